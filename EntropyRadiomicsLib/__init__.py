@@ -1,0 +1,1 @@
+"""Radiomics and multiscale entropy of segmented lesions. For research use."""

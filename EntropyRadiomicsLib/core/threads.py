@@ -1,0 +1,50 @@
+"""Threads inside one case. Kernels release the GIL, so independent calls scale over the cores."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_count() -> int:
+    """The threads that `thread_map` would use here."""
+    return _limit.get() or cores()
+
+
+@contextmanager
+def thread_limit(count: int | None) -> Iterator[None]:
+    """Use at most this many threads inside the block; None means all cores."""
+    token = _limit.set(count)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """The function of each item, in order. A call made from inside another runs on its caller's thread."""
+    items = list(items)
+    if len(items) < 2 or thread_count() == 1:
+        return [function(item) for item in items]
+    return list(_pool(thread_count(), os.getpid()).map(function, items))
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """One pool per size and process: a forked child does not inherit its parent's threads."""
+    return ThreadPoolExecutor(threads, initializer=_limit.set, initargs=(1,))

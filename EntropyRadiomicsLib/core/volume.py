@@ -1,0 +1,102 @@
+"""An image in patient space, and a region on its grid."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import SimpleITK as sitk
+
+Vector = tuple[float, float, float]
+Box = tuple[slice, slice, slice]
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """A grey image. The array always has three axes (slice, row, column); a picture has one slice.
+
+    Attributes:
+        spacing: Millimetres between voxels along each array axis.
+        origin: The LPS position of voxel (0, 0, 0).
+        axes: The LPS unit vector of each array axis.
+        modality: "CT", "MR", "PT" and so on, where the file says.
+    """
+
+    array: NDArray[Any]
+    spacing: Vector = (1.0, 1.0, 1.0)
+    origin: Vector = (0.0, 0.0, 0.0)
+    axes: tuple[Vector, Vector, Vector] = ((0.0, 0.0, 1.0), (0.0, 1.0, 0.0), (1.0, 0.0, 0.0))
+    modality: str | None = None
+
+    @property
+    def is_picture(self) -> bool:
+        return self.array.shape[0] == 1
+
+    @property
+    def affine(self) -> NDArray[np.float64]:
+        """The 4×4 matrix from (slice, row, column, 1) to LPS."""
+        matrix = np.eye(4)
+        matrix[:3, :3] = np.array(self.axes).T * self.spacing
+        matrix[:3, 3] = self.origin
+        return matrix
+
+    def with_array(self, array: NDArray[Any]) -> Volume:
+        """Other values on the same grid."""
+        return replace(self, array=array)
+
+    def crop(self, box: Box) -> Volume:
+        """A view of the box, at the same place in the patient."""
+        x, y, z, _ = (self.affine @ [*(side.start or 0 for side in box), 1]).tolist()
+        return replace(self, array=self.array[box], origin=(x, y, z))
+
+    def to_sitk(self) -> sitk.Image:
+        import SimpleITK as sitk
+
+        array = self.array.view(np.uint8) if self.array.dtype == bool else self.array
+        image = sitk.GetImageFromArray(array, isVector=False)
+        image.SetSpacing(self.spacing[::-1])
+        image.SetOrigin(self.origin)
+        image.SetDirection(np.array(self.axes[::-1]).T.ravel().tolist())
+        return image
+
+    @classmethod
+    def from_sitk(cls, image: sitk.Image, modality: str | None = None) -> Volume:
+        """Copy a scalar image of two or three dimensions."""
+        import SimpleITK as sitk
+
+        if image.GetDimension() == 2:
+            image = sitk.JoinSeries(image)
+        d = image.GetDirection()
+        axes = (d[2::3], d[1::3], d[0::3])
+        return cls(sitk.GetArrayFromImage(image), image.GetSpacing()[::-1], image.GetOrigin(), axes, modality)
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A named, non-empty set of voxels on an image's grid, stored as its bounding box and the mask inside that."""
+
+    name: str
+    mask: NDArray[np.bool_]
+    box: Box
+
+    @classmethod
+    def from_mask(cls, name: str, mask: NDArray[np.bool_], offset: tuple[int, ...] = (0, 0, 0)) -> Region | None:
+        """The region of a mask whose first voxel lies at `offset` in the image, or None if the mask is empty."""
+        slices = np.flatnonzero(mask.any(axis=(1, 2)))
+        if not slices.size:
+            return None
+        shadow = mask[slices[0] : slices[-1] + 1].any(axis=0)
+        filled = (slices, np.flatnonzero(shadow.any(axis=1)), np.flatnonzero(shadow.any(axis=0)))
+        inner = tuple(slice(int(index[0]), int(index[-1]) + 1) for index in filled)
+        z, y, x = (slice(side.start + at, side.stop + at) for side, at in zip(inner, offset, strict=True))
+        return cls(name, np.ascontiguousarray(mask[inner]), (z, y, x))
+
+    def expand(self, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+        """The mask on the whole grid."""
+        full = np.zeros(shape, bool)
+        full[self.box] = self.mask
+        return full

@@ -1,0 +1,1 @@
+"""Multiscale pattern entropies inside a mask."""

@@ -1,0 +1,1 @@
+"""Classic radiomic features, one family a file."""

@@ -1,0 +1,1 @@
+"""Selection, classifiers, validation, explanation and the model file."""

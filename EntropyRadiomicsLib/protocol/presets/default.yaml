@@ -1,0 +1,1 @@
+description: Safe for any modality and units.

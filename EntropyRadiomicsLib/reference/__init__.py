@@ -1,0 +1,1 @@
+"""Adapters to the real PyRadiomics and EntropyHub."""
