@@ -1,7 +1,93 @@
 """Which classic features are measured, and how."""
 
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
 from EntropyRadiomicsLib.protocol.base import Settings
+
+MOST_LEVELS = 4096
+"""The hard limit on grey levels: a co-occurrence matrix grows with their square."""
+
+
+def _as_names(choice: Any) -> Any:
+    if choice is None or choice is False or choice == "none":
+        return ()
+    if choice is True:
+        return ("all",)
+    return (choice,) if isinstance(choice, str) else choice
+
+
+Choice = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
+"""A family's features: `all`, `none`, or a list of names, in which `all` stands for those that are not optional."""
+
+_CHOICE = ": `all`, `none`, or a list of names, which may hold `all` beside optional features."
 
 
 class FeatureSettings(Settings):
     """Which classic features are measured, and how."""
+
+    shape: Choice = Field(("all",), description="Shape features of a lesion in a volume" + _CHOICE)
+    shape2D: Choice = Field(("all",), description="Shape features of a region in a picture or a slice" + _CHOICE)
+    firstorder: Choice = Field(("all",), description="Statistics of the intensities" + _CHOICE)
+    glcm: Choice = Field(("all",), description="Grey-level co-occurrence features" + _CHOICE)
+    gldm: Choice = Field(("all",), description="Grey-level dependence features" + _CHOICE)
+    glrlm: Choice = Field(("all",), description="Grey-level run-length features" + _CHOICE)
+    glszm: Choice = Field(("all",), description="Grey-level size-zone features" + _CHOICE)
+    ngtdm: Choice = Field(("all",), description="Neighbourhood grey-tone difference features" + _CHOICE)
+    haralick: Choice = Field((), description="Haralick's 14 features" + _CHOICE)
+    lbp: Choice = Field((), description="Local binary pattern histogram and its statistics" + _CHOICE)
+    sift: Choice = Field((), description="Summaries of SIFT descriptors" + _CHOICE)
+
+    convention: Literal["standard", "pyradiomics", "ibsi"] = Field(
+        "standard",
+        description="`standard` has PyRadiomics' formulas, but a value that is undefined on a flat region is missing "
+        "and round-off never decides a bin. `pyradiomics` gives what PyRadiomics gives in those cases too. `ibsi` is "
+        "`standard` with IBSI's kurtosis, axis lengths and bins.",
+    )
+    bin_count: int | None = Field(
+        32, ge=2, le=MOST_LEVELS, description="Grey levels between a region's lowest and highest intensity."
+    )
+    bin_width: float | None = Field(
+        None, gt=0, description="Width of a grey level in the image's units, in place of `bin_count`."
+    )
+    bin_start: float | None = Field(
+        None,
+        description="With `bin_width`, the intensity at which the first level starts. If empty: the multiple of the "
+        "width at or below the region's lowest intensity, or under `ibsi` that intensity itself.",
+    )
+    force_2d: bool = Field(False, description="Look for neighbours within slices only; the slices' counts are pooled.")
+    force_2d_axis: Literal[0, 1, 2] | None = Field(
+        None,
+        description="With `force_2d`, the array axis across the slices: 0 (z), 1 (y) or 2 (x). If empty, the image's "
+        "geometry decides.",
+    )
+    distances: tuple[Annotated[int, Field(ge=1, le=10)], ...] = Field(
+        (1,), min_length=1, description="Distances to neighbours in voxels, from 1 to 10, for GLCM, GLDM and NGTDM."
+    )
+    weighting: Literal["manhattan", "euclidean", "infinity", "no_weighting"] | None = Field(
+        None,
+        description="Sum the directions' GLCMs and GLRLMs, weighted by this norm of their length in millimetres. If "
+        "empty, each direction is measured apart and the values are averaged.",
+    )
+    symmetrical_glcm: bool = Field(True, description="Count each pair of neighbours in both orders.")
+    gldm_a: int = Field(0, ge=0, description="A neighbour is dependent if its grey level differs by at most this.")
+    voxel_shift: float = Field(0, description="Added to intensities for Energy, TotalEnergy and RootMeanSquared.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _width_replaces_count(cls, given: Any) -> Any:
+        has_width = isinstance(given, dict) and given.get("bin_width") is not None
+        return {"bin_count": None, **given} if has_width else given
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if (self.bin_count is None) == (self.bin_width is None):
+            raise ValueError("give either bin_count or bin_width, and set the other to null")
+        if self.bin_start is not None and self.bin_width is None:
+            raise ValueError("bin_start needs bin_width; with bin_count, set it to null")
+        if len(set(self.distances)) < len(self.distances):
+            raise ValueError("distances must differ from each other")
+        return self
