@@ -36,6 +36,16 @@ class Case:
     segments: tuple[str, ...] = ()
     cells: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def sources(self) -> list[Source]:
+        return [source for source in (*self.images.values(), *self.masks.values()) if source is not None]
+
+    @property
+    def title(self) -> str:
+        """The patient and the first image's file name, which tell a user which case a message is about."""
+        files = [Path(source).name for source in self.images.values() if isinstance(source, str | Path)]
+        return f"{self.patient} ({files[0]})" if files else self.patient
+
 
 @dataclass(frozen=True)
 class Variant:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
 from numba import njit
+from numba.core import event
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -15,3 +17,22 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
     the `*.nbi` files under `__pycache__`.
     """
     return njit(cache=True, nogil=True, error_model="numpy", **options)
+
+
+class _Announcer(event.Listener):
+    """Says once why the first run is slow. numba sends the event only when its cache does not have the kernel."""
+
+    said = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("EntropyRadiomicsLib."):
+            self.said = True
+            logging.getLogger(__name__).warning(
+                "Compiling for this computer. It takes up to half a minute, and happens once."
+            )
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -11,9 +11,10 @@ SHAPE_FAMILIES = ("shape", "shape2D")
 INTENSITY_FAMILIES = ("firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm", "haralick", "lbp", "sift")
 
 _FAMILY = "|".join(ENTROPY_FAMILIES + SHAPE_FAMILIES + INTENSITY_FAMILIES)
-_COLUMN = re.compile(
-    rf"(?:(.+?)_)??(?:((?:outer|inner)[\d-]+mm)_)?([^_]+)_({_FAMILY})_(.+?)(?:_s(\d+))?",
-)
+_COLUMN = re.compile(rf"(?:(.+?)_)??(?:((?:outer|inner)[\d-]+mm)_)?([^_]+)_({_FAMILY})_(.+?)(?:_s(\d+))?")
+# A clinical column such as `nodule_shape_lobulated` is no feature: these families count only after one of our filters.
+_EVERYDAY_WORDS = ("shape", "entropy", "lbp", "sift")
+_FILTERS = ("original", "normalize", "median", "wavelet", "log", "square", "exponential", "gradient", "lbp")
 
 
 class FeatureName(NamedTuple):
@@ -33,6 +34,8 @@ def parse(column: str) -> FeatureName | None:
     if match is None:
         return None
     sequence, ring, image_type, family, name, scale = match.groups("")
+    if family in _EVERYDAY_WORDS and not image_type.startswith(_FILTERS):
+        return None
     return FeatureName(sequence, ring, image_type, family, name, int(scale) if scale else None)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+from functools import lru_cache
 from typing import Literal
 
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
@@ -12,6 +14,8 @@ from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
+
+MEASURING = ("regions", "preprocess", "filters", "features", "entropy")
 
 
 class Protocol(Settings):
@@ -27,3 +31,21 @@ class Protocol(Settings):
     entropy: EntropySettings | None = EntropySettings()
     augmentation: AugmentationSettings | None = None
     analysis: AnalysisSettings = AnalysisSettings()
+
+    @property
+    def stamp(self) -> str:
+        """The name, and a digest of the settings that a feature's value depends on. Each table row carries it."""
+        return f"{self.name}:{_digest(self.model_dump_json(include=set(MEASURING)))}"
+
+    def made(self, stamp: str) -> bool:
+        """Whether the stamp is that of a protocol that measures as this one does, whatever its name."""
+        return stamp.rpartition(":")[2] == self.stamp.rpartition(":")[2]
+
+    def measuring_as(self, other: Protocol) -> Protocol:
+        """This protocol's analysis, with the other's measurements."""
+        return self.model_copy(update={section: getattr(other, section) for section in MEASURING})
+
+
+@lru_cache(maxsize=32)
+def _digest(settings: str) -> str:
+    return hashlib.sha256(settings.encode()).hexdigest()[:10]

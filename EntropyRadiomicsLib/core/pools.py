@@ -1,0 +1,117 @@
+"""Processes that run tasks: local ones, or a Dask cluster's. Both kinds hand out ordinary futures."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future
+from typing import Any, Protocol
+
+from EntropyRadiomicsLib.core.errors import InputError
+
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
+    "1",
+)
+_IDLE_SECONDS = 300
+_CONNECT_SECONDS = 20
+_idle: list[Any] = []  # started processes, kept between stages so that each imports the library once
+
+
+class Pool(Protocol):
+    """`capacity` is the number of tasks to keep submitted; `death` is what a task raises if its process died."""
+
+    capacity: int
+    death: type[BaseException]
+
+    def submit(self, task: Callable[[], Any]) -> Future[Any]: ...
+
+    def release(self, future: Future[Any]) -> None:
+        """Take note that the future is done."""
+
+    def close(self) -> None:
+        """Stop whatever still runs."""
+
+
+class LocalPool:
+    """Each process is an executor of its own with one task at a time, so a crash is charged to the right task."""
+
+    death: type[BaseException] = BrokenExecutor
+
+    def __init__(self, processes: int) -> None:
+        self.capacity = processes
+        self._busy: dict[Future[Any], Any] = {}
+
+    def submit(self, task: Callable[[], Any]) -> Future[Any]:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        while _idle:
+            try:
+                return self._start(_idle.pop(), task)
+            except BrokenExecutor:  # it died in its last task, or while idle
+                continue
+        quiet = (bool(self._busy),)
+        return self._start(
+            ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_begin, initargs=quiet, env=_ONE_THREAD), task
+        )
+
+    def release(self, future: Future[Any]) -> None:
+        _idle.append(self._busy.pop(future))
+
+    def close(self) -> None:
+        while self._busy:
+            self._busy.popitem()[1].shutdown(kill_workers=True)
+
+    def _start(self, executor: Any, task: Callable[[], Any]) -> Future[Any]:
+        future: Future[Any] = executor.submit(task)
+        self._busy[future] = executor
+        return future
+
+
+class ClusterPool:
+    """A Dask cluster. It reruns the tasks of a lost worker, and gives up on a task that keeps killing workers."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client, KilledWorker
+        except ModuleNotFoundError:
+            raise InputError("A scheduler needs Dask: install entropy-radiomics with the extra [cluster].") from None
+        try:
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+        self._executor = self._client.get_executor(pure=False)
+        self.death: type[BaseException] = KilledWorker
+        threads = sum(self._client.nthreads().values())
+        if not threads:
+            logging.getLogger(__name__).warning("The scheduler at %s has no workers yet; waiting for one.", address)
+        self.capacity = max(2 * threads, 64)
+
+    def submit(self, task: Callable[[], Any]) -> Future[Any]:
+        future: Future[Any] = self._executor.submit(task)
+        return future
+
+    def release(self, future: Future[Any]) -> None:
+        """The scheduler keeps its own account of free workers."""
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=False)
+        self._client.close()
+
+
+def _begin(quiet: bool) -> None:
+    """Set up a child: its parent handles Ctrl-C, it ends with its parent, and only one child speaks to the user."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    if quiet:
+        logging.getLogger("EntropyRadiomicsLib").setLevel(logging.ERROR)
+
+
+def _end_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

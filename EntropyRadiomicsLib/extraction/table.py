@@ -1,0 +1,141 @@
+"""A feature table, and the files beside it: its notes, its protocol and the versions that made it."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.files import replacing
+from EntropyRadiomicsLib.core.version import versions
+from EntropyRadiomicsLib.io.tables import read_features, read_table
+from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.protocol import Protocol, load_protocol, preset_names, protocol_yaml
+
+PROTOCOL_COLUMN = "diagnostics_protocol"
+FORMAT = 1
+
+
+class Note(NamedTuple):
+    """Something to know about a table. `kind` is "undefined", "estimate", "warning" or "failed".
+
+    `row` counts the table's rows from 1, and is None for a failed case or a note on the whole table.
+    """
+
+    row: int | None
+    patient: str
+    kind: str
+    feature: str
+    message: str
+
+
+class Companions(NamedTuple):
+    notes: Path
+    protocol: Path
+    versions: Path
+
+
+def companions(path: Path) -> Companions:
+    """The files that go beside a table: `features.notes.csv` and so on for `features.csv`."""
+    stem = Path(path.name.removesuffix(".gz")).stem
+    return Companions(*(path.with_name(f"{stem}.{end}") for end in ("notes.csv", "protocol.yaml", "versions.json")))
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureTable:
+    """One row a region, with the reason for each missing value.
+
+    Attributes:
+        protocol: What the features were measured with, or None where that is not known.
+        recorded_versions: The versions that measured a table that was loaded from disk.
+    """
+
+    frame: pd.DataFrame
+    protocol: Protocol | None = None
+    note_list: Sequence[Note] = ()
+    engine: str = "native"
+    recorded_versions: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def notes(self) -> pd.DataFrame:
+        """`row`, `patient`, `kind`, `feature` and `message`."""
+        return pd.DataFrame(list(self.note_list), columns=list(Note._fields)).astype({"row": "Int64"})
+
+    @property
+    def failures(self) -> list[str]:
+        """A message for each case or segment that gave no row."""
+        return [note.message for note in self.note_list if note.kind == "failed"]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Each distinct warning, the commonest first, with the number of rows that it concerns."""
+        counts = Counter(note.message for note in self.note_list if note.kind == "warning")
+        return [text if count == 1 else f"{text} ({count:,} rows)" for text, count in counts.most_common()]
+
+    def save(self, path: str | Path) -> None:
+        """Write the table as CSV, TSV or xlsx, and the files that go beside it."""
+        path = Path(path)
+        write_table(self.frame, path)
+        beside = companions(path)
+        if self.protocol is None:
+            return
+        write_table(self.notes, beside.notes)
+        with replacing(beside.protocol) as partial:
+            partial.write_text(protocol_yaml(self.protocol), encoding="utf-8")
+        record = {"format": FORMAT, "stamps": _stamps(self.frame), "engine": self.engine}
+        with replacing(beside.versions) as partial:
+            partial.write_text(json.dumps(record | {"versions": self.recorded_versions or versions()}, indent=2))
+
+    @classmethod
+    def load(
+        cls, source: str | Path | pd.DataFrame, *, text_columns: Sequence[str] = (), likely: Protocol | None = None
+    ) -> FeatureTable:
+        """Read a table of ours or of another tool.
+
+        Without the files beside it, a table of ours still reveals its protocol if that is a preset or `likely`.
+        """
+        frame = read_features(source, text_columns=text_columns)
+        stamps = _stamps(frame)
+        if len({stamp.rpartition(":")[2] for stamp in stamps}) > 1:
+            raise InputError(
+                f"The rows of this table were measured with different protocols ({', '.join(stamps)}), so their values "
+                "cannot be compared. Extract all cases with one protocol."
+            )
+        if not stamps:
+            return cls(frame)
+        if not isinstance(source, pd.DataFrame) and (table := cls._with_companions(frame, companions(Path(source)))):
+            return table
+        candidates = (load_protocol(name) for name in (likely or "default", *preset_names()))
+        return cls(frame, next((protocol for protocol in candidates if protocol.made(stamps[0])), None))
+
+    @classmethod
+    def _with_companions(cls, frame: pd.DataFrame, beside: Companions) -> FeatureTable | None:
+        """None if a file is missing, or was left by another table of the same name."""
+        if not all(path.is_file() for path in beside):
+            return None
+        try:
+            record = json.loads(beside.versions.read_bytes())
+            version, stamps, engine, libraries = (record[key] for key in ("format", "stamps", "engine", "versions"))
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{beside.versions} is damaged. Delete it, or extract the table again.") from None
+        if version != FORMAT:
+            raise InputError(f"{beside.versions} has format {version}. Update entropy-radiomics to read it.")
+        if stamps != _stamps(frame):
+            return None
+        return cls(frame, load_protocol(beside.protocol), _read_notes(beside.notes), engine, libraries)
+
+
+def _stamps(frame: pd.DataFrame) -> list[str]:
+    return sorted(map(str, frame[PROTOCOL_COLUMN].dropna().unique())) if PROTOCOL_COLUMN in frame else []
+
+
+def _read_notes(path: Path) -> list[Note]:
+    cells = read_table(path).reindex(columns=list(Note._fields)).fillna("")
+    return [Note(int(row) if row.isdecimal() else None, *rest) for row, *rest in cells.itertuples(index=False)]
