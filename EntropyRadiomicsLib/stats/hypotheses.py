@@ -1,0 +1,148 @@
+"""Tests of a difference between classes, on many columns at once.
+
+Classes that all pass the Shapiro–Wilk test are compared by their means, and the others by ranks; see `_TESTS`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import stats
+
+from EntropyRadiomicsLib.stats.samples import Samples, complete_blocks, standardised, varies
+
+ALPHA = 0.05
+FEWEST_PATIENTS = 3
+SHAPIRO_MOST = 5000  # its p-value is unreliable past this many, where ranks lose little
+
+Array: TypeAlias = NDArray[np.float64]
+Test: TypeAlias = Callable[[list[Array]], Array]
+
+
+def compare_classes(samples: Samples) -> pd.DataFrame:
+    """For each column: `test`, `normality_p` (the smallest over the classes) and `p`.
+
+    Missing values are left out, column by column. Where no test is possible, `p` is NaN and `test` says why.
+    """
+    count = samples.values.shape[1]
+    names = np.full(count, f"none: a class has fewer than {FEWEST_PATIENTS} patients with a value", dtype=object)
+    normality, p = np.full(count, np.nan), np.full(count, np.nan)
+    for groups, columns in _complete_groups(samples):
+        names[columns] = "none: the values do not differ"
+        usable = _differ(groups) if samples.paired else varies(np.vstack(groups))
+        groups, columns = _take(groups, usable), columns[usable]
+        if not samples.paired:
+            normality[columns] = np.min([_shapiro(group) for group in groups], axis=0)
+        elif len(groups) == 2:
+            normality[columns] = _shapiro(groups[0] - groups[1])
+        normal = normality[columns] >= ALPHA
+        for chosen, (name, test) in zip((normal, ~normal), _TESTS[samples.paired, len(groups) == 2], strict=True):
+            if chosen.any():
+                names[columns[chosen]], p[columns[chosen]] = name, test(_take(groups, chosen))
+    return pd.DataFrame({"test": names, "normality_p": normality, "p": p}, index=samples.values.columns)
+
+
+def false_discovery_rates(p: Array) -> Array:
+    """Benjamini and Hochberg's q-values. A missing p-value does not count as a test."""
+    q = np.full(len(p), np.nan)
+    tested = ~np.isnan(p)
+    if tested.any():
+        q[tested] = stats.false_discovery_control(p[tested])
+    return q
+
+
+def _complete_groups(samples: Samples) -> Iterator[tuple[list[Array], NDArray[np.intp]]]:
+    groups = samples.groups()
+    if samples.paired:
+        incomplete = np.isnan(groups).any(axis=0)
+        groups = [np.where(incomplete, np.nan, group) for group in groups]
+    values = np.vstack(groups)
+    classes = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    for rows, columns in complete_blocks(values):
+        block = [values[np.ix_(rows & (classes == index), columns)] for index in range(len(groups))]
+        if min(map(len, block)) >= FEWEST_PATIENTS:
+            yield block, np.array(columns)
+
+
+def _take(groups: list[Array], columns: NDArray[np.bool_]) -> list[Array]:
+    return [group[:, columns] for group in groups]
+
+
+def _differ(groups: list[Array]) -> NDArray[np.bool_]:
+    """Whether the classes differ within any patient."""
+    return varies(np.array(groups)).any(axis=0)
+
+
+def _shapiro(values: Array) -> Array:
+    """A constant column is not normal."""
+    p = np.zeros(values.shape[1])
+    varying = varies(values)
+    if len(values) > SHAPIRO_MOST:
+        return p + np.nan
+    if varying.any():
+        p[varying] = stats.shapiro(standardised(values[:, varying]), axis=0).pvalue
+    return p
+
+
+def _welch(groups: list[Array]) -> Array:
+    """Welch's ANOVA, which for two classes is Welch's t-test."""
+    classes, sizes = len(groups), np.array([[len(group)] for group in groups])
+    groups = np.split(standardised(np.vstack(groups)), np.cumsum(sizes)[:-1])
+    means = np.array([group.mean(axis=0) for group in groups])
+    weights = sizes / np.array([group.var(axis=0, ddof=1) for group in groups])
+    shares = weights / weights.sum(axis=0)
+    between = (weights * (means - (shares * means).sum(axis=0)) ** 2).sum(axis=0) / (classes - 1)
+    imbalance = ((1 - shares) ** 2 / (sizes - 1)).sum(axis=0) / (classes**2 - 1)
+    return stats.f.sf(between / (1 + 2 * (classes - 2) * imbalance), classes - 1, 1 / (3 * imbalance))
+
+
+def _paired_t(groups: list[Array]) -> Array:
+    differences = groups[0] - groups[1]
+    return stats.ttest_1samp(differences / np.abs(differences).max(axis=0), 0, axis=0).pvalue
+
+
+def _mann_whitney(groups: list[Array]) -> Array:
+    return _ties_apart(groups, np.vstack(groups), lambda part: stats.mannwhitneyu(*part, axis=0).pvalue)
+
+
+def _signed_rank(groups: list[Array]) -> Array:
+    differences = groups[0] - groups[1]
+    sizes_and_zero = np.abs(np.vstack([differences, np.zeros_like(differences[:1])]))
+    return _ties_apart([differences], sizes_and_zero, _signed_rank_of_differences)
+
+
+def _signed_rank_of_differences(part: list[Array]) -> Array:
+    # With ties and few patients scipy tries every change of sign: a few columns at a time keep that small.
+    chunks = np.array_split(part[0], -(-part[0].shape[1] // 64), axis=1)
+    return np.concatenate([stats.wilcoxon(chunk, axis=0).pvalue for chunk in chunks])
+
+
+def _ties_apart(groups: list[Array], ranked: Array, test: Test) -> Array:
+    """scipy gives up the exact test for all columns if one has a tie, so those with ties are tested apart."""
+    tied = (np.diff(np.sort(ranked, axis=0), axis=0) == 0).any(axis=0)
+    p = np.empty(len(tied))
+    for chosen in (tied, ~tied):
+        if chosen.any():
+            p[chosen] = test(_take(groups, chosen))
+    return p
+
+
+def _kruskal(groups: list[Array]) -> Array:
+    return stats.kruskal(*groups, axis=0).pvalue
+
+
+def _friedman(groups: list[Array]) -> Array:
+    return stats.friedmanchisquare(*groups, axis=0).pvalue
+
+
+# (paired, two classes): the test for normal values, and the test for the others
+_TESTS: dict[tuple[bool, bool], tuple[tuple[str, Test], tuple[str, Test]]] = {
+    (False, True): (("Welch's t-test", _welch), ("Mann–Whitney", _mann_whitney)),
+    (False, False): (("Welch's ANOVA", _welch), ("Kruskal–Wallis", _kruskal)),
+    (True, True): (("paired t-test", _paired_t), ("Wilcoxon signed-rank", _signed_rank)),
+    (True, False): (("Friedman", _friedman), ("Friedman", _friedman)),
+}
