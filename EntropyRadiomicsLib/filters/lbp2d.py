@@ -1,0 +1,89 @@
+"""Local binary patterns in each slice, with the values of scikit-image's `local_binary_pattern`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.volume import Box
+from EntropyRadiomicsLib.filters.window import grown
+from EntropyRadiomicsLib.protocol.filters import FilterSettings
+
+
+def patterns(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_axis: int) -> NDArray[np.float64]:
+    """The `lbp-2D` image on the box. The image counts as zero beyond its edge."""
+    sides = list(box)
+    sides[0], sides[flat_axis] = sides[flat_axis], sides[0]
+    slices = array.swapaxes(0, flat_axis)[sides[0]]
+    result = [_slice_patterns(plane, sides[1], sides[2], settings) for plane in slices]
+    return np.array(result).swapaxes(0, flat_axis)
+
+
+def circle(
+    plane: NDArray[Any], rows: slice, columns: slice, *, radius: float, samples: int, beyond: float
+) -> Iterator[NDArray[np.float64]]:
+    """For each point on a circle, anticlockwise from the right: its bilinear value around every pixel of a rectangle.
+
+    Round-off decides whether a point equals the centre in a flat patch, and depends on a pixel's place in the whole
+    slice. So the weights come from that place, in scikit-image's order of operations.
+    """
+    reach = math.ceil(radius)
+    outer, inner = grown((slice(0, 1), rows, columns), (0, reach, reach), (1, *plane.shape))
+    window = np.pad(plane[outer[1:]].astype(np.float64), reach, constant_values=beyond)
+    window[np.isinf(window)] = np.nan
+    angles = 2 * np.pi * np.arange(samples) / samples
+    for down, right in np.round([-radius * np.sin(angles), radius * np.cos(angles)], 5).T:
+        across = _interpolated(window.T, columns, inner[2].start + reach, right).T
+        yield _interpolated(across, rows, inner[1].start + reach, down)
+
+
+def binary_code(bits: Iterable[NDArray[np.bool_]]) -> NDArray[np.int64]:
+    """The number whose lowest bit is the first."""
+    code: Any = 0
+    for place, bit in enumerate(bits):
+        code = code | (bit.astype(np.int64) << place)
+    return code
+
+
+def smallest_rotation(code: NDArray[np.int64], bits: int) -> NDArray[np.int64]:
+    """The lowest value that each code takes as its bits turn round the circle."""
+    smallest = code
+    for _ in range(bits - 1):
+        code = (code >> 1) | ((code & 1) << (bits - 1))
+        smallest = np.minimum(smallest, code)
+    return smallest
+
+
+def _interpolated(lines: NDArray[np.float64], side: slice, first: int, offset: float) -> NDArray[np.float64]:
+    """The lines at `side` of the slice, the first of which is `first` here, each moved by the offset."""
+    count = side.stop - side.start
+    before, after = (lines[first + whole :][:count] for whole in (math.floor(offset), math.ceil(offset)))
+    if offset == math.floor(offset):
+        return before
+    places = np.arange(side.start, side.stop) + offset
+    fraction = (places - np.floor(places))[:, None]
+    return (1 - fraction) * before + fraction * after
+
+
+def _slice_patterns(plane: NDArray[Any], rows: slice, columns: slice, settings: FilterSettings) -> NDArray[np.float64]:
+    count, centre = settings.lbp2d_samples, plane[rows, columns].astype(np.float64)
+    total, squares, bits = np.zeros(centre.shape), np.zeros(centre.shape), []
+    for point in circle(plane, rows, columns, radius=settings.lbp2d_radius, samples=count, beyond=0):
+        total += point
+        squares += point * point
+        bits.append(point >= centre)
+    result: NDArray[Any]
+    if settings.lbp2d_method == "var":
+        result = (squares - total * total / count) / count
+    elif settings.lbp2d_method == "uniform":
+        changes = np.diff(bits, axis=0).sum(axis=0, dtype=np.uint8)
+        result = np.where(changes <= 2, np.sum(bits, axis=0, dtype=np.uint8), count + 1)
+    else:
+        result = binary_code(bits)
+        if settings.lbp2d_method == "ror":
+            result = smallest_rotation(result, count)
+    return np.where(np.isfinite(total + centre), result, np.nan)

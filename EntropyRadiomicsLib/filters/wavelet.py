@@ -1,0 +1,105 @@
+"""The undecimated wavelet bands, as PyRadiomics takes them from PyWavelets.
+
+The image is periodic, and an axis of odd length first gets a copy of its first voxel at the end. Every level applies
+the same two filters to the last one's low-pass band; they are not dilated. Sums run in PyWavelets' order and precision,
+because a band of an integer image has many values on bin edges.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pywt
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.core.volume import Box
+from EntropyRadiomicsLib.protocol.filters import FilterSettings
+
+
+def bands(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_axis: int | None) -> Iterator[NDArray[Any]]:
+    """Each level's detail bands on the box, from LLH to HHH, then the last level's LLL. The first letter is for x."""
+    axes = [axis for axis in (2, 1, 0) if axis != flat_axis]
+    if any(array.shape[axis] == 1 for axis in axes):
+        raise InputError("The image is one line of pixels, which has no wavelet bands. Leave out the type `wavelet`.")
+    filters = _filters(settings.wavelet, "float32" if array.dtype == np.float32 else "float64")
+    half = filters.shape[1] // 2
+    periods = [length + length % 2 for length in array.shape]
+    sides = [range(side.start, side.stop) for side in box]
+    levels = settings.wavelet_start_level + settings.wavelet_levels
+
+    def widened(spans: list[range], times: int) -> list[range]:
+        return [
+            range(span.start - times * (half - 1), span.stop + times * half) if axis in axes else span
+            for axis, span in enumerate(spans)
+        ]
+
+    low, held = array, [range(length) for length in array.shape]
+    for level in range(levels):
+        # What the later levels will read of this one, but never more than one period.
+        spans = [span[:period] for span, period in zip(widened(sides, levels - level - 1), periods, strict=True)]
+        window = _periodic(low, held, widened(spans, 1), periods).astype(filters.dtype, order="C")
+        window[np.isinf(window)] = np.nan
+        level_bands = _split(window, filters, axes)
+        low, held = next(level_bands), spans
+        if level >= settings.wavelet_start_level:
+            yield from (_periodic(band, held, sides, periods) for band in level_bands)
+    yield low
+
+
+@cache
+def _filters(name: str, precision: str) -> NDArray[Any]:
+    """The low-pass and high-pass taps, read from an impulse: PyWavelets rounds its single-precision taps its own way."""
+    length = pywt.Wavelet(name).dec_len
+    impulse = np.zeros(2 * length, precision)
+    impulse[length // 2] = 1
+    return np.array(pywt.swt(impulse, name, level=1)[0])[:, :length].copy()
+
+
+def _periodic(array: NDArray[Any], held: list[range], wanted: list[range], periods: list[int]) -> NDArray[Any]:
+    """The wanted positions of a periodic image, of which the array has the `held` ones."""
+    wrapped = []
+    for axis, (have, want) in enumerate(zip(held, wanted, strict=True)):
+        if have.start <= want.start and want.stop <= have.stop:
+            array = array[(slice(None),) * axis + (slice(want.start - have.start, want.stop - have.start),)]
+        else:
+            wrapped.append(axis)
+    for axis in wrapped:
+        # The second modulo turns the position after an odd axis' end into its first voxel.
+        index = (np.array(wanted[axis]) - held[axis].start) % periods[axis] % len(held[axis])
+        array = array[(slice(None),) * axis + (index,)]
+    return array
+
+
+def _split(window: NDArray[Any], filters: NDArray[Any], axes: list[int]) -> Iterator[NDArray[Any]]:
+    """Every choice of filter for each axis, one band at a time."""
+    if not axes:
+        yield window
+        return
+    axis, shape = axes[0], list(window.shape)
+    shape[axis] -= filters.shape[1] - 1
+    lines, stride = int(np.prod(shape[:axis])), int(np.prod(shape[axis + 1 :]))
+    for taps in filters:
+        band = np.empty(shape, window.dtype)
+        _convolve(window.reshape(lines, -1), taps, stride, band.reshape(lines, -1))
+        yield from _split(band, filters, axes[1:])
+
+
+@kernel()
+def _convolve(lines: NDArray[Any], taps: NDArray[Any], stride: int, result: NDArray[Any]) -> None:
+    """Convolve each line with taps that lie `stride` apart, in blocks that stay in the processor's cache."""
+    for line in range(result.shape[0]):
+        for start in range(0, result.shape[1], 1024):
+            sums = result[line, start : start + 1024]
+            for i in range(sums.size):
+                sums[i] = 0
+            for tap in range(0, taps.size, 2):
+                first, second = taps[tap], taps[tap + 1]
+                ahead = lines[line, start + (taps.size - 1 - tap) * stride :]
+                behind = lines[line, start + (taps.size - 2 - tap) * stride :]
+                for i in range(sums.size):
+                    sums[i] = sums[i] + first * ahead[i] + second * behind[i]

@@ -1,0 +1,40 @@
+"""The part of an image that a filter reads, and the missing voxels in it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.volume import Box
+
+
+def grown(box: Box, margins: Sequence[int], shape: Sequence[int]) -> tuple[Box, Box]:
+    """The box with the margins that the image has room for, and where the box lies inside that window."""
+    window, inner = [], []
+    for side, margin, length in zip(box, margins, shape, strict=True):
+        start, stop, _ = side.indices(length)
+        first = max(start - margin, 0)
+        window.append(slice(first, min(stop + margin, length)))
+        inner.append(slice(start - first, stop - first))
+    return (window[0], window[1], window[2]), (inner[0], inner[1], inner[2])
+
+
+def filled(window: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
+    """The window with its mean in place of each NaN or infinity, and where those were (None if nowhere)."""
+    if window.dtype.kind != "f":
+        return window, None
+    known = np.isfinite(window)
+    if known.all():
+        return window, None
+    mean = window.mean(where=known, dtype=np.float64) if known.any() else 0
+    return np.where(known, window, window.dtype.type(mean)), ~known
+
+
+def near(missing: NDArray[np.bool_], margins: Sequence[int]) -> NDArray[np.bool_]:
+    """The voxels that have a missing one within the margins."""
+    from scipy.ndimage import maximum_filter
+
+    return maximum_filter(missing, [2 * margin + 1 for margin in margins], mode="constant")
