@@ -1,1 +1,73 @@
-"""The command line."""
+"""The command line. Each command imports the library only when it runs, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import io
+import sys
+import traceback
+from typing import Annotated, NoReturn
+
+import typer
+
+from EntropyRadiomicsLib.cli import listing, measuring, modelling
+from EntropyRadiomicsLib.cli.output import FAULT, REFUSED
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.version import VERSION
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for _command in (
+    modelling.demo,
+    measuring.check,
+    measuring.extract,
+    modelling.study,
+    modelling.predict,
+    measuring.map_,
+    measuring.verify,
+    listing.protocols,
+    listing.features,
+):
+    app.command(_command.__name__.rstrip("_"))(_command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"entropy-radiomics {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Radiomics and multiscale entropy of segmented lesions. For research use only.
+
+    The exit status is 0 when all is done, 1 when some cases failed and the rest were written, and 2 when the input
+    was refused.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="entropy-radiomics")
+    except InputError as error:
+        _stop(f"Error: {error}", REFUSED)
+    except OSError as error:
+        _stop(f"Error: {error}\nMend that and run the same command again; finished cases are kept.", REFUSED)
+    except Exception:  # noqa: BLE001 - Python's own status, 1, would say that the other cases were written
+        _stop(f"{traceback.format_exc()}This is a fault in entropy-radiomics; please report it.", FAULT)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(status)

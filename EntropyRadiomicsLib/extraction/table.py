@@ -41,6 +41,11 @@ class Companions(NamedTuple):
     protocol: Path
     versions: Path
 
+    @property
+    def cache(self) -> Path:
+        """The folder of finished cases."""
+        return self.protocol.with_suffix("").with_suffix(".cache")
+
 
 def companions(path: Path) -> Companions:
     """The files that go beside a table: `features.notes.csv` and so on for `features.csv`."""

@@ -12,9 +12,14 @@ from pydantic import ValidationError
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.protocol.model import Protocol
+from EntropyRadiomicsLib.protocol.problems import explain, suggestion
+from EntropyRadiomicsLib.protocol.settings_file import read_settings
 
 PRESETS = Path(__file__).with_name("presets")
 ProtocolSource: TypeAlias = str | Path | Mapping[str, Any] | Protocol
+
+# Setting the key drops these inherited settings, which cannot stand beside it.
+_DISPLACES = {"bin_width": ("bin_count",), "bin_count": ("bin_width", "bin_start")}
 
 
 @cache
@@ -22,15 +27,24 @@ def preset_names() -> tuple[str, ...]:
     return tuple(sorted((path.stem for path in PRESETS.glob("*.yaml")), key=lambda name: (name != "default", name)))
 
 
-def load_protocol(source: ProtocolSource = "default") -> Protocol:
-    """A protocol from a preset's name, a YAML file or a mapping. The last two may have `extends: <preset>`."""
+def load_protocol(source: ProtocolSource = "default", changes: Mapping[str, Any] | None = None) -> Protocol:
+    """A protocol from a preset's name, a YAML or JSON file, a PyRadiomics parameter file, or a mapping.
+
+    A file or a mapping changes the preset that it names under `extends`, or else `default`. `changes` are laid
+    over the result, as in `load_protocol("mri", {"entropy": {"scales": 3}})`.
+    """
+    if changes:
+        return _changed(load_protocol(source), changes, "The changed protocol")
     if isinstance(source, Protocol):
         return source
     if isinstance(source, Mapping):
-        return _build(source, "the protocol")
-    if source in preset_names():
-        return _preset(str(source))
-    return _build(yaml.safe_load(Path(source).read_bytes()), str(source))
+        return _custom(source, name="custom", origin="The protocol")
+    if isinstance(source, str) and source.lower() in preset_names():
+        return _preset(source.lower())
+    path = Path(source)
+    if not path.is_file():
+        raise InputError(f"The protocol {source} is neither a file nor a preset. {_presets_hint(str(source))}")
+    return _custom(read_settings(path), name=path.stem, origin=str(path))
 
 
 def protocol_yaml(protocol: Protocol) -> str:
@@ -40,25 +54,47 @@ def protocol_yaml(protocol: Protocol) -> str:
 
 @cache
 def _preset(name: str) -> Protocol:
-    settings = yaml.safe_load((PRESETS / f"{name}.yaml").read_bytes())
+    settings = read_settings(PRESETS / f"{name}.yaml")
     if (PRESETS / "analysis" / f"{name}.yaml").exists():
-        settings |= yaml.safe_load((PRESETS / "analysis" / f"{name}.yaml").read_bytes())
+        settings |= read_settings(PRESETS / "analysis" / f"{name}.yaml")
     return _build({"name": name, **settings}, name)
 
 
-def _build(settings: Mapping[str, Any], origin: str) -> Protocol:
-    settings = dict(settings)
+def _custom(settings: Mapping[str, Any], *, name: str, origin: str) -> Protocol:
+    from EntropyRadiomicsLib.protocol.pyradiomics import is_parameter_file, translate
+
+    if is_parameter_file(settings):
+        settings = translate(settings)
+    if settings.get("format", 1) != 1:
+        raise InputError(f"{origin} has a format other than 1. Update entropy-radiomics to read it.")
+    return _build({"name": name, "description": "", "extends": "default", **settings}, origin)
+
+
+def _build(settings: dict[str, Any], origin: str) -> Protocol:
     if "extends" in settings:
-        settings = _merged(_preset(settings.pop("extends")).model_dump(mode="json"), settings)
+        parent = settings.pop("extends")
+        if not isinstance(parent, str) or parent.lower() not in preset_names():
+            hint = _presets_hint(parent if isinstance(parent, str) else "")
+            raise InputError(f"{origin}: `extends` must name a preset. {hint}")
+        return _changed(_preset(parent.lower()), settings, origin)
     try:
         return Protocol.model_validate(settings)
     except ValidationError as error:
-        raise InputError(f"{origin}: {error}") from None
+        raise InputError(f"{origin} cannot be used:\n{explain(error, Protocol)}") from None
+
+
+def _changed(base: Protocol, changes: Mapping[str, Any], origin: str) -> Protocol:
+    return _build(_merged(base.model_dump(mode="json", exclude_unset=True), changes), origin)
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
+    displaced = {other for key, value in changes.items() if value is not None for other in _DISPLACES.get(key, ())}
+    merged = {key: value for key, value in base.items() if key not in displaced}
     for key, value in changes.items():
         both = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
         merged[key] = _merged(base[key], value) if both else value
     return merged
+
+
+def _presets_hint(name: str) -> str:
+    return f"{suggestion(name, preset_names())}The presets are {', '.join(preset_names())}."

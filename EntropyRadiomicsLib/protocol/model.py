@@ -12,10 +12,11 @@ from EntropyRadiomicsLib.protocol.base import Settings
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
+from EntropyRadiomicsLib.protocol.overrides import Override
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
 
-MEASURING = ("regions", "preprocess", "filters", "features", "entropy")
+MEASURING = ("regions", "preprocess", "filters", "features", "overrides", "entropy")
 
 
 class Protocol(Settings):
@@ -28,6 +29,7 @@ class Protocol(Settings):
     preprocess: PreprocessSettings = PreprocessSettings()
     filters: FilterSettings = FilterSettings()
     features: FeatureSettings = FeatureSettings()
+    overrides: tuple[Override, ...] = ()
     entropy: EntropySettings | None = EntropySettings()
     augmentation: AugmentationSettings | None = None
     analysis: AnalysisSettings = AnalysisSettings()

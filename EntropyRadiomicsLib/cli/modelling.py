@@ -1,0 +1,109 @@
+"""The commands that fit or use a model: demo, study and predict."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+from EntropyRadiomicsLib.cli import options
+from EntropyRadiomicsLib.cli.output import counted, finish, say, show_table
+
+_MOST_SHOWN = 10
+
+
+def demo(
+    output: options.StudyFolder,
+    protocol: options.Protocol = "default",
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Run a whole study on synthetic phantom lesions."""
+    from EntropyRadiomicsLib.workflows.demo import demo
+
+    done = demo(output, protocol=protocol, jobs=jobs, scheduler=scheduler)
+    say(f"{done}\n\nThe synthetic cohort is in {output / 'phantoms'}. Open {output / 'report.html'} in a browser.")
+    finish(done.table.failures)
+
+
+def study(
+    source: Annotated[Path, Argument(metavar="COHORT|FEATURES", help="A cohort's table or folder, or a feature table.")],
+    label: Annotated[str, Option(metavar="COLUMN", help="The column to predict, or `segment` for the segment's name.")],
+    output: options.StudyFolder,
+    protocol: Annotated[str | None, options.PROTOCOL] = None,
+    patient: options.Patient = "patient",
+    covariates: Annotated[str, Option(metavar="A,B", help="Clinical columns to use as predictors too.")] = "",
+    site: Annotated[str | None, Option(metavar="COLUMN", help="The column of hospitals or scanners.")] = None,
+    segment: options.Segments = None,
+    labels: options.Labels = None,
+    external: Annotated[Path | None, Option(metavar="COHORT|FEATURES", help="Test the final model on these.")] = None,
+    second_reader: Annotated[
+        Path | None, Option(metavar="COHORT|FEATURES", help="The same cases with other masks, for a robustness filter.")
+    ] = None,
+    engine: options.Engine = "native",
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Train and validate a classifier, and write its report."""
+    from EntropyRadiomicsLib.workflows.study import run_study
+
+    done = run_study(
+        source,
+        label,
+        protocol=protocol,
+        patient=patient,
+        covariates=covariates,
+        site=site,
+        segment=segment,
+        labels=labels,
+        external=external,
+        second_reader=second_reader,
+        output=output,
+        engine=engine,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    say(f"{done}\n\nOpen {output / 'report.html'} in a browser.")
+    finish(done.failures, [*done.result.warnings, *done.table.warnings])
+
+
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A study's model.ermodel.")],
+    source: Annotated[Path, Argument(metavar="IMAGE|COHORT|FEATURES", help="What to score.")],
+    output: options.TableOutput,
+    mask: options.Mask = None,
+    segment: options.Segments = None,
+    patient: options.Patient = "patient",
+    label: Annotated[
+        str | None, Option(metavar="COLUMN", help="True classes to validate against; by default the study's column.")
+    ] = None,
+    labels: options.Labels = None,
+    covariate: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="A clinical value of one image's patient; repeat for more.")
+    ] = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Score new patients with a saved model."""
+    from EntropyRadiomicsLib.workflows.predict import load_model
+
+    if malformed := [text for text in covariate or () if "=" not in text]:
+        raise BadParameter(f"write {malformed[0]!r} as NAME=VALUE.", param_hint="--covariate")
+    loaded = load_model(model)
+    scored = loaded.score(
+        source,
+        mask,
+        segment=segment,
+        patient=patient,
+        label=label,
+        labels=labels,
+        covariates=dict(text.split("=", 1) for text in covariate or ()),
+        output=output,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    if len(scored.predictions) <= _MOST_SHOWN:
+        show_table(scored.predictions.drop(columns=["contributions", "warnings"]))
+    say(f"Wrote {counted(len(scored.predictions), 'prediction')} to {output}.\n{loaded}")
+    if scored.validation:
+        say(scored.validation_text)
+    finish(scored.failures, scored.warnings)

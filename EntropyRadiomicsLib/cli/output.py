@@ -1,0 +1,42 @@
+"""What commands print, and how they end."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import typer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SOME_FAILED, REFUSED, FAULT = 1, 2, 70
+_MOST_WARNINGS = 10
+_CONTROL_CHARACTERS = {code: repr(chr(code))[1:-1] for code in (*range(10), *range(11, 32), *range(127, 160))}
+
+
+def say(text: object, *, error: bool = False) -> None:
+    """Print text that may hold a user's names, without letting those steer the terminal."""
+    print(str(text).translate(_CONTROL_CHARACTERS), file=sys.stderr if error else sys.stdout)
+
+
+def show_table(frame: pd.DataFrame) -> None:
+    numbers = frame.select_dtypes("float").map(lambda value: f"{value:.5g}", na_action="ignore")
+    say(frame.astype(object).assign(**numbers).fillna("").to_string(index=False))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def finish(failures: Sequence[str], warnings: Sequence[str] = ()) -> None:
+    """List the warnings and every failure, and end with status 1 if anything failed."""
+    for warning in warnings[:_MOST_WARNINGS]:
+        say(f"Warning: {warning}", error=True)
+    if len(warnings) > _MOST_WARNINGS:
+        say(f"... and {counted(len(warnings) - _MOST_WARNINGS, 'more warning')}, in the files written.", error=True)
+    for failure in failures:
+        say(f"Failed: {failure}", error=True)
+    if failures:
+        raise typer.Exit(SOME_FAILED)

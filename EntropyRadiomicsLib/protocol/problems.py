@@ -1,0 +1,46 @@
+"""Why settings were refused, in a user's terms."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    """One line for each faulty setting."""
+    lines = []
+    for problem in error.errors()[:20]:
+        place = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            *section, key = problem["loc"]
+            lines.append(f"- {place} is not a setting. {suggestion(str(key), _keys(model, section))}".rstrip())
+        elif problem["type"] == "value_error":
+            lines.append(f"- {place or 'protocol'}: {problem['msg'].removeprefix('Value error, ')}")
+        else:
+            lines.append(f"- {place} is {reprlib.repr(problem['input'])}. {problem['msg']}.")
+    return "\n".join(lines)
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """ "Did you mean ...? ", or nothing if no choice is close."""
+    close = get_close_matches(word.lower(), list(choices), n=1)
+    return f"Did you mean {close[0]}? " if close else ""
+
+
+def sections(annotation: Any) -> Iterator[type[BaseModel]]:
+    """The settings models in a field's type."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from sections(argument)
+
+
+def _keys(model: type[BaseModel], section: Iterable[str | int]) -> list[str]:
+    for part in section:
+        if part in model.model_fields:
+            model = next(sections(model.model_fields[str(part)].annotation), model)
+    return list(model.model_fields)

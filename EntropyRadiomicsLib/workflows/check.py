@@ -1,0 +1,77 @@
+"""What is wrong with a cohort, before any long work."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.workers import Died, Progress, Workers
+from EntropyRadiomicsLib.extraction.cohort import failure_message
+from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource
+from EntropyRadiomicsLib.workflows.extract import usable_protocol
+from EntropyRadiomicsLib.workflows.progress import shown
+from EntropyRadiomicsLib.workflows.sources import Images, Segments, Subject, as_cohort, guard_table, input_files, read_cases
+
+_COUNTS = ("voxels", "grey_levels", "usable_scales")
+COLUMNS = (
+    *("patient", "image", "segment", "sequence", "modality", "spacing"),
+    *("voxels", "size", "grey_levels", "usable_scales", "status", "message"),
+)
+
+
+def check(
+    cohort: Subject,
+    mask: Images | None = None,
+    *,
+    protocol: ProtocolSource = "default",
+    segment: Segments = None,
+    patient: str = "patient",
+    labels: str | Path | None = None,
+    output: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | bool | None = True,
+) -> pd.DataFrame:
+    """Read every case without measuring it. The options are those of `extract`.
+
+    Returns:
+        A row for each segment and sequence, with its spacing, size, grey levels and usable entropy scales, and a
+        `status` of "ok", "warning" or "error" with its `message`. A note on the whole cohort has no patient.
+    """
+    task = partial(_inspect, protocol=usable_protocol(protocol, "native"))
+    found = as_cohort(read_cases(cohort, mask, segment=segment, patient=patient, labels=labels))
+    guard_table(output, [cohort, protocol, labels, *input_files(found)])
+    with shown(progress) as callback:
+        outcomes = dict(Workers(jobs, scheduler, callback).isolate(task, found.cases, stage="Checking"))
+    rows: list[dict[str, Any]] = [{"status": "warning", "message": warning} for warning in found.warnings]
+    for index, case in enumerate(found.cases):
+        outcome = outcomes[index]
+        for row in [_error(outcome.message)] if isinstance(outcome, Died) else outcome:
+            rows.append({"patient": case.patient, "image": _file(case, row.get("sequence", "")), **row})
+    table = pd.DataFrame(rows, columns=list(COLUMNS)).astype(dict.fromkeys(_COUNTS, "Int64"))
+    if output is not None:
+        write_table(table, Path(output))
+    return table
+
+
+def _inspect(case: Case, *, protocol: Protocol) -> list[dict[str, Any]]:
+    from EntropyRadiomicsLib.extraction.inspect import inspect_case
+
+    try:
+        return inspect_case(case, protocol)
+    except Exception as error:  # noqa: BLE001 - the case is listed as faulty, and a bug keeps its traceback
+        return [_error(failure_message(error))]
+
+
+def _error(message: str) -> dict[str, Any]:
+    return {"status": "error", "message": message}
+
+
+def _file(case: Case, sequence: str) -> str:
+    source = case.images.get(sequence, next(iter(case.images.values()), None))
+    return Path(source).name if isinstance(source, str | Path) else ""

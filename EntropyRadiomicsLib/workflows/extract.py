@@ -1,0 +1,132 @@
+"""From an image or a cohort to a feature table."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.case import Case, Engine
+from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
+from EntropyRadiomicsLib.core.files import guard_inputs
+from EntropyRadiomicsLib.core.threads import thread_limit
+from EntropyRadiomicsLib.core.workers import Progress, Workers
+from EntropyRadiomicsLib.extraction.builder import TableBuilder
+from EntropyRadiomicsLib.extraction.cohort import extract_cohort
+from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
+from EntropyRadiomicsLib.features.catalogue import chosen
+from EntropyRadiomicsLib.io.writing import check_table_path
+from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
+from EntropyRadiomicsLib.workflows.progress import shown
+from EntropyRadiomicsLib.workflows.sources import Images, Segments, Subject, input_files, read_cases
+
+_MOST_SHOWN = 10
+
+
+def extract(
+    source: Subject,
+    mask: Images | None = None,
+    *,
+    protocol: ProtocolSource = "default",
+    segment: Segments = None,
+    patient: str = "patient",
+    labels: str | Path | None = None,
+    output: str | Path | None = None,
+    engine: Engine = "native",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | bool = True,
+) -> pd.DataFrame:
+    """Measure an image or a cohort, and return one row for each region.
+
+    Failed cases and doubts about values are raised as `ResultWarning`. `extract_table` also returns the reason for
+    each missing value.
+
+    Args:
+        source: An image (a path, a SimpleITK image or an array), several by sequence name, or a cohort (a table, a
+            DataFrame or a folder).
+        mask: The image's segmentation. Without one, the whole image is the region.
+        protocol: A preset's name, a protocol file, a PyRadiomics parameter file or a mapping of settings.
+        segment: The segment or segments to measure; all of them by default.
+        patient: The cohort's column of patient IDs.
+        labels: A second table whose columns are joined to the cohort on the patient ID.
+        output: Where to write the table and the files beside it. A cohort's run then resumes if it is stopped.
+        engine: "reference" computes with the real PyRadiomics and EntropyHub.
+        jobs: The cores to use; all by default.
+        scheduler: The address of a Dask scheduler that runs a cohort's cases.
+        progress: A function of (stage, done, total), or whether to draw a bar when there is a terminal.
+
+    Example:
+        >>> extract("t1.nii.gz", "tumour.seg.nrrd", protocol="mri")
+    """
+    with shown(progress) as callback:
+        table = extract_table(
+            source,
+            mask,
+            protocol=protocol,
+            segment=segment,
+            patient=patient,
+            labels=labels,
+            output=output,
+            engine=engine,
+            workers=Workers(jobs, scheduler, callback),
+        )
+    warn_about(table)
+    return table.frame
+
+
+def extract_table(
+    source: Subject,
+    mask: Images | None = None,
+    *,
+    protocol: ProtocolSource = "default",
+    segment: Segments = None,
+    patient: str = "patient",
+    labels: str | Path | None = None,
+    output: str | Path | None = None,
+    engine: Engine = "native",
+    workers: Workers | None = None,
+    cache: Path | None = None,
+) -> FeatureTable:
+    """As `extract`, but return the table with its notes and its protocol. `cache` is a folder for finished cases."""
+    settings, workers = usable_protocol(protocol, engine), workers or Workers()
+    cases = read_cases(source, mask, segment=segment, patient=patient, labels=labels)
+    if output is not None:
+        output = Path(output)
+        check_table_path(output)
+        beside = companions(output)
+        guard_inputs([output, *beside], [source, protocol, labels, *input_files(cases)])
+        cache = cache or beside.cache
+    if isinstance(cases, Case):
+        table = _extract_one(cases, settings, engine, workers)
+    else:
+        table = extract_cohort(cases, settings, workers=workers, engine=engine, cache=cache).table
+    if output is not None:
+        table.save(output)
+    return table
+
+
+def usable_protocol(protocol: ProtocolSource, engine: Engine) -> Protocol:
+    """The protocol, once it is clear that no case would be refused for its settings alone."""
+    if engine not in ("native", "reference"):
+        raise InputError(f'The engine {engine!r} does not exist. Use "native" or "reference".')
+    settings = load_protocol(protocol)
+    chosen(settings.features)
+    return settings
+
+
+def warn_about(table: FeatureTable) -> None:
+    """Tell a Python caller what the command line would print."""
+    if table.note_list and (messages := [*table.failures, *table.warnings]):
+        more = [f"... and {len(messages) - _MOST_SHOWN} more."] if len(messages) > _MOST_SHOWN else []
+        warnings.warn("\n".join(messages[:_MOST_SHOWN] + more), ResultWarning, stacklevel=3)
+
+
+def _extract_one(case: Case, protocol: Protocol, engine: Engine, workers: Workers) -> FeatureTable:
+    from EntropyRadiomicsLib.extraction.case import extract_case  # a cohort's parent process needs no kernels
+
+    builder = TableBuilder(protocol, engine)
+    with thread_limit(workers.jobs):
+        builder.add(0, case, extract_case(case, protocol, engine=engine)[0])
+    return builder.build()

@@ -1,0 +1,24 @@
+"""What there is to choose from."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+from EntropyRadiomicsLib.extraction.catalogue import families
+from EntropyRadiomicsLib.protocol import load_protocol, preset_names
+
+
+def list_protocols() -> pd.DataFrame:
+    """Each preset's `name` and `description`."""
+    return pd.DataFrame([{"name": name, "description": load_protocol(name).description} for name in preset_names()])
+
+
+def list_features() -> pd.DataFrame:
+    """The catalogue: each feature's `family`, `name`, `formula` in words, `unit`, whether `optional`, and `source`."""
+    return pd.DataFrame(
+        [
+            {"family": family.name, **vars(feature), "source": family.source}
+            for family in families()
+            for feature in family.features
+        ]
+    )

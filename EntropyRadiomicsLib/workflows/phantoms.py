@@ -1,0 +1,66 @@
+"""Seeded synthetic lesions, for the demo, Slicer's sample case and the tests. No patient's data is in them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter
+
+from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.io.images import write_volume
+from EntropyRadiomicsLib.io.writing import write_table
+
+GRAIN = {"coarse": 1.12, "fine": 0.88}
+"""Each class's typical grain: the width in millimetres of the blur that makes its texture."""
+
+_SHAPE = (20, 80, 80)
+_SPACING = (2.0, 1.0, 1.0)
+
+
+def phantom(grain: float, generator: np.random.Generator) -> tuple[Volume, Volume]:
+    """An image and its mask: a lobed lesion in a round organ. Its size and brightness do not depend on the grain."""
+    z, y, x = ((np.indices(_SHAPE).T - (np.array(_SHAPE) - 1) / 2) * _SPACING).T
+    radii, centre = generator.uniform(13, 20, 3) * (0.75, 1, 1), generator.uniform(-4, 4, 2)
+    distance = np.sqrt((z / radii[0]) ** 2 + ((y - centre[0]) / radii[1]) ** 2 + ((x - centre[1]) / radii[2]) ** 2)
+    mask = distance + 0.06 * _texture(6, generator) < 1
+    organ = np.where(np.hypot(y, x) < 38, 300 + 18 * _texture(2.5, generator), 30)
+    lesion = generator.uniform(480, 620) + generator.uniform(50, 80) * _texture(grain, generator)
+    blend = gaussian_filter(mask.astype(float), (0, 0.6, 0.6))
+    pixels = blend * lesion + (1 - blend) * organ + generator.normal(0, 6, _SHAPE)
+    return Volume(pixels.round().astype(np.int16), _SPACING), Volume(mask.astype(np.uint8), _SPACING)
+
+
+def write_case(directory: str | Path, *, seed: int = 0) -> tuple[Path, Path]:
+    """Write one phantom, and return the paths of its image and its mask."""
+    return _write(Path(directory), "phantom", phantom(GRAIN["coarse"], np.random.default_rng(seed)))
+
+
+def write_cohort(directory: str | Path, patients: int = 40, *, seed: int = 0) -> Path:
+    """Write phantoms of two overlapping classes, and return the path of their cohort table.
+
+    The label is `diagnosis`. The columns `age`, `sex` and `site` are random, to try options with.
+    """
+    directory, rows = Path(directory), []
+    for number in range(1, patients + 1):
+        generator = np.random.default_rng([seed, number])
+        diagnosis, patient = list(GRAIN)[number % 2], f"phantom{number:02}"
+        image, mask = _write(directory, patient, phantom(GRAIN[diagnosis] * generator.lognormal(0, 0.1), generator))
+        extras = {"age": generator.integers(40, 85), "sex": generator.choice(["F", "M"]), "site": "AB"[number // 2 % 2]}
+        rows.append({"patient": patient, "image": image.name, "mask": mask.name, "diagnosis": diagnosis, **extras})
+    write_table(pd.DataFrame(rows), directory / "cohort.csv")
+    return directory / "cohort.csv"
+
+
+def _texture(grain: float, generator: np.random.Generator) -> NDArray[np.float64]:
+    field = gaussian_filter(generator.normal(size=_SHAPE), grain / np.array(_SPACING), mode="wrap")
+    return np.asarray(field / field.std())
+
+
+def _write(directory: Path, name: str, volumes: tuple[Volume, Volume]) -> tuple[Path, Path]:
+    paths = directory / f"{name}.nrrd", directory / f"{name}_mask.nrrd"
+    for volume, path in zip(volumes, paths, strict=True):
+        write_volume(volume, path)
+    return paths

@@ -1,0 +1,177 @@
+"""The tables that a study needs: read and checked at once, then measured."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.case import Case, Engine, Source, Variant
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.workers import Workers
+from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
+from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
+from EntropyRadiomicsLib.io.cohort import Cohort
+from EntropyRadiomicsLib.io.tables import find_column
+from EntropyRadiomicsLib.learning.data import check_labels, study_data
+from EntropyRadiomicsLib.learning.results import StudyData
+from EntropyRadiomicsLib.protocol import Protocol, load_protocol
+from EntropyRadiomicsLib.workflows.sources import Segments, input_files, kind_of, read_cases, read_measured
+
+Table: TypeAlias = str | Path | pd.DataFrame
+_Opened: TypeAlias = Cohort | FeatureTable
+
+
+class Roles(NamedTuple):
+    """The columns that the user named."""
+
+    label: str
+    patient: str
+    covariates: tuple[str, ...]
+    site: str | None
+
+
+class Measured(NamedTuple):
+    table: FeatureTable
+    data: StudyData
+    external: StudyData | None
+    augmented: pd.DataFrame | None
+    repeats: list[pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class StudyInputs:
+    main: _Opened
+    external: _Opened | None
+    second_reader: _Opened | None
+    roles: Roles
+    protocol: Protocol
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def read(
+        cls,
+        source: Table,
+        external: Table | None,
+        second_reader: Table | None,
+        roles: Roles,
+        chosen: Protocol | None,
+        *,
+        labels: str | Path | None,
+        segment: Segments,
+    ) -> StudyInputs:
+        """Open everything, and refuse here whatever can be refused without measuring."""
+        main = _open(source, roles, chosen, labels, segment)
+        measured_with = main.protocol if isinstance(main, FeatureTable) else None
+        protocol, warnings = chosen or measured_with or load_protocol(), []
+        if measured_with and not protocol.made(measured_with.stamp):
+            warnings.append(
+                f"The features were measured with the protocol {measured_with.name}, so only the analysis settings of "
+                f"{protocol.name} apply."
+            )
+            protocol = protocol.measuring_as(measured_with)
+        tested = None if external is None else _open(external, roles, protocol, labels, segment)
+        repeated = None if second_reader is None else _open(second_reader, roles, protocol, None, segment)
+        for other in (tested, repeated):
+            _check_comparable(main, other, protocol)
+        if isinstance(main, Cohort):
+            _check_cohort(main, roles, protocol)
+        if isinstance(tested, Cohort):
+            _named_columns(tested, roles._replace(site=None))
+        return cls(main, tested, repeated, roles, protocol, tuple(warnings))
+
+    @property
+    def cohort(self) -> Cohort | None:
+        return self.main if isinstance(self.main, Cohort) else None
+
+    def files(self) -> Iterator[Source]:
+        cohorts = (part for part in (self.main, self.external, self.second_reader) if isinstance(part, Cohort))
+        return (source for cohort in cohorts for source in input_files(cohort))
+
+    def measure(self, workers: Workers, engine: Engine, cache: Path | None) -> Measured:
+        def measured(part: _Opened, variants: Sequence[Variant] = ()) -> Extraction:
+            if isinstance(part, FeatureTable):
+                return Extraction(part, {})
+            return extract_cohort(part, self.protocol, workers=workers, engine=engine, variants=variants, cache=cache)
+
+        main = measured(self.main, self._variants())
+        table, external = main.table, None
+        augmented = [rows for variant, rows in main.variants.items() if variant.kind == "augmented"]
+        repeats = [rows for variant, rows in main.variants.items() if variant.kind == "perturbed"]
+        if self.second_reader is not None:
+            second = measured(self.second_reader).table
+            table, repeats = _with_notes(table, second, "Second reader"), [_matched(second.frame, table.frame)]
+        if self.external is not None:
+            tested = measured(self.external).table
+            table, external = _with_notes(table, tested, "External cohort"), self._data(tested, is_external=True)
+        return Measured(table, self._data(table), external, pd.concat(augmented) if augmented else None, repeats)
+
+    def _variants(self) -> list[Variant]:
+        copies = self.protocol.augmentation.copies if self.protocol.augmentation else 0
+        masks = self.protocol.analysis.perturbations if self.second_reader is None else 0
+        return [Variant("augmented", n) for n in range(copies)] + [Variant("perturbed", n) for n in range(masks)]
+
+    def _data(self, table: FeatureTable, *, is_external: bool = False) -> StudyData:
+        label, _, covariates, site = self.roles
+        return study_data(table.frame, label=label, covariates=covariates, site=site, settings=self.protocol.analysis)
+
+
+def _open(source: Table, roles: Roles, likely: Protocol | None, labels: str | Path | None, segment: Segments) -> _Opened:
+    if kind_of(source) == "features":
+        texts = [roles.label, *filter(None, [roles.site])]
+        return read_measured(source, patient=roles.patient, labels=labels, segment=segment, texts=texts, likely=likely)
+    cases = read_cases(source, segment=segment, patient=roles.patient, labels=labels)
+    if isinstance(cases, Case):
+        raise InputError(f"{source} is one image. A study needs a cohort or a feature table.")
+    return cases
+
+
+def _check_comparable(main: _Opened, other: _Opened | None, protocol: Protocol) -> None:
+    if isinstance(other, FeatureTable) and other.protocol and not protocol.made(other.protocol.stamp):
+        raise InputError(
+            f"One table was measured with the protocol {other.protocol.name} and the study uses {protocol.name}, whose "
+            "settings differ. Extract all cases with one protocol."
+        )
+    if isinstance(other, Cohort) and isinstance(main, FeatureTable) and main.protocol is None:
+        raise InputError(
+            "It is not known how the feature table was measured, so further images cannot be measured to match it. "
+            "Give their features as a table too."
+        )
+
+
+def _check_cohort(cohort: Cohort, roles: Roles, protocol: Protocol) -> None:
+    label = _named_columns(cohort, roles)
+    if label is not None:
+        patients = pd.Series([case.patient for case in cohort.cases])
+        check_labels(patients, pd.Series([case.cells.get(label) or None for case in cohort.cases]), protocol.analysis)
+
+
+def _named_columns(cohort: Cohort, roles: Roles) -> str | None:
+    """Check that each named column exists. Return the label's, or None if the labels are the segments' names."""
+    columns = [*dict.fromkeys(name for case in cohort.cases for name in case.cells), "segment"]
+    label, *_ = [find_column(columns, name) for name in (roles.label, *roles.covariates, roles.site) if name]
+    return None if label == "segment" else label
+
+
+def _with_notes(table: FeatureTable, other: FeatureTable, title: str) -> FeatureTable:
+    """The table, with the other's failures and warnings under a title."""
+    carried = [Note(None, "", "failed", "", f"{title}: {message}") for message in other.failures]
+    carried += [Note(None, "", "warning", "", f"{title}: {message}") for message in other.warnings]
+    return replace(table, note_list=[*table.note_list, *carried])
+
+
+def _matched(second: pd.DataFrame, first: pd.DataFrame) -> pd.DataFrame:
+    """The second reader's rows, indexed as the first's rows of the same patient, image, segment and slice."""
+    keys = ["patient"]
+    for column in (name for name in first if name in ("segment", "slice") or name.startswith("image")):
+        if column in second and (first.duplicated(keys).any() or second.duplicated(keys).any()):
+            keys.append(column)
+    if first.duplicated(keys).any() or second.duplicated(keys).any():
+        raise InputError(f"The two readers' rows cannot be paired: several rows have the same {', '.join(keys)}.")
+    rows = pd.MultiIndex.from_frame(first[keys]).get_indexer(pd.MultiIndex.from_frame(second[keys]))
+    if not (rows >= 0).any():
+        raise InputError(f"No row of the second reader has the {', '.join(keys)} of a row of the first.")
+    return second[rows >= 0].set_axis(first.index[rows[rows >= 0]])
