@@ -24,7 +24,7 @@ _NEGLIGIBLE = 1e-10
 _BLOCK = 128
 _CHUNK = 1 << 16
 
-# Deriche's fit: two damped waves, each with a complex rate, and an amplitude for the Gaussian and its second derivative.
+# Deriche's fit: two damped waves. Their complex rates, and amplitudes for the Gaussian and its second derivative.
 _RATES = np.array([-1.3932 + 0.6681j, -1.3732 + 2.0787j])
 _AMPLITUDES = np.array([[1.3530 - 1.8151j, -0.3531 - 0.0902j], [-1.3563 - 5.2318j, 0.3446 + 2.2355j]])
 

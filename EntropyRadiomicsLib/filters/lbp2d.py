@@ -24,7 +24,7 @@ def patterns(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_ax
 
 
 def circle(
-    plane: NDArray[Any], rows: slice, columns: slice, *, radius: float, samples: int, beyond: float
+    plane: NDArray[Any], rows: slice, columns: slice, *, radius: float, samples: int
 ) -> Iterator[NDArray[np.float64]]:
     """For each point on a circle, anticlockwise from the right: its bilinear value around every pixel of a rectangle.
 
@@ -33,7 +33,7 @@ def circle(
     """
     reach = math.ceil(radius)
     outer, inner = grown((slice(0, 1), rows, columns), (0, reach, reach), (1, *plane.shape))
-    window = np.pad(plane[outer[1:]].astype(np.float64), reach, constant_values=beyond)
+    window = np.pad(plane[outer[1:]].astype(np.float64), reach)
     window[np.isinf(window)] = np.nan
     angles = 2 * np.pi * np.arange(samples) / samples
     for down, right in np.round([-radius * np.sin(angles), radius * np.cos(angles)], 5).T:
@@ -72,7 +72,7 @@ def _interpolated(lines: NDArray[np.float64], side: slice, first: int, offset: f
 def _slice_patterns(plane: NDArray[Any], rows: slice, columns: slice, settings: FilterSettings) -> NDArray[np.float64]:
     count, centre = settings.lbp2d_samples, plane[rows, columns].astype(np.float64)
     total, squares, bits = np.zeros(centre.shape), np.zeros(centre.shape), []
-    for point in circle(plane, rows, columns, radius=settings.lbp2d_radius, samples=count, beyond=0):
+    for point in circle(plane, rows, columns, radius=settings.lbp2d_radius, samples=count):
         total += point
         squares += point * point
         bits.append(point >= centre)

@@ -53,7 +53,7 @@ def bands(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_axis:
 
 @cache
 def _filters(name: str, precision: str) -> NDArray[Any]:
-    """The low-pass and high-pass taps, read from an impulse: PyWavelets rounds its single-precision taps its own way."""
+    """The low-pass and high-pass taps, read from an impulse: PyWavelets has its own single-precision ones."""
     length = pywt.Wavelet(name).dec_len
     impulse = np.zeros(2 * length, precision)
     impulse[length // 2] = 1

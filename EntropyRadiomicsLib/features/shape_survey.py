@@ -1,0 +1,111 @@
+"""One pass over a region for all that its 2D and 3D shape features need."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.core.measurements import Measurements
+from EntropyRadiomicsLib.core.volume import Region, Volume
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Positions count from the corner of the region's bounding box, widened by one voxel.
+
+    Attributes:
+        cubes: For each code of `shape_cubes`, how many cubes have it, then the sums of their z, y and x.
+        vertices: The mesh's vertices in half voxels.
+        spreads: The eigenvalues of the covariance of the voxels' positions in mm², largest first.
+    """
+
+    voxels: int
+    cubes: NDArray[np.int64]
+    vertices: NDArray[np.int64]
+    spreads: list[float]
+
+
+def tight(mask: Volume) -> NDArray[np.bool_]:
+    """The mask on its bounding box."""
+    region = Region.from_mask("", mask.array.astype(bool, copy=False))
+    if region is None:
+        raise InputError("The region is empty, so it has no shape. Check the mask and the segment's name.")
+    return region.mask
+
+
+def survey(mask: NDArray[np.bool_], spacing: NDArray[np.float64]) -> Survey:
+    """Survey a mask that fills its bounding box."""
+    padded = np.zeros([length + 2 for length in mask.shape], np.uint8)
+    padded[1:-1, 1:-1, 1:-1] = mask
+    flat = padded.ravel()
+    crossings = sum(np.count_nonzero(flat[step:] != flat[:-step]) for step in padded.strides)
+    cubes, vertices = np.zeros((256, 4), np.int64), np.empty((crossings, 3), np.int64)
+    moments = np.zeros((4, 4), np.int64)
+    _scan(padded, cubes, vertices, moments)
+
+    # Python's integers keep this exact, so a flat region has no thickness at all.
+    sums = moments.tolist()
+    count = sums[0][0]
+    scatter = [
+        [float(count * sums[min(i, j)][max(i, j)] - sums[0][i] * sums[0][j]) for j in (1, 2, 3)] for i in (1, 2, 3)
+    ]
+    spreads = np.linalg.eigvalsh(np.outer(spacing, spacing) * scatter / count**2)[::-1].tolist()
+    return Survey(count, cubes, vertices, [spread if spread > 1e-14 * spreads[0] else 0.0 for spread in spreads])
+
+
+def axis_features(found: Survey, family: str, *, dimensions: int, sample: bool) -> Measurements:
+    """The axis lengths and their ratios. With `sample`, as in IBSI, the covariance divides by one voxel fewer."""
+    result = Measurements()
+    scale = found.voxels / (found.voxels - 1) if sample and found.voxels > 1 else 1
+    lengths = [4 * math.sqrt(scale * spread) for spread in found.spreads[:dimensions]]
+    for name, length in zip(("Major", "Minor", "Least"), lengths, strict=False):
+        result.values[f"{family}_{name}AxisLength"] = length
+    for name, length in zip(("Elongation", "Flatness"), lengths[1:], strict=False):
+        if found.voxels > 1:
+            result.values[f"{family}_{name}"] = length / lengths[0]
+        else:
+            result.undefined(f"{family}_{name}", "a region of one voxel has no axes")
+    return result
+
+
+@kernel()
+def _scan(
+    padded: NDArray[np.uint8], cubes: NDArray[np.int64], vertices: NDArray[np.int64], moments: NDArray[np.int64]
+) -> None:
+    """Fill in the cubes, the vertices and the upper triangle of the sums of (1, z, y, x) times itself."""
+    found = 0
+    for z in range(padded.shape[0] - 1):
+        for y in range(padded.shape[1] - 1):
+            code = count = sum_x = sum_xx = 0
+            for x in range(padded.shape[2] - 1):
+                entering = padded[z, y, x + 1] + 4 * padded[z, y + 1, x + 1]
+                entering += 16 * padded[z + 1, y, x + 1] + 64 * padded[z + 1, y + 1, x + 1]
+                code = (code >> 1 & 0b01010101) | np.int64(entering) << 1
+                if code == 0:
+                    continue
+                filled = code & 1
+                count += filled
+                sum_x += filled * x
+                sum_xx += filled * x * x
+                if code == 255:
+                    continue
+                cubes[code, 0] += 1
+                cubes[code, 1] += z
+                cubes[code, 2] += y
+                cubes[code, 3] += x
+                for axis in range(3):
+                    if code >> (4 >> axis) & 1 != filled:
+                        vertices[found, 0], vertices[found, 1], vertices[found, 2] = 2 * z, 2 * y, 2 * x
+                        vertices[found, axis] += 1
+                        found += 1
+            place = (1, z, y)
+            for i in range(3):
+                for j in range(i, 3):
+                    moments[i, j] += count * place[i] * place[j]
+                moments[i, 3] += sum_x * place[i]
+            moments[3, 3] += sum_xx
