@@ -1,0 +1,222 @@
+"""A cohort's cases, from a table or a folder."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from EntropyRadiomicsLib.core import names
+from EntropyRadiomicsLib.core.case import Case, Source
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io import sources
+from EntropyRadiomicsLib.io.folders import is_series_folder, read_folder
+from EntropyRadiomicsLib.io.sheets import Sheet, named_columns, read_sheet, sheet_of
+from EntropyRadiomicsLib.io.sources import Absent, listing
+from EntropyRadiomicsLib.io.tables import carried_columns, find_column, join_labels, match_column, require_rows
+
+if TYPE_CHECKING:
+    from EntropyRadiomicsLib.io.tables import TableSource
+
+_ROLE = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The cases, in the order given, and what a user should know about how they were read."""
+
+    cases: list[Case]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Which columns hold what. `images` and `masks` are by sequence."""
+
+    patient: str
+    segment: str | None
+    images: dict[str, str]
+    masks: dict[str, str]
+
+
+def source_kind(path: str | os.PathLike[str]) -> Literal["image", "cohort", "features"]:
+    """What a path holds, from its name and, for a table, its header."""
+    path = sources.existing(path)
+    if path.is_dir():
+        return "image" if is_series_folder(path) else "cohort"
+    if sources.file_format(path) != "table":
+        return "image"
+    sheet = read_sheet(path, most_rows=30)
+    if any(map(names.parse, sheet.columns)):
+        return "features"
+    has_paths = any(_holds_paths(cells, None) for cells in sheet.columns.values())
+    has_images = bool(_file_columns(sheet, "image", path.parent, {}))
+    return "cohort" if has_images or (has_paths and len(sheet.columns) < 12) else "features"
+
+
+def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableSource | None = None) -> Cohort:
+    """The cases of a table or a folder. No image is opened, so a bad file fails later, and only its own case.
+
+    Args:
+        source: In a DataFrame, paths are relative to the working directory, and a cell may hold the image itself.
+        patient: The column of IDs. For a folder: "folder", "subfolder", "file" or "prefix".
+        labels: A second table, whose columns are joined on the exact ID.
+    """
+    objects: dict[str, list[Any]] = {}
+    warnings: list[str] = []
+    if not isinstance(source, str | os.PathLike):
+        sheet, base = sheet_of(source, "The cohort"), Path.cwd()
+        objects = {name: list(cells) for name, cells in named_columns(source, sheet.name).items()}
+        objects = {name: cells for name, cells in objects.items() if any(map(_is_in_memory, cells))}
+    elif sources.existing(source).is_dir():
+        (sheet, warnings), base = read_folder(Path(source), patient), Path(source).absolute()
+        patient = "patient"
+    else:
+        sheet, base = read_sheet(source, hint=patient), Path(source).absolute().parent
+    require_rows(sheet)
+    layout = _layout(sheet, patient, base, objects)
+    cases = _cases(sheet, layout, base, objects)
+    cases, repeats = _without_duplicates(cases, sheet)
+    warnings += [*repeats, *_doubts(sheet, layout)]
+    if labels is not None:
+        cases, unmatched = _labelled(cases, labels, layout.patient)
+        warnings += unmatched
+    return Cohort(cases, warnings)
+
+
+def _is_in_memory(cell: Any) -> bool:
+    return getattr(cell, "ndim", 0) > 1 or hasattr(cell, "GetSize") or hasattr(cell, "affine")
+
+
+def _holds_paths(cells: Sequence[str], base: Path | None) -> bool:
+    """Whether any cell names an image file or, given the table's folder, anything that exists."""
+    filled = list(filter(None, cells))
+    if any(sources.split_suffix(cell)[1] not in (None, "table") for cell in filled):
+        return True
+    return base is not None and any(sources.exists(_resolve(cell, base)) for cell in filled)
+
+
+def _file_columns(sheet: Sheet, role: str, base: Path, objects: dict[str, list[Any]]) -> dict[str, str]:
+    """The columns of images or of masks, by sequence. `image_quality` is not one, as it holds no paths."""
+    found: dict[str, str] = {}
+    for column, cells in sheet.columns.items():
+        match = _ROLE.fullmatch(column)
+        if not match or match[1].lower() != role:
+            continue
+        sequence = match[2] or ""
+        if sequence.casefold() in map(str.casefold, found):
+            raise InputError(f"{sheet.name} has two columns named '{column}', apart from letter case. Rename one.")
+        if not sequence or column in objects or role == "mask" or _holds_paths(cells, base):
+            found[sequence] = column
+    return found
+
+
+def _layout(sheet: Sheet, patient: str, base: Path, objects: dict[str, list[Any]]) -> _Layout:
+    images = _file_columns(sheet, "image", base, objects)
+    if not images:
+        raise InputError(
+            f"{sheet.name} has no column 'image' with paths; its columns are {listing(sheet.columns)}. Name the "
+            "columns 'image' and 'mask' or, for several sequences, 'image_<name>' and 'mask_<name>'."
+        )
+    try:
+        patient = find_column(sheet.columns, patient)
+    except InputError as error:
+        raise InputError(f"{sheet.name}: {error} Name the IDs' column 'patient', or give it with --patient.") from None
+    sequences = {"": ""} | {sequence.casefold(): sequence for sequence in images}
+    masks = {
+        sequences[sequence.casefold()]: column
+        for sequence, column in _file_columns(sheet, "mask", base, objects).items()
+        if sequence.casefold() in sequences and (column in objects or any(sheet.columns[column]))
+    }
+    return _Layout(patient, match_column(sheet.columns, "segment"), images, masks)
+
+
+def _resolve(cell: str, base: Path) -> Path:
+    path = base / os.path.expanduser(cell)  # noqa: PTH111
+    return base / cell.replace("\\", "/") if "\\" in cell and not sources.exists(path) else path
+
+
+def _cases(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[Any]]) -> list[Case]:
+    def source(column: str, at: int) -> Source | None:
+        if column in objects and _is_in_memory(objects[column][at]):
+            return objects[column][at]
+        cell = sheet.columns[column][at]
+        return cell if isinstance(cell, Absent) else _resolve(cell, base) if cell else None
+
+    renamed = {column: f"image_{sequence}".rstrip("_") for sequence, column in layout.images.items()}
+    renamed |= {column: f"mask_{sequence}".rstrip("_") for sequence, column in layout.masks.items()}
+    carried = carried_columns(sheet, [layout.patient, layout.segment, *renamed])
+    carried = {name: cells for name, cells in carried.items() if name not in (layout.patient, layout.segment)}
+    renamed |= {name: f"cohort_{name}" for name in carried if name.casefold() == "patient"}
+    cases = []
+    for at, (row, patient) in enumerate(zip(sheet.rows, sheet.columns[layout.patient], strict=True)):
+        if not patient:
+            raise InputError(
+                f"Row {row} of {sheet.name} has no ID in '{layout.patient}'. Fill it in or remove the row."
+            )
+        images = {sequence: source(column, at) for sequence, column in layout.images.items()}
+        masks = {name: mask for name, column in layout.masks.items() if (mask := source(column, at)) is not None}
+        for sequence, image in images.items():
+            if image is not None and layout.masks.keys() & {sequence, ""} and not masks.keys() & {sequence, ""}:
+                masks[sequence] = Absent("This case has no mask, though others have one. Give it one, or remove it.")
+        segment = sheet.columns[layout.segment][at] if layout.segment else ""
+        cells = {renamed.get(name, name): column[at] for name, column in carried.items()}
+        cases.append(Case(patient, images, masks, (segment,) if segment else (), cells))
+    return cases
+
+
+def _without_duplicates(cases: list[Case], sheet: Sheet) -> tuple[list[Case], list[str]]:
+    """A repeated row counts once. The same files under another patient or label would leak between folds."""
+    first: dict[object, tuple[int, Case]] = {}
+    kept, warnings = [], []
+    for row, case in zip(sheet.rows, cases, strict=True):
+        files = [*case.images.values(), *case.masks.values()]
+        if all(image is None for image in case.images.values()):
+            kept.append(case)
+            continue
+        key = (*(os.path.normpath(file) if isinstance(file, Path) else id(file) for file in files), case.segments)
+        earlier_row, earlier = first.setdefault(key, (row, case))
+        differing = [n for n, cell in case.cells.items() if cell != earlier.cells[n] and not _ROLE.fullmatch(n)]
+        if earlier is case:
+            kept.append(case)
+        elif earlier.patient == case.patient and not differing:
+            warnings.append(
+                f"Row {row} (patient {case.patient}) is a duplicate of row {earlier_row}, and counts once. Remove it."
+            )
+        else:
+            raise InputError(
+                f"Row {row} (patient {case.patient}) of {sheet.name} is a duplicate of row {earlier_row} (patient "
+                f"{earlier.patient}): the same files, with another {listing(differing) or 'patient'}. Correct or "
+                "remove one."
+            )
+    return kept, warnings
+
+
+def _doubts(sheet: Sheet, layout: _Layout) -> list[str]:
+    doubts = []
+    spellings: dict[str, list[str]] = {}
+    for patient in dict.fromkeys(sheet.columns[layout.patient]):
+        spellings.setdefault(patient.casefold(), []).append(patient)
+    if alike := [" and ".join(group) for group in spellings.values() if len(group) > 1]:
+        doubts.append(f"These IDs differ only in letter case, and count as different patients: {listing(alike)}.")
+    if not layout.masks:
+        unused = [name for name in sheet.columns if name not in (layout.patient, *layout.images.values())]
+        doubts += [
+            f"The column '{name}' holds file names, but no mask is used: each image is measured whole. "
+            "If these are the masks, name the column 'mask'."
+            for name in unused
+            if _holds_paths(sheet.columns[name], None)
+        ]
+    return doubts
+
+
+def _labelled(cases: list[Case], labels: TableSource, patient: str) -> tuple[list[Case], list[str]]:
+    import pandas as pd
+
+    frame = pd.DataFrame([{patient: case.patient, **case.cells} for case in cases], dtype=object)
+    joined, warnings = join_labels(frame, labels, patient=patient)
+    rows = joined.drop(columns=patient).to_dict("records")
+    return [replace(case, cells=cells) for case, cells in zip(cases, rows, strict=True)], warnings

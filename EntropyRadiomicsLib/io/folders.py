@@ -1,0 +1,181 @@
+"""A cohort from a folder. How files were grouped into patients is always said, and asked where it is not plain."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.limits import check_table
+from EntropyRadiomicsLib.io.sheets import Sheet
+from EntropyRadiomicsLib.io.sources import Absent, file_format, files_under, is_hidden, listing, split_suffix
+
+_MASK_WORD = re.compile(r"(mask|seg|segmentation|label|labelmap|roiset|gt|rtstruct|contour)s?(tr|ts)?", re.IGNORECASE)
+_IMAGE_WORD = re.compile(r"(image|img|imaging|volume|scan|dicom)s?(tr|ts)?", re.IGNORECASE)
+_SEQUENCE = re.compile(r"t[12](w|c|ce|gd|n|f|fs)?|flair|stir|adc|dwi|swi|dce|ct|pet|pt|mri?", re.IGNORECASE)
+_MOST_CLASSES = 10
+_GROUPINGS = {
+    "folder": "each folder is one patient",
+    "subfolder": "each folder is a class, and each folder in it one patient",
+    "prefix": "a file's name, up to its first _, - or space, is the patient",
+    "file": "each image is a different patient",
+}
+
+
+@dataclass(frozen=True)
+class _Item:
+    """An image or a mask.
+
+    Attributes:
+        folders: Those above it, without the ones that only say what it is: `images`, `masks`, `t1`.
+        words: Of its name, likewise.
+    """
+
+    path: Path
+    folders: tuple[str, ...]
+    words: tuple[str, ...]
+    sequence: str
+    is_mask: bool
+
+
+def is_series_folder(folder: Path) -> bool:
+    """Whether DICOM files lie in the folder itself, or at the end of a chain of single folders."""
+    entries = [entry for entry in folder.iterdir() if not is_hidden(entry.name)]
+    if len(entries) == 1 and entries[0].is_dir() and not entries[0].is_symlink():
+        return is_series_folder(entries[0])
+    return any(entry.is_file() and file_format(entry) == "dicom" for entry in entries)
+
+
+def read_folder(root: Path, patient: str) -> tuple[Sheet, list[str]]:
+    """The folder as a cohort table, and a note on how it was read. `patient` names a grouping, or is "patient"."""
+    items = _items(root)
+    images = [item for item in items if not item.is_mask]
+    if not images:
+        raise InputError(f"{root} holds no images. Give a folder for each patient or class, or a cohort table.")
+    check_table(str(root), len(images), 1)
+    grouping = patient.lower() if patient.lower() in _GROUPINGS else _plain_grouping(images)
+    if grouping is None:
+        choices = "; ".join(f"--patient {name} if {meaning}" for name, meaning in _GROUPINGS.items())
+        raise InputError(
+            f"It is not clear which images in {root} belong to one patient, and a patient in both training and test "
+            f"folds inflates results. Give a table with the columns patient and image, or say: {choices}."
+        )
+    rows, unused = _rows(root, items, grouping)
+    columns = {name: [row.get(name, "") for row in rows] for name in dict.fromkeys(n for row in rows for n in row)}
+    patients = dict.fromkeys(columns["patient"])
+    note = f"{root} was read as {len(rows):,} cases of {len(patients):,} patients ({listing(patients, 3)}): "
+    note += f"{_GROUPINGS[grouping]}."
+    if "class" in columns:
+        note += f" The column 'class' holds {listing(dict.fromkeys(columns['class']))}."
+    if len(images) == len(items):
+        note += " No file is named as a mask, so each image is measured whole."
+    strays = [f"These masks match no image by name: {listing(unused)}. Name each as its image, plus _mask."]
+    return Sheet(str(root), dict(columns), range(1, len(rows) + 1)), [note, *(strays if unused else [])]
+
+
+def _items(root: Path) -> list[_Item]:
+    items, series = [], set()
+    for path in files_under(root):
+        kind, relative = file_format(path), path.relative_to(root)
+        if kind == "dicom":
+            from EntropyRadiomicsLib.io.dicom.files import is_segmentation
+
+            if is_segmentation(path):
+                items.append(replace(_item(relative, is_mask=True), words=()))
+            elif relative.parent not in series:
+                series.add(relative.parent)
+                items.append(replace(_item(relative.parent / "image"), path=relative.parent))
+        elif kind == "imagej":
+            if "roi" in path.name.lower():
+                items.append(_item(relative, is_mask=True))
+        elif kind not in (None, "table"):
+            items.append(_item(relative, is_mask=path.name.lower().endswith(".seg.nrrd")))
+    return items
+
+
+def _item(path: Path, *, is_mask: bool = False) -> _Item:
+    def kept(names: list[str]) -> tuple[str, ...]:
+        return tuple(n for n in names if n and not any(p.fullmatch(n) for p in (_MASK_WORD, _IMAGE_WORD, _SEQUENCE)))
+
+    folders, words = list(path.parent.parts), re.split(r"[\s_.\-]+", split_suffix(path.name)[0])
+    # The top folder may be a patient called T1, so it is set aside only if it says "images" or "masks".
+    top = [name for name in folders[:1] if not (_MASK_WORD.fullmatch(name) or _IMAGE_WORD.fullmatch(name))]
+    sequences = [name.lower() for name in (*folders[1:], *words) if _SEQUENCE.fullmatch(name)]
+    is_mask = is_mask or any(map(_MASK_WORD.fullmatch, (*folders, *words)))
+    return _Item(path, (*top, *kept(folders[1:])), kept(words), "-".join(dict.fromkeys(sequences)), is_mask)
+
+
+def _plain_grouping(images: list[_Item]) -> str | None:
+    """The grouping, if each folder of one level holds a single case."""
+    cases = {(item.folders, item.words) for item in images}
+    tops, seconds = {folders[:1] for folders, _ in cases}, {folders[1:2] for folders, _ in cases}
+    if () not in tops and len(tops) == len(cases):
+        return "folder"
+    if () not in seconds and len(seconds) == len(cases) and 1 < len(tops) <= min(_MOST_CLASSES, len(cases) // 2):
+        return "subfolder"
+    return None
+
+
+def _identity(item: _Item, grouping: str) -> dict[str, str]:
+    depth = {"folder": 1, "subfolder": 2}.get(grouping, 0)
+    if len(item.folders) < depth:
+        raise InputError(f"{item.path} is not in a patient's folder. Move it into one, or give a cohort table.")
+    stem = split_suffix(item.path.name)[0]
+    if depth:
+        patient = item.folders[depth - 1]
+    elif grouping == "prefix":
+        patient = re.split(r"[\s_\-]", stem)[0] or stem
+    else:
+        patient = "/".join((*item.folders, "_".join(item.words) if item.sequence else stem)).rstrip("/")
+    return {"patient": patient} | ({"class": item.folders[0]} if item.folders and grouping != "folder" else {})
+
+
+def _rows(root: Path, items: list[_Item], grouping: str) -> tuple[list[dict[str, str]], list[str]]:
+    """One row for each set of images that differ only in their sequence, and the masks that were left over."""
+    cases: dict[object, list[_Item]] = defaultdict(list)
+    masks: dict[tuple[str, ...], list[_Item]] = defaultdict(list)
+    for item in items:
+        (masks[item.folders] if item.is_mask else cases[item.folders, item.words]).append(item)
+    has_sequences = any(len(images) > 1 for images in cases.values())
+    finder = _MaskFinder(masks, [images[0] for images in cases.values()], grouping)
+    rows = []
+    for images in cases.values():
+        if len({image.sequence for image in images}) < len(images):
+            raise InputError(f"In {root}, {listing(i.path for i in images)} seem to be one image. Give a cohort table.")
+        row = _identity(images[0], grouping)
+        for image in images:
+            suffix = f"_{image.sequence}" if has_sequences and image.sequence else ""
+            row[f"image{suffix}"] = image.path.as_posix()
+            if masks:
+                row[f"mask{suffix}"] = finder.mask_of(image)
+        rows.append(row)
+    return rows, [item.path.as_posix() for item in items if item.is_mask and item not in finder.used]
+
+
+class _MaskFinder:
+    """A mask belongs to the image of its name or, in a patient's folder with one case, to that case."""
+
+    def __init__(self, masks: dict[tuple[str, ...], list[_Item]], cases: list[_Item], grouping: str) -> None:
+        self.depth = {"folder": 1, "subfolder": 2}.get(grouping)
+        self.by_name: dict[object, list[_Item]] = defaultdict(list)
+        self.by_patient: dict[object, list[_Item]] = defaultdict(list)
+        self.cases: dict[object, int] = defaultdict(int)
+        self.used: set[_Item] = set()
+        for mask in (mask for group in masks.values() for mask in group):
+            self.by_name[mask.folders, mask.words].append(mask)
+            self.by_patient[mask.folders[: self.depth]].append(mask)
+        for case in cases:
+            self.cases[case.folders[: self.depth]] += 1
+
+    def mask_of(self, image: _Item) -> str:
+        patient = image.folders[: self.depth]
+        is_alone = self.depth and self.cases[patient] == 1
+        found = self.by_patient[patient] if is_alone else self.by_name[image.folders, image.words]
+        own = [mask for mask in found if mask.sequence == image.sequence]
+        found = own or [mask for mask in found if not mask.sequence or not image.sequence]
+        self.used.update(found)
+        if len(found) > 1:
+            return Absent(f"{image.path} has several masks: {listing(m.path for m in found)}. Give a cohort table.")
+        return found[0].path.as_posix() if found else ""

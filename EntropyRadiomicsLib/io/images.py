@@ -1,0 +1,126 @@
+"""Grey images from files, DICOM folders, SimpleITK images and arrays."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.case import Source
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.files import replacing
+from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.io import sources
+from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, from_array, is_grey, split_alpha
+
+_WRITABLE = (".nrrd", ".nii", ".nii.gz", ".mha")
+
+
+def read_image(source: Source, *, mask: Source | None = None) -> Volume:
+    """The grey image. Its array may share memory with the source, so it must not be written to.
+
+    Args:
+        mask: The mask that will be used with it. An RTSTRUCT or SEG picks its own series in a folder of several,
+            and a bare array takes the grid of a mask of the same shape.
+    """
+    volume = _grey(read_raster(source, "The image", mask=mask))
+    if isinstance(source, np.ndarray) and mask is not None and not is_vector_or_dicom(mask):
+        grid = read_raster(mask, "The mask").volume
+        if not isinstance(grid, Unplaced) and grid.array.shape[:3] == volume.array.shape:
+            volume = replace(grid, array=volume.array, modality=None)
+    return flat_axis_first(volume)
+
+
+def read_raster(source: Source, role: str, *, mask: Source | None = None) -> Raster:
+    """The voxels as they are stored. `role` is what a message calls a source that has no path."""
+    if isinstance(source, Volume):
+        return Raster(role, source)
+    if isinstance(source, np.ndarray):
+        return from_array(np.asarray(source), role)
+    if isinstance(source, str | os.PathLike):
+        path = sources.existing(source)
+        try:
+            return _read_file(path, mask)
+        except MemoryError as error:
+            raise InputError(f"{path} does not fit in memory. Crop it around the region, or use fewer jobs.") from error
+    if "SimpleITK" in sys.modules and isinstance(source, sys.modules["SimpleITK"].Image):
+        from EntropyRadiomicsLib.io.itk import from_sitk
+
+        return from_sitk(source, role)
+    raise InputError(f"{role} is a {type(source).__name__}. Give a path, a SimpleITK image or a numpy array.")
+
+
+def is_vector_or_dicom(source: Source) -> bool:
+    return isinstance(source, str | os.PathLike) and sources.file_format(sources.existing(source)) in (
+        "dicom",
+        "imagej",
+    )
+
+
+def _read_file(path: Path, mask: Source | None) -> Raster:
+    kind = sources.file_format(path)
+    if kind == "picture":
+        from EntropyRadiomicsLib.io.pictures import read_picture
+
+        return read_picture(path)
+    if kind == "dicom":
+        from EntropyRadiomicsLib.io.dicom.series import read_series
+
+        return read_series(path, Path(mask) if isinstance(mask, str | os.PathLike) else None)
+    if kind in ("nrrd", "nifti", "meta"):
+        from EntropyRadiomicsLib.io.itk import IMAGE_IO, read_itk
+
+        return read_itk(path, IMAGE_IO[kind])
+    raise InputError(
+        f"{path} is not an image that can be read. Give NRRD, NIfTI, MHA, PNG, BMP, TIFF, JPEG or a DICOM folder."
+    )
+
+
+def _grey(raster: Raster) -> Volume:
+    volume, array = raster.volume, raster.volume.array
+    if array.ndim == 4:
+        colours, alpha = split_alpha(array)
+        if not is_grey(colours) or (alpha is not None and array.shape[-1] == 2):
+            raise InputError(
+                f"{raster.name} is in true colour, or has several values a voxel. Features need grey values: "
+                "export the original grey image without overlays, or save one channel."
+            )
+        if alpha is not None:
+            raise InputError(f"{raster.name} is partly transparent. Save it without transparency, and give a mask.")
+        array = np.ascontiguousarray(colours[..., 0])
+    if array.dtype == bool:
+        array = array.astype(np.uint8)
+    return volume if array is volume.array else volume.with_array(array)
+
+
+def source_files(source: Source | None) -> list[Path]:
+    """Every file that reading the source depends on. Empty for one that is in memory or does not exist."""
+    if not isinstance(source, str | os.PathLike) or isinstance(source, sources.Absent):
+        return []
+    path = sources.split_series(Path(source))[0]
+    if not sources.exists(path):
+        return []
+    if path.is_dir():
+        return [file for file in sources.files_under(path) if sources.split_suffix(file.name)[1] in (None, "dicom")]
+    parts = sources.data_files(path) if os.access(path, os.R_OK) else []
+    return [path, *filter(sources.exists, parts)]
+
+
+def write_volume(volume: Volume, path: str | os.PathLike[str]) -> None:
+    """Write NRRD, NIfTI or MHA, whole or not at all."""
+    import SimpleITK as sitk
+
+    path = Path(path)
+    if not path.name.lower().endswith(_WRITABLE):
+        raise InputError(f"{path} cannot hold a volume. End its name with one of {sources.listing(_WRITABLE)}.")
+    with replacing(path) as partial:
+        lower = partial.with_name(partial.name.lower())
+        try:
+            sitk.WriteImage(volume.to_sitk(), str(lower), useCompression=True)
+            lower.replace(partial)
+        except RuntimeError as error:
+            lower.unlink(missing_ok=True)
+            raise OSError(f"{path} could not be written. Check the folder's permissions and free space.") from error

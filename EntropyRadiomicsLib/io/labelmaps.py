@@ -1,0 +1,158 @@
+"""Binary masks, label maps and Slicer's layered .seg.nrrd."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Box, Region, Volume
+from EntropyRadiomicsLib.io.grids import Placement
+from EntropyRadiomicsLib.io.limits import MAX_SEGMENTS
+from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, is_grey, split_alpha
+from EntropyRadiomicsLib.io.segments import Segment
+from EntropyRadiomicsLib.io.sources import damaged
+
+_WHITE = (1, 255, 65535)
+_DIMMEST_WHITE = 64
+_FEW_LABELS = 8
+
+
+def label_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segment]:
+    if any(re.fullmatch(r"Segment\d+_(ID|Name)", key) for key in raster.metadata):
+        return _slicer_segments(raster, image, align=align)
+    labels, is_coloured = _labels(raster)
+    grid = raster.volume.with_array(labels)
+    if isinstance(grid, Unplaced) or isinstance(image, Unplaced):
+        grid = flat_axis_first(grid)
+    placement = Placement(grid, image, raster.name, align=align)
+    crop, offset = _occupied(grid.array)
+    if crop.dtype.kind == "f":
+        crop = np.where(np.isnan(crop), 0, crop)
+    filled = crop if crop.dtype == bool else crop != 0
+    inside = crop[filled]
+    if not inside.size:
+        return []
+    if inside.min() == inside.max():
+        value = inside[0].item()
+        # Asking for label 1 must not yield label 2 in the one case of a cohort that has no label 1.
+        keys = ("1", f"{value:g}") if value in _WHITE or is_coloured or value % 1 else (f"{value:.0f}",)
+        return [Segment("1", partial(_draw, filled, offset, placement), keys)]
+    crop, values = _checked_labels(crop, inside, raster)
+    boxes = _boxes(crop, values)
+    return [
+        Segment(
+            f"#{value:06x}" if is_coloured else str(value), partial(_draw_label, crop, offset, value, box, placement)
+        )
+        for value, box in zip(values.tolist(), boxes, strict=True)
+    ]
+
+
+def _slicer_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segment]:
+    fields, array = raster.metadata, raster.volume.array
+    layers = array if array.ndim == 4 else array[..., None]
+    numbers = sorted({int(match[1]) for key in fields if (match := re.match(r"Segment(\d+)_", key))})
+    placement = Placement(raster.volume, image, raster.name, align=align)
+    occupied = cache(lambda layer: _occupied(layers[..., layer]))
+
+    def draw(number: int) -> Region | None:
+        # Before Slicer 4.11, each segment had a layer to itself and no label value.
+        layer, value = fields.get(f"Segment{number}_Layer", str(number)), fields.get(f"Segment{number}_LabelValue")
+        if not layer.isdecimal() or int(layer) >= layers.shape[3] or not (value or "1").isdecimal():
+            raise damaged("in its header", "it names a layer or a label that the file lacks")
+        crop, offset = occupied(int(layer))
+        return _draw(crop != 0 if value is None else crop == int(value), offset, placement)
+
+    names = [fields.get(f"Segment{n}_Name") or fields.get(f"Segment{n}_ID") or str(n + 1) for n in numbers]
+    return [Segment(name, partial(draw, number)) for name, number in zip(names, numbers, strict=True)]
+
+
+def _draw(mask: NDArray[np.bool_], offset: tuple[int, ...], placement: Placement) -> Region | None:
+    region = Region.from_mask("", mask, offset)
+    return placement.place(region) if region else None
+
+
+def _draw_label(crop: NDArray[Any], offset: tuple[int, ...], value: int, box: Box, to: Placement) -> Region | None:
+    return _draw(crop[box] == value, tuple(at + (side.start or 0) for at, side in zip(offset, box, strict=True)), to)
+
+
+def _labels(raster: Raster) -> tuple[NDArray[Any], bool]:
+    """One number a voxel, and whether the numbers are colours."""
+    array = raster.volume.array
+    if array.ndim == 3:
+        return array, False
+    if array.shape[-1] > 4 or not (isinstance(raster.volume, Unplaced) or is_grey(array)):
+        raise InputError(f"{raster.name} has several values a voxel. Save it as a label map, or as a .seg.nrrd.")
+    colours, alpha = split_alpha(array)
+    if alpha is not None:
+        if (colours[alpha > 0] == colours[alpha > 0][0]).all():
+            return alpha, False
+        colours = colours * (alpha > 0)[..., None]
+    if is_grey(colours):
+        return colours[..., 0], False
+    is_black = ~colours.any(axis=-1)
+    if colours.dtype != np.uint8 or not is_black.any():
+        raise InputError(f"{raster.name} is in colour, with no black background. Save the mask as white on black.")
+    if raster.palette_indices is not None and np.array_equal(raster.palette_indices == 0, is_black):
+        return raster.palette_indices, False
+    return colours.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32), True
+
+
+def _occupied(array: NDArray[Any]) -> tuple[NDArray[Any], tuple[int, ...]]:
+    """The box around everything that is not zero, and its corner, after one pass over the volume."""
+    if array.flags.f_contiguous and not array.flags.c_contiguous:
+        crop, offset = _occupied(array.T)
+        return crop.T, offset[::-1]
+    bits = array.view(f"u{array.itemsize}")  # numpy's fastest reduction is the maximum of unsigned integers
+    first, last = _span(bits.max(axis=(1, 2)))
+    shadow = bits[first:last].max(axis=0, initial=0)
+    (top, bottom), (left, right) = _span(shadow.max(axis=1)), _span(shadow.max(axis=0))
+    return array[first:last, top:bottom, left:right], (first, top, left)
+
+
+def _span(profile: NDArray[Any]) -> tuple[int, int]:
+    filled = profile.nonzero()[0]
+    return (int(filled[0]), int(filled[-1]) + 1) if filled.size else (0, 0)
+
+
+def _checked_labels(crop: NDArray[Any], inside: NDArray[Any], raster: Raster) -> tuple[NDArray[Any], NDArray[Any]]:
+    """A crop of several values as integers, and its labels. Refused if the values are shades and not labels."""
+    is_whole = True
+    if crop.dtype.kind == "f":
+        is_whole = bool(np.abs(inside).max() < 2**31 and np.abs(inside - np.round(inside)).max() < 1e-3)
+        if is_whole:
+            crop, inside = np.round(crop).astype(np.int32), np.round(inside).astype(np.int32)
+    values, counts = np.unique(inside[inside != 0], return_counts=True)
+    if raster.is_lossy or not is_whole or values.size > MAX_SEGMENTS or _is_shaded(crop, values, counts):
+        raise InputError(
+            f"{raster.name} is lossy, not a label map: it has {values.size:,} shades from {inside.min():g} to "
+            f"{inside.max():g}, as JPEG compression, anti-aliasing or interpolation leave. Export the mask again as "
+            "PNG or NRRD without smoothing, or threshold it. Check too that image and mask are not swapped."
+        )
+    return crop, values
+
+
+def _is_shaded(crop: NDArray[Any], values: NDArray[Any], counts: NDArray[Any]) -> bool:
+    """Whether most values below the brightest form specks and one-voxel rims, where true labels form patches."""
+    if values.size < 2 or max(values[-1], -int(values[0])) < _DIMMEST_WHITE:
+        return False
+    corner = crop[:, :-1, :-1]
+    is_patch = (corner != 0) & (corner == crop[:, 1:, :-1]) & (corner == crop[:, :-1, 1:]) & (corner == crop[:, 1:, 1:])
+    patches = np.bincount(np.searchsorted(values, corner[is_patch]), minlength=values.size)
+    return bool((patches[:-1] < 0.2 * counts[:-1]).mean() >= 0.5)
+
+
+def _boxes(crop: NDArray[Any], values: NDArray[Any]) -> list[Box]:
+    """A box around each label, so that many labels cost one pass and not one each."""
+    if values.size <= _FEW_LABELS:
+        return [(slice(None), slice(None), slice(None))] * values.size
+    from scipy import ndimage
+
+    if values[0] > 0 and values[-1] <= np.iinfo(np.uint16).max:
+        boxes = ndimage.find_objects(crop)
+        return [boxes[value - 1] for value in values]
+    return ndimage.find_objects(np.where(crop != 0, np.searchsorted(values, crop) + 1, 0))

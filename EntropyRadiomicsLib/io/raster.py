@@ -1,0 +1,89 @@
+"""Voxels as a file or an object holds them, before they are taken as an image or as a mask."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.io.limits import check_voxels, size_text
+
+_SMALLEST_COLOUR_PICTURE = 16
+
+
+class Unplaced(Volume):
+    """An array or a picture. It has no place in the patient, so it meets its mask voxel by voxel."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scan(Volume):
+    """A DICOM image, which knows the coordinate system that its segmentations must share."""
+
+    frame_of_reference: str = ""
+
+
+@dataclass(frozen=True)
+class Raster:
+    """A volume whose array may have a fourth axis, of colours or layers.
+
+    Attributes:
+        name: What a message calls it.
+        metadata: The header's fields, where they can name segments.
+        palette_indices: The stored values of a picture with a palette, whose colours are in `volume`.
+    """
+
+    name: str
+    volume: Volume
+    metadata: dict[str, str] = field(default_factory=dict)
+    palette_indices: NDArray[Any] | None = None
+    is_lossy: bool = False
+
+
+def from_array(array: NDArray[Any], name: str) -> Raster:
+    """A bare array, as (row, column) or (slice, row, column), with or without a last axis of colours."""
+    if array.dtype.kind not in "biuf" or array.ndim not in (2, 3, 4) or not array.size:
+        raise InputError(
+            f"{name} is an array of {array.dtype} with shape ({size_text(array.shape)}). "
+            "Give real numbers as (row, column) or (slice, row, column)."
+        )
+    check_voxels(name, array.shape)
+    has_colours = array.shape[-1] in (3, 4) and min(array.shape[:2]) >= _SMALLEST_COLOUR_PICTURE
+    if array.ndim == 2 or (array.ndim == 3 and has_colours):
+        array = array[None]
+    return Raster(name, Unplaced(native(array)))
+
+
+def native(array: NDArray[Any]) -> NDArray[Any]:
+    """The array in a type that compiled code takes; itself if it has one."""
+    if array.dtype.kind == "f" and array.itemsize not in (4, 8):
+        return array.astype(float)
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def flat_axis_first(volume: Volume) -> Volume:
+    """A volume that is one voxel thick along any axis as one slice, at the same place in the patient."""
+    shape = volume.array.shape
+    if shape[0] == 1 or 1 not in shape:
+        return volume
+    a, b, c = (1, 0, 2) if shape[1] == 1 else (2, 0, 1)
+    array = volume.array.transpose(a, b, c)
+    if isinstance(volume, Unplaced):
+        return volume.with_array(array)
+    spacing, axes = volume.spacing, volume.axes
+    return replace(volume, array=array, spacing=(spacing[a], spacing[b], spacing[c]), axes=(axes[a], axes[b], axes[c]))
+
+
+def split_alpha(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """The colour channels, and the opacity if it varies."""
+    if array.shape[-1] not in (2, 4):
+        return array, None
+    alpha = array[..., -1]
+    return array[..., :-1], (alpha if alpha.min() != alpha.max() else None)
+
+
+def is_grey(colours: NDArray[Any]) -> bool:
+    first = colours[..., 0]
+    return all(((colours[..., n] == first) | (first != first)).all() for n in range(1, colours.shape[-1]))

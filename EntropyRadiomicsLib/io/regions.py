@@ -1,0 +1,92 @@
+"""The regions of a segmentation, on an image's grid."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.case import Source
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.io.images import read_raster
+from EntropyRadiomicsLib.io.labelmaps import label_segments
+from EntropyRadiomicsLib.io.segments import Segment
+from EntropyRadiomicsLib.io.sources import existing, file_format, listing
+
+_EMPTY = "is empty. Draw the region and save it again, or leave it out."
+
+
+def read_regions(
+    source: Source | None, image: Volume, segments: Sequence[str] = (), *, align: bool = False
+) -> tuple[list[Region], list[str]]:
+    """The usable regions, and a message for each other segment. InputError if none is usable.
+
+    Args:
+        source: The segmentation. With None, the whole image is one region, named "1".
+        segments: The names to read, in this order; all of them if empty. A label map's names are its values.
+        align: Resample, in patient space, a mask that is on a truly different grid.
+    """
+    if source is None:
+        if any(name != "1" for name in segments):
+            raise InputError(f"The segment '{segments[0]}' was asked for, but there is no mask. Give the mask.")
+        z, y, x = (slice(0, size) for size in image.array.shape)
+        return [Region("1", np.ones(image.array.shape, bool), (z, y, x))], []
+    where = f"the mask {source}" if isinstance(source, str | os.PathLike) else "the mask"
+    available = _segments(source, image, align=align)
+    if not available:
+        raise InputError(f"T{where[1:]} {_EMPTY}")
+    chosen, messages = _choose(available, segments, where)
+    regions = []
+    for name, segment in chosen.items():
+        try:
+            region = segment.draw()
+            if region is None:
+                raise InputError(_EMPTY)
+            regions.append(Region(name, region.mask, region.box))
+        except InputError as error:
+            messages.append(f"Segment '{name}' of {where} {error}")
+    if not regions:
+        more = f" {len(messages) - 3:,} more segments are unusable too." if len(messages) > 3 else ""
+        raise InputError(" ".join(messages[:3]) + more)
+    return regions, messages
+
+
+def _segments(source: Source, image: Volume, *, align: bool) -> list[Segment]:
+    kind = file_format(existing(source)) if isinstance(source, str | os.PathLike) else None
+    if kind == "imagej":
+        from EntropyRadiomicsLib.io.imagej import imagej_segments
+
+        return imagej_segments(Path(str(source)), image)
+    if kind == "dicom":
+        from EntropyRadiomicsLib.io.dicom.masks import dicom_segments
+
+        found = dicom_segments(Path(str(source)), image, align=align)
+        if found is not None:
+            return found
+    return label_segments(read_raster(source, "The mask"), image, align=align)
+
+
+def _choose(available: list[Segment], wanted: Sequence[str], where: str) -> tuple[dict[str, Segment], list[str]]:
+    """The wanted segments under names that differ, and a message for each name that is not there."""
+    named: dict[str, Segment] = {}
+    for segment in available:
+        name, copy = segment.name.strip(), 1
+        while name in named:
+            copy += 1
+            name = f"{segment.name.strip()} ({copy})"
+        named[name] = segment
+    if not wanted:
+        return named, []
+    keys = {name: segment.keys or (name, segment.name.strip()) for name, segment in named.items()}
+    chosen, messages = {}, []
+    for request in dict.fromkeys(str(name).strip() for name in wanted):
+        matches = [name for name in named if request in keys[name]]
+        matches = matches or [name for name in named if request.casefold() in map(str.casefold, keys[name])]
+        chosen.update({request if named[name].keys else name: named[name] for name in matches})
+        if not matches:
+            offered = listing((f"'{choices[0]}'" for choices in keys.values()), 30)
+            messages.append(f"There is no segment '{request}' in {where}. Choose from {offered}.")
+    return chosen, messages

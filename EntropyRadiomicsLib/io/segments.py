@@ -1,0 +1,23 @@
+"""What every kind of segmentation is read into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from EntropyRadiomicsLib.core.volume import Region
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A segment that is drawn only if it is chosen.
+
+    Attributes:
+        draw: Gives the region on the image's grid, or None if it is empty. Its InputError continues the segment's
+            name: "lies partly outside the image".
+        keys: What chooses it, where that is not its name.
+    """
+
+    name: str
+    draw: Callable[[], Region | None]
+    keys: tuple[str, ...] = ()

@@ -1,0 +1,121 @@
+"""Which format a path holds, and which files belong to it. Nothing here reads pixels."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from EntropyRadiomicsLib.core.errors import InputError
+
+Format = Literal["nrrd", "nifti", "meta", "picture", "dicom", "imagej", "table"]
+
+_SUFFIXES: dict[Format, tuple[str, ...]] = {
+    "nrrd": (".seg.nrrd", ".nrrd", ".nhdr"),
+    "nifti": (".nii", ".nii.gz", ".hdr"),
+    "meta": (".mha", ".mhd"),
+    "picture": (".png", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg"),
+    "dicom": (".dcm", ".dicom", ".ima"),
+    "imagej": (".roi", ".zip"),
+    "table": (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".xlsx", ".xlsm", ".xls", ".ods"),
+}
+_DATA_FILE = re.compile(r"^(?:data ?file *:|ElementDataFile *=) *(.+?)\s*$", re.MULTILINE | re.IGNORECASE)
+
+
+class Absent(str):
+    """Stands for a file that a case needs and lacks. Reading it fails with this text, so only that case fails."""
+
+    __slots__ = ()
+
+
+def split_suffix(name: str) -> tuple[str, Format | None]:
+    """A file name without its extension, and the format that the extension means."""
+    lower = name.lower()
+    for kind, suffixes in _SUFFIXES.items():
+        for suffix in suffixes:
+            if lower.endswith(suffix):
+                return name[: -len(suffix)], kind
+    return name, None
+
+
+def split_series(path: Path) -> tuple[Path, str | None]:
+    """`folder#3` means the DICOM series of that number, or UID, in the folder."""
+    match = re.fullmatch(r"(.+)#([\d.]+)", str(path))
+    if match and not os.path.exists(path) and os.path.isdir(match[1]):  # noqa: PTH110, PTH112
+        return Path(match[1]), match[2]
+    return path, None
+
+
+def exists(path: Path) -> bool:
+    """Unlike `Path.exists`, this is False for text that cannot be a path."""
+    return os.path.exists(split_series(path)[0])  # noqa: PTH110
+
+
+def existing(source: str | os.PathLike[str]) -> Path:
+    if isinstance(source, Absent):
+        raise InputError(str(source))
+    path = Path(source)
+    if not os.fspath(source) or not exists(path):
+        raise InputError(f"'{source}' does not exist. Check the path; in a cohort table it is relative to the table.")
+    return path
+
+
+def file_format(path: Path) -> Format | None:
+    """The format by extension. A folder is DICOM, as is a file of any other name that says so."""
+    if split_series(path)[0].is_dir():
+        return "dicom"
+    return split_suffix(path.name)[1] or ("dicom" if head(path, 132)[128:] == b"DICM" else None)
+
+
+def head(path: Path, count: int) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(count)
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}. Check the file and its permissions.") from error
+
+
+def damaged(path: Path | str, cause: str = "") -> InputError:
+    detail = f" ({cause})" if cause else ""
+    return InputError(f"{path} cannot be read: it is truncated or damaged{detail}. Copy or export it again.")
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.upper() in ("__MACOSX", "DICOMDIR", "THUMBS.DB")
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Every file that is not hidden, at any depth, in order. A linked folder is followed once."""
+    found, seen = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        seen.add(Path(parent).resolve())
+        folders[:] = sorted(n for n in folders if not is_hidden(n) and Path(parent, n).resolve() not in seen)
+        found += [Path(parent, name) for name in sorted(names) if not is_hidden(name)]
+    return [path for path in found if path.is_file()]
+
+
+def data_files(path: Path) -> list[Path]:
+    """The files that hold the voxels of a detached header; none for any other file."""
+    if path.suffix.lower() == ".hdr":
+        names = [path.stem + suffix for suffix in (".img", ".IMG", ".img.gz", ".IMG.GZ")]
+        return [path.with_name(name) for name in names if path.with_name(name).exists()][:1]
+    if split_suffix(path.name)[1] not in ("nrrd", "meta"):
+        return []
+    header = head(path, 1 << 16).decode(errors="replace").split("\n\n")[0]
+    match = _DATA_FILE.search(header)
+    if match is None or match[1].upper() == "LOCAL":
+        return []
+    if match[1].startswith("LIST"):
+        return [path.parent / line.strip() for line in header[match.end() :].splitlines() if line.strip()]
+    if "%" in match[1] and not exists(path.parent / match[1]):
+        pattern = path.parent / re.sub(r"%\d*d", "*", match[1].split()[0])
+        return sorted(pattern.parent.glob(pattern.name))
+    return [path.parent / match[1]]
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """Items for a message, cut short where there are many."""
+    texts = [str(item) for item in items]
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")

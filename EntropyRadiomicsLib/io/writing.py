@@ -1,0 +1,67 @@
+"""Tables out: whole or not at all, in full precision, and with users' text kept as text."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.files import replacing
+from EntropyRadiomicsLib.io.escaping import escape
+from EntropyRadiomicsLib.io.sheets import text_of
+from EntropyRadiomicsLib.io.sources import listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".csv.gz", ".tsv.gz")
+_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]')  # each separator that a spreadsheet might split on
+_CELLS_AT_ONCE = 200_000
+
+
+def check_table_name(path: str | os.PathLike[str]) -> None:
+    """Refuse a name that `write_table` would refuse, before the work that fills the table."""
+    if not Path(path).name.lower().endswith(TABLE_SUFFIXES):
+        raise InputError(f"{path} cannot hold a table. End its name with one of {listing(TABLE_SUFFIXES)}.")
+
+
+def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write the columns, without the index, in the format that the name ends in."""
+    check_table_name(path)
+    name = Path(path).name.lower()
+    if name.endswith(".xlsx"):
+        write_workbook({"table": frame}, path)
+        return
+    delimiter = "\t" if name.removesuffix(".gz").endswith(".tsv") else ","
+    opener: Any = gzip.open if name.endswith(".gz") else open
+    with replacing(Path(path)) as partial, opener(partial, "wt", encoding="utf-8", newline="") as stream:
+        stream.writelines(delimiter.join(cells) + "\n" for cells in _rows(frame))
+
+
+def write_workbook(sheets: Mapping[str, pd.DataFrame], path: str | os.PathLike[str]) -> None:
+    """Write each table as a sheet of that name."""
+    from EntropyRadiomicsLib.io.workbooks import save_workbook
+
+    with replacing(Path(path)) as partial:
+        save_workbook(sheets, partial)
+
+
+def _rows(frame: pd.DataFrame) -> Iterator[list[str]]:
+    yield [_field(str(name)) for name in frame.columns]
+    step = max(_CELLS_AT_ONCE // max(frame.shape[1], 1), 1)
+    for start in range(0, len(frame), step):
+        for row in frame.iloc[start : start + step].to_numpy(dtype=object).tolist():
+            yield [repr(value) if type(value) is float and value == value else _field(value) for value in row]
+
+
+def _field(value: Any) -> str:
+    if isinstance(value, float | np.floating):
+        return "" if value != value else repr(float(value))
+    text = escape(value if isinstance(value, str) else text_of(value))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
