@@ -1,7 +1,88 @@
 """What happens to an image before filtering."""
 
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
 from EntropyRadiomicsLib.protocol.base import Settings
+
+Interpolator = Literal[
+    "nearest", "linear", "bspline", "gaussian", "label_gaussian", "hamming", "cosine", "welch", "lanczos", "blackman"
+]
+Limits = tuple[float | None, float | None]
+
+
+class NormalizeSettings(Settings):
+    """A linear change of intensity units, for images whose units are arbitrary."""
+
+    method: Literal["zscore", "range"] = Field(
+        "zscore", description="`zscore` gives mean 0 and standard deviation 1; `range` gives values from 0 to 1."
+    )
+    over: Literal["image", "region"] = Field(
+        "image", description="Whose voxels give those statistics: the whole image's or the region's."
+    )
+    clip: float | None = Field(
+        None, gt=0, description="Values beyond plus or minus this are set to it, before `scale`."
+    )
+    scale: float = Field(1, gt=0, description="The normalised values are multiplied by this.")
+
+
+class ResampleSettings(Settings):
+    """Interpolation of the image and the mask to another voxel size."""
+
+    spacing: tuple[Annotated[float, Field(ge=0)], ...] = Field(
+        min_length=2,
+        max_length=3,
+        description="The new spacing in millimetres between columns, rows and slices. 0 keeps an axis as it is, and "
+        "two numbers keep the slices.",
+    )
+    interpolator: Interpolator = Field(
+        "bspline", description="How intensities are interpolated. `bspline` is cubic; the last five are windowed sincs."
+    )
+    mask_interpolator: Literal["linear", "nearest"] = Field(
+        "linear", description="`linear` keeps the voxels that are at least half inside, as IBSI does."
+    )
+    grid: Literal["centre", "corner"] = Field(
+        "centre", description="The new grid shares the image's centre (IBSI) or its first corner (PyRadiomics)."
+    )
+    rounding: Literal["none", "nearest", "truncate"] = Field(
+        "none",
+        description="`nearest` rounds interpolated values to whole numbers, as IBSI does for CT. `truncate` casts "
+        "them back to the file's pixel type, as PyRadiomics does.",
+    )
+    margin: int = Field(16, ge=0, le=500, description="New voxels around the region that are kept for the filters.")
+
+
+class ResegmentSettings(Settings):
+    """Limits on the intensities that count as the region. They apply in this order; an end may be null."""
+
+    absolute: Limits | None = Field(None, description="The lowest and highest intensity kept.")
+    relative: Limits | None = Field(None, description="The same, as fractions of the region's highest intensity.")
+    sigma: Limits | None = Field(None, description="The same, in standard deviations from the region's mean.")
+    shape: bool = Field(False, description="Measure shape on the voxels that are kept, not on the region as drawn.")
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        for low, high in filter(None, (self.absolute, self.relative, self.sigma)):
+            if low is not None and high is not None and low > high:
+                raise ValueError(f"give the lower limit first: [{high:g}, {low:g}]")
+        return self
 
 
 class PreprocessSettings(Settings):
-    """What happens to an image before filtering."""
+    """What happens to an image before filtering, in this order."""
+
+    orientation: Literal["patient", "stored"] = Field(
+        "patient",
+        description="`patient` turns and flips the array to one order that its geometry decides, so that no value "
+        "depends on how a file was saved. `stored` leaves it, as PyRadiomics does.",
+    )
+    normalize: NormalizeSettings | None = Field(None, description="Normalise the intensities.")
+    resample: ResampleSettings | None = Field(None, description="Resample to another voxel size.")
+    crop_margin: int | None = Field(
+        None,
+        ge=0,
+        description="Without resampling, let the filters see only this many voxels around the region. If empty, they "
+        "see the whole image.",
+    )
+    resegment: ResegmentSettings | None = Field(None, description="Leave out voxels by their intensity.")

@@ -1,0 +1,146 @@
+"""From a case's files to its sites: the places that each get a row, as every sequence shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Box, Region, Volume
+from EntropyRadiomicsLib.io.images import read_image
+from EntropyRadiomicsLib.io.regions import read_regions
+from EntropyRadiomicsLib.preprocess.boxes import corner
+from EntropyRadiomicsLib.preprocess.orientation import Turn, patient_order, slices_first
+from EntropyRadiomicsLib.protocol.model import Protocol
+
+
+class View(NamedTuple):
+    """A site in one sequence."""
+
+    image: Volume
+    region: Region
+
+
+@dataclass
+class Site:
+    """A segment, or one slice of it. In place of a view, a sequence may have the reason that it has none."""
+
+    identity: dict[str, str]
+    views: dict[str, View | str]
+
+
+class Problem(NamedTuple):
+    """Why a sequence, or one of its segments, could not be read."""
+
+    sequence: str
+    message: str
+
+
+@dataclass
+class _Sequence:
+    """A sequence's segments by name, and the reason to give for any other. It is `lone` if its mask has just one."""
+
+    absence: str
+    views: dict[str, View] = field(default_factory=dict)
+    turn: Turn = field(default_factory=Turn)
+    lone: bool = False
+
+
+def read_sites(case: Case, protocol: Protocol) -> tuple[list[Site], list[Problem]]:
+    """The sites of a case, in the order of its segments and slices, and what could not be read."""
+    problems: list[Problem] = []
+    sequences = {}
+    for name, source in case.images.items():
+        try:
+            sequences[name] = (
+                _Sequence(f"the case has no {name} image") if source is None else _read(case, name, protocol, problems)
+            )
+        except InputError as error:
+            problems.append(Problem(name, str(error)))
+            sequences[name] = _Sequence(str(error))
+    if all(source is None for source in case.images.values()):
+        problems.append(Problem("", "the case has no image. Give the path of at least one"))
+    _pair_lone_segments(list(sequences.values()))
+
+    sites = []
+    for segment in dict.fromkeys(segment for sequence in sequences.values() for segment in sequence.views):
+        views = {name: sequence.views.get(segment, sequence.absence) for name, sequence in sequences.items()}
+        lead = next(sequence for sequence in sequences.values() if segment in sequence.views)
+        if protocol.regions.rows == "lesion" or lead.views[segment].image.is_picture:
+            sites.append(Site({"segment": segment}, views))
+        else:
+            largest = protocol.regions.rows == "largest_slice"
+            sites += _slices(segment, views, lead.views[segment], flipped=lead.turn.flips[0], largest=largest)
+    return sites, problems
+
+
+def turn_for(image: Volume, protocol: Protocol) -> Turn:
+    """How the protocol turns an image before anything else."""
+    if protocol.preprocess.orientation == "patient":
+        return patient_order(image)
+    return Turn() if protocol.regions.rows == "lesion" else slices_first(image)
+
+
+def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) -> _Sequence:
+    source, mask = case.images[name], case.masks.get(name, case.masks.get(""))
+    assert source is not None
+    if mask is None and case.masks:
+        raise InputError(
+            f"it has no mask, though another sequence has. Give one under mask_{name}, or one for all under mask"
+        )
+    image = read_image(source)
+    shared = len(case.images) > 1 and name not in case.masks
+    segments = case.segments or (() if mask is None else protocol.regions.segments)
+    regions, messages = read_regions(mask, image, segments, align=shared or protocol.regions.align_masks)
+    problems += [Problem(name, message) for message in messages]
+    turn = turn_for(image, protocol)
+    turned = turn.image(image)
+    views = {region.name: View(turned, turn.region(region, image.array.shape)) for region in regions}
+    lone = len(regions) == 1 and not messages and not case.segments
+    return _Sequence(f"the segment is absent from the {name} mask, or unusable on that image", views, turn, lone)
+
+
+def _pair_lone_segments(sequences: list[_Sequence]) -> None:
+    """Masks that hold one segment each show the same lesion, whatever each calls it."""
+    found = [sequence for sequence in sequences if sequence.views]
+    if all(sequence.lone for sequence in found):
+        for sequence in found[1:]:
+            sequence.views = dict(zip(found[0].views, sequence.views.values(), strict=True))
+
+
+def _slices(segment: str, views: dict[str, View | str], lead: View, *, flipped: bool, largest: bool) -> Iterator[Site]:
+    """The lead's slices as pictures, numbered from 0 as its file stores them."""
+    areas = lead.region.mask.sum(axis=(1, 2))
+    indices = lead.region.box[0].start + (np.array([areas.argmax()]) if largest else np.flatnonzero(areas))
+    for index in indices[:: -1 if flipped else 1].tolist():
+        box = (slice(index, index + 1), slice(0, None), slice(0, None))
+        number = len(lead.image.array) - 1 - index if flipped else index
+        pictures = {name: view if isinstance(view, str) else _picture(view, lead, box) for name, view in views.items()}
+        yield Site({"segment": segment, "slice": str(number)}, pictures)
+
+
+def _picture(view: View, lead: View, box: Box) -> View | str:
+    """A sequence in one of the lead's slices. If it has another grid, it is interpolated there in patient space."""
+    image, region = view
+    if image is lead.image or _same_grid(image, lead.image):
+        picture, at = image.crop(box), box[0].start - region.box[0].start
+        mask = region.mask[max(at, 0) : max(at + 1, 0)]
+        found = Region.from_mask(region.name, mask, (0, *corner(region.box)[1:]))
+    else:
+        from EntropyRadiomicsLib.preprocess.resampling import on_grid
+
+        grid = lead.image.crop(box)
+        picture = on_grid(image, grid)
+        mask = on_grid(image.crop(region.box).with_array(region.mask), grid, nearest=True).array
+        found = Region.from_mask(region.name, mask)
+    return "the segment does not reach this slice in this sequence" if found is None else View(picture, found)
+
+
+def _same_grid(one: Volume, other: Volume) -> bool:
+    """Whether no voxel of one lies more than a hundredth of a voxel from the other's."""
+    drift = np.abs(one.affine - other.affine) @ [*one.array.shape, 1]
+    return one.array.shape == other.array.shape and bool(drift.max() < 0.01 * min(one.spacing))

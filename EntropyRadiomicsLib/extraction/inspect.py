@@ -1,0 +1,94 @@
+"""What `check` says about a case: everything up to the measurements, without making them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from EntropyRadiomicsLib import entropy, features
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.extraction.case import prepared_view, region_size
+from EntropyRadiomicsLib.extraction.case_sites import Site, View, read_sites
+from EntropyRadiomicsLib.extraction.region import image_types, measurable_rings
+from EntropyRadiomicsLib.preprocess.orientation import slice_axis
+from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError
+from EntropyRadiomicsLib.protocol.model import Protocol
+
+_FACTS = ("modality", "spacing", "voxels", "size", "grey_levels", "usable_scales")
+_FEW_LEVELS = 4
+
+
+def inspect_case(case: Case, protocol: Protocol) -> list[dict[str, Any]]:
+    """A line for each segment and sequence, and one for each thing that could not be read.
+
+    Each has `segment`, `sequence`, `modality`, `spacing`, `voxels`, `size`, `grey_levels`, `usable_scales`, `status`
+    ("ok", "warning" or "error") and `message`. Where rows are slices, the figures are the largest slice's.
+    """
+    sites, problems = read_sites(case, protocol)
+    lines = []
+    for segment in dict.fromkeys(site.identity["segment"] for site in sites):
+        own = [site for site in sites if site.identity["segment"] == segment]
+        for sequence in case.images:
+            line = _inspect(own, sequence, protocol, with_rings=bool(case.masks))
+            if (sequence, line["message"]) not in problems:
+                lines.append({"segment": segment, "sequence": sequence} | line)
+    return lines + [{"segment": "", "sequence": sequence} | _line("error", message) for sequence, message in problems]
+
+
+def _line(status: str, message: str) -> dict[str, Any]:
+    return dict.fromkeys(_FACTS) | {"status": status, "message": message}
+
+
+def _inspect(sites: list[Site], sequence: str, protocol: Protocol, *, with_rings: bool) -> dict[str, Any]:
+    """One sequence of a segment, which is one site or one for each slice."""
+    seen = [site.views[sequence] for site in sites]
+    views = sorted((view for view in seen if isinstance(view, View)), key=lambda view: -view.region.mask.sum())
+    if not views:
+        return _line("warning", str(seen[0]))
+    image = views[0].image
+    facts: dict[str, Any] = {
+        "modality": image.modality or "",
+        "spacing": " × ".join(f"{step:.4g}" for step in image.spacing[: 0 if image.is_picture else None : -1]),
+        "voxels": int(views[0].region.mask.sum()),
+    }
+    try:
+        prepared = prepared_view(views[0], protocol)
+        facts |= {"voxels": int(prepared.region.mask.sum()), "size": float(region_size(prepared))}
+        warnings = _slice_warnings(views[1:], protocol)
+        facts |= _resolution(prepared, protocol, slice_axis(image), warnings)
+    except InputError as error:
+        return _line("error", str(error)) | facts
+    if with_rings:
+        rings = measurable_rings(prepared.image, prepared.outline, protocol, warnings)
+        warnings += [f"{name}: {ring}" for name, ring in rings.items() if isinstance(ring, str)]
+    return _line("warning" if warnings else "ok", "; ".join(warnings)) | facts
+
+
+def _slice_warnings(views: list[View], protocol: Protocol) -> list[str]:
+    slivers = 0
+    for view in views:
+        try:
+            prepared_view(view, protocol)
+        except RegionTooSmallError:
+            slivers += 1
+    return [f"{slivers} of its {len(views) + 1} slices are too small and will have no row"] if slivers else []
+
+
+def _resolution(prepared: Prepared, protocol: Protocol, across: int, warnings: list[str]) -> dict[str, int]:
+    """The grey levels and usable scales of the unfiltered image."""
+    image, mask = prepared.image.crop(prepared.region.box), prepared.region.mask
+    unfiltered = protocol.filters.model_copy(update={"types": ("original",)})
+    settings = image_types(unfiltered, protocol.features, protocol.overrides, across)[0].features
+    facts = {"grey_levels": features.grey_levels(image, mask, settings)}
+    if facts["grey_levels"] < _FEW_LEVELS:
+        flat = np.ptp(image.array[mask].astype(float)) == 0
+        advice = "all its voxels are equal" if flat else "check the image's units, or change the binning"
+        warnings.append(f"the region has only {facts['grey_levels']} grey levels, too few for texture: {advice}")
+    if protocol.entropy:
+        facts["usable_scales"] = entropy.usable_scales(image, mask, protocol.entropy, flat_axis=across)
+        if facts["usable_scales"] < protocol.entropy.scales:
+            usable, wanted = facts["usable_scales"], protocol.entropy.scales
+            warnings.append(f"the region is large enough for only {usable} of the {wanted} entropy scales")
+    return facts

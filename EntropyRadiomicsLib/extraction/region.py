@@ -1,0 +1,180 @@
+"""Every feature of one prepared region: its shape, then each image type in the region and in its rings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from EntropyRadiomicsLib import entropy, features, filters
+from EntropyRadiomicsLib.core.case import Engine
+from EntropyRadiomicsLib.core.measurements import Measurements
+from EntropyRadiomicsLib.core.names import prefix
+from EntropyRadiomicsLib.core.threads import thread_count, thread_map
+from EntropyRadiomicsLib.core.volume import Box, Region, Volume
+from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on, union, within
+from EntropyRadiomicsLib.preprocess.rings import layers, rings
+from EntropyRadiomicsLib.preprocess.steps import Prepared, count_gaps
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
+from EntropyRadiomicsLib.protocol.filters import FilterSettings
+from EntropyRadiomicsLib.protocol.model import Protocol
+from EntropyRadiomicsLib.protocol.overrides import Override
+
+_THREADED_VOXELS = 8000  # below this, handing image types to threads costs more than it gains
+
+
+class ImageType(NamedTuple):
+    """The settings that make and measure one image type."""
+
+    filters: FilterSettings
+    features: FeatureSettings
+
+
+class _Filtered(NamedTuple):
+    name: str
+    image: Volume
+    features: FeatureSettings
+
+
+@lru_cache(maxsize=64)
+def image_types(
+    made: FilterSettings, measured: FeatureSettings, overrides: tuple[Override, ...], across: int
+) -> tuple[ImageType, ...]:
+    """Each image type's settings. `across` is the acquisition's slice axis, which resampling may have hidden."""
+    types = []
+    for name in made.types:
+        settings = measured
+        for override in overrides:
+            settings = override.applied_to(settings) if override.image_type == name else settings
+        if settings.force_2d and settings.force_2d_axis is None:
+            settings = settings.model_copy(update={"force_2d_axis": across})
+        types.append(ImageType(made.model_copy(update={"types": (name,)}), settings))
+    return tuple(types)
+
+
+def undefined_like(measured: Measurements, reason: str) -> Measurements:
+    """The same names, each undefined for this reason."""
+    return Measurements(dict.fromkeys(measured.values, np.nan), dict.fromkeys(measured.values, reason))
+
+
+def measure_region(
+    prepared: Prepared, protocol: Protocol, *, across: int, engine: Engine, with_rings: bool
+) -> tuple[Measurements, int]:
+    """The features, named `[<ring>_]<filter>_<family>_<Name>`, and the first image type's number of grey levels."""
+    measure, measure_shape, measure_entropy = _engine(engine)
+    image, region, outline, drawn_on = prepared
+    result = Measurements()
+    result.include(measure_shape(*_shape_input(drawn_on, outline, protocol.features)), "original_")
+
+    parts: dict[str, Region | str] = {"": region}
+    if with_rings:
+        parts |= measurable_rings(image, outline, protocol, result.warnings)
+    regions = [part for part in parts.values() if isinstance(part, Region)]
+    margin = features.margin(protocol.features)
+    box = grown(union([part.box for part in regions]), [margin] * 3, image.array.shape)
+    job = _Job(protocol, parts, box, margin, across, measure, measure_entropy)
+
+    filtered = _filtered(image, box, regions, protocol, across)
+    batch = thread_count() if region.mask.size >= _THREADED_VOXELS else 1
+    measured: list[tuple[str, dict[str, Measurements], int]] = []
+    while images := list(islice(filtered, batch)):
+        measured += thread_map(job.measure, images)
+    for ring in parts:
+        for name, by_part, _ in measured:
+            _include(result, by_part[ring], prefix(ring, name))
+    return result, measured[0][2] if measured else 0
+
+
+def _engine(engine: Engine) -> tuple[Callable[..., tuple[Measurements, int]], Callable, Callable]:
+    if engine == "native":
+        return features.measure, features.measure_shape, entropy.measure
+    from EntropyRadiomicsLib.reference import entropyhub, pyradiomics
+
+    return pyradiomics.measure, pyradiomics.measure_shape, entropyhub.measure
+
+
+def _shape_input(grid: Volume, outline: Region, settings: FeatureSettings) -> tuple[Volume, FeatureSettings]:
+    """The mask as a volume or a picture, as its image is. A lesion of one slice has the columns of any other."""
+    mask = Volume(outline.mask, grid.spacing, axes=grid.axes)
+    if grid.is_picture or 1 not in outline.mask.shape:
+        return mask, settings
+    if settings.shape and settings.convention != "pyradiomics":
+        settings = settings.model_copy(update={"shape2D": ()})
+    return mask.with_array(np.pad(outline.mask, 1)), settings
+
+
+def measurable_rings(
+    image: Volume, outline: Region, protocol: Protocol, warnings: list[str]
+) -> dict[str, Region | str]:
+    """Each ring, or the reason that it cannot be measured."""
+    found: dict[str, Region | str] = {}
+    least = protocol.regions.minimum_voxels
+    for name, ring in rings(image, outline, protocol.regions):
+        voxels = 0 if ring is None else np.count_nonzero(ring.mask)
+        reason = f"the ring has {voxels} voxels with a value inside the image, and the protocol needs {least}"
+        found[name] = reason if ring is None or voxels < least else ring
+    if protocol.regions.outer_rings:
+        reach = layers(max(protocol.regions.outer_rings), image.spacing)
+        sides = zip(outline.box, reach, image.array.shape, strict=True)
+        if any(size > 1 and (side.start < count or side.stop + count > size) for side, count, size in sides):
+            warnings.append("an outer ring reaches past the edge of the image, and is measured as far as that goes")
+    return found
+
+
+def _filtered(image: Volume, box: Box, regions: list[Region], protocol: Protocol, across: int) -> Iterator[_Filtered]:
+    for made, measured in image_types(protocol.filters, protocol.features, protocol.overrides, across):
+        mask = np.any([mask_on(region, box) for region in regions], axis=0) if "lbp-3D" in made.types else None
+        flat_axis = measured.force_2d_axis if measured.force_2d else None
+        for name, values in filters.filtered_images(image, box, made, mask=mask, flat_axis=flat_axis):
+            yield _Filtered(name, values, measured)
+
+
+def _include(result: Measurements, part: Measurements, start: str) -> None:
+    if start != "original_":
+        part.warnings = [f"{start[:-1]}: {warning}" for warning in part.warnings]
+    result.include(part, start)
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What is measured on each filtered image, whose voxels are those of `box`."""
+
+    protocol: Protocol
+    parts: dict[str, Region | str]
+    box: Box
+    margin: int
+    across: int
+    measure_classic: Callable[..., tuple[Measurements, int]]
+    measure_entropy: Callable[..., Measurements]
+
+    def measure(self, filtered: _Filtered) -> tuple[str, dict[str, Measurements], int]:
+        by_part, levels = {}, {}
+        for ring, part in self.parts.items():
+            with_entropy = not ring or self.protocol.regions.ring_entropy
+            if isinstance(part, str):
+                by_part[ring] = self._undefined(filtered, part, with_entropy)
+            else:
+                region = Region(part.name, part.mask, within(part.box, self.box))
+                by_part[ring], levels[ring] = self._measure(filtered, region, with_entropy)
+        return filtered.name, by_part, levels[""]
+
+    def _measure(self, filtered: _Filtered, region: Region, with_entropy: bool) -> tuple[Measurements, int]:
+        box = grown(region.box, [self.margin] * 3, filtered.image.array.shape)
+        image, mask = filtered.image.crop(box), mask_on(region, box)
+        if filtered.name != "original" and count_gaps(filtered.image, region):
+            return self._undefined(filtered, filters.missing_reason(filtered.name), with_entropy), 0
+        result, levels = self.measure_classic(image, mask, filtered.features)
+        if with_entropy and self.protocol.entropy:
+            tight = image if box == region.box else image.crop(within(region.box, box))
+            result.include(self.measure_entropy(tight, region.mask, self.protocol.entropy, flat_axis=self.across))
+        return result, levels
+
+    def _undefined(self, filtered: _Filtered, reason: str, with_entropy: bool) -> Measurements:
+        names = features.catalogue.column_names(filtered.features)
+        if with_entropy and self.protocol.entropy:
+            names = [*names, *entropy.catalogue.column_names(self.protocol.entropy)]
+        return Measurements(dict.fromkeys(names, np.nan), dict.fromkeys(names, reason))

@@ -1,0 +1,84 @@
+"""Normalisation, and resegmentation by intensity."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.preprocess.boxes import corner
+from EntropyRadiomicsLib.protocol.preprocess import NormalizeSettings, ResegmentSettings
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """A normalisation with its statistics, so that it can be applied to just the part of an image that is needed."""
+
+    offset: float
+    unit: float
+    settings: NormalizeSettings
+
+    @classmethod
+    def of(cls, image: Volume, region: Region, settings: NormalizeSettings) -> Scaling:
+        """Take the statistics from the finite voxels. The standard deviation divides by n − 1, as SimpleITK's does."""
+        array = image.array if settings.over == "image" else image.array[region.box][region.mask][None]
+        counts, sums, squares, lows, highs = np.array(list(_slice_statistics(array))).T
+        if lows.min() == highs.max():
+            raise InputError(
+                f"the {settings.over} cannot be normalised, because all its voxels are {lows.min():g}. "
+                "Check the file, or set preprocess.normalize to null"
+            )
+        if settings.method == "range":
+            return cls(lows.min(), highs.max() - lows.min(), settings)
+        mean = sums.sum() / counts.sum()
+        spread = squares.sum() + (counts * (sums / counts - mean) ** 2).sum()
+        return cls(mean, math.sqrt(spread / (counts.sum() - 1)), settings)
+
+    def __call__(self, image: Volume) -> Volume:
+        values = np.subtract(image.array, self.offset, dtype=np.float64, order="C")
+        values /= self.unit
+        if self.settings.clip is not None:
+            np.clip(values, -self.settings.clip, self.settings.clip, out=values, where=np.isfinite(values))
+        values *= self.settings.scale
+        return image.with_array(values)
+
+
+def _slice_statistics(array: NDArray[Any]) -> Iterator[tuple[float, ...]]:
+    """Count, sum, squared deviations, least and greatest of each slice: no copy of the whole volume is made."""
+    for plane in array:
+        values = (plane[np.isfinite(plane)] if plane.dtype.kind == "f" else plane.ravel()).astype(np.float64)
+        if values.size:
+            yield values.size, values.sum(), values.var() * values.size, values.min(), values.max()
+
+
+def resegmented(image: Volume, region: Region, settings: ResegmentSettings) -> Region:
+    """The part of the region whose intensities lie within the limits, ends included."""
+    values = image.array[region.box]
+    mask = region.mask.copy()
+    for mode, limits in (("absolute", settings.absolute), ("relative", settings.relative), ("sigma", settings.sigma)):
+        if limits is None:
+            continue
+        inside = values[mask]
+        # In the image's own precision, so that a voxel that is stored as a limit is kept.
+        offset, unit = (
+            (inside.mean(), inside.std()) if mode == "sigma" else (0, inside.max() if mode == "relative" else 1)
+        )
+        low, high = (None if limit is None else offset + unit * limit for limit in limits)
+        if low is not None:
+            mask &= values >= low
+        if high is not None:
+            mask &= values <= high
+        if not mask.any():
+            raise InputError(
+                f"resegmentation leaves no voxel: the region's intensities run from {inside.min():g} to "
+                f"{inside.max():g}. Check the image's units, or widen preprocess.resegment.{mode}"
+            )
+    kept = Region.from_mask(region.name, mask, corner(region.box))
+    assert kept is not None
+    return kept

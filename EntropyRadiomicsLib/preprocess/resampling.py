@@ -1,0 +1,173 @@
+"""Interpolation to another grid."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.threads import thread_count
+from EntropyRadiomicsLib.core.volume import Box, Region, Volume
+from EntropyRadiomicsLib.preprocess.boxes import cropped, grown, mask_on
+from EntropyRadiomicsLib.protocol.preprocess import ResampleSettings
+
+MOST_VOXELS = 200_000_000
+"""The limit on a resampled region with its margin."""
+
+_REACH = 24  # voxels beyond which a cubic spline's weights are below round-off
+_INTERPOLATORS = {
+    "nearest": sitk.sitkNearestNeighbor,
+    "linear": sitk.sitkLinear,
+    "bspline": sitk.sitkBSpline,
+    "gaussian": sitk.sitkGaussian,
+    "label_gaussian": sitk.sitkLabelGaussian,
+    "hamming": sitk.sitkHammingWindowedSinc,
+    "cosine": sitk.sitkCosineWindowedSinc,
+    "welch": sitk.sitkWelchWindowedSinc,
+    "lanczos": sitk.sitkLanczosWindowedSinc,
+    "blackman": sitk.sitkBlackmanWindowedSinc,
+}
+
+
+def new_spacing(image: Volume, region: Region, settings: ResampleSettings) -> NDArray[np.float64]:
+    """An axis of one voxel keeps its spacing; on PyRadiomics' grid, so does one along which the region has one."""
+    wanted = np.array([*settings.spacing, 0][2::-1], float)
+    sizes = np.array(region.mask.shape if settings.grid == "corner" else image.array.shape)
+    return np.where((wanted == 0) | (sizes == 1), image.spacing, wanted)
+
+
+def resampled(
+    image: Volume,
+    region: Region,
+    settings: ResampleSettings,
+    margins: Sequence[int],
+    scaling: Callable[[Volume], Volume] | None = None,
+) -> tuple[Volume, Region]:
+    """The image around the region, and the region, at the new spacing.
+
+    Args:
+        margins: New voxels to keep around the region, along each axis.
+        scaling: A normalisation to apply first.
+    """
+    spacing = new_spacing(image, region, settings)
+    if np.allclose(image.spacing, spacing):
+        image, region = cropped(image, region, margins)
+        return scaling(image) if scaling else image, region
+
+    grid, covered = _new_grid(image, region, spacing, margins, centred=settings.grid == "centre")
+    mask = _mask(image, region, grid, settings.mask_interpolator)
+    moved = Region.from_mask(region.name, mask)
+    if moved is None:
+        raise InputError(
+            f"the region's {region.mask.sum()} voxels vanish when it is resampled to {_text(spacing)} mm. "
+            "Use a finer preprocess.resample.spacing, or set preprocess.resample to null"
+        )
+    source = image.crop(grown(covered, [_REACH] * 3, image.array.shape))
+    source = scaling(source) if scaling else source
+    values = _interpolated_around_gaps(source, grid, settings.interpolator, mask)
+    if settings.rounding == "nearest":
+        values = np.rint(values)
+    elif settings.rounding == "truncate" and source.array.dtype.kind == "f":
+        values = values.astype(source.array.dtype)
+    elif settings.rounding == "truncate":
+        values = _truncated(values, image, grid, settings.interpolator)
+    return grid.with_array(values), moved
+
+
+def on_grid(image: Volume, grid: Volume, *, nearest: bool = False) -> Volume:
+    """The image at the voxels of another, in patient space. It is NaN, or a mask False, beyond its field of view."""
+    if nearest:
+        values = _interpolated(image, grid, "nearest", sitk.sitkUInt8).astype(bool)
+    else:
+        values = _interpolated(image, grid, "linear", outside=np.nan)
+    return Volume(values, grid.spacing, grid.origin, grid.axes, image.modality)
+
+
+def _new_grid(
+    image: Volume, region: Region, spacing: NDArray[np.float64], margins: Sequence[int], *, centred: bool
+) -> tuple[Volume, Box]:
+    """The part of the new grid that holds the region and its margin, and the old voxels that this part covers."""
+    old, sizes = np.array(image.spacing), np.array(image.array.shape)
+    ratio = old / spacing
+    starts, stops = np.array([(side.start, side.stop) for side in region.box]).T
+    if centred:
+        counts = np.ceil(np.round(sizes * ratio, 6))
+        offset = (sizes - 1 - (counts - 1) / ratio) / 2
+        low, high = np.floor((starts - 1 - offset) * ratio), np.ceil((stops - offset) * ratio)
+    else:
+        counts = np.ceil(sizes * ratio)
+        offset = 0.5 * (spacing - old) / old
+        low, high = np.floor((starts - 0.5) * ratio), np.ceil((stops - 0.5) * ratio)
+    low, high = np.maximum(low - margins, 0), np.minimum(high + margins, counts - 1)
+    if np.prod(high - low + 1) > MOST_VOXELS:
+        raise InputError(
+            f"resampling from {_text(old)} to {_text(spacing)} mm would give {np.prod(high - low + 1):,.0f} voxels, "
+            f"and the limit is {MOST_VOXELS:,}. Check the image's spacing, or use a coarser preprocess.resample.spacing"
+        )
+    first, last = offset + low / ratio, offset + high / ratio
+    # ITK's own arithmetic places the grid, because its round-off decides a voxel that lies midway between two.
+    origin = image.with_array(np.zeros((1, 1, 1), bool)).to_sitk().TransformContinuousIndexToPhysicalPoint(first[::-1])
+    empty = np.broadcast_to(np.uint8(0), (high - low + 1).astype(int).tolist())
+    z, y, x = (slice(int(start), int(stop) + 1) for start, stop in zip(first, last, strict=True))
+    return Volume(empty, tuple(spacing.tolist()), origin, image.axes, image.modality), (z, y, x)
+
+
+def _mask(image: Volume, region: Region, grid: Volume, interpolator: str) -> NDArray[np.bool_]:
+    box = grown(region.box, (1, 1, 1), image.array.shape)
+    if interpolator == "linear":
+        return _interpolated(image.crop(box).with_array(mask_on(region, box)), grid, "linear") >= 0.5 - 1e-6
+    z, y, x = (slice(0, side.stop) for side in box)  # from the image's own origin, for the same round-off
+    return on_grid(image.with_array(mask_on(region, (z, y, x))), grid, nearest=True).array
+
+
+def _interpolated_around_gaps(image: Volume, grid: Volume, interpolator: str, mask: NDArray[np.bool_]) -> NDArray[Any]:
+    """Interpolate as if each NaN had its nearest finite neighbour's value, then put the NaNs outside the mask back."""
+    gaps = ~np.isfinite(image.array)
+    if not gaps.any():
+        return _interpolated(image, grid, interpolator)
+    values = _interpolated(image.with_array(gaps_filled(image.array, gaps)), grid, interpolator)
+    values[on_grid(image.with_array(gaps), grid, nearest=True).array & ~mask] = np.nan
+    return values
+
+
+def gaps_filled(array: NDArray[Any], gaps: NDArray[np.bool_]) -> NDArray[Any]:
+    """The array with each gap given the value of the nearest voxel that is none."""
+    from scipy.ndimage import distance_transform_edt
+
+    return array[tuple(distance_transform_edt(gaps, return_distances=False, return_indices=True))]
+
+
+def _truncated(values: NDArray[np.float64], image: Volume, grid: Volume, interpolator: str) -> NDArray[Any]:
+    """The values cast to the image's integer type, as ITK casts them.
+
+    Round-off decides between 99.999… and 100, and it depends on the size of the image. So where a value is that
+    close to a whole number, the whole image is interpolated again.
+    """
+    whole = np.rint(values)
+    if np.any((np.abs(values - whole) < 1e-8) & (whole != 0)):
+        values = _interpolated(image, grid, interpolator)
+    limits = np.iinfo(image.array.dtype)
+    return np.clip(values, limits.min, limits.max).astype(image.array.dtype)
+
+
+def _interpolated(
+    image: Volume, grid: Volume, interpolator: str, pixel: int = sitk.sitkFloat64, outside: float = 0
+) -> NDArray[Any]:
+    resampler = sitk.ResampleImageFilter()
+    resampler.SetNumberOfThreads(thread_count())
+    resampler.SetSize(grid.array.shape[::-1])
+    resampler.SetOutputSpacing(grid.spacing[::-1])
+    resampler.SetOutputOrigin(grid.origin)
+    resampler.SetOutputDirection(np.array(grid.axes[::-1]).T.ravel().tolist())
+    resampler.SetOutputPixelType(pixel)
+    resampler.SetDefaultPixelValue(outside)
+    resampler.SetInterpolator(_INTERPOLATORS[interpolator])
+    return sitk.GetArrayFromImage(resampler.Execute(image.to_sitk()))
+
+
+def _text(spacing: NDArray[np.float64]) -> str:
+    return " × ".join(f"{side:.3g}" for side in spacing[::-1])

@@ -1,0 +1,16 @@
+description: >-
+  After a study of ground-glass nodules in CT. A row for each normalised slice: 2D shape, and PyRadiomics' features on
+  the image, its wavelet bands, and its square, square root, logarithm, exponential, gradient and local binary patterns.
+
+regions:
+  rows: slice  # the paper's readers chose two to eight slices of each nodule; here every slice counts
+preprocess:
+  normalize: {method: zscore, scale: 100}  # the paper says only that the images were normalised
+filters:
+  # The paper names wavelet, square root and logarithm. Its 1,068 columns suggest about these eleven images.
+  types: [original, wavelet, square, squareroot, logarithm, exponential, gradient, lbp-2D]
+features:
+  bin_count: 32  # the paper gives no binning, and no one width suits all these images
+overrides:
+  - {image_type: lbp-2D, bin_width: 1}  # a level for each pattern
+entropy: null

@@ -1,0 +1,19 @@
+description: >-
+  MRI in arbitrary units: z-scored, resampled to 1 mm within the slices, with 32 grey levels, two Laplacians of
+  Gaussian, rings and entropies.
+
+regions:
+  outer_rings: [8]
+  inner_rings: [3]
+preprocess:
+  normalize: {method: zscore, scale: 100}  # for a quantitative map such as ADC, set this to null
+  resample: {spacing: [1, 1, 0], interpolator: bspline}  # MRI slices are mostly thick, so they are kept
+filters:
+  types: [original, log]
+  log_sigmas: [2.0, 4.0]
+features:
+  bin_count: 32
+  force_2d: true
+  voxel_shift: 300  # three standard deviations, so that few values are negative
+overrides:
+  - {image_type: log, voxel_shift: 0}

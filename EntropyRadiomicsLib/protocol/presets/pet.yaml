@@ -1,0 +1,13 @@
+description: >-
+  PET in body-weight SUV, resampled to 3 mm, with bins of 0.25 SUV from zero, rings, and entropies at three scales.
+
+regions:
+  outer_rings: [9]
+  inner_rings: [3]
+preprocess:
+  resample: {spacing: [3, 3, 3], interpolator: linear}  # a spline overshoots, and would give negative uptake
+features:
+  bin_width: 0.25
+  bin_start: 0
+entropy:
+  scales: 3  # few lesions are wide enough in such large voxels for more
