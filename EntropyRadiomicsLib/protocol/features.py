@@ -43,9 +43,9 @@ class FeatureSettings(Settings):
 
     convention: Literal["standard", "pyradiomics", "ibsi"] = Field(
         "standard",
-        description="`standard` has PyRadiomics' formulas, but a value that is undefined on a flat region is missing "
-        "and round-off never decides a bin. `pyradiomics` gives what PyRadiomics gives in those cases too. `ibsi` is "
-        "`standard` with IBSI's kurtosis, axis lengths and bins.",
+        description="`standard` has PyRadiomics' formulas, but a value that is undefined on a flat region is missing, "
+        "round-off never decides a bin, and the shape mesh is closed. `pyradiomics` gives what PyRadiomics gives in "
+        "those cases too. `ibsi` is `standard` with IBSI's definitions where the two differ.",
     )
     bin_count: int | None = Field(
         32, ge=2, le=MOST_LEVELS, description="Grey levels between a region's lowest and highest intensity."
@@ -75,6 +75,11 @@ class FeatureSettings(Settings):
     symmetrical_glcm: bool = Field(True, description="Count each pair of neighbours in both orders.")
     gldm_a: int = Field(0, ge=0, description="A neighbour is dependent if its grey level differs by at most this.")
     voxel_shift: float = Field(0, description="Added to intensities for Energy, TotalEnergy and RootMeanSquared.")
+    lbp_radius: float = Field(1, ge=1, le=16, description="Radius in pixels of the `lbp` family's 8 neighbours.")
+    sift_scale: float = Field(1.6, ge=0.8, le=8, description="Gaussian width in pixels of the SIFT descriptors.")
+    sift_points: int = Field(
+        16384, ge=16, le=100_000, description="Most SIFT descriptors in a region; a larger region is sampled."
+    )
 
     @model_validator(mode="before")
     @classmethod

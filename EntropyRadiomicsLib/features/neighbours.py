@@ -1,0 +1,76 @@
+"""Which voxels are neighbours, and how regions are laid out so that a neighbour is a fixed step away."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from EntropyRadiomicsLib.features.cells import Array
+
+Shape = tuple[int, ...]
+
+
+@lru_cache(maxsize=256)
+def offsets(distances: tuple[int, ...], reach: Shape) -> Array:
+    """One of each two opposite offsets at these Chebyshev distances, no longer than `reach` along any axis.
+
+    Each points forward in storage order. Offsets that touch the most others come first, which `zones` relies on for
+    its speed.
+    """
+    forward = [
+        offset
+        for offset in product(*(range(-most, most + 1) for most in reach))
+        if offset > (0, 0, 0) and max(map(abs, offset)) in distances
+    ]
+    forward.sort(key=lambda offset: sum(map(abs, offset)))
+    return np.array(sorted(forward, key=lambda offset: offset[0] == 0), np.int64).reshape(-1, 3)
+
+
+def reach_in(shape: Shape, distances: tuple[int, ...], flat_axis: int | None) -> Shape:
+    """How far a neighbour can be along each axis of a box."""
+    return tuple(0 if axis == flat_axis else min(max(distances), side - 1) for axis, side in enumerate(shape))
+
+
+@dataclass(frozen=True)
+class Stack:
+    """The grey levels of one region, or of many windows, in one flat array.
+
+    Each lies in a box of its own, with a border of zeros as wide as `reach`.
+
+    Attributes:
+        levels: 0 outside the regions.
+        at: The positions of the regions' voxels, ascending.
+        starts: Region k has the voxels `at[starts[k] : starts[k + 1]]`.
+        shape: Of one box with its border.
+        top: The highest grey level.
+    """
+
+    levels: Array
+    at: Array
+    starts: Array
+    shape: Shape
+    reach: Shape
+    top: int
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def steps(self, distances: tuple[int, ...]) -> Array:
+        """The `offsets` as distances in `levels`."""
+        return _steps(distances, self.reach, self.shape)
+
+
+@lru_cache(maxsize=256)
+def _steps(distances: tuple[int, ...], reach: Shape, shape: Shape) -> Array:
+    return offsets(distances, reach) @ np.array([shape[1] * shape[2], shape[2], 1])
+
+
+def with_border(boxes: Array, reach: Shape) -> Array:
+    """Boxes along the first axis, each inside a border of zeros."""
+    count, *sides = boxes.shape
+    bordered = np.zeros((count, *(side + 2 * width for side, width in zip(sides, reach, strict=True))), boxes.dtype)
+    bordered[:, *(slice(width, width + side) for side, width in zip(sides, reach, strict=True))] = boxes
+    return bordered

@@ -1,0 +1,154 @@
+"""GLSZM: connected zones of one grey level, found by joining each voxel to its earlier neighbours."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+
+from EntropyRadiomicsLib.features.cells import CELL, Array, inner, leaf
+from EntropyRadiomicsLib.features.neighbours import Shape, Stack, offsets
+from EntropyRadiomicsLib.features.sizes import QUANTITIES, size_features
+
+
+def values(stack: Stack) -> Array:
+    """The quantities of `size_features` for each region."""
+    voxels = min(len(stack.at), len(stack.levels) // len(stack))
+    out = np.empty((len(stack), QUANTITIES))
+    _measure(
+        *(stack.levels, stack.at, stack.starts, stack.steps((1,)), _joins(stack.reach)),
+        np.zeros(len(stack.levels), np.uint16),
+        np.empty(len(stack.levels), np.uint32),
+        np.zeros((5, voxels + 1), np.uint32),
+        np.empty(voxels, CELL),
+        np.zeros(stack.top + 1),
+        np.zeros(voxels + 1),
+        out,
+    )
+    return out
+
+
+@lru_cache(maxsize=64)
+def _joins(reach: Shape) -> Array:
+    """For each set of equal earlier neighbours, as bits: the one to join, and those that do not touch that one.
+
+    The neighbours that do touch it are in its zone already, so most voxels need a single join.
+    """
+    every = offsets((1,), reach)
+    sets = np.arange(1 << len(every))
+    joins = np.zeros((len(sets), 2), np.uint16)
+    for bit in reversed(range(len(every))):
+        touching = int((np.abs(every - every[bit]).max(axis=1) <= 1) @ (1 << np.arange(len(every))))
+        has = (sets >> bit) & 1 == 1
+        joins[has, 0], joins[has, 1] = bit, sets[has] & ~touching
+    return joins
+
+
+@leaf
+def _measure(
+    levels: Array,
+    at: Array,
+    starts: Array,
+    steps: Array,
+    joins: Array,
+    equal: Array,
+    labels: Array,
+    work: Array,
+    cells: Array,
+    by_level: Array,
+    by_size: Array,
+    out: Array,
+) -> None:
+    first, end = at[0], at[-1] + 1
+    here, bits = levels[first:end], equal[first:end]
+    for bit in range(len(steps)):
+        before, flag = levels[first - steps[bit] : end], np.uint16(1 << bit)
+        for index in range(len(here)):
+            bits[index] |= flag * np.uint16(here[index] == before[index])
+    parents, sizes, zone_levels, heads, following = work[0], work[1], work[2], work[3], work[4]
+    for region in range(len(starts) - 1):
+        voxels = at[starts[region] : starts[region + 1]]
+        count = _label(levels, voxels, steps, joins, equal, labels, parents, sizes, zone_levels)
+        size = _zone_cells(count, parents, sizes, zone_levels, heads, following, by_level, cells)
+        size_features(cells[:size], by_level, by_size, out[region])
+
+
+@inner
+def _label(
+    levels: Array,
+    voxels: Array,
+    steps: Array,
+    joins: Array,
+    equal: Array,
+    labels: Array,
+    parents: Array,
+    sizes: Array,
+    zone_levels: Array,
+) -> int:
+    """Number pieces of zones from 1. A piece that has met an earlier one has it as its parent."""
+    count = 0
+    for voxel in voxels:
+        here = np.uint64(voxel)
+        rest = equal[here]
+        if rest:
+            label = labels[np.uint64(voxel - steps[joins[rest, 0]])]
+            rest = joins[rest, 1]
+            while rest:
+                label, other = _root(parents, label), _root(parents, labels[np.uint64(voxel - steps[joins[rest, 0]])])
+                label, other = min(label, other), max(label, other)
+                parents[other] = label
+                rest = joins[rest, 1]
+            sizes[label] += 1
+        else:
+            count += 1
+            label = np.uint32(count)
+            parents[label], sizes[label], zone_levels[label] = label, 1, levels[here]
+        labels[here] = label
+    return count
+
+
+@inner
+def _root(parents: Array, label: np.uint32) -> np.uint32:
+    while parents[label] != label:
+        parents[label] = parents[parents[label]]
+        label = parents[label]
+    return label
+
+
+@inner
+def _zone_cells(
+    count: int,
+    parents: Array,
+    sizes: Array,
+    zone_levels: Array,
+    heads: Array,
+    following: Array,
+    by_level: Array,
+    cells: Array,
+) -> int:
+    """Chain the zones of each size together, then count each chain by level."""
+    largest = found = 0
+    for label in range(count, 0, -1):
+        size = sizes[label]
+        if parents[label] != label:
+            sizes[parents[label]] += size
+        else:
+            following[label], heads[size] = heads[size], label
+            largest = max(largest, np.int64(size))
+    for size in range(1, largest + 1):
+        label, first = heads[size], found
+        if not label:
+            continue
+        heads[size] = 0
+        while label:
+            level = zone_levels[label]
+            if not by_level[level]:
+                cell = cells[found]
+                cell["row"], cell["column"] = level, size
+                found += 1
+            by_level[level] += 1
+            label = following[label]
+        for cell in cells[first:found]:
+            cell["count"] = by_level[cell["row"]]
+            by_level[cell["row"]] = 0
+    return found

@@ -1,0 +1,170 @@
+"""The real PyRadiomics, behind the interface of `features`."""
+
+from __future__ import annotations
+
+import logging
+import math
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.measurements import Measurements
+from EntropyRadiomicsLib.core.names import SHAPE_FAMILIES
+from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.features import haralick
+from EntropyRadiomicsLib.features.catalogue import chosen
+from EntropyRadiomicsLib.features.glcm import SYNONYMS
+from EntropyRadiomicsLib.features.levels import bin_edges, binning_warnings, level_counts
+from EntropyRadiomicsLib.features.region import flat_axis, intensities, shape_families
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
+
+_NOT_COMPUTED = "PyRadiomics gives no value"
+# Features that it has dropped as duplicates, and the family and name of what it gives instead.
+_EQUALS = {
+    **{("glcm", name): ("glcm", same) for name, same in SYNONYMS.items()},
+    **{("haralick", name): ("glcm", same) for name, same in haralick.SOURCES.items()},
+    ("gldm", "GrayLevelNonUniformityNormalized"): ("firstorder", "Uniformity"),
+}
+
+
+def measure(image: Volume, mask: NDArray[np.bool_], settings: FeatureSettings) -> tuple[Measurements, int]:
+    """As `features.measure`.
+
+    Under the `pyradiomics` convention it bins the image itself. Otherwise it is handed our grey levels, since it has
+    no setting for their edges; and where we leave a value undefined, it still gives its stand-in.
+    """
+    _refuse_what_it_lacks(settings)
+    names = {family: each for family, each in chosen(settings).items() if family not in SHAPE_FAMILIES}
+    ordered = np.sort(intensities(image, mask))
+    edges = bin_edges(ordered, settings)
+    counts = level_counts(ordered, edges)
+    options = _options(image, settings)
+    plain = image.with_array(np.where(mask, image.array, 0).astype(np.float64))
+    binned = plain, options
+    if settings.convention != "pyradiomics" or settings.bin_start is not None:
+        levels = np.digitize(plain.array, edges).clip(1).astype(np.float64)
+        # It numbers its levels from the lowest that is occupied, so it needs a voxel in ours from the first.
+        if levels[mask].min() > 1:
+            raise InputError("PyRadiomics cannot start its bins below a region's intensities. Use the native engine.")
+        binned = image.with_array(levels), options | {"binWidth": 1, "binCount": None}
+
+    sources = {
+        f"{family}_{name}": _EQUALS.get((family, name), (family, name)) for family in names for name in names[family]
+    }
+    wanted: dict[tuple[str, bool], list[str]] = {}
+    for family, name in dict.fromkeys(sources.values()):
+        of_levels = binned[0] is not plain and (family != "firstorder" or name in ("Entropy", "Uniformity"))
+        wanted.setdefault((family, of_levels), []).append(name)
+    found = {}
+    for (family, of_levels), each in wanted.items():
+        source, its_options = binned if of_levels else (plain, options)
+        found |= {(family, name): value for name, value in _run(family, each, source, mask, its_options).items()}
+    result = _measurements({column: found[source] for column, source in sources.items()})
+    result.warnings += binning_warnings(ordered, counts, settings)
+    return result, int(np.count_nonzero(counts))
+
+
+def measure_shape(region_mask: Volume, settings: FeatureSettings, *, dimensions: int | None = None) -> Measurements:
+    """As `features.measure_shape`, but always from PyRadiomics' own mesh."""
+    _refuse_what_it_lacks(settings)
+    region = Region.from_mask("", region_mask.array)
+    assert region is not None
+    tight = region_mask.crop(region.box).with_array(region.mask.astype(np.uint8))
+    options = {"force2D": True, "force2Ddimension": 0 if tight.is_picture else flat_axis(region_mask, settings) or 0}
+    values = {}
+    for family in shape_families(region_mask, settings, dimensions):
+        found = _run(family, list(chosen(settings)[family]), tight, region.mask, options)
+        values |= {f"{family}_{name}": value for name, value in found.items()}
+    return _measurements(values)
+
+
+def execute(image: Any, mask: Any, parameters: Mapping[str, Any], voxel_based: bool = False) -> dict[str, Any]:
+    """A whole PyRadiomics run, without its diagnostics.
+
+    Args:
+        image: A path, a SimpleITK image or a Volume; so is `mask`.
+        parameters: What a parameter file would hold.
+
+    Returns:
+        Each column's number, or with `voxel_based` its SimpleITK image, which covers the mask's box and a border.
+    """
+    import SimpleITK as sitk
+
+    image, mask = (each.to_sitk() if isinstance(each, Volume) else each for each in (image, mask))
+    image, mask = (each if isinstance(each, sitk.Image) else sitk.ReadImage(str(each)) for each in (image, mask))
+    if image.GetPixelID() in (sitk.sitkUInt8, sitk.sitkInt8):  # its binning overflows on these
+        image = sitk.Cast(image, sitk.sitkInt16)
+    parameters = deepcopy(dict(parameters))
+    parameters["setting"] = {"additionalInfo": False, **(parameters.get("setting") or {})}
+    with _quietly() as radiomics:
+        extractor = radiomics.featureextractor.RadiomicsFeatureExtractor(parameters)
+        found = extractor.execute(image, mask, voxelBased=voxel_based)
+    return {
+        name: value if voxel_based else float(np.real(value))
+        for name, value in found.items()
+        if not name.startswith("diagnostics_")
+    }
+
+
+def _refuse_what_it_lacks(settings: FeatureSettings) -> None:
+    if settings.convention == "ibsi":
+        raise InputError("PyRadiomics does not have IBSI's definitions. Use another convention, or the native engine.")
+    if settings.lbp or settings.sift:
+        raise InputError("PyRadiomics has no lbp or sift family. Set both to none, or use the native engine.")
+
+
+def _options(image: Volume, settings: FeatureSettings) -> dict[str, Any]:
+    return {
+        "binWidth": settings.bin_width,
+        "binCount": settings.bin_count,
+        "force2D": settings.force_2d,
+        "force2Ddimension": flat_axis(image, settings) or 0,
+        "distances": list(settings.distances),
+        "weightingNorm": settings.weighting,
+        "symmetricalGLCM": settings.symmetrical_glcm,
+        "gldm_a": settings.gldm_a,
+        "voxelArrayShift": settings.voxel_shift,
+    }
+
+
+def _run(
+    family: str, names: list[str], image: Volume, mask: NDArray[np.bool_], options: dict[str, Any]
+) -> dict[str, float]:
+    """One of its feature classes. It cannot build a neighbourhood in a box with no room for a neighbour."""
+    axis = options["force2Ddimension"] if options["force2D"] else None
+    room = max(side for index, side in enumerate(mask.shape) if index != axis)
+    nearest = min(options["distances"]) if family in ("glcm", "gldm", "ngtdm") else 1
+    if family not in ("firstorder", *SHAPE_FAMILIES) and room <= nearest:
+        return dict.fromkeys(names, math.nan)
+    with _quietly() as radiomics:
+        calculator = radiomics.getFeatureClasses()[family](image.to_sitk(), image.with_array(mask).to_sitk(), **options)
+        for name in names:
+            calculator.enableFeatureByName(name)
+        found = calculator.execute()
+    return {name: float(np.real(found.get(name, math.nan))) for name in names}
+
+
+def _measurements(values: dict[str, float]) -> Measurements:
+    result = Measurements(values)
+    for name, value in values.items():
+        if not math.isfinite(value):
+            result.undefined(name, _NOT_COMPUTED)
+    return result
+
+
+@contextmanager
+def _quietly() -> Iterator[Any]:
+    """The package, without its advice on the log and its numpy warnings."""
+    try:
+        import radiomics.featureextractor
+    except ImportError:
+        raise InputError("PyRadiomics is not installed. Install `entropy-radiomics[reference]`.") from None
+    logging.getLogger("radiomics").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        yield radiomics
