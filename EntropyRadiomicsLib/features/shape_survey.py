@@ -85,7 +85,7 @@ def _scan(
             for x in range(padded.shape[2] - 1):
                 entering = padded[z, y, x + 1] + 4 * padded[z, y + 1, x + 1]
                 entering += 16 * padded[z + 1, y, x + 1] + 64 * padded[z + 1, y + 1, x + 1]
-                code = (code >> 1 & 0b01010101) | np.int64(entering) << 1
+                code = (code >> 1 & 0b01010101) | int(entering) << 1
                 if code == 0:
                     continue
                 filled = code & 1

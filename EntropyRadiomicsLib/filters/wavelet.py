@@ -44,7 +44,8 @@ def bands(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_axis:
         spans = [span[:period] for span, period in zip(widened(sides, levels - level - 1), periods, strict=True)]
         window = _periodic(low, held, widened(spans, 1), periods).astype(filters.dtype, order="C")
         window[np.isinf(window)] = np.nan
-        level_bands = _split(window, filters, axes)
+        to_ends = {axis: periods[axis] - np.array(spans[axis]) % periods[axis] for axis in axes}
+        level_bands = _split(window, filters, axes, to_ends)
         low, held = next(level_bands), spans
         if level >= settings.wavelet_start_level:
             yield from (_periodic(band, held, sides, periods) for band in level_bands)
@@ -75,8 +76,10 @@ def _periodic(array: NDArray[Any], held: list[range], wanted: list[range], perio
     return array
 
 
-def _split(window: NDArray[Any], filters: NDArray[Any], axes: list[int]) -> Iterator[NDArray[Any]]:
-    """Every choice of filter for each axis, one band at a time."""
+def _split(
+    window: NDArray[Any], filters: NDArray[Any], axes: list[int], to_ends: dict[int, NDArray[np.int64]]
+) -> Iterator[NDArray[Any]]:
+    """Every choice of filter for each axis, one band at a time. `to_ends` is each output's distance to the wrap."""
     if not axes:
         yield window
         return
@@ -86,7 +89,16 @@ def _split(window: NDArray[Any], filters: NDArray[Any], axes: list[int]) -> Iter
     for taps in filters:
         band = np.empty(shape, window.dtype)
         _convolve(window.reshape(lines, -1), taps, stride, band.reshape(lines, -1))
-        yield from _split(band, filters, axes[1:])
+        _redo_near_the_end(window.swapaxes(0, axis), taps, to_ends[axis], band.swapaxes(0, axis))
+        yield from _split(band, filters, axes[1:], to_ends)
+
+
+def _redo_near_the_end(window: NDArray[Any], taps: NDArray[Any], to_end: NDArray[np.int64], band: NDArray[Any]) -> None:
+    """PyWavelets sums the taps that fall past an axis' end in reverse, which changes round-off if there are three."""
+    past = len(taps) // 2 + 1 - to_end
+    for place in np.flatnonzero(past > 2):
+        order = [*reversed(range(past[place])), *range(past[place], len(taps))]
+        band[place] = sum(taps[tap] * window[place + len(taps) - 1 - tap] for tap in order)
 
 
 @kernel()
