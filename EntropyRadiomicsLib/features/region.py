@@ -18,6 +18,7 @@ from EntropyRadiomicsLib.features.cells import Array
 from EntropyRadiomicsLib.features.levels import bin_edges, binning_warnings, level_counts, place_levels
 from EntropyRadiomicsLib.features.neighbours import Stack, reach_in, with_border
 from EntropyRadiomicsLib.features.texture import TEXTURE_FAMILIES, column_of, texture_values
+from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 Mask = NDArray[np.bool_]
@@ -111,7 +112,7 @@ def flat_axis(image: Volume, settings: FeatureSettings) -> int | None:
     """The array axis along which voxels are not neighbours, if 2D is forced."""
     if not settings.force_2d:
         return None
-    return image.slice_axis if settings.force_2d_axis is None else settings.force_2d_axis
+    return slice_axis(image) if settings.force_2d_axis is None else settings.force_2d_axis
 
 
 def intensities(image: Volume, mask: Mask) -> Array:
@@ -151,7 +152,7 @@ def _add_descriptors(result: Measurements, image: Volume, mask: Mask, settings: 
     if not settings.lbp and not settings.sift:
         return
     forced = flat_axis(image, settings)
-    axis = image.slice_axis if forced is None else forced
+    axis = slice_axis(image) if forced is None else forced
     if settings.lbp:
         _add_chosen(result, lbp.measure(image, mask, radius=settings.lbp_radius, flat_axis=axis), "lbp", plan.names)
     if settings.sift:
