@@ -7,7 +7,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+import pandas as pd
 
 from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.case import Case, Source
@@ -16,12 +18,18 @@ from EntropyRadiomicsLib.io import sources
 from EntropyRadiomicsLib.io.folders import is_series_folder, read_folder
 from EntropyRadiomicsLib.io.sheets import Sheet, named_columns, read_sheet, sheet_of
 from EntropyRadiomicsLib.io.sources import Absent, listing
-from EntropyRadiomicsLib.io.tables import carried_columns, find_column, join_labels, match_column, require_rows
-
-if TYPE_CHECKING:
-    from EntropyRadiomicsLib.io.tables import TableSource
+from EntropyRadiomicsLib.io.tables import (
+    TableSource,
+    carried_columns,
+    find_column,
+    join_labels,
+    match_column,
+    require_rows,
+)
 
 _ROLE = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
+_ROWS_TO_TELL = 30
+_MOST_COHORT_COLUMNS = 12
 
 
 @dataclass(frozen=True)
@@ -42,19 +50,25 @@ class _Layout:
     masks: dict[str, str]
 
 
-def source_kind(path: str | os.PathLike[str]) -> Literal["image", "cohort", "features"]:
-    """What a path holds, from its name and, for a table, its header."""
-    path = sources.existing(path)
-    if path.is_dir():
-        return "image" if is_series_folder(path) else "cohort"
-    if sources.file_format(path) != "table":
-        return "image"
-    sheet = read_sheet(path, most_rows=30)
+def source_kind(source: TableSource) -> Literal["image", "cohort", "features"]:
+    """What a path or a DataFrame holds, from its name and, for a table, its first rows."""
+    if isinstance(source, str | os.PathLike):
+        path = sources.existing(source)
+        if path.is_dir():
+            return "image" if is_series_folder(path) else "cohort"
+        if sources.file_format(path) != "table":
+            return "image"
+        sheet, base, objects = read_sheet(path, most_rows=_ROWS_TO_TELL), path.parent, {}
+    else:
+        first = source.iloc[:_ROWS_TO_TELL]
+        sheet, base, objects = sheet_of(first), Path.cwd(), _objects(first)
     if any(map(names.parse, sheet.columns)):
         return "features"
+    if _file_columns(sheet, "image", base, objects):
+        return "cohort"
+    # With paths under another heading, it is a cohort whose refusal will say how to name them.
     has_paths = any(_holds_paths(cells, None) for cells in sheet.columns.values())
-    has_images = bool(_file_columns(sheet, "image", path.parent, {}))
-    return "cohort" if has_images or (has_paths and len(sheet.columns) < 12) else "features"
+    return "cohort" if has_paths and len(sheet.columns) <= _MOST_COHORT_COLUMNS else "features"
 
 
 def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableSource | None = None) -> Cohort:
@@ -69,8 +83,7 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
     warnings: list[str] = []
     if not isinstance(source, str | os.PathLike):
         sheet, base = sheet_of(source, "The cohort"), Path.cwd()
-        objects = {name: list(cells) for name, cells in named_columns(source, sheet.name).items()}
-        objects = {name: cells for name, cells in objects.items() if any(map(_is_in_memory, cells))}
+        objects = _objects(source)
     elif sources.existing(source).is_dir():
         (sheet, warnings), base = read_folder(Path(source), patient), Path(source).absolute()
         patient = "patient"
@@ -85,6 +98,12 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
         cases, unmatched = _labelled(cases, labels, layout.patient)
         warnings += unmatched
     return Cohort(cases, warnings)
+
+
+def _objects(frame: pd.DataFrame) -> dict[str, list[Any]]:
+    """The columns that hold images themselves."""
+    columns = named_columns(frame, "The cohort")
+    return {name: list(cells) for name, cells in columns.items() if any(map(_is_in_memory, cells))}
 
 
 def _is_in_memory(cell: Any) -> bool:
@@ -214,8 +233,6 @@ def _doubts(sheet: Sheet, layout: _Layout) -> list[str]:
 
 
 def _labelled(cases: list[Case], labels: TableSource, patient: str) -> tuple[list[Case], list[str]]:
-    import pandas as pd
-
     frame = pd.DataFrame([{patient: case.patient, **case.cells} for case in cases], dtype=object)
     joined, warnings = join_labels(frame, labels, patient=patient)
     rows = joined.drop(columns=patient).to_dict("records")

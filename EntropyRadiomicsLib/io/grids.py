@@ -16,7 +16,7 @@ Matrix = NDArray[np.float64]
 
 TOLERANCE = 0.25
 """How far, in voxels, a grid may be off anywhere through round-off. Below a half, the nearest voxel is the same."""
-ALIGN_ADVICE = "If it does belong to this image, set `regions: {align_mask: true}` in the protocol to resample it."
+ALIGN_ADVICE = "If it does belong to this image, set `regions: {align_masks: true}` in the protocol to resample it."
 _SAME = np.eye(4)
 
 

@@ -15,7 +15,6 @@ from EntropyRadiomicsLib.io.grids import Placement
 from EntropyRadiomicsLib.io.limits import MAX_SEGMENTS
 from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, is_grey, split_alpha
 from EntropyRadiomicsLib.io.segments import Segment
-from EntropyRadiomicsLib.io.sources import damaged
 
 _WHITE = (1, 255, 65535)
 _DIMMEST_WHITE = 64
@@ -63,12 +62,13 @@ def _slicer_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segm
         # Before Slicer 4.11, each segment had a layer to itself and no label value.
         layer, value = fields.get(f"Segment{number}_Layer", str(number)), fields.get(f"Segment{number}_LabelValue")
         if not layer.isdecimal() or int(layer) >= layers.shape[3] or not (value or "1").isdecimal():
-            raise damaged("in its header", "it names a layer or a label that the file lacks")
+            raise InputError("is in a layer that the file lacks. Save the segmentation again from Slicer.")
         crop, offset = occupied(int(layer))
         return _draw(crop != 0 if value is None else crop == int(value), offset, placement)
 
     names = [fields.get(f"Segment{n}_Name") or fields.get(f"Segment{n}_ID") or str(n + 1) for n in numbers]
-    return [Segment(name, partial(draw, number)) for name, number in zip(names, numbers, strict=True)]
+    labels = [fields.get(f"Segment{n}_LabelValue") if fields.get(f"Segment{n}_Layer") == "0" else None for n in numbers]
+    return [Segment(name, partial(draw, n), label=label) for name, n, label in zip(names, numbers, labels, strict=True)]
 
 
 def _draw(mask: NDArray[np.bool_], offset: tuple[int, ...], placement: Placement) -> Region | None:

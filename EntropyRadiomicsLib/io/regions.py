@@ -85,6 +85,7 @@ def _choose(available: list[Segment], wanted: Sequence[str], where: str) -> tupl
     for request in dict.fromkeys(str(name).strip() for name in wanted):
         matches = [name for name in named if request in keys[name]]
         matches = matches or [name for name in named if request.casefold() in map(str.casefold, keys[name])]
+        matches = matches or [name for name in named if request == named[name].label][:1]
         chosen.update({request if named[name].keys else name: named[name] for name in matches})
         if not matches:
             offered = listing((f"'{choices[0]}'" for choices in keys.values()), 30)

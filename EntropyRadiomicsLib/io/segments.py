@@ -16,8 +16,10 @@ class Segment:
         draw: Gives the region on the image's grid, or None if it is empty. Its InputError continues the segment's
             name: "lies partly outside the image".
         keys: What chooses it, where that is not its name.
+        label: The number that also chooses it, unless another segment has that as its name.
     """
 
     name: str
     draw: Callable[[], Region | None]
     keys: tuple[str, ...] = ()
+    label: str | None = None

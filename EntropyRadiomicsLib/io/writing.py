@@ -25,7 +25,7 @@ _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]')  # each separator that a spreadsheet
 _CELLS_AT_ONCE = 200_000
 
 
-def check_table_name(path: str | os.PathLike[str]) -> None:
+def check_table_path(path: str | os.PathLike[str]) -> None:
     """Refuse a name that `write_table` would refuse, before the work that fills the table."""
     if not Path(path).name.lower().endswith(TABLE_SUFFIXES):
         raise InputError(f"{path} cannot hold a table. End its name with one of {listing(TABLE_SUFFIXES)}.")
@@ -33,7 +33,7 @@ def check_table_name(path: str | os.PathLike[str]) -> None:
 
 def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write the columns, without the index, in the format that the name ends in."""
-    check_table_name(path)
+    check_table_path(path)
     name = Path(path).name.lower()
     if name.endswith(".xlsx"):
         write_workbook({"table": frame}, path)

@@ -1,0 +1,108 @@
+"""Opening DICOM files, and the frames in them."""
+
+from __future__ import annotations
+
+import struct
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydicom
+from numpy.typing import NDArray
+from pydicom.errors import BytesLengthException, InvalidDicomError
+from pydicom.filereader import read_file_meta_info
+from pydicom.uid import ImplicitVRLittleEndian
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.sources import damaged, file_format, files_under, head
+
+RTSTRUCT = "1.2.840.10008.5.1.4.1.1.481.3"
+SEG = ("1.2.840.10008.5.1.4.1.1.66.4", "1.2.840.10008.5.1.4.1.1.66.7")
+_MALFORMED = (
+    *(InvalidDicomError, BytesLengthException, struct.error, zlib.error, EOFError, OSError),
+    *(ValueError, TypeError, LookupError, AttributeError, NotImplementedError),
+)
+
+
+@contextmanager
+def parsing(path: Path) -> Iterator[None]:
+    """Turn pydicom's errors on a bad file into one message. Its own words are kept out, as they quote the header."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except InputError:
+        raise
+    except _MALFORMED:
+        raise damaged(path, "DICOM data that it needs is missing or malformed") from None
+
+
+def dicom_files(path: Path) -> list[Path]:
+    return [file for file in files_under(path) if file_format(file) == "dicom"] if path.is_dir() else [path]
+
+
+def read_header(path: Path) -> pydicom.FileDataset:
+    """The file, with its pixels left on disk until they are used."""
+    start = head(path, 132)
+    is_bare = start[128:] != b"DICM"
+    with parsing(path):
+        if is_bare and start[:2] not in (b"\x02\x00", b"\x08\x00"):
+            raise damaged(path, "it does not start as DICOM does")
+        dataset = pydicom.dcmread(path, defer_size=4096, force=is_bare)
+        if "TransferSyntaxUID" not in dataset.file_meta:
+            dataset.file_meta.TransferSyntaxUID = ImplicitVRLittleEndian
+        return dataset
+
+
+def sop_class(dataset: pydicom.FileDataset) -> pydicom.uid.UID:
+    return dataset.get("SOPClassUID") or dataset.file_meta.MediaStorageSOPClassUID
+
+
+def is_segmentation(path: Path) -> bool:
+    """Whether a file is an RTSTRUCT or a SEG. One that is too damaged to tell is not, and fails when it is read."""
+    try:
+        with parsing(path):
+            meta = read_file_meta_info(path) if head(path, 132)[128:] == b"DICM" else pydicom.Dataset()
+            return (meta.get("MediaStorageSOPClassUID") or sop_class(read_header(path))) in (RTSTRUCT, *SEG)
+    except InputError:
+        return False
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One plane of a file. Its attributes are in the header itself or, in a multi-frame file, in functional groups."""
+
+    path: Path
+    dataset: pydicom.FileDataset
+    index: int
+
+    def get(self, group: str, keyword: str) -> Any:
+        for sequence, at in (("PerFrameFunctionalGroupsSequence", self.index), ("SharedFunctionalGroupsSequence", 0)):
+            items = self.dataset.get(sequence)
+            if items and (found := items[at].get(group)) and keyword in found[0]:
+                return found[0].get(keyword)
+        return self.dataset.get(keyword)
+
+    def numbers(self, group: str, keyword: str, count: int) -> NDArray[np.float64] | None:
+        value = self.get(group, keyword)
+        if value is None or value == "":
+            return None
+        values = np.array(value, dtype=float).reshape(count)
+        if not np.isfinite(values).all():
+            raise damaged(self.path, f"its {keyword} is not a number")
+        return values
+
+    def number(self, group: str, keyword: str, default: float) -> float:
+        values = self.numbers(group, keyword, 1)
+        return default if values is None else float(values[0])
+
+
+def frames_of(path: Path, dataset: pydicom.FileDataset) -> list[Frame]:
+    count = int(dataset.get("NumberOfFrames") or 1)
+    if count > 1 and count != len(dataset.get("PerFrameFunctionalGroupsSequence") or ()):
+        raise InputError(f"{path} has {count:,} frames, but no position for each. Convert it to NRRD or NIfTI.")
+    return [Frame(path, dataset, index) for index in range(count)]
