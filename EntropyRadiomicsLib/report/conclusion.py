@@ -1,0 +1,131 @@
+"""What a study found, in plain words. A claim is made only where its 95% interval supports it."""
+
+from __future__ import annotations
+
+import math
+
+from EntropyRadiomicsLib.learning.results import Estimate, Performance, StudyResult
+from EntropyRadiomicsLib.report.wording import counted, interval, listed, p_phrase, scores, unit_name
+
+RESEARCH_ONLY = "For research use only: this model is not for decisions about patients."
+SYNTHETIC = "These lesions are synthetic. The study shows how the software works, and says nothing about any disease."
+_GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "moderately well"), (0.0, "only weakly"))
+_WIDE = 0.2
+
+
+def conclusion(result: StudyResult, *, synthetic: bool = False) -> list[str]:
+    """The verdict, then the evidence for it, then the cautions; one point an item."""
+    return [
+        *[SYNTHETIC] * synthetic,
+        verdict(result),
+        *(text for _, text in answers(result)),
+        RESEARCH_ONLY,
+    ]
+
+
+def beats_chance(result: StudyResult) -> bool:
+    return result.headline.auc.low > 0.5 and (result.permutation_p is None or result.permutation_p <= 0.05)
+
+
+def verdict(result: StudyResult) -> str:
+    """One sentence. It grades the model by both ends of its interval, and owns up to a failed test."""
+    classes = result.data.classes
+    names = listed(classes) if len(classes) <= 4 and len("".join(classes)) <= 90 else f"the {len(classes)} classes"
+    if not beats_chance(result):
+        return f"This study does not show that the model can tell {names} apart."
+    auc = result.headline.auc
+    grade, least = (next(words for floor, words in _GRADES if value >= floor) for value in (auc.value, auc.low))
+    sentence = f"The model told {names} apart {grade} in patients it had not seen"
+    if failed := [name for name, test in result.tests.items() if not test.auc.low > 0.5]:
+        return f"{sentence}, but the {listed(failed)} test did not confirm this."
+    return f"{sentence}, though the estimate is uncertain." if grade != least and _is_wide(auc) else f"{sentence}."
+
+
+def answers(result: StudyResult) -> list[tuple[str, str]]:
+    """A reader's questions, each with an answer that can stand without it."""
+    found = [
+        ("How good?", _quality(result)),
+        ("Better than chance?", _chance(result)),
+        ("More than size?", _beyond(result, "size", "lesion size alone")),
+        ("More than the covariates?", _beyond(result, "covariates", "the clinical covariates alone")),
+        ("Does entropy add anything?", _entropy(result)),
+        ("Does it hold up?", " ".join(_test(name, test, result) for name, test in result.tests.items())),
+        ("Elsewhere?", "" if "external" in result.tests else "The model has not been tested on an external cohort."),
+    ]
+    return [(question, answer) for question, answer in found if answer]
+
+
+def _is_wide(auc: Estimate) -> bool:
+    return auc.high - auc.low > _WIDE
+
+
+def _quality(result: StudyResult) -> str:
+    headline, unit = result.headline, unit_name(result.data)
+    auc, low, high = scores(*headline.auc)
+    cases = counted(headline.predictions["patient"].nunique(), "patient")
+    if unit != "patient":
+        cases = f"{counted(len(headline.predictions), unit)} of {cases}"
+    commonest = headline.predictions["label"].value_counts(normalize=True).max()
+    text = (
+        f"In {cases}, the AUC was {auc} (95% interval {low} to {high}), where 0.5 is guessing and 1 is perfect. "
+        f"The model named the right class for {interval(*headline.accuracy, percent=True)}; always naming the "
+        f"commonest class would be right for {commonest:.0%}."
+    )
+    return text + " The interval is wide: more patients are needed for a firm answer." * _is_wide(headline.auc)
+
+
+def _chance(result: StudyResult) -> str:
+    auc, p = result.headline.auc, result.permutation_p
+    shuffles = "" if p is None else f"{p_phrase(p)} against {counted(len(result.permutation), 'shuffle')} of the labels"
+    if beats_chance(result):
+        return f"It did better than chance: the whole interval lies above 0.5{shuffles and ', and ' + shuffles}."
+    if auc.low > 0.5:
+        return f"Chance is not ruled out: the interval lies above 0.5, but {shuffles}."
+    if auc.high < 0.5:
+        return "It did worse than chance, which can happen when patients are few and the features say nothing."
+    return f"Chance is not ruled out: the interval includes 0.5{shuffles and f' ({shuffles})'}."
+
+
+def _difference(result: StudyResult, first: str, second: str) -> Estimate | None:
+    """The first model's AUC less the second's, in whichever order they were compared."""
+    for row in result.comparisons.itertuples():
+        if (row.first, row.second) == (first, second):
+            return Estimate(row.difference, row.low, row.high)
+        if (row.first, row.second) == (second, first):
+            return Estimate(-row.difference, -row.high, -row.low)
+    return None
+
+
+def _beyond(result: StudyResult, key: str, rival: str) -> str:
+    gain = _difference(result, "headline", key)
+    if gain is None or math.isnan(gain.value):
+        return "The model could not be compared with lesion size, as the table gives none." * (key == "size")
+    claim = "did better than" if gain.low > 0 else "did worse than" if gain.high < 0 else "was not shown to beat"
+    (auc,) = scores(result.alternatives[key].auc.value)
+    return f"The model {claim} {rival}, whose AUC was {auc}: the difference is {interval(*gain, signed=True)}."
+
+
+def _entropy(result: StudyResult) -> str:
+    gain = _difference(result, "both", "classic")
+    if gain is None or math.isnan(gain.value):
+        return ""
+    claim = "improved on" if gain.low > 0 else "worsened" if gain.high < 0 else "was not shown to add to"
+    without, both = scores(*(result.alternatives[key].auc.value for key in ("classic", "both")))
+    text = (
+        f"Entropy {claim} the classic features: the AUC was {without} without it and {both} with it, "
+        f"a change of {interval(*gain, signed=True)}."
+    )
+    if alone := result.alternatives.get("entropy"):
+        text += f" Entropy alone reached {interval(*alone.auc)}."
+    return text
+
+
+def _test(name: str, test: Performance, result: StudyResult) -> str:
+    patients = counted(test.predictions["patient"].nunique(), f"{name} patient")
+    accuracy = interval(*test.accuracy, percent=True)
+    if math.isnan(test.auc.value):
+        return f"In {patients}, the accuracy was {accuracy}; they do not give an AUC."
+    text = f"In {patients}, the AUC was {interval(*test.auc)} and the accuracy {accuracy}"
+    if not test.auc.low > 0.5:
+        return f"{text}, which does not rule out chance."
+    return f"{text}, clearly below the first estimate." if test.auc.high < result.headline.auc.value else f"{text}."

@@ -1,0 +1,159 @@
+"""The methods paragraphs, written from the settings and the columns of what actually ran."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from EntropyRadiomicsLib.core.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, parse
+from EntropyRadiomicsLib.core.version import VERSION
+from EntropyRadiomicsLib.extraction.table import FeatureTable
+from EntropyRadiomicsLib.learning.results import StudyData, StudyResult
+from EntropyRadiomicsLib.protocol import Protocol
+from EntropyRadiomicsLib.protocol.entropy import EntropySettings
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
+from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
+from EntropyRadiomicsLib.protocol.regions import RegionSettings
+from EntropyRadiomicsLib.report.description import Description
+from EntropyRadiomicsLib.report.wording import counted, listed
+
+_ROWS = {
+    "lesion": "each segmented region",
+    "slice": "each slice of a region",
+    "largest_slice": "each region's largest slice",
+}
+_FAMILIES = {
+    "firstorder": "first-order",
+    "shape": "shape",
+    "shape2D": "2D shape",
+    "haralick": "Haralick",
+    "entropy": "entropy",
+}
+_MATRICES = {"glcm", "gldm", "glrlm", "glszm", "ngtdm", "haralick"}
+_RANGES = {"absolute": "", "relative": " times the region's maximum", "sigma": " SD from the region's mean"}
+
+
+def methods(result: StudyResult, description: Description, table: FeatureTable) -> dict[str, str]:
+    """A paragraph under each heading."""
+    paragraphs = {
+        "Data": _data(result.data),
+        "Features": _extraction(result.data, table),
+        "Model": result.methods,
+        "Statistics": _statistics(description),
+    }
+    return {heading: " ".join(sentences) for heading, sentences in paragraphs.items()}
+
+
+def _data(data: StudyData) -> Iterator[str]:
+    patients = data.patients.groupby(data.labels).nunique()
+    classes = listed((f"{name} ({patients.get(name, 0):,})" for name in data.classes), most=100)
+    yield (
+        f"The analysis used {counted(len(data.labels), 'row')} of features from "
+        f"{counted(data.patients.nunique(), 'patient')}. The label was “{data.label_column}”; its classes, with their "
+        f"numbers of patients, were {classes}."
+    )
+    if not data.covariates.columns.empty:
+        yield f"The clinical covariates were {listed(data.covariates.columns, most=100)}."
+
+
+def _extraction(data: StudyData, table: FeatureTable) -> Iterator[str]:
+    names = [name for column in data.features if (name := parse(column))]
+    protocol = table.protocol
+    if protocol is None:
+        count = counted(data.features.shape[1], "feature")
+        yield f"The table supplied {count}. It does not record how the images were measured, so that is not given here."
+        return
+    release = table.recorded_versions.get("entropy-radiomics", VERSION)
+    engine = ", computing with PyRadiomics and EntropyHub" * (table.engine == "reference")
+    yield (
+        f"Features of {_ROWS[protocol.regions.rows]} were measured with EntropyRadiomics {release} under the protocol "
+        f"“{protocol.name}”{engine}."
+    )
+    if sequences := list(dict.fromkeys(name.sequence for name in names if name.sequence)):
+        yield f"The sequences were {listed(sequences)}."
+    yield from _preprocessing(protocol.preprocess)
+    yield from _regions(protocol.regions, {name.ring for name in names})
+    image_types = dict.fromkeys(name.image_type for name in names if name.family not in SHAPE_FAMILIES)
+    if set(image_types) - {"original"}:
+        yield f"The image types were {listed(image_types, most=30)}{_filter_settings(protocol)}."
+    families = Counter("entropy" if name.family in ENTROPY_FAMILIES else name.family for name in names)
+    counts = (f"{count:,} {_FAMILIES.get(family, family.upper())}" for family, count in families.items())
+    yield f"This gave {counted(len(names), 'feature')}: {listed(counts, most=30)}."
+    if _MATRICES & set(families):
+        yield _texture(protocol.features)
+        if protocol.overrides:
+            yield f"Some of these settings differed for {listed(item.image_type for item in protocol.overrides)}."
+    if protocol.entropy and "entropy" in families:
+        yield _entropy(protocol.entropy)
+
+
+def _preprocessing(settings: PreprocessSettings) -> Iterator[str]:
+    if normalize := settings.normalize:
+        target = "mean 0 and SD 1" if normalize.method == "zscore" else "the range 0 to 1"
+        clipped = f", clipped at ±{normalize.clip:g}" if normalize.clip else ""
+        scaled = f" and multiplied by {normalize.scale:g}" * (normalize.scale != 1)
+        yield f"Intensities were normalised to {target} over the {normalize.over}{clipped}{scaled}."
+    if resample := settings.resample:
+        spacing = " × ".join(f"{step:g} mm" if step else "unchanged" for step in resample.spacing)
+        yield (
+            f"Images were resampled to {spacing} with {resample.interpolator} interpolation, and masks with "
+            f"{resample.mask_interpolator} interpolation."
+        )
+    for kind, unit in _RANGES.items():
+        if settings.resegment and (limits := getattr(settings.resegment, kind)) and limits != (None, None):
+            ends = (
+                f"{side} {limit:g}" for side, limit in zip(("below", "above"), limits, strict=True) if limit is not None
+            )
+            yield f"Voxels {' or '.join(ends)}{unit} were left out of the region."
+
+
+def _regions(settings: RegionSettings, rings: set[str]) -> Iterator[str]:
+    if settings.patch_size:
+        yield f"Each region's bounding box was resized to {settings.patch_size} pixels a side."
+    for kind, widths, place in (("outer", settings.outer_rings, "around"), ("inner", settings.inner_rings, "inside")):
+        if any(ring.startswith(kind) for ring in rings):
+            yield (
+                f"Rings {listed(f'{width:g}' for width in widths)} mm wide {place} the region's edge were measured too."
+            )
+
+
+def _filter_settings(protocol: Protocol) -> str:
+    filters = protocol.filters
+    notes = {"wavelet": f"wavelet {filters.wavelet}", "median": f"median radius {filters.median_radius}"}
+    used = [note for kind, note in notes.items() if kind in filters.types]
+    return f" ({'; '.join(used)})" if used else ""
+
+
+def _texture(settings: FeatureSettings) -> str:
+    bins = f"{settings.bin_count} bins" if settings.bin_width is None else f"bins of width {settings.bin_width:g}"
+    source = "IBSI" if settings.convention == "ibsi" else "PyRadiomics"
+    return (
+        f"Texture followed the definitions of {source}, with {bins} and neighbours at a distance of "
+        f"{listed(settings.distances)}{' within slices' * settings.force_2d}."
+    )
+
+
+def _entropy(settings: EntropySettings) -> str:
+    measures = listed(f"{measure}{settings.dimensions}D" for measure in settings.measures)
+    scales = "scale 1" if settings.scales == 1 else f"scales 1 to {settings.scales}"
+    parameters = getattr(settings, settings.convention)
+    changed = ", ".join(f"{key} = {value}" for key, value in parameters.model_dump(exclude_defaults=True).items())
+    return (
+        f"Entropy was measured inside the mask as {measures} at {scales}, in the “{settings.convention}” convention "
+        f"with its default parameters{changed and ' except ' + changed}."
+    )
+
+
+def _statistics(description: Description) -> Iterator[str]:
+    tests = description.tests.dropna(subset="p")
+    if tests.empty:
+        yield "No feature could be tested for a difference between the classes."
+        return
+    yield f"For descriptive tests, each patient's rows of a class were averaged. {description.samples.note}".strip()
+    used = listed(f"{name} ({count:,})" for name, count in tests["test"].value_counts().items())
+    yield f"The tests, with their numbers of features, were {used}; all were two-sided."
+    if tests["normality_p"].notna().any():
+        yield "Means were compared where the Shapiro–Wilk test did not reject normality at 0.05, and otherwise ranks."
+    apart = ", among the entropies and among the other features separately" * (not description.scales.empty)
+    yield f"False discoveries were controlled by the Benjamini–Hochberg method{apart}."
+    yield "These tests played no part in fitting the model."

@@ -1,0 +1,81 @@
+"""Box plots by class."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+
+from EntropyRadiomicsLib.report.plots.canvas import (
+    FONT,
+    GREY,
+    INK,
+    WIDTH,
+    colours,
+    feature_label,
+    fitted,
+    panels,
+    rectangles,
+    set_title,
+)
+
+
+def entropy_by_scale(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
+    """A panel for each measure, and in it a box for each scale and class."""
+    measures = numbers.groupby("measure", sort=False)
+    boxes = numbers["scale"].nunique() * (len(classes) + 1)
+    columns = min(measures.ngroups, 3 if boxes <= 26 else 2 if boxes <= 42 else 1)
+    key = colours(classes)
+    figure, grid = panels(measures.ngroups, columns=columns, width=min(WIDTH, 4 * columns), height=1.45, key=key)
+    for axes, (measure, rows) in zip(grid, measures, strict=True):
+        _boxes(axes, rows, rows["scale"].to_numpy(float), key)
+        scales = rows["scale"].unique()
+        axes.set(xticks=scales[:: -(-len(scales) // 12)], xlabel="Scale")
+        set_title(axes, str(measure))
+    return figure
+
+
+def features_by_class(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
+    """A panel for each feature."""
+    features = numbers.groupby("feature", sort=False)
+    columns, key = min(3, features.ngroups), colours(classes)
+    figure, grid = panels(features.ngroups, columns=columns, width=2.4 * columns, height=1.15, top=0.2, key=key)
+    for axes, (feature, rows) in zip(grid, features, strict=True):
+        _boxes(axes, rows, np.zeros(len(rows)), key)
+        axes.set_xticks([])
+        axes.set_xlabel("\n".join(fitted(line, 2.1) for line in _in_two(feature_label(str(feature)))))
+        axes.xaxis.set_label_coords(0.5, -0.05)
+    return figure
+
+
+def _in_two(label: str) -> list[str]:
+    return label.rsplit(" ", 1) if len(label) > 32 else [label]
+
+
+def _boxes(axes: Axes, rows: pd.DataFrame, centres: np.ndarray, key: Mapping[str, str]) -> None:
+    step = 0.8 / len(key)
+    x = centres + (rows["class"].map(list(key).index).to_numpy(float) - (len(key) - 1) / 2) * step
+    axes.set_xlim(centres.min() - 0.55, centres.max() + 0.55)
+    measured = (rows["patients"] > 0).to_numpy()
+    if not measured.any():
+        axes.text(0.5, 0.5, "undefined for every patient", color=GREY, ha="center", transform=axes.transAxes)
+        axes.set_yticks([])
+        return
+    rows, x, centres = rows[measured], x[measured], centres[measured]
+    low, lower, median, upper, high = (
+        rows[["minimum", "lower_quartile", "median", "upper_quartile", "maximum"]].to_numpy(float).T
+    )
+    left, right, fills = x - 0.42 * step, x + 0.42 * step, rows["class"].map(key).tolist()
+    axes.add_collection(LineCollection(list(rectangles(x, x, low, high)[:, 1:3]), colors=fills, linewidths=0.7))
+    axes.add_collection(PolyCollection(list(rectangles(left, right, lower, upper)), color=fills, lw=0.3, zorder=3))
+    medians = rectangles(left, right, median, median)[:, :2]
+    axes.add_collection(LineCollection(list(medians), colors=INK, linewidths=0.9, zorder=4))
+    span = (high.max() - low.min()) or abs(high.max()) or 1
+    axes.set_ylim(low.min() - 0.05 * span, high.max() + 0.15 * span)
+    for centre, mark in dict(zip(centres, rows["mark"], strict=True)).items():
+        if mark:
+            axes.text(centre, high.max() + 0.03 * span, mark, ha="center", size=FONT + 0.5)

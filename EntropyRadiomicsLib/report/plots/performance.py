@@ -1,0 +1,153 @@
+"""How well predictions match labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from EntropyRadiomicsLib.report.plots.canvas import (
+    CLASSIC,
+    ENTROPY,
+    FONT,
+    GREY,
+    INK,
+    PALE,
+    ROW,
+    WIDTH,
+    colours,
+    fitted,
+    label_margin,
+    label_rows,
+    panels,
+    set_title,
+    text_width,
+)
+
+HALF = WIDTH / 2 - 0.1
+
+
+def roc(numbers: pd.DataFrame, *, by: str, names: Sequence[str]) -> Figure:
+    """One panel, with a curve for each value of the column `by`, coloured by its place in `names`."""
+    curves, colour = numbers.groupby(by, sort=False), colours(names)
+    labels = {name: f"{fitted(str(name), 2.1)} (AUC {rows['auc'].iloc[0]:.2f})" for name, rows in curves}
+    figure, (axes,) = _square({labels[name]: colour[name] for name in labels})
+    for name, rows in curves:
+        axes.plot(rows["false_positive_rate"], rows["true_positive_rate"], color=colour[name])
+    _unit_square(axes, "1 − specificity", "Sensitivity")
+    return figure
+
+
+def roc_by_model(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
+    models, colour = numbers.groupby("model", sort=False), colours(classes)
+    figure, grid = panels(models.ngroups, columns=3, height=1.75, key=colour)
+    for axes, (model, curves) in zip(grid, models, strict=True):
+        for name, rows in curves.groupby("class", sort=False):
+            axes.plot(rows["false_positive_rate"], rows["true_positive_rate"], color=colour[name], lw=1)
+        _unit_square(axes, "1 − specificity", "Sensitivity")
+        axes.text(0.97, 0.04, f"AUC {curves['model_auc'].iloc[0]:.2f}", ha="right")
+        set_title(axes, str(model))
+    return figure
+
+
+def calibration(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
+    curves, colour = numbers.groupby("class", sort=False), colours(classes)
+    figure, (axes,) = _square({name: colour[name] for name, _ in curves})
+    for name, rows in curves:
+        axes.plot(rows["predicted"], rows["observed"], "o-", color=colour[name], ms=3, lw=1, clip_on=False)
+    _unit_square(axes, "Predicted probability", "Observed share")
+    return figure
+
+
+def decision_curve(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
+    curves, colour = numbers.groupby("class", sort=False), colours(classes)
+    figure, (axes,) = _square({name: colour[name] for name, _ in curves})
+    axes.axhline(0, color=GREY, lw=0.7)
+    for name, rows in curves:
+        axes.plot(rows["threshold"], rows["net_benefit"], color=colour[name])
+        axes.plot(rows["threshold"], rows["treat_all"], "--", color=colour[name], lw=0.7)
+    best = max(numbers[["net_benefit", "treat_all"]].max(axis=None), 0.05)
+    axes.set(xlim=(0, 1), ylim=(-0.15 * best, 1.08 * best), xlabel="Threshold probability", ylabel="Net benefit")
+    return figure
+
+
+def confusion(numbers: pd.DataFrame) -> Figure:
+    """The first column names the true classes; the others count the predicted ones, in the same order."""
+    labels = [fitted(name, 1.2) for name in numbers.iloc[:, 0]]
+    counts, margin = numbers.iloc[:, 1:].to_numpy(int), max(map(text_width, labels)) + 0.38
+    side = max(HALF - margin - 0.15, 0.24 * len(labels))
+    upright = margin - 0.33 > side / len(labels)
+    figure, (axes,) = panels(
+        width=margin + side + 0.15, height=side, left=margin, top=0.12, bottom=margin if upright else 0.45
+    )
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    edges = np.arange(len(labels) + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=-0.05, vmax=1.1, edgecolors="white", lw=1)
+    roomy = side / len(labels) > 0.42
+    for (row, column), count in np.ndenumerate(counts):
+        if count or roomy:
+            text = f"{count:,}\n{shares[row, column]:.0%}" if roomy else str(count)
+            colour = "white" if shares[row, column] > 0.55 else INK
+            axes.text(column, row, text, ha="center", va="center", color=colour, size=FONT + roomy)
+    axes.set_xticks(range(len(labels)), labels, rotation=90 * upright)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set(xlabel="Predicted", ylabel="True class", ylim=(edges[-1], edges[0]), frame_on=False)
+    axes.tick_params(length=0)
+    axes.yaxis.set_label_coords((0.2 - margin) / side, 0.5)
+    if upright:
+        axes.xaxis.set_label_coords(0.5, (0.2 - margin) / side)
+    return figure
+
+
+def estimates(numbers: pd.DataFrame) -> Figure:
+    """Each model's value and interval, in a panel for each metric."""
+    metrics, labels = numbers.groupby("metric", sort=False), list(numbers["model"].unique())
+    height, left = 1.5 * ROW * (len(labels) + 0.5), label_margin(labels)
+    figure, grid = panels(metrics.ngroups, columns=metrics.ngroups, height=height, left=left, gap=0.25)
+    for axes, (metric, rows) in zip(grid, metrics, strict=True):
+        y = np.arange(len(rows))
+        axes.axvline(rows["chance"].iloc[0], color=GREY, lw=0.7, ls="--")
+        axes.hlines(y, 0, 1, color=PALE, lw=0.5, zorder=0)
+        axes.hlines(y, rows["low"], rows["high"], color=CLASSIC, lw=1.6)
+        axes.plot(rows["value"], y, "o", color=INK, ms=3.5, clip_on=False)
+        axes.set_xlim(max(0, rows[["low", "value", "chance"]].min(axis=None) - 0.05), 1)
+        label_rows(axes, labels, shown=axes is grid[0])
+        set_title(axes, str(metric))
+    return figure
+
+
+def permutation(numbers: pd.DataFrame) -> Figure:
+    shuffled = numbers["labels"] == "shuffled"
+    key = {"Shuffled labels": CLASSIC, "True labels": ENTROPY}
+    figure, (axes,) = panels(width=WIDTH * 0.7, height=1.5, top=0.05, key=key)
+    axes.stairs(*np.histogram(numbers["auc"][shuffled], np.linspace(0, 1, 51)), fill=True, color=CLASSIC)
+    axes.axvline(numbers["auc"][~shuffled].item(), color=ENTROPY, clip_on=False)
+    axes.set(xlim=(0, 1), xlabel="AUC", ylabel="Shuffles")
+    axes.locator_params("y", integer=True)
+    return figure
+
+
+def clusters(numbers: pd.DataFrame, *, metrics: dict[str, str]) -> Figure:
+    """Each configuration's AUC against each of its other metrics."""
+    groups = numbers.groupby("cluster")
+    key = colours([f"Cluster {cluster} ({len(rows)})" for cluster, rows in groups])
+    figure, grid = panels(len(metrics), columns=len(metrics), height=1.4, gap=0.15, key=key)
+    for axes, (column, title) in zip(grid, metrics.items(), strict=True):
+        for (_, rows), colour in zip(groups, key.values(), strict=True):
+            axes.plot(rows[column], rows["auc_mean"], "o", color=colour, ms=3.5, alpha=0.8, mew=0)
+        axes.set_xlabel(title)
+        axes.locator_params("x", nbins=3)
+        axes.set(**({"ylabel": "AUC"} if axes is grid[0] else {"yticks": []}))
+    return figure
+
+
+def _square(key: dict[str, str]) -> tuple[Figure, list[Axes]]:
+    return panels(width=HALF, height=HALF - 1, top=0.08, key=key)
+
+
+def _unit_square(axes: Axes, x: str, y: str) -> None:
+    axes.plot([0, 1], [0, 1], "--", color=GREY, lw=0.7, zorder=1)
+    axes.set(xlim=(-0.015, 1.015), ylim=(-0.015, 1.015), xlabel=x, ylabel=y, xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
