@@ -92,7 +92,7 @@ def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) ->
         raise InputError(
             f"it has no mask, though another sequence has. Give one under mask_{name}, or one for all under mask"
         )
-    image = read_image(source)
+    image = read_image(source, mask=mask)
     shared = len(case.images) > 1 and name not in case.masks
     segments = case.segments or (() if mask is None else protocol.regions.segments)
     regions, messages = read_regions(mask, image, segments, align=shared or protocol.regions.align_masks)

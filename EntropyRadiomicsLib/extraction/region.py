@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,11 @@ from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.names import prefix
 from EntropyRadiomicsLib.core.threads import thread_count, thread_map
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
+from EntropyRadiomicsLib.entropy.catalogue import column_names as entropy_names
+from EntropyRadiomicsLib.features.catalogue import column_names as classic_names
 from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on, union, within
 from EntropyRadiomicsLib.preprocess.rings import layers, rings
-from EntropyRadiomicsLib.preprocess.steps import Prepared, count_gaps
+from EntropyRadiomicsLib.preprocess.steps import Prepared, count_gaps, gap_warnings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
@@ -65,10 +68,10 @@ def measure_region(
     prepared: Prepared, protocol: Protocol, *, across: int, engine: Engine, with_rings: bool
 ) -> tuple[Measurements, int]:
     """The features, named `[<ring>_]<filter>_<family>_<Name>`, and the first image type's number of grey levels."""
-    measure, measure_shape, measure_entropy = _engine(engine)
-    image, region, outline, drawn_on = prepared
-    result = Measurements()
-    result.include(measure_shape(*_shape_input(drawn_on, outline, protocol.features)), "original_")
+    classic, entropies = _engines(engine)
+    image, region, outline, _ = prepared
+    result = Measurements(warnings=gap_warnings(prepared, protocol))
+    result.include(_shape(prepared, protocol.features, classic), "original_")
 
     parts: dict[str, Region | str] = {"": region}
     if with_rings:
@@ -76,7 +79,7 @@ def measure_region(
     regions = [part for part in parts.values() if isinstance(part, Region)]
     margin = features.margin(protocol.features)
     box = grown(union([part.box for part in regions]), [margin] * 3, image.array.shape)
-    job = _Job(protocol, parts, box, margin, across, measure, measure_entropy)
+    job = _Job(protocol, parts, box, margin, across, classic, entropies)
 
     filtered = _filtered(image, box, regions, protocol, across)
     batch = thread_count() if region.mask.size >= _THREADED_VOXELS else 1
@@ -89,22 +92,32 @@ def measure_region(
     return result, measured[0][2] if measured else 0
 
 
-def _engine(engine: Engine) -> tuple[Callable[..., tuple[Measurements, int]], Callable, Callable]:
+def _engines(engine: Engine) -> tuple[ModuleType, ModuleType]:
+    """The modules that measure classic features and entropies."""
     if engine == "native":
-        return features.measure, features.measure_shape, entropy.measure
+        return features, entropy
     from EntropyRadiomicsLib.reference import entropyhub, pyradiomics
 
-    return pyradiomics.measure, pyradiomics.measure_shape, entropyhub.measure
+    return pyradiomics, entropyhub
 
 
-def _shape_input(grid: Volume, outline: Region, settings: FeatureSettings) -> tuple[Volume, FeatureSettings]:
-    """The mask as a volume or a picture, as its image is. A lesion of one slice has the columns of any other."""
-    mask = Volume(outline.mask, grid.spacing, axes=grid.axes)
-    if grid.is_picture or 1 not in outline.mask.shape:
-        return mask, settings
-    if settings.shape and settings.convention != "pyradiomics":
-        settings = settings.model_copy(update={"shape2D": ()})
-    return mask.with_array(np.pad(outline.mask, 1)), settings
+def _shape(prepared: Prepared, settings: FeatureSettings, classic: ModuleType) -> Measurements:
+    """The outline's shape. Two habits of PyRadiomics are followed under its convention only."""
+    image, region, outline, grid = prepared
+    mask, as_pyradiomics = outline.mask, settings.convention == "pyradiomics"
+    cut = as_pyradiomics and image is grid and region.box != outline.box
+    if cut:
+        mask = mask[within(region.box, outline.box)]
+    if not as_pyradiomics and not grid.is_picture and 1 in mask.shape and settings.shape:
+        settings = settings.model_copy(update={"shape2D": ()})  # or one-slice lesions would have columns of their own
+    dimensions = 2 if grid.is_picture else 3
+    result = classic.measure_shape(Volume(mask, grid.spacing, axes=grid.axes), settings, dimensions=dimensions)
+    if cut and result.values:
+        result.warnings.append(
+            "as in PyRadiomics, shape is measured only within the resegmented region's bounding box, which cuts this "
+            "lesion. Set features.convention to standard to measure it as drawn"
+        )
+    return result
 
 
 def measurable_rings(
@@ -148,8 +161,8 @@ class _Job:
     box: Box
     margin: int
     across: int
-    measure_classic: Callable[..., tuple[Measurements, int]]
-    measure_entropy: Callable[..., Measurements]
+    classic: ModuleType
+    entropies: ModuleType
 
     def measure(self, filtered: _Filtered) -> tuple[str, dict[str, Measurements], int]:
         by_part, levels = {}, {}
@@ -167,14 +180,14 @@ class _Job:
         image, mask = filtered.image.crop(box), mask_on(region, box)
         if filtered.name != "original" and count_gaps(filtered.image, region):
             return self._undefined(filtered, filters.missing_reason(filtered.name), with_entropy), 0
-        result, levels = self.measure_classic(image, mask, filtered.features)
+        result, levels = self.classic.measure(image, mask, filtered.features)
         if with_entropy and self.protocol.entropy:
             tight = image if box == region.box else image.crop(within(region.box, box))
-            result.include(self.measure_entropy(tight, region.mask, self.protocol.entropy, flat_axis=self.across))
+            result.include(self.entropies.measure(tight, region.mask, self.protocol.entropy, flat_axis=self.across))
         return result, levels
 
     def _undefined(self, filtered: _Filtered, reason: str, with_entropy: bool) -> Measurements:
-        names = features.catalogue.column_names(filtered.features)
+        names = classic_names(filtered.features)
         if with_entropy and self.protocol.entropy:
-            names = [*names, *entropy.catalogue.column_names(self.protocol.entropy)]
+            names = [*names, *entropy_names(self.protocol.entropy)]
         return Measurements(dict.fromkeys(names, np.nan), dict.fromkeys(names, reason))

@@ -8,7 +8,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.preprocess.boxes import cropped
+from EntropyRadiomicsLib.preprocess.boxes import cropped, grown
 from EntropyRadiomicsLib.preprocess.intensities import Scaling, resegmented
 from EntropyRadiomicsLib.preprocess.rings import layers
 from EntropyRadiomicsLib.protocol.model import Protocol
@@ -83,8 +83,17 @@ def count_gaps(image: Volume, region: Region) -> int:
     return int(np.count_nonzero(region.mask & ~np.isfinite(image.array[region.box])))
 
 
+def gap_warnings(prepared: Prepared, protocol: Protocol) -> list[str]:
+    """A warning if interpolation had to do without voxels close to the region."""
+    if protocol.preprocess.resample:
+        array = prepared.drawn_on.array
+        if not np.isfinite(array[grown(prepared.outline.box, (4, 4, 4), array.shape)]).all():
+            return ["voxels near the region are NaN or infinite; resampling used the nearest value in their place"]
+    return []
+
+
 def _refuse_small(region: Region, settings: RegionSettings, when: str) -> None:
-    voxels = np.count_nonzero(region.mask)
+    voxels = int(np.count_nonzero(region.mask))
     if voxels < settings.minimum_voxels:
         raise RegionTooSmallError(
             f"the region is too small: it has {voxels} voxel{'s' * (voxels > 1)}{when}, and the protocol needs "

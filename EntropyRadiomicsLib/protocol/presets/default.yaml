@@ -9,3 +9,6 @@ regions:
 features:
   bin_count: 32  # a count needs no units
   force_2d: true  # neighbours within the acquired slices mean the same at any slice thickness
+  # All but the diameters along rows and columns, which say how the patient lay more than what the lesion is like.
+  shape: [Elongation, Flatness, LeastAxisLength, MajorAxisLength, Maximum2DDiameterSlice, Maximum3DDiameter,
+    MeshVolume, MinorAxisLength, Sphericity, SurfaceArea, SurfaceVolumeRatio, VoxelVolume]
