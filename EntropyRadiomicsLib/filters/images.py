@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.volume import Box, Volume
-from EntropyRadiomicsLib.filters import laplacian, lbp2d, lbp3d, neighbourhood, pointwise
+from EntropyRadiomicsLib.filters import lbp2d, lbp3d, neighbourhood, pointwise
 from EntropyRadiomicsLib.filters.names import names_of
 from EntropyRadiomicsLib.filters.window import grown
 from EntropyRadiomicsLib.protocol.filters import FilterSettings, ImageType
@@ -65,6 +65,8 @@ def _arrays(
             spacing = image.spacing if settings.gradient_uses_spacing else (1.0, 1.0, 1.0)
             return [neighbourhood.gradient(array, box, spacing=spacing)]
         case "log":
+            from EntropyRadiomicsLib.filters import laplacian  # imports numba
+
             return (laplacian.of_gaussian(image, box, sigma=float(sigma)) for sigma in settings.log_sigmas)
         case "wavelet":
             from EntropyRadiomicsLib.filters import wavelet  # imports PyWavelets and numba

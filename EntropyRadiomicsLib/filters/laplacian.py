@@ -1,8 +1,8 @@
 """The Laplacian of Gaussian, with the values of SimpleITK's LaplacianRecursiveGaussian.
 
-SimpleITK runs Deriche's recursive filters over the whole image. Their impulse responses have a closed form, so here
-each pass is a matrix product that gives the box's voxels only. The passes come in SimpleITK's order and, like its own,
-round to single precision, so that no voxel changes bins.
+Both run Deriche's recursive filters along each axis in turn. Here a pass keeps only the box's part of its axis, and
+runs many lines side by side. The passes come in SimpleITK's order and, like its own, round to single precision, so
+that voxels stay in the same bins.
 """
 
 from __future__ import annotations
@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.filters.window import filled, grown
 
@@ -21,23 +23,29 @@ _REACH = 21
 """In sigmas. The responses fall by a factor of e in 0.73 sigmas, so the rest weighs under 1e-12."""
 _NEGLIGIBLE = 1e-10
 """The total weight that missing voxels may have in a value: far below what single precision shows."""
-_BLOCK = 128
+_NARROWEST = 0.01
+"""In voxels. Below this sigma the responses no longer change, and then underflow."""
 _CHUNK = 1 << 16
 
 # Deriche's fit: two damped waves. Their complex rates, and amplitudes for the Gaussian and its second derivative.
 _RATES = np.array([-1.3932 + 0.6681j, -1.3732 + 2.0787j])
-_AMPLITUDES = np.array([[1.3530 - 1.8151j, -0.3531 - 0.0902j], [-1.3563 - 5.2318j, 0.3446 + 2.2355j]])
+_GAUSSIAN = np.array([1.3530 - 1.8151j, -0.3531 - 0.0902j])
+_SECOND_DERIVATIVE = np.array([-1.3563 - 5.2318j, 0.3446 + 2.2355j])
 
 
-class _Block(NamedTuple):
-    """Some outputs along an axis, the inputs that reach them, and the weights between the two for each response."""
+class _Response(NamedTuple):
+    """A symmetric filter: the centre's weight, and for each of two waves its two feedback and two output weights."""
 
-    outputs: slice
-    inputs: slice
-    weights: NDArray[np.float64]
+    centre: float
+    waves: NDArray[np.float64]
 
 
-_SMOOTH, _CURVE, _INFLUENCE = range(3)
+class _Responses(NamedTuple):
+    """The Gaussian, σ² times its second derivative, and a bound on the size of both."""
+
+    smooth: _Response
+    curve: _Response
+    influence: _Response
 
 
 def of_gaussian(image: Volume, box: Box, *, sigma: float) -> NDArray[np.float32]:
@@ -47,75 +55,102 @@ def of_gaussian(image: Volume, box: Box, *, sigma: float) -> NDArray[np.float32]
     widths = [sigma / step for step in image.spacing]
     if all(width > length - 1 for width, length in zip(widths, shape, strict=True)):
         return result + np.float32(np.nan)
-    outer, inner = grown(box, [_margin(width) for width in widths], shape)
+    outer, inner = grown(box, [math.ceil(_REACH * width) + 1 for width in widths], shape)
     window, missing = filled(image.array[outer])
-    axes = [axis for axis in (2, 1, 0) if shape[axis] > 1]
-    blocks = {a: _blocks(sigma, widths[a], window.shape[a], inner[a].start, inner[a].stop) for a in axes}
-    for axis in axes:
+    responses = {axis: _responses(sigma, widths[axis]) for axis in (2, 1, 0) if shape[axis] > 1}
+    for axis in responses:
         # A constant has no curvature. Taking one off makes a flat image give zero, and not round-off.
-        term = _along(window, axis, blocks[axis], _CURVE, less=float(window[inner].flat[0]))
-        for other in axes:
+        term = _along(window, axis, inner[axis], responses[axis].curve, less=float(window[inner].flat[0]))
+        for other in responses:
             if other != axis:
-                term = _along(term, other, blocks[other], _SMOOTH)
-        result = (result + term.astype(np.float64) * (1 / image.spacing[axis] ** 2)).astype(np.float32)
+                term = _along(term, other, inner[other], responses[other].smooth)
+        result += term.astype(np.float64) * (1 / image.spacing[axis] ** 2)
     if missing is not None:
         influence: NDArray[Any] = missing
-        for axis in axes:
-            influence = _along(influence, axis, blocks[axis], _INFLUENCE)
+        for axis in responses:
+            influence = _along(influence, axis, inner[axis], responses[axis].influence)
         result[influence > _NEGLIGIBLE] = np.nan
     return result
 
 
-def _margin(width: float) -> int:
-    return math.ceil(_REACH * width) + 1
+@lru_cache(maxsize=64)
+def _responses(sigma: float, width: float) -> _Responses:
+    """A weight n voxels from the centre is Re Σ amplitude × poleⁿ, so its sums are geometric series."""
+    poles = np.exp(_RATES / max(width, _NARROWEST))
+    sides, moments = 2 * poles / (1 - poles), poles * (1 + poles) / (1 - poles) ** 3
+    smooth = _GAUSSIAN / (_GAUSSIAN @ (1 + sides)).real  # sums to 1
+    curve = _SECOND_DERIVATIVE - (_SECOND_DERIVATIVE @ (1 + sides)).real * smooth  # sums to 0
+    curve /= (curve @ moments).real  # turns x² into 2
+    smooth_centre, curve_centre = smooth.sum().real, -(curve @ sides).real
+    bound = np.abs(smooth) + width**2 * np.abs(curve)
+    return _Responses(
+        _response(smooth_centre, smooth, poles),
+        _response(sigma**2 * curve_centre, sigma**2 * curve, poles),
+        _response(abs(smooth_centre) + width**2 * abs(curve_centre), bound, np.abs(poles)),
+    )
 
 
-def _responses(sigma: float, width: float) -> NDArray[np.float64]:
-    """From the centre outwards: the Gaussian, σ² times its second derivative, and a bound on the size of both."""
-    steps = np.arange(2 * _margin(width) + 1)
-    narrowest = 0.01  # below it the responses no longer change, and then underflow
-    smooth, curve = (_AMPLITUDES @ np.exp(np.outer(_RATES, steps / max(width, narrowest)))).real
-    smooth /= 2 * smooth.sum() - smooth[0]
-    curve -= (2 * curve.sum() - curve[0]) * smooth
-    curve[0] = -2 * curve[1:].sum()
-    curve /= curve @ steps.astype(np.float64) ** 2
-    return np.array([smooth, sigma**2 * curve, np.abs(smooth) + width**2 * np.abs(curve)])
-
-
-@lru_cache(maxsize=32)
-def _blocks(sigma: float, width: float, length: int, start: int, stop: int) -> tuple[_Block, ...]:
-    """The banded matrices from a line of `length` voxels to those in `start:stop`. Its end voxels repeat for ever."""
-    responses = _responses(sigma, width)
-    tails = np.cumsum(responses[:, ::-1], axis=1)[:, ::-1]
-    blocks = []
-    for first in range(start, stop, _BLOCK):
-        last = min(first + _BLOCK, stop)
-        inputs = slice(max(first - _margin(width), 0), min(last + _margin(width), length))
-        distances = np.abs(np.arange(first, last)[:, None] - np.arange(inputs.start, inputs.stop))
-        weights = responses.take(distances, axis=1, mode="clip")
-        for end in (0, -1):
-            weights[:, :, end] = tails.take(distances[:, end], axis=1, mode="clip")
-        blocks.append(_Block(slice(first - start, last - start), inputs, weights))
-    return tuple(blocks)
+def _response(centre: float, amplitudes: NDArray[Any], poles: NDArray[Any]) -> _Response:
+    squares = np.abs(poles) ** 2
+    waves = [2 * poles.real, -squares, (amplitudes * poles).real, -squares * amplitudes.real]
+    return _Response(float(centre), np.array(waves).T.copy())
 
 
 def _along(
-    array: NDArray[Any], axis: int, blocks: tuple[_Block, ...], response: int, *, less: float = 0.0
+    array: NDArray[Any], axis: int, kept: slice, response: _Response, *, less: float = 0.0
 ) -> NDArray[np.float32]:
-    """One pass, in double precision, over a few planes at a time."""
-    shape = list(array.shape)
-    shape[axis] = blocks[-1].outputs.stop
-    result = np.empty(shape, np.float32)
-    source, target = (array.swapaxes(0, 1), result.swapaxes(0, 1)) if axis == 0 else (array, result)
-    step = max(_CHUNK // source[0].size, 1)
-    for first in range(0, len(source), step):
-        planes = source[first : first + step].astype(np.float64, order="C")
+    """One pass, in double precision, over a few planes at a time. The result stays in the pass's memory order."""
+    order = sorted(range(3), key=lambda other: (other != axis, -array.strides[other]))
+    source = array.transpose(order)
+    target = np.empty((kept.stop - kept.start, *source.shape[1:]), np.float32)
+    step = max(_CHUNK // source[:, 0].size, 1)
+
+    def fill(first: int) -> None:
+        lines = source[:, first : first + step].astype(np.float64, order="C")
         if less:
-            planes -= less
-        for outputs, inputs, weights in blocks:
-            if axis == 2:
-                rows = planes.reshape(-1, planes.shape[2])[:, inputs] @ weights[response].T
-                target[first : first + step, :, outputs] = rows.reshape(*planes.shape[:2], -1)
-            else:
-                target[first : first + step, outputs] = weights[response] @ planes[:, inputs]
-    return result
+            lines -= less
+        results = target.reshape(len(target), -1)
+        _filter(lines.reshape(len(lines), -1), kept.start, *response, results, first * target.shape[2])
+
+    thread_map(fill, range(0, source.shape[1], step))
+    return target.transpose(np.argsort(order))
+
+
+@kernel(fastmath={"contract"})
+def _filter(
+    lines: NDArray[np.float64],
+    start: int,
+    centre: float,
+    waves: NDArray[np.float64],
+    results: NDArray[np.float32],
+    column: int,
+) -> None:
+    """Filter each column, forwards then backwards, into the results from `column` on. Their first row is `start`.
+
+    A line's end voxels repeat for ever.
+    """
+    a1, a2, p1, p2 = waves[0, 0], waves[0, 1], waves[0, 2], waves[0, 3]
+    b1, b2, q1, q2 = waves[1, 0], waves[1, 1], waves[1, 2], waves[1, 3]
+    length, count = lines.shape
+    stop = start + len(results)
+    states, forward = np.empty((4, count)), np.empty((len(results), count))
+    for backwards in range(2):
+        first, last, step = (length - 1, start - 1, -1) if backwards else (0, stop, 1)
+        for i in range(count):
+            states[0, i] = states[1, i] = lines[first, i] / (1 - a1 - a2)
+            states[2, i] = states[3, i] = lines[first, i] / (1 - b1 - b2)
+        for place in range(first, last, step):
+            # Each wave's two states take turns as the older one, which the new state replaces.
+            old, new = place & 1, 1 - (place & 1)
+            u1, u2, v1, v2, values = states[new], states[old], states[2 + new], states[2 + old], lines[place]
+            if start <= place < stop:
+                half, whole = forward[place - start], results[place - start, column:]
+                if backwards:
+                    for i in range(count):
+                        whole[i] = half[i] + p1 * u1[i] + p2 * u2[i] + q1 * v1[i] + q2 * v2[i]
+                else:
+                    for i in range(count):
+                        half[i] = centre * values[i] + p1 * u1[i] + p2 * u2[i] + q1 * v1[i] + q2 * v2[i]
+            for i in range(count):
+                u2[i] = values[i] + a1 * u1[i] + a2 * u2[i]
+                v2[i] = values[i] + b1 * v1[i] + b2 * v2[i]

@@ -92,6 +92,13 @@ def test_the_closed_mesh_has_pyradiomics_values_where_no_voxels_touch_only_diago
     assert_close(shape.measure(mask, convention="standard"), live(mask, SHAPE))
 
 
+@pytest.mark.parametrize("case", CASES)
+def test_closing_the_mesh_moves_a_real_lesions_volume_very_little(data, case):
+    mask = read_mask(data / f"pyradiomics_baseline/{case}_label.nrrd")
+    closed = shape.measure(mask, convention="standard").values["shape_MeshVolume"]
+    assert closed == pytest.approx(live(mask, SHAPE)["shape_MeshVolume"], rel=1e-3)
+
+
 @pytest.mark.filterwarnings("ignore:Setting the shape")
 @pytest.mark.parametrize("seed", range(4))
 def test_the_closed_mesh_is_that_of_classic_marching_cubes(seed):

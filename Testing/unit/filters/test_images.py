@@ -174,7 +174,7 @@ def test_lbp_3d_is_computed_in_the_mask_only():
         assert_array_equal(np.isfinite(image.array), mask)
 
 
-def test_only_wavelets_and_lbp_3d_import_more_than_numpy_and_none_needs_trimesh():
+def test_the_simple_filters_need_numpy_alone_and_lbp_3d_needs_no_trimesh():
     script = """
 import sys, numpy
 sys.modules["trimesh"] = None
@@ -184,7 +184,7 @@ from EntropyRadiomicsLib.protocol.filters import FilterSettings
 def count(*types):
     image = Volume(numpy.arange(512.0).reshape(8, 8, 8))
     return len(list(filtered_images(image, (slice(None),) * 3, FilterSettings(types=types))))
-assert count("original", "normalize", "median", "log", "square", "gradient", "lbp-2D") == 11
+assert count("original", "normalize", "median", "square", "gradient", "lbp-2D") == 6
 assert not {"scipy", "skimage", "pywt", "numba"} & set(sys.modules)
 assert count("lbp-3D") == 3
 """
