@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+OTHER_PREDICTORS = "other predictors"
+
 
 class Estimate(NamedTuple):
     """A value and its 95% interval over patients."""
@@ -29,6 +31,7 @@ class StudyData:
         size: The columns that state a region's size. It may have no columns.
         units: What gets one prediction: the patient, or the patient's lesion where a patient has several labels.
         exclusions: One line for each thing that was left out: `what`, `count`, `reason`.
+        diagnostics: The table's columns of size, spacing and modality, which a model compares new cases with.
     """
 
     label_column: str
@@ -41,6 +44,7 @@ class StudyData:
     size: pd.DataFrame
     site: pd.Series | None
     exclusions: pd.DataFrame
+    diagnostics: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,8 @@ class Performance:
 
     Attributes:
         design: How the patients were kept unseen, as a phrase: "nested 5-fold cross-validation".
-        predictions: `patient`, `label`, `predicted`, `p_<class>`; one row a unit.
+        predictions: `patient`, `label`, `predicted`, `p_<class>`; one row a unit. Where labels are per lesion, also
+            `lesion`.
         auc: With more than two classes, the macro one-vs-rest mean.
         per_class: `class`, `count`, and `sensitivity`, `specificity`, `precision` and `auc`, each with `_low`, `_high`.
         confusion: Counts, with true classes as the index and predicted ones as the columns.
@@ -76,7 +81,8 @@ class Explanation:
     """SHAP values of the final model's probabilities, for a sample of rows.
 
     Attributes:
-        inputs: The explained rows, with the model's predictors as columns.
+        inputs: The explained rows, with the model's predictors as columns. Of a model with many, those of least
+            effect are explained together, in a last column `OTHER_PREDICTORS` that holds NaN.
         labels: Those rows' true classes.
         values: Rows × predictors × classes.
         baseline: Each class's probability before any contribution.
@@ -99,12 +105,14 @@ class StudyResult:
         grid: Exploratory; one row a configuration: `image_type`, `feature_set`, `selector`, `classifier`,
             `parameters`, `chosen` (the outer folds that picked it), and `accuracy`, `precision`, `recall`,
             `specificity`, `f1` and `auc`, each as `_mean` and `_sd` over folds.
-        importance: `image_type`, `feature_set`, `feature`, `importance`, and `final` (true for the final model's).
+        importance: `image_type`, `feature_set`, `feature`, `importance` (a random forest's Gini importance), and
+            `final` (true for the final model's predictors).
         stability: `feature`, and `share`: the share of outer folds whose model used it.
         alternatives: Models of one kind of predictor, on the headline's folds, under "size", "covariates",
             "classic", "entropy", "both" and so on.
         comparisons: Paired differences in AUC: `first`, `second` (keys of `alternatives`, or "headline"),
-            `difference`, `low`, `high`, `p` (DeLong's test).
+            `difference`, `low`, `high`, `p` (DeLong's test, allowing for refitting) and `p_uncorrected`.
+        subset_sizes: Where the folds choose among sizes of a selection: `size`, and `score`, the best out-of-fold AUC.
         permutation: The headline AUC under each shuffle of the labels, and `permutation_p` its p-value.
         methods: Sentences that say what ran, in order.
     """
@@ -118,6 +126,7 @@ class StudyResult:
     stability: pd.DataFrame = field(default_factory=pd.DataFrame)
     alternatives: dict[str, Performance] = field(default_factory=dict)
     comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
+    subset_sizes: pd.DataFrame = field(default_factory=pd.DataFrame)
     permutation: tuple[float, ...] = ()
     permutation_p: float | None = None
     explanation: Explanation | None = None

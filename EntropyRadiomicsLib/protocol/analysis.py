@@ -1,7 +1,213 @@
 """How a classifier is fitted and validated."""
 
+from __future__ import annotations
+
+from itertools import product
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BeforeValidator, Field, model_validator
+
 from EntropyRadiomicsLib.protocol.base import Settings
+
+Value = TypeVar("Value")
+Choices = Annotated[
+    tuple[Value, ...],
+    Field(min_length=1, max_length=50),
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value,)),
+]
+"""Values to choose among inside the training folds. One value may stand without brackets."""
+
+Positive = Annotated[float, Field(gt=0, le=1e9)]
+Count = Annotated[int, Field(ge=1, le=10_000)]
+FeatureSet = Literal["classic", "entropy", "both", "firstorder-shape"]
+MAX_CONFIGURATIONS = 2_000
+
+
+class Selector(Settings):
+    """A way to choose features from the training patients. Covariates are always kept."""
+
+    method: Literal["none", "univariate", "forest", "lasso", "floating"] = Field(
+        "none",
+        description="Keep all, or rank by: the F statistic; a random forest's Gini importance; the order of entry "
+        "on the LASSO path; sequential backward floating selection.",
+    )
+    size: Choices[Count] = Field((25,), description="How many features to keep. Of several, the folds choose.")
+    trees: Count = Field(100, description="The trees of the ranking forest.")
+
+
+class ClassifierSettings(Settings):
+    """What all classifiers share. Each setting that holds several values is searched as a grid."""
+
+    selectors: Choices[Selector] | None = Field(
+        None, description="This classifier's own selectors, in place of the analysis's."
+    )
+
+    def grid(self) -> list[dict[str, Any]]:
+        """Every combination of the parameters."""
+        choices = {name: values for name, values in self if name not in ("method", "selectors")}
+        return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+
+
+class Logistic(ClassifierSettings):
+    """Multinomial logistic regression with the L2 penalty."""
+
+    method: Literal["logistic"] = Field("logistic", description="Logistic regression.")
+    C: Choices[Positive] = Field((1.0,), description="The inverse of the penalty's strength; a patient weighs one.")
+
+
+class Neighbours(ClassifierSettings):
+    """k nearest neighbours."""
+
+    method: Literal["knn"] = Field("knn", description="k nearest neighbours.")
+    k: Choices[Count] = Field((7,), description="The rows that vote, and any that tie with the last of them.")
+    metric: Choices[Literal["euclidean", "manhattan"]] = Field(("euclidean",), description="The distance.")
+
+
+class SupportVectors(ClassifierSettings):
+    """A support vector machine."""
+
+    method: Literal["svm"] = Field("svm", description="A support vector machine.")
+    C: Choices[Positive] = Field((1.0,), description="The cost of an error, for each patient.")
+    kernel: Choices[Literal["rbf", "linear"]] = Field(("rbf",), description="The kernel.")
+    gamma: Choices[Positive | Literal["scale"]] = Field(
+        ("scale",), description="The kernel's coefficient; `scale` is one over the number of predictors."
+    )
+
+
+class Forest(ClassifierSettings):
+    """A random forest, or extremely randomised trees."""
+
+    method: Literal["forest", "extra-trees"] = Field("forest", description="A random forest or extra trees.")
+    trees: Choices[Count] = Field((100,), description="The number of trees.")
+    split_features: Choices[Count | Annotated[float, Field(gt=0, lt=1)] | Literal["sqrt"]] = Field(
+        ("sqrt",), description="The features tried at a split: a count, a share, or the square root of their number."
+    )
+    depth: Choices[Count | None] = Field((None,), description="The greatest depth; null for no limit.")
+    leaf: Choices[Count] = Field((1,), description="The fewest rows in a leaf.")
+
+
+class Tree(ClassifierSettings):
+    """One decision tree, split by entropy."""
+
+    method: Literal["tree"] = Field("tree", description="A decision tree, split by entropy.")
+    depth: Choices[Count | None] = Field((4,), description="The greatest depth; null for no limit.")
+    leaf: Choices[Count] = Field((2,), description="The fewest rows in a leaf.")
+
+
+class Bayes(ClassifierSettings):
+    """Gaussian naive Bayes."""
+
+    method: Literal["bayes"] = Field("bayes", description="Gaussian naive Bayes.")
+    smoothing: Choices[Positive] = Field((0.01,), description="The share of the largest variance added to each.")
+
+
+class Network(ClassifierSettings):
+    """A neural network of rectified linear units."""
+
+    method: Literal["network"] = Field("network", description="A neural network.")
+    layers: Choices[Annotated[int, Field(ge=1, le=8)]] = Field((1,), description="The hidden layers.")
+    units: Choices[Annotated[int, Field(ge=1, le=1024)]] = Field((32,), description="The units in each.")
+    alpha: Choices[Positive] = Field((1.0,), description="The strength of the L2 penalty.")
+
+
+Classifier = Annotated[
+    Logistic | Neighbours | SupportVectors | Forest | Tree | Bayes | Network, Field(discriminator="method")
+]
+
+
+class Validation(Settings):
+    """How patients are kept unseen. All rows of a patient stay together."""
+
+    design: Literal["folds", "leave-one-patient-out", "leave-one-site-out"] = Field(
+        "folds", description="The outer folds: stratified by class, one a patient, or one a site."
+    )
+    folds: int = Field(5, ge=3, le=20, description="The outer folds of `folds`. The others of them are the inner ones.")
+    repeats: int = Field(1, ge=1, le=100, description="How often `folds` is redrawn; predictions are averaged.")
+    inner_folds: int = Field(4, ge=2, le=20, description="The inner folds of the two leave-one-out designs.")
+    held_out: float = Field(0, ge=0, le=0.5, description="The share of patients set aside to test the final model.")
+    permutations: int = Field(0, ge=0, le=10_000, description="Reruns on shuffled labels, for a permutation test.")
+    min_patients: int = Field(4, ge=3, description="A class with fewer patients is refused.")
+
+
+class Screening(Settings):
+    """Filters that drop features before selection, without looking at the labels."""
+
+    max_missing: float = Field(0.5, ge=0, lt=1, description="Drop a feature undefined in more than this share.")
+    min_variance: float = Field(
+        0, ge=0, lt=0.25, description="Drop a feature whose variance, rescaled to the range 0–1, is below this."
+    )
+    max_correlation: float | None = Field(
+        None, gt=0, lt=1, description="Drop one of each pair whose absolute Pearson correlation is above this."
+    )
+    min_icc: float | None = Field(
+        None, gt=0, lt=1, description="Drop a feature whose ICC(2,1) between masks or readers is below this."
+    )
+    perturbed_masks: int = Field(
+        3, ge=0, le=20, description="The perturbed masks measured for `min_icc`; 0 where a second reader is given."
+    )
 
 
 class AnalysisSettings(Settings):
     """How a classifier is fitted and validated."""
+
+    seed: int = Field(42, ge=0, lt=2**31, description="Seeds the folds and every random step.")
+    labels_per: Literal["auto", "patient", "lesion"] = Field(
+        "auto",
+        description="What has one label. `auto` is the patient, unless a patient's labels differ between the lesions "
+        "that a `lesion` or `segment` column names.",
+    )
+    validation: Validation = Field(Validation(), description="How patients are kept unseen.")
+    screening: Screening = Field(Screening(), description="Filters that drop features before selection.")
+    imputation: Literal["median", "mean"] = Field("median", description="What stands in for an undefined value.")
+    combat: bool = Field(False, description="Harmonise features between the training patients' sites with ComBat.")
+    scaling: Literal["standard", "normal-scores"] = Field(
+        "normal-scores", description="Standardise each feature, or first map its ranks to a normal distribution."
+    )
+    smote: bool = Field(False, description="Balance the training classes with SMOTE.")
+    image_types: Literal["together", "separately"] = Field(
+        "together", description="Whether all image types feed one model, or each is a configuration of its own."
+    )
+    feature_sets: Choices[FeatureSet] = Field(("both",), description="The sets of features to choose among.")
+    selectors: Choices[Selector] = Field((Selector(),), description="The selectors to choose among.")
+    classifiers: Choices[Classifier] = Field(
+        (
+            Logistic(C=(0.03,)),
+            Logistic(C=(0.3,), selectors=(Selector(method="lasso", size=(16,)),)),
+            SupportVectors(),
+            Forest(method="extra-trees"),
+        ),
+        description="The classifiers to choose among, each with its grid.",
+    )
+    choice: Literal["best", "blend"] = Field(
+        "blend", description="Take the configuration that scores best in the inner folds, or a weighted mean of all."
+    )
+    score: Literal["auc", "brier"] = Field("auc", description="What `best` is judged by in the inner folds.")
+    calibrate: bool = Field(True, description="Rescale probabilities to fit the inner folds' outcomes.")
+    threshold: Literal["most-probable", "youden"] = Field(
+        "most-probable", description="Predict the most probable class, or use Youden's cut-offs from the inner folds."
+    )
+    comparisons: tuple[Literal["size", "covariates", "classifiers", "selectors"] | FeatureSet, ...] = Field(
+        ("size", "covariates", "classic", "entropy", "both"),
+        description="The predictors that also get a model of their own on the same folds, where the table has them. "
+        "`classifiers` and `selectors` give one to each of those.",
+    )
+    explained_rows: int = Field(100, ge=0, le=5_000, description="The rows that get SHAP values; 0 for none.")
+
+    @property
+    def perturbations(self) -> int:
+        """The perturbed masks that extraction must measure for each case."""
+        return 0 if self.screening.min_icc is None else self.screening.perturbed_masks
+
+    @model_validator(mode="after")
+    def _limit_the_grid(self) -> Self:
+        count = 0
+        for classifier in self.classifiers:
+            combinations = sum(len(selector.size) for selector in classifier.selectors or self.selectors)
+            for name, values in classifier:
+                combinations *= 1 if name in ("method", "selectors") else len(values)
+            count += combinations * len(self.feature_sets)
+        if count > MAX_CONFIGURATIONS:
+            raise ValueError(
+                f"the grid has {count:,} configurations; list fewer values, for {MAX_CONFIGURATIONS:,} at most"
+            )
+        return self

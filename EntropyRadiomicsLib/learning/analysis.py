@@ -1,0 +1,126 @@
+"""A whole study: validate, compare, fit the final model, test and explain it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.workers import Workers
+from EntropyRadiomicsLib.learning import final, methods, tables
+from EntropyRadiomicsLib.learning.cautions import cautions
+from EntropyRadiomicsLib.learning.configurations import HEADLINE, searches
+from EntropyRadiomicsLib.learning.external import shared_with
+from EntropyRadiomicsLib.learning.folds import held_out, members
+from EntropyRadiomicsLib.learning.metrics import area_difference, performance
+from EntropyRadiomicsLib.learning.model import TrainedModel
+from EntropyRadiomicsLib.learning.nested import CrossValidation, Outcome, cross_validate
+from EntropyRadiomicsLib.learning.permutation import permutation_test
+from EntropyRadiomicsLib.learning.results import Performance, StudyData, StudyResult
+from EntropyRadiomicsLib.learning.sample import Units, predictor_table, sample_of
+from EntropyRadiomicsLib.learning.training import Training, fitting
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.protocol.model import Protocol
+
+PAIRS = (("both", "classic"), ("both", "entropy"), ("entropy", "classic"))
+
+
+def analyse(
+    data: StudyData,
+    protocol: Protocol,
+    *,
+    workers: Workers,
+    external: StudyData | None = None,
+    augmented: pd.DataFrame | None = None,
+    repeats: Sequence[pd.DataFrame] = (),
+) -> tuple[StudyResult, TrainedModel]:
+    """The study's findings, and its final model.
+
+    Args:
+        external: A cohort that only tests the final model.
+        augmented: Feature rows of altered copies, each with the index of the row that it was made from.
+        repeats: The table again, with the same index, from perturbed masks or another reader.
+    """
+    settings = protocol.analysis
+    _check_needs(data, settings, repeats)
+    data, notes = (data, []) if external is None else shared_with(data, external)
+    sample = sample_of(data, augmented, repeats)
+    patients = frozenset(range(len(sample.units.patient_names))) - held_out(sample.units, settings)
+    found = searches(data, sample.inputs, settings)
+    search = found[HEADLINE]
+
+    validation = cross_validate(sample, patients, [each for part in found.values() for each in part], settings, workers)
+    with fitting():
+        outcomes = {name: validation.outcome(part) for name, part in found.items()}
+        choice = validation.final_choice(search)
+        training = Training(sample, patients, validation.shares, settings)
+        model = final.final_model(data, protocol, validation, training, search, choice)
+        importance = tables.importance(validation, training, search, choice)
+        tests = _tests(data, validation, model, external)
+    units = sample.units.of(validation.validated)
+    performances = {
+        name: performance(methods.design(validation), units, each.probabilities, each.predicted, refitted=True)
+        for name, each in outcomes.items()
+    }
+    headline, description = performances.pop(HEADLINE), methods.describe(search, choice)
+    permutation, permutation_p = permutation_test(validation, search, headline.auc.value, workers)
+    result = StudyResult(
+        data=data,
+        headline=headline,
+        final_model=description,
+        tests=tests,
+        grid=tables.grid(validation, search, outcomes[HEADLINE].choices),
+        importance=importance,
+        stability=tables.stability(validation, search, outcomes[HEADLINE].choices),
+        alternatives=performances,
+        comparisons=_comparisons(units, outcomes, [name for name, part in found.items() if part != search]),
+        subset_sizes=tables.subset_sizes(validation, search),
+        permutation=permutation,
+        permutation_p=permutation_p,
+        explanation=final.explain(data, validation, model, workers),
+        methods=methods.sentences(data, validation, found, model, external),
+        warnings=(*notes, *cautions(data, settings, model, external)),
+    )
+    return result, replace(model, summary=final.summary(headline, tests, description))
+
+
+def _check_needs(data: StudyData, settings: AnalysisSettings, repeats: Sequence[pd.DataFrame]) -> None:
+    if settings.combat and data.site is None:
+        raise InputError("ComBat needs each row's site. Add a `site` column, or turn `analysis.combat` off.")
+    if settings.screening.min_icc is not None and not repeats:
+        raise InputError(
+            "The ICC filter needs the features measured again with other masks. Start from a cohort of images, or "
+            "unset `analysis.screening.min_icc`."
+        )
+
+
+def _tests(
+    data: StudyData, validation: CrossValidation, model: TrainedModel, external: StudyData | None
+) -> dict[str, Performance]:
+    def test(design: str, cohort: StudyData, rows: pd.Index) -> Performance:
+        table = predictor_table(cohort)
+        if model.site_column and cohort.site is not None:
+            table[model.site_column] = cohort.site
+        return model.test(design, *(part.loc[rows] for part in (table, cohort.patients, cohort.labels, cohort.units)))
+
+    tests, sample = {}, validation.sample
+    if not validation.validated.all():
+        tests["held-out"] = test(
+            "a held-out test set", data, sample.index[~members(sample.patients, validation.patients)]
+        )
+    if external is not None:
+        tests["external"] = test("an external cohort", external, external.labels.index)
+    return tests
+
+
+def _comparisons(units: Units, outcomes: dict[str, Outcome], others: list[str]) -> pd.DataFrame:
+    """The headline against each other search, and the feature sets against each other."""
+    pairs = [(HEADLINE, name) for name in others] + [pair for pair in PAIRS if set(pair) <= set(outcomes)]
+    lines = [
+        {"first": first, "second": second}
+        | area_difference(units, outcomes[first].probabilities, outcomes[second].probabilities)
+        for first, second in pairs
+    ]
+    return pd.DataFrame(lines)

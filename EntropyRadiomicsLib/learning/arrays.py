@@ -1,0 +1,48 @@
+"""The array types that fitted parts are made of, and patient-weighted summaries of columns."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+def moments(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The weighted mean and variance of each column."""
+    shares = weights / weights.sum()
+    mean = shares @ values
+    return mean, shares @ np.square(values - mean)
+
+
+def quantiles(values: Floats, weights: Floats, levels: Floats) -> Floats:
+    """Levels × columns: the first value at which a column's cumulative weight reaches each level, skipping NaN."""
+    columns = np.ascontiguousarray(values.T)
+    order = columns.argsort(axis=1)
+    ordered = np.take_along_axis(columns, order, axis=1)
+    cumulative = np.where(np.isnan(ordered), 0, weights[order]).cumsum(axis=1)
+    reached = np.maximum(levels - 1e-9, 1e-12)  # a level met exactly must not hang on round-off
+    found = [
+        column[totals.searchsorted(reached * totals[-1])] for column, totals in zip(ordered, cumulative, strict=True)
+    ]
+    return np.reshape(found, (len(columns), len(levels))).T
+
+
+def group_means(values: Floats, groups: Integers) -> Floats:
+    """The mean of each group's rows, in the order of the groups' numbers."""
+    order = groups.argsort(kind="stable")
+    _, starts, counts = np.unique(groups[order], return_index=True, return_counts=True)
+    return np.add.reduceat(values[order], starts) / counts[:, None]
+
+
+def normalised(values: Floats) -> Floats:
+    """Scaled so that the last axis sums to one."""
+    return values / values.sum(axis=-1, keepdims=True)
+
+
+def softmax(scores: Floats) -> Floats:
+    return normalised(np.exp(scores - scores.max(axis=-1, keepdims=True)))

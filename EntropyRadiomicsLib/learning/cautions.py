@@ -1,0 +1,90 @@
+"""What may make a study's result misleading, in plain words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.stats import chi2_contingency
+
+from EntropyRadiomicsLib.learning.cells import as_text, listed
+from EntropyRadiomicsLib.learning.combat import MIN_SITE_PATIENTS
+from EntropyRadiomicsLib.learning.model import TrainedModel
+from EntropyRadiomicsLib.learning.results import StudyData
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+
+FEW_PATIENTS = 10
+SIGNIFICANCE = 0.05
+
+
+def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, external: StudyData | None) -> list[str]:
+    counts = data.patients.groupby(data.labels).nunique()
+    notes = [
+        f"Class '{name}' has only {count} patients, so every figure is very uncertain."
+        for name, count in counts.items()
+        if count < FEW_PATIENTS
+    ]
+    mixed = data.labels.groupby(data.patients).nunique().loc[lambda labels: labels > 1]
+    if len(mixed) and settings.labels_per == "auto" and data.label_column.casefold() != "segment":
+        notes.append(
+            f"Labels differ between the lesions of {listed(mixed.index)}, so each lesion got its own prediction. If "
+            "a patient should have one label, correct the table."
+        )
+    notes += [*_giveaways(data), *_site_effect(data)]
+    return [*notes, *_unharmonised(data, settings, model, external)] if settings.combat else notes
+
+
+def _giveaways(data: StudyData) -> Iterator[str]:
+    """Signs that the table leaks its labels."""
+    values = data.features.to_numpy()
+    if len(values) >= FEW_PATIENTS and len(
+        counters := data.features.columns[(np.diff(np.sort(values, axis=0), axis=0) == 1).all(axis=0)]
+    ):
+        yield f"{listed(counters)} counts the rows, yet was a predictor. If it is no measurement, remove the column."
+    copies = data.features.columns[data.features.nunique() == len(data.classes)]
+    if copies := [name for name in copies if (data.features[name].groupby(data.labels).nunique() == 1).all()]:
+        yield f"{listed(copies)} has one value for each class, yet was a predictor. If it restates the label, remove it."
+    if data.features.shape[1] >= 10:
+        rows = pd.util.hash_pandas_object(data.features, index=False)
+        twins = data.patients[data.patients.groupby(rows).transform("nunique") > 1]
+        if len(twins):
+            yield (
+                f"Different patients have identical features: {listed(sorted(set(twins)))}. If they are one person, "
+                "give them one ID, or the result is too good."
+            )
+
+
+def _site_effect(data: StudyData) -> Iterator[str]:
+    if data.site is None:
+        return
+    seen = pd.DataFrame({"patient": data.patients, "site": data.site, "label": data.labels}).drop_duplicates()
+    counts = pd.crosstab(seen["site"], seen["label"]).drop(index="", errors="ignore")
+    counts = counts.loc[:, counts.any()]
+    if min(counts.shape) > 1 and (p := chi2_contingency(counts).pvalue) < SIGNIFICANCE:
+        right, blind = counts.max(axis=1).sum() / counts.sum().sum(), counts.sum().max() / counts.sum().sum()
+        yield (
+            f"The site alone predicts the label (chi-squared test, p = {p:.2g}): each site's commonest class is right "
+            f"for {right:.0%} of patients, against {blind:.0%} for the commonest class overall. The model may have "
+            "learned the scanner, not the disease. Validate by leaving one site out."
+        )
+
+
+def _unharmonised(
+    data: StudyData, settings: AnalysisSettings, model: TrainedModel, external: StudyData | None
+) -> Iterator[str]:
+    known = set(model.preparation.harmonisation.sites)
+    if settings.validation.design == "leave-one-site-out":
+        yield "ComBat cannot harmonise a site that it has not seen, so each left-out site was tested unharmonised."
+    patients = data.patients.groupby(data.site).nunique()
+    if unknown := [site or "(none)" for site in patients.index if site not in known]:
+        yield (
+            f"ComBat needs two or more sites with {MIN_SITE_PATIENTS} training patients each, so these were not "
+            f"harmonised: {listed(unknown)}."
+        )
+    if small := [site for site, count in patients.items() if site in known and count < 3 * MIN_SITE_PATIENTS]:
+        yield f"A fold with under {MIN_SITE_PATIENTS} training patients of a site leaves it unharmonised, which may happen to {listed(small)}."
+    if external is not None:
+        sites = {""} if external.site is None else set(as_text(external.site))
+        if unseen := sorted(site or "(none)" for site in sites - known):
+            yield f"ComBat cannot harmonise a site that it has not seen, so these external sites were not harmonised: {listed(unseen)}."

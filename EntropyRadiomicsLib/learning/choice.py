@@ -1,0 +1,67 @@
+"""What the inner folds decide: the configurations' weights, the calibration and the cut-offs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from EntropyRadiomicsLib.learning.arrays import Floats, Integers, normalised, softmax
+from EntropyRadiomicsLib.learning.ensemble import Decision
+from EntropyRadiomicsLib.learning.metrics import brier, roc_points
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.stats.delong import macro_area
+
+SHARPNESSES = np.geomspace(1 / 16, 16, 161)
+SHARPNESS_PRIOR = 0.5
+"""The SD of the logarithm of the sharpness before any data, which keeps a small cohort's near one."""
+
+
+class Choice(NamedTuple):
+    weights: Floats
+    decision: Decision
+
+
+def choose(raw: Floats, labels: Integers, shares: Floats, settings: AnalysisSettings) -> Choice:
+    """Decide from configurations × units × classes of probabilities for patients that their models had not seen."""
+    weights = _best(raw, labels, settings.score) if settings.choice == "best" else _blend(raw, labels)
+    mean = np.tensordot(weights, raw, axes=1)
+    equal = normalised(np.ones(len(shares)))
+    decision = Decision(equal if settings.smote else shares, shares, None, equal)
+    if settings.calibrate:
+        decision = replace(decision, sharpness=_sharpness(decision, mean, labels))
+    if settings.threshold == "youden":
+        decision = replace(decision, cutoffs=_youden(decision.calibrated(mean), labels))
+    elif settings.smote and settings.calibrate:
+        decision = replace(decision, cutoffs=shares)  # or calibration would undo the balance that SMOTE is for
+    return Choice(weights, decision)
+
+
+def _best(raw: Floats, labels: Integers, score: str) -> Floats:
+    """The Brier score breaks ties in AUC, which are common in a small cohort."""
+    errors = brier(raw, labels).mean(axis=1)
+    areas = [round(macro_area(labels, each).value, 12) if score == "auc" else 0 for each in raw]
+    return (np.arange(len(raw)) == np.lexsort((errors, np.negative(areas)))[0]).astype(float)
+
+
+def _blend(raw: Floats, labels: Integers) -> Floats:
+    return softmax(np.zeros(len(raw)))
+
+
+def _sharpness(decision: Decision, raw: Floats, labels: Integers) -> float:
+    def cost(sharpness: float) -> float:
+        likelihoods = replace(decision, sharpness=sharpness).calibrated(raw)[np.arange(len(labels)), labels]
+        return (np.log(sharpness) / SHARPNESS_PRIOR) ** 2 / 2 - np.log(likelihoods).sum()
+
+    return float(min(SHARPNESSES, key=cost))
+
+
+def _youden(probabilities: Floats, labels: Integers) -> Floats:
+    """For each class against the rest, midway between the probabilities where sensitivity + specificity peaks."""
+    cutoffs = []
+    for label, scores in enumerate(probabilities.T):
+        thresholds, false_rate, true_rate = roc_points(labels == label, scores)
+        peak = (true_rate - false_rate).round(12).argmax()
+        cutoffs.append(thresholds[peak : peak + 2].mean())
+    return np.clip([1 - cutoffs[1], cutoffs[1]] if len(cutoffs) == 2 else cutoffs, 1e-6, 1)
