@@ -11,6 +11,7 @@ RESEARCH_ONLY = "For research use only: this model is not for decisions about pa
 SYNTHETIC = "These lesions are synthetic. The study shows how the software works, and says nothing about any disease."
 _GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "moderately well"), (0.0, "only weakly"))
 _WIDE = 0.2
+_ALPHA = 0.05
 
 
 def conclusion(result: StudyResult, *, synthetic: bool = False) -> list[str]:
@@ -24,32 +25,46 @@ def conclusion(result: StudyResult, *, synthetic: bool = False) -> list[str]:
 
 
 def beats_chance(result: StudyResult) -> bool:
-    return result.headline.auc.low > 0.5 and (result.permutation_p is None or result.permutation_p <= 0.05)
+    p = _permutation_p(result)
+    return result.headline.auc.low > 0.5 and (p is None or p <= _ALPHA)
+
+
+def _permutation_p(result: StudyResult) -> float | None:
+    """None if the model beat every shuffle, but they were too few for that to be significant."""
+    p = result.permutation_p
+    return None if p is None or (p > _ALPHA and math.isclose(p * (len(result.permutation) + 1), 1)) else p
 
 
 def verdict(result: StudyResult) -> str:
-    """One sentence. It grades the model by both ends of its interval, and owns up to a failed test."""
+    """One sentence. It owns up to a wide interval, and to a test that went less well."""
     classes = result.data.classes
     names = listed(classes) if len(classes) <= 4 and len("".join(classes)) <= 90 else f"the {len(classes)} classes"
     if not beats_chance(result):
         return f"This study does not show that the model can tell {names} apart."
     auc = result.headline.auc
-    grade, least = (next(words for floor, words in _GRADES if value >= floor) for value in (auc.value, auc.low))
-    sentence = f"The model told {names} apart {grade} in patients it had not seen"
+    sentence = f"The model told {names} apart {_grade(auc.value)} in patients it had not seen"
     if failed := [name for name, test in result.tests.items() if not test.auc.low > 0.5]:
         return f"{sentence}, but the {listed(failed)} test did not confirm this."
-    return f"{sentence}, though the estimate is uncertain." if grade != least and _is_wide(auc) else f"{sentence}."
+    for name, test in sorted(result.tests.items(), key=lambda item: item[1].auc.value):
+        if test.auc.value < auc.value and _grade(test.auc.value) != _grade(auc.value):
+            return f"{sentence}, and {_grade(test.auc.value)} in the {name} test."
+    return f"{sentence}, though the estimate is uncertain." if _is_wide(auc) else f"{sentence}."
+
+
+def _grade(auc: float) -> str:
+    return next(words for floor, words in _GRADES if auc >= floor)
 
 
 def answers(result: StudyResult) -> list[tuple[str, str]]:
     """A reader's questions, each with an answer that can stand without it."""
     found = [
         ("How good?", _quality(result)),
-        ("Better than chance?", _chance(result)),
+        ("Better than chance?", _chance(result) + _too_few_shuffles(result)),
         ("More than size?", _beyond(result, "size", "lesion size alone")),
+        ("More than simple features?", _beyond(result, "firstorder-shape", "first-order and shape features alone")),
         ("More than the covariates?", _beyond(result, "covariates", "the clinical covariates alone")),
         ("Does entropy add anything?", _entropy(result)),
-        ("Does it hold up?", " ".join(_test(name, test, result) for name, test in result.tests.items())),
+        ("Does it hold up?", " ".join(_test(name, test) for name, test in result.tests.items())),
         ("Elsewhere?", "" if "external" in result.tests else "The model has not been tested on an external cohort."),
     ]
     return [(question, answer) for question, answer in found if answer]
@@ -75,7 +90,7 @@ def _quality(result: StudyResult) -> str:
 
 
 def _chance(result: StudyResult) -> str:
-    auc, p = result.headline.auc, result.permutation_p
+    auc, p = result.headline.auc, _permutation_p(result)
     shuffles = "" if p is None else f"{p_phrase(p)} against {counted(len(result.permutation), 'shuffle')} of the labels"
     if beats_chance(result):
         return f"It did better than chance: the whole interval lies above 0.5{shuffles and ', and ' + shuffles}."
@@ -84,6 +99,12 @@ def _chance(result: StudyResult) -> str:
     if auc.high < 0.5:
         return "It did worse than chance, which can happen when patients are few and the features say nothing."
     return f"Chance is not ruled out: the interval includes 0.5{shuffles and f' ({shuffles})'}."
+
+
+def _too_few_shuffles(result: StudyResult) -> str:
+    if result.permutation and _permutation_p(result) is None:
+        return f" Its {len(result.permutation)} shuffles of the labels are too few for a permutation test."
+    return ""
 
 
 def _difference(result: StudyResult, first: str, second: str) -> Estimate | None:
@@ -99,7 +120,7 @@ def _difference(result: StudyResult, first: str, second: str) -> Estimate | None
 def _beyond(result: StudyResult, key: str, rival: str) -> str:
     gain = _difference(result, "headline", key)
     if gain is None or math.isnan(gain.value):
-        return "The model could not be compared with lesion size, as the table gives none." * (key == "size")
+        return "The model was not compared with lesion size, so size may explain its result." * (key == "size")
     claim = "did better than" if gain.low > 0 else "did worse than" if gain.high < 0 else "was not shown to beat"
     (auc,) = scores(result.alternatives[key].auc.value)
     return f"The model {claim} {rival}, whose AUC was {auc}: the difference is {interval(*gain, signed=True)}."
@@ -120,12 +141,10 @@ def _entropy(result: StudyResult) -> str:
     return text
 
 
-def _test(name: str, test: Performance, result: StudyResult) -> str:
+def _test(name: str, test: Performance) -> str:
     patients = counted(test.predictions["patient"].nunique(), f"{name} patient")
     accuracy = interval(*test.accuracy, percent=True)
     if math.isnan(test.auc.value):
         return f"In {patients}, the accuracy was {accuracy}; they do not give an AUC."
     text = f"In {patients}, the AUC was {interval(*test.auc)} and the accuracy {accuracy}"
-    if not test.auc.low > 0.5:
-        return f"{text}, which does not rule out chance."
-    return f"{text}, clearly below the first estimate." if test.auc.high < result.headline.auc.value else f"{text}."
+    return f"{text}." if test.auc.low > 0.5 else f"{text}, which does not rule out chance."

@@ -16,12 +16,9 @@ from EntropyRadiomicsLib.io.tables import read_table
 from EntropyRadiomicsLib.io.writing import write_table, write_workbook
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol
-from EntropyRadiomicsLib.report.charts.chart import Chart, with_file_names
-from EntropyRadiomicsLib.report.charts.explanation import explanation_charts
-from EntropyRadiomicsLib.report.charts.features import feature_charts
-from EntropyRadiomicsLib.report.charts.validation import validation_charts
+from EntropyRadiomicsLib.report.charts.chart import Chart
+from EntropyRadiomicsLib.report.charts.study import study_charts
 from EntropyRadiomicsLib.report.description import describe_study
-from EntropyRadiomicsLib.report.importance import final_importance
 from EntropyRadiomicsLib.report.overlays import Overlay
 from EntropyRadiomicsLib.report.page import report_html
 from EntropyRadiomicsLib.report.plots.files import Pictures, render
@@ -46,13 +43,7 @@ def write_report(
     Everything is drawn before the first file is touched, and each file is replaced whole.
     """
     directory, description = Path(directory), describe_study(result)
-    charts = with_file_names(
-        [
-            *feature_charts(description, final_importance(result)["feature"]),
-            *explanation_charts(result),
-            *validation_charts(result, description.grid),
-        ]
-    )
+    charts = study_charts(result, description)
     drawn = workers.map(render, [partial(chart.draw, chart.numbers) for chart in charts], stage="Drawing figures")
     figures = list(zip(charts, drawn, strict=True))
     page = report_html(

@@ -12,7 +12,8 @@ def final_importance(result: StudyResult) -> pd.DataFrame:
     """`feature`, `importance` and `entropy` (whether it is one), the most important first."""
     if result.importance.empty:
         return pd.DataFrame(columns=["feature", "importance", "entropy"])
-    return ranked(result.importance.loc[result.importance["final"], ["feature", "importance"]], "importance")
+    final = result.importance[result.importance["final"]]  # a blend may hold a feature in several of its sets
+    return ranked(final.groupby("feature", as_index=False, sort=False)["importance"].max(), "importance")
 
 
 def ranked(features: pd.DataFrame, by: str) -> pd.DataFrame:

@@ -36,24 +36,11 @@ _RANGES = {"absolute": "", "relative": " times the region's maximum", "sigma": "
 def methods(result: StudyResult, description: Description, table: FeatureTable) -> dict[str, str]:
     """A paragraph under each heading."""
     paragraphs = {
-        "Data": _data(result.data),
         "Features": _extraction(result.data, table),
         "Model": result.methods,
         "Statistics": _statistics(description),
     }
     return {heading: " ".join(sentences) for heading, sentences in paragraphs.items()}
-
-
-def _data(data: StudyData) -> Iterator[str]:
-    patients = data.patients.groupby(data.labels).nunique()
-    classes = listed((f"{name} ({patients.get(name, 0):,})" for name in data.classes), most=100)
-    yield (
-        f"The analysis used {counted(len(data.labels), 'row')} of features from "
-        f"{counted(data.patients.nunique(), 'patient')}. The label was “{data.label_column}”; its classes, with their "
-        f"numbers of patients, were {classes}."
-    )
-    if not data.covariates.columns.empty:
-        yield f"The clinical covariates were {listed(data.covariates.columns, most=100)}."
 
 
 def _extraction(data: StudyData, table: FeatureTable) -> Iterator[str]:

@@ -34,6 +34,7 @@ def sheets(
         "Configurations": description.grid,
         "Importance": result.importance,
         "Stability": result.stability,
+        "Subset sizes": result.subset_sizes,
         "Entropy by scale": description.scales,
         "Group tests": description.tests,
         "Features by class": description.summaries,

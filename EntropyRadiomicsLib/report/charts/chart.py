@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -25,16 +24,3 @@ class Chart:
     caption: str
     numbers: pd.DataFrame
     draw: Callable[[pd.DataFrame], Figure]
-
-
-def with_file_names(charts: Iterable[Chart]) -> list[Chart]:
-    """Names may hold a user's text. These are short, distinct, and valid on any file system."""
-    named: dict[str, Chart] = {}
-    for chart in charts:
-        name = stem = re.sub(r"\W+", "-", chart.name.casefold())[:50].strip("-")
-        copies = 1
-        while name in named:
-            copies += 1
-            name = f"{stem}-{copies}"
-        named[name] = replace(chart, name=name)
-    return list(named.values())

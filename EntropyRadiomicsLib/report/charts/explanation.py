@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS, Explanation, 
 from EntropyRadiomicsLib.report.charts.chart import Chart
 from EntropyRadiomicsLib.report.importance import final_importance, ranked
 from EntropyRadiomicsLib.report.plots import bars, contributions
+from EntropyRadiomicsLib.report.plots.performance import subset_sizes
 from EntropyRadiomicsLib.report.wording import counted, model_title
 
 MOST_BARS = 40
@@ -24,23 +25,36 @@ MOST_SHAP_FEATURES = 15
 def explanation_charts(result: StudyResult) -> Iterator[Chart]:
     importance = final_importance(result)
     if not importance.empty:
-        caption = f"{_share(importance, MOST_BARS)} Correlated features share their importance, and it shows no cause."
-        draw = partial(bars.ranking, value="importance", axis="Importance")
-        yield Chart("importance", "importance", "Importance in the final model", caption, importance[:MOST_BARS], draw)
+        yield _importance(importance)
     if not result.importance.empty and not result.importance["final"].all():
         yield from _by_image_type(result.importance)
     if not result.stability.empty:
         shares = ranked(result.stability, "share")
-        caption = f"{_share(shares, MOST_BARS)} A feature that only a few folds chose may not be chosen again."
+        caption = "A feature that only a few folds chose may not be chosen again." + _first_of(shares, MOST_BARS)
         draw = partial(bars.ranking, value="share", axis="Share of the folds whose model used it")
         yield Chart("stability", "stability", "Selection stability", caption, shares[:MOST_BARS], draw)
+    if not result.subset_sizes.empty:
+        caption = "Exploratory: the best cross-validated AUC of the configurations that keep so many features."
+        yield Chart("stability", "subset size", "Size of the selection", caption, result.subset_sizes, subset_sizes)
     if result.explanation is not None:
         yield from _shap(result.explanation, result.data.classes)
 
 
-def _share(features: pd.DataFrame, most: int) -> str:
-    count = counted(len(features), "predictor")
-    return f"The first {most} of {count}." if len(features) > most else f"{count}."
+def _importance(importance: pd.DataFrame) -> Chart:
+    return Chart(
+        "importance",
+        "importance",
+        "Importance of the final model's predictors",
+        "A longer bar means that a random forest found the predictor more useful for "
+        "telling the classes apart. Correlated features share their importance, and importance shows no cause."
+        + _first_of(importance, MOST_BARS),
+        importance[:MOST_BARS],
+        partial(bars.ranking, value="importance", axis="Gini importance"),
+    )
+
+
+def _first_of(features: pd.DataFrame, most: int) -> str:
+    return f" The first {most} of {len(features):,} are shown." * (len(features) > most)
 
 
 def _by_image_type(importance: pd.DataFrame) -> Iterator[Chart]:

@@ -49,7 +49,7 @@ def rankings(numbers: pd.DataFrame) -> Figure:
             text, weight = fitted(label, WIDTH / columns + 0.15), "bold" if entropy else "normal"
             place = axes.get_yaxis_transform()
             axes.text(0.015, row, text, size=FONT - 1, va="center_baseline", weight=weight, transform=place)
-        axes.set_xlabel("Importance")
+        axes.set_xlabel("Gini importance")
         set_title(axes, str(name))
     return figure
 

@@ -130,6 +130,15 @@ def permutation(numbers: pd.DataFrame) -> Figure:
     return figure
 
 
+def subset_sizes(numbers: pd.DataFrame) -> Figure:
+    figure, (axes,) = panels(width=WIDTH * 0.7, height=1.5, left=0.6, top=0.08)
+    axes.plot(numbers["size"], numbers["score"], "o-", color=CLASSIC, ms=3.5)
+    axes.set(xlabel="Features kept", ylabel="AUC")
+    axes.locator_params("x", integer=True)
+    axes.yaxis.set_label_coords(-0.1, 0.5)
+    return figure
+
+
 def clusters(numbers: pd.DataFrame, *, metrics: dict[str, str]) -> Figure:
     """Each configuration's AUC against each of its other metrics."""
     groups = numbers.groupby("cluster")

@@ -1,0 +1,96 @@
+"""What the figures show, and that their hand-made layout holds it."""
+
+import io
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from matplotlib import style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex
+from PIL import Image
+
+from EntropyRadiomicsLib.report.charts.study import study_charts
+from EntropyRadiomicsLib.report.description import describe_study
+from EntropyRadiomicsLib.report.overlays import SIDE, Overlay, thumbnail
+from EntropyRadiomicsLib.report.plots.canvas import ENTROPY, STYLE
+from Testing.unit.report.studies import COLUMNS, bare_result, feature_table, full_result
+
+
+def charts_of(result):
+    return {chart.name: chart for chart in study_charts(result, describe_study(result))}
+
+
+def drawn(chart):
+    with style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        figure = chart.draw(chart.numbers)
+        FigureCanvasAgg(figure)
+        return figure, figure.get_tightbbox()
+
+
+@pytest.fixture(scope="module")
+def result():
+    return full_result(feature_table(classes=("a", "b", "c"), patients=45))
+
+
+@pytest.mark.parametrize("classes", [("WWW " * 40, "m" * 200), [f"a class of number {n}" for n in range(11)]])
+def test_nothing_is_cut_off_by_long_names_or_many_classes(classes):
+    columns = [*COLUMNS, "t1_outer10mm_log-sigma-3-0-mm-3D_gldm_LargeDependenceHighGrayLevelEmphasis"]
+    frame = feature_table(columns, classes=classes, patients=55)
+    frame[columns] *= [1e-7, -4e4, 1e-3, 1, 1e9]
+    cut = []
+    for name, chart in charts_of(replace(full_result(frame), tests={})).items():
+        figure, box = drawn(chart)
+        if not figure.bbox_inches.padded(0.01).count_contains(box.corners()) == 4:
+            cut.append((name, box.extents.round(2), figure.get_size_inches()))
+    assert cut == []
+
+
+def test_boxes_stand_at_the_quartiles_under_their_marks(result):
+    chart = charts_of(result)["entropy-original"]
+    (axes,) = drawn(chart)[0].axes
+    boxes = np.array([path.get_extents().extents for path in axes.collections[1].get_paths()])
+    assert boxes[:, [1, 3]] == pytest.approx(chart.numbers[["lower_quartile", "upper_quartile"]].to_numpy())
+    assert boxes[:, 0].round().tolist() == chart.numbers["scale"].tolist()
+    marked = chart.numbers[chart.numbers["mark"] != ""]
+    assert len(marked)
+    assert {text.get_position()[0]: text.get_text() for text in axes.texts} == dict(marked[["scale", "mark"]].values)
+
+
+def test_an_entropy_that_is_undefined_in_a_class_gets_no_box_there():
+    frame = feature_table()
+    frame.loc[frame["diagnosis"] == "benign", "original_entropy_SampEn2D_s2"] = np.nan
+    (axes,) = drawn(charts_of(bare_result(frame))["entropy-original"])[0].axes
+    assert len(axes.collections[1].get_paths()) == 3
+
+
+def test_entropy_bars_are_set_apart(result):
+    (axes,) = drawn(charts_of(result)["importance"])[0].axes
+    for text, colour in zip(axes.texts, axes.collections[0].get_facecolors(), strict=True):
+        assert ("SampEn" in text.get_text()) == (to_hex(colour) == ENTROPY) == (text.get_weight() == "bold")
+
+
+def test_each_decision_line_ends_at_its_rows_probability():
+    result = full_result(feature_table([f"f{number}" for number in range(25)], classes=("a", "b", "c")))
+    probabilities = result.explanation.baseline + result.explanation.values.sum(axis=1)
+    for axes, expected in zip(drawn(charts_of(result)["shap-decision"])[0].axes, probabilities.T, strict=True):
+        assert [line[-1, 0] for line in axes.collections[0].get_segments()] == pytest.approx(expected)
+
+
+def test_the_confusion_matrix_has_true_classes_down_the_side(result):
+    (axes,) = drawn(charts_of(result)["confusion"])[0].axes
+    counts = {text.get_position()[::-1]: int(text.get_text().split()[0]) for text in axes.texts}
+    predictions = result.headline.predictions
+    for (row, column), count in counts.items():
+        assert count == ((predictions["label"] == "abc"[row]) & (predictions["predicted"] == "abc"[column])).sum()
+
+
+def test_an_overlay_outlines_the_mask_in_true_proportions_despite_missing_pixels():
+    pixels, mask = np.random.default_rng(0).normal(size=(200, 200)), np.zeros((200, 200), bool)
+    mask[100:110, 60:90], pixels[101, 50] = True, np.nan
+    picture = np.array(Image.open(io.BytesIO(thumbnail(Overlay("", pixels, mask, aspect=3.0))))).astype(int)
+    outline = np.argwhere(picture[..., 0] - picture[..., 2] > 100)
+    assert np.ptp(outline, axis=0) == pytest.approx([SIDE / 2] * 2, abs=2)
+    assert outline.mean(axis=0) == pytest.approx([SIDE / 2] * 2, abs=2)
