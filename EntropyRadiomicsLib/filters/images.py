@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.filters import lbp2d, lbp3d, neighbourhood, pointwise
 from EntropyRadiomicsLib.filters.names import names_of
-from EntropyRadiomicsLib.filters.window import grown
 from EntropyRadiomicsLib.protocol.filters import FilterSettings, ImageType
 
 
@@ -33,7 +32,8 @@ def filtered_images(
         flat_axis: Keep wavelets, `lbp-2D` and the median inside the slices across this axis.
     """
     shape = image.array.shape
-    box, _ = grown(box, (0, 0, 0), shape)
+    z, y, x = (slice(*side.indices(length)[:2]) for side, length in zip(box, shape, strict=True))
+    box = (z, y, x)
     dimensions = 2 if 1 in shape else 3
     if dimensions == 2:
         flat_axis = shape.index(1)

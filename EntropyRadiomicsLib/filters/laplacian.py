@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Box, Volume
-from EntropyRadiomicsLib.filters.window import filled, grown
+from EntropyRadiomicsLib.filters.window import around, filled
 
 _REACH = 21
 """In sigmas. The responses fall by a factor of e in 0.73 sigmas, so the rest weighs under 1e-12."""
@@ -55,7 +55,7 @@ def of_gaussian(image: Volume, box: Box, *, sigma: float) -> NDArray[np.float32]
     widths = [sigma / step for step in image.spacing]
     if all(width > length - 1 for width, length in zip(widths, shape, strict=True)):
         return result + np.float32(np.nan)
-    outer, inner = grown(box, [math.ceil(_REACH * width) + 1 for width in widths], shape)
+    outer, inner = around(box, [math.ceil(_REACH * width) + 1 for width in widths], shape)
     window, missing = filled(image.array[outer])
     responses = {axis: _responses(sigma, widths[axis]) for axis in (2, 1, 0) if shape[axis] > 1}
     for axis in responses:

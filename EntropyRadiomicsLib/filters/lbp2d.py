@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.volume import Box
-from EntropyRadiomicsLib.filters.window import grown
+from EntropyRadiomicsLib.filters.window import around
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
 
@@ -32,7 +32,7 @@ def circle(
     slice. So the weights come from that place, in scikit-image's order of operations.
     """
     reach = math.ceil(radius)
-    outer, inner = grown((slice(0, 1), rows, columns), (0, reach, reach), (1, *plane.shape))
+    outer, inner = around((slice(0, 1), rows, columns), (0, reach, reach), (1, *plane.shape))
     window = np.pad(plane[outer[1:]].astype(np.float64), reach)
     window[np.isinf(window)] = np.nan
     angles = 2 * np.pi * np.arange(samples) / samples

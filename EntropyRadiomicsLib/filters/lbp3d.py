@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Box
-from EntropyRadiomicsLib.filters.window import filled, grown, near
+from EntropyRadiomicsLib.filters.window import around, filled, near
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
 # A voxel's weight in a spline coefficient falls by 0.268 a step: to 1e-10 in 18 steps, and far below round-off in 40.
@@ -33,7 +33,7 @@ def patterns(
     from scipy import ndimage
 
     radius = math.ceil(settings.lbp3d_radius)
-    outer, inner = grown(box, [radius + _SPLINE_REACH] * 3, array.shape)
+    outer, inner = around(box, [radius + _SPLINE_REACH] * 3, array.shape)
     window, missing = filled(array[outer])
     wanted = np.ones(array[box].shape, bool) if mask is None else mask
     if missing is not None:

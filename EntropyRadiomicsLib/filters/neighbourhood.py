@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Box, Vector
-from EntropyRadiomicsLib.filters.window import filled, grown, near
+from EntropyRadiomicsLib.filters.window import around, filled, near
 
 _SORTED_AT_ONCE = 1 << 18
 
@@ -43,7 +43,7 @@ def gradient(array: NDArray[Any], box: Box, *, spacing: Vector) -> NDArray[np.fl
 
 def _extended(array: NDArray[Any], box: Box, margins: Sequence[int]) -> NDArray[Any]:
     """The box with its full margins."""
-    window, inner = grown(box, margins, array.shape)
+    window, inner = around(box, margins, array.shape)
     lacking = [
         (margin - side.start, margin - (length - side.stop))
         for margin, side, length in zip(margins, inner, array[window].shape, strict=True)

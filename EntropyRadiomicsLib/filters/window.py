@@ -9,17 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.volume import Box
+from EntropyRadiomicsLib.preprocess.boxes import grown, within
 
 
-def grown(box: Box, margins: Sequence[int], shape: Sequence[int]) -> tuple[Box, Box]:
+def around(box: Box, margins: Sequence[int], shape: Sequence[int]) -> tuple[Box, Box]:
     """The box with the margins that the image has room for, and where the box lies inside that window."""
-    window, inner = [], []
-    for side, margin, length in zip(box, margins, shape, strict=True):
-        start, stop, _ = side.indices(length)
-        first = max(start - margin, 0)
-        window.append(slice(first, min(stop + margin, length)))
-        inner.append(slice(start - first, stop - first))
-    return (window[0], window[1], window[2]), (inner[0], inner[1], inner[2])
+    window = grown(box, margins, shape)
+    return window, within(box, window)
 
 
 def filled(window: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:

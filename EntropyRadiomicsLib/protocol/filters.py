@@ -39,22 +39,25 @@ class FilterSettings(Settings):
     """Which filtered images are measured. Each gives its own set of intensity, texture and entropy columns."""
 
     types: tuple[ImageType, ...] = Field(
-        ("original",),
+        default=("original",),
         description="The image types to measure, in the order of their columns. `log` is the Laplacian of Gaussian.",
     )
     median_radius: int = Field(
         default=1, ge=1, le=10, description="Voxels on each side of the centre in the median's window."
     )
     wavelet: str = Field(
-        "coif1",
+        default="coif1",
         description="The wavelet: haar, dmey, or one of the db, sym, coif, bior and rbio families, as in `db2`.",
     )
     wavelet_levels: int = Field(default=1, ge=1, le=8, description="How many levels of wavelet bands are measured.")
     wavelet_start_level: int = Field(
-        0, ge=0, le=8, description="How many times the image is low-pass filtered before the first measured level."
+        default=0,
+        ge=0,
+        le=8,
+        description="How many times the image is low-pass filtered before the first measured level.",
     )
     log_sigmas: tuple[_Sigma, ...] = Field(
-        (1.0, 2.0, 3.0, 4.0, 5.0),
+        default=(1.0, 2.0, 3.0, 4.0, 5.0),
         description="The widths of the Laplacian of Gaussian in millimetres, from 0.001 to 100. Each gives one image.",
     )
     gradient_uses_spacing: bool = Field(
@@ -63,7 +66,7 @@ class FilterSettings(Settings):
     lbp2d_radius: float = Field(default=1.0, gt=0, le=32, description="The radius of the `lbp-2D` circle, in pixels.")
     lbp2d_samples: int = Field(default=8, ge=1, le=64, description="The number of points on the `lbp-2D` circle.")
     lbp2d_method: Literal["default", "ror", "uniform", "var"] = Field(
-        "uniform",
+        default="uniform",
         description="What `lbp-2D` gives: the plain binary code (`default`), its smallest rotation (`ror`), "
         "the rotation-invariant uniform code (`uniform`), or the variance on the circle (`var`).",
     )
@@ -72,7 +75,7 @@ class FilterSettings(Settings):
     )
     lbp3d_radius: float = Field(default=1.0, gt=0, le=32, description="The radius of the `lbp-3D` sphere, in voxels.")
     lbp3d_subdivisions: int = Field(
-        1,
+        default=1,
         ge=0,
         le=3,
         description="The points on the `lbp-3D` sphere: 0 gives 12, 1 gives 42, 2 gives 162, 3 gives 642.",
