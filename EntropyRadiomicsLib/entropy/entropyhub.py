@@ -1,0 +1,192 @@
+"""The `entropyhub` convention: the textbook estimators, as EntropyHub 2.0 computes them on block means."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.entropy import pairs, patterns
+from EntropyRadiomicsLib.entropy.binning import classify, distance_histogram
+from EntropyRadiomicsLib.entropy.memberships import LOG_SIMILARITY, SECOND_IS_A_DISTANCE, gaussian_divisor
+from EntropyRadiomicsLib.entropy.templates import (
+    FLAT,
+    FLAT_MEANS,
+    NO_MATCH,
+    TOO_SMALL,
+    Floats,
+    Integers,
+    Mask,
+    Templates,
+    Undefined,
+    blocks,
+    find_templates,
+    is_flat,
+    template_shape,
+)
+from EntropyRadiomicsLib.entropy.tiles import alike_together
+from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
+
+_IN_A_BLOCK = (2, 4, 6)
+_NEGLIGIBLE_EXPONENT = 50
+
+
+class Regions:
+    """One region. Its blocks start at the first pixel of the array."""
+
+    def __init__(self, values: Floats, mask: Mask, settings: EntropySettings) -> None:
+        self.values, self.mask, self.settings = values, mask, settings
+
+    def scale(self, scale: int) -> Scale:
+        return Scale(self, scale)
+
+
+class Scale:
+    """The block means of one size."""
+
+    def __init__(self, region: Regions, scale: int) -> None:
+        self.settings, self.parameters, self.scale = region.settings, region.settings.entropyhub, scale
+        block = template_shape(scale, self.settings.dimensions)
+        self.inside = blocks(region.mask, block).all(axis=_IN_A_BLOCK)
+        self._means = blocks(region.values, block).mean(axis=_IN_A_BLOCK)
+        self._values = self._means[self.inside]
+
+    def measure(self, name: str) -> tuple[Floats, str]:
+        """The value, in an array of one, and no note: it is never an estimate. Raises Undefined if there is none."""
+        templates = _templates(self.inside, name, self.settings)
+        if not templates.pairs.any():
+            raise Undefined(TOO_SMALL)
+        if is_flat(self._values.min(), self._values.max()):
+            raise Undefined(FLAT if self.scale == 1 else FLAT_MEANS)
+        return np.array([_ESTIMATORS[name](self, templates)]), ""
+
+    def _sample(self, templates: Templates) -> float:
+        r = self.parameters.sample_r * self._unit(self.parameters.sample_r_unit)
+        codes, reach = self._ranked(templates, math.nextafter(r, 0))
+        small, large = (
+            pairs.matches(alike_together(part, templates.bounds), templates.bounds, reach, len(part)).sum()
+            for part in (codes[self._corner(templates)], codes)
+        )
+        if not large:
+            raise Undefined(NO_MATCH)
+        return self._in_base(math.log(small / large))
+
+    def _fuzzy(self, templates: Templates) -> float:
+        pixels = templates.gather(self._means)
+        small, large = (
+            self._log_similarity(part - part.mean(axis=0), templates.bounds)
+            for part in (pixels[self._corner(templates)], pixels)
+        )
+        if not math.isfinite(small - large):
+            raise Undefined(NO_MATCH)
+        return self._in_base(small - large)
+
+    def _espinosa(self, templates: Templates) -> float:
+        p = self.parameters
+        codes, reach = self._ranked(templates, p.espinosa_r * self._unit(p.espinosa_r_unit))
+        needed = pairs.positions_needed(len(codes), p.espinosa_share)
+        found = pairs.matches(alike_together(codes, templates.bounds), templates.bounds, reach, needed).sum()
+        if not found:
+            raise Undefined(NO_MATCH)
+        return self._in_base(math.log(templates.pairs.sum() / found))
+
+    def _distribution(self, templates: Templates) -> float:
+        counts = distance_histogram(templates.gather(self._means), templates.bounds, self.parameters.distribution_bins)
+        entropy = float(patterns.shannon(counts))
+        return entropy / math.log(len(counts)) if self.parameters.distribution_normalised else self._in_base(entropy, 2)
+
+    def _permutation(self, templates: Templates) -> float:
+        """Of equal pixels, EntropyHub records how many there are and which comes first, column by column."""
+        by_column = np.arange(templates.offsets.size).reshape(templates.offsets.shape).ravel("F")
+        ranks = patterns.ranks(templates.gather(self._means)[by_column])
+        for position in range(len(ranks) - 1, 0, -1):
+            ranks[position, (ranks[:position] == ranks[position]).any(axis=0)] = len(ranks)
+        entropy = patterns.pattern_entropy(ranks)
+        return (
+            entropy / math.lgamma(len(ranks) + 1) if self.parameters.permutation_normalised else self._in_base(entropy)
+        )
+
+    def _dispersion(self, templates: Templates) -> float:
+        p = self.parameters
+        symbols = np.zeros(self._means.shape, np.int8)
+        symbols[self.inside] = classify(self._values, p.dispersion_classes, p.dispersion_mapping)
+        entropy = patterns.pattern_entropy(templates.gather(symbols))
+        most = templates.offsets.size * math.log(p.dispersion_classes)
+        return entropy / most if p.dispersion_normalised else self._in_base(entropy)
+
+    def _log_similarity(self, pixels: Floats, bounds: Integers) -> float:
+        """The logarithm of the sum of all pairs' similarities."""
+        name, unit = self.parameters.fuzzy_membership, self._unit(self.parameters.fuzzy_r_unit)
+        r, r2 = self.parameters.fuzzy_r * unit, self.parameters.fuzzy_r2 * (unit if name in SECOND_IS_A_DISTANCE else 1)
+        chosen = None
+        if divisor := gaussian_divisor(name, r, r2):
+            pixels = alike_together(pixels, bounds)
+            if (total := pairs.gaussian_sums(pixels, bounds, divisor).sum()) > pairs.SMALLEST_SUM:
+                return math.log(total)
+            chosen = pairs.closest(pixels, bounds, slack=math.sqrt(_NEGLIGIBLE_EXPONENT * divisor))
+        elif name == "gudermannian":  # EntropyHub divides by each template's greatest similarity to a later one
+            pixels, bounds = np.ascontiguousarray(pixels[:, ::-1]), bounds[-1] - bounds[::-1]
+        total = -math.inf
+        for distances, counts in pairs.distances(pixels, bounds, chosen):
+            logs = LOG_SIMILARITY[name](distances, r, r2)
+            if name == "gudermannian":
+                logs -= np.repeat(np.maximum.reduceat(logs, np.cumsum(counts) - counts), counts)
+            if (top := logs.max()) > -math.inf:
+                total = np.logaddexp(total, top + math.log(np.exp(logs - top).sum()))
+        return float(total)
+
+    def _ranked(self, templates: Templates, tolerance: float) -> tuple[Floats, Callable[[Any], tuple[Any, Any]]]:
+        """The templates as ranks among the grey levels, and the ranks that lie within the tolerance of each rank."""
+        ranks = np.zeros(self._means.shape)
+        levels, ranks[self.inside] = np.unique(self._values, return_inverse=True)
+        lows, spans = np.empty((2, len(levels)), np.int32)
+        _within(levels, tolerance, lows, spans)
+        return templates.gather(ranks), lambda codes: (lows.take(codes), spans.take(codes))
+
+    def _corner(self, templates: Templates) -> Integers:
+        """The positions that the smaller template has in the larger."""
+        positions = np.arange(templates.offsets.size).reshape(templates.offsets.shape)
+        return positions[: -1 if self.settings.dimensions == 3 else None, :-1, :-1].ravel()
+
+    def _unit(self, unit: str) -> float:
+        return float(self._values.std()) if unit == "sd" else 1.0
+
+    def _in_base(self, nats: float, usual: float = math.e) -> float:
+        return nats / math.log(self.parameters.log_base or usual)
+
+
+_ESTIMATORS = {
+    "SampEn": Scale._sample,
+    "FuzzEn": Scale._fuzzy,
+    "PermEn": Scale._permutation,
+    "DispEn": Scale._dispersion,
+    "DistEn": Scale._distribution,
+    "EspEn": Scale._espinosa,
+}
+
+
+def fits(mask: Mask, name: str, scale: int, settings: EntropySettings) -> bool:
+    """Whether a region is large enough for a measure at a scale."""
+    inside = blocks(mask, template_shape(scale, settings.dimensions)).all(axis=_IN_A_BLOCK)
+    return bool(_templates(inside, name, settings).pairs.all())
+
+
+def _templates(inside: Mask, name: str, settings: EntropySettings) -> Templates:
+    size = getattr(settings.entropyhub, f"{PARAMETER_PREFIXES[name]}_m")
+    shape = template_shape(size, settings.dimensions, extra=name in ("SampEn", "FuzzEn"))
+    return find_templates(inside, shape, dimensions=settings.dimensions, delay=settings.entropyhub.delay)
+
+
+@kernel()
+def _within(levels: Floats, tolerance: float, lows: Any, spans: Any) -> None:
+    """For each of the sorted levels: the first that is within the tolerance, and how many are."""
+    low = high = 0
+    for i in range(len(levels)):
+        while levels[i] - levels[low] > tolerance:
+            low += 1
+        while high < len(levels) and levels[high] - levels[i] <= tolerance:
+            high += 1
+        lows[i], spans[i] = low, high - low

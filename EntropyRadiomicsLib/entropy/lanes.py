@@ -1,0 +1,241 @@
+"""Arithmetic on 64 numbers at once, for kernels that compare one template with 64 others.
+
+Each function is plain NumPy on an array of 64, which is what runs when the JIT is off. Inside a kernel it becomes one
+LLVM vector instruction, which LLVM fits to whatever the processor has: AVX-512, AVX2 or NEON. numba's own vectoriser
+cannot keep a running maximum over a template of unknown size in registers, nor stay within 32 bits.
+
+Lanes also have `+ - * & << >> <`. A scalar on the right of an operation takes the type of the lanes on its left.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
+
+WIDTH = 64
+Lanes: TypeAlias = NDArray[Any]
+
+
+def load(array: NDArray[Any], index: tuple[int, ...]) -> Lanes:
+    """The 64 elements that start at the index. The last axis must be contiguous; bounds are not checked."""
+    return array[index[:-1]][index[-1] : index[-1] + WIDTH].copy()
+
+
+def store(lanes: Lanes, array: NDArray[Any], index: tuple[int, ...]) -> None:
+    array[index[:-1]][index[-1] : index[-1] + WIDTH] = lanes
+
+
+def spread(array: NDArray[Any], index: tuple[int, ...]) -> Lanes:
+    """One element, in every lane."""
+    return np.full(WIDTH, array[index])
+
+
+def zeros(dtype: type) -> Lanes:
+    return np.zeros(WIDTH, dtype)
+
+
+def larger(a: Lanes, b: Any) -> Lanes:
+    """Of integers."""
+    return np.maximum(a, b).astype(a.dtype)
+
+
+def smaller(a: Lanes, b: Any) -> Lanes:
+    """Of integers."""
+    return np.minimum(a, b).astype(a.dtype)
+
+
+def magnitude(a: Lanes) -> Lanes:
+    """Of integers."""
+    return np.abs(a)
+
+
+def within(a: Lanes, b: Any) -> Lanes:
+    """0 <= a < b, in one comparison."""
+    return (a >= 0) & (a < b)
+
+
+def fused(a: Lanes, b: Any, c: Any) -> Lanes:
+    """a × b + c, of floats."""
+    return (a.astype(np.float64) * b + c).astype(a.dtype)
+
+
+def convert(a: Lanes, dtype: type) -> Lanes:
+    """Booleans or integers, as integers or floats."""
+    return a.astype(dtype)
+
+
+def reinterpret(a: Lanes, dtype: type) -> Lanes:
+    return a.view(dtype)
+
+
+def total(a: Lanes) -> Any:
+    return a.sum().item()
+
+
+def least(a: Lanes) -> int:
+    return int(a.min())
+
+
+def greatest(a: Lanes) -> int:
+    return int(a.max())
+
+
+def bits(a: Lanes) -> int:
+    """Booleans as the bits of an integer, lane 0 lowest."""
+    return int.from_bytes(np.packbits(a, bitorder="little").tobytes(), "little")
+
+
+def lowest_bit(word: int) -> int:
+    return (word & -word).bit_length() - 1
+
+
+class _LanesType(types.Type):
+    def __init__(self, dtype: types.Type) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
+
+
+def _define(function: Any, result: Callable[..., Any], emit: Callable[..., Any], *kinds: Any) -> None:
+    """Teach numba a function: `result` gives its type from its arguments' types, and `emit` writes its code."""
+    type_callable(function)(lambda context: result)
+    lower_builtin(function, *kinds)(emit)
+
+
+def _repeat(builder: Any, scalar: Any) -> Any:
+    vector = ir.VectorType(scalar.type, WIDTH)(ir.Undefined)
+    first = builder.insert_element(vector, scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, vector, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
+def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """Give `emit` the builder and one vector an argument."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        dtype = signature.args[0].dtype
+        vectors = [
+            value if isinstance(kind, _LanesType) else _repeat(builder, context.cast(builder, value, kind, dtype))
+            for kind, value in zip(signature.args, arguments, strict=True)
+        ]
+        return emit(builder, *vectors)
+
+    return lower
+
+
+def _is_float(vector: Any) -> bool:
+    return not isinstance(vector.type.element, ir.IntType)
+
+
+def _llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Call the LLVM intrinsic that is overloaded on its last argument."""
+    last = arguments[-1].type
+    suffix = f"v{WIDTH}{last.element.intrinsic_name}"
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}")
+    return builder.call(function, arguments, fastmath=("reassoc",) if name == "vector.reduce.fadd" else ())
+
+
+def _sum(builder: Any, a: Any) -> Any:
+    if _is_float(a):
+        return _llvm(builder, "vector.reduce.fadd", a.type.element, a.type.element(0), a)
+    return _llvm(builder, "vector.reduce.add", a.type.element, a)
+
+
+def _pointer(context: Any, builder: Any, kinds: Any, arguments: Any) -> Any:
+    array = context.make_array(kinds[0])(context, builder, arguments[0])
+    index = zip(cgutils.unpack_tuple(builder, arguments[1]), kinds[1], strict=True)
+    places = [context.cast(builder, value, kind, types.intp) for value, kind in index]
+    return cgutils.get_item_pointer(context, builder, kinds[0], array, places)
+
+
+def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    vector = context.get_value_type(signature.return_type)
+    pointer = _pointer(context, builder, signature.args, arguments)
+    return builder.load(builder.bitcast(pointer, vector.as_pointer()), align=1)
+
+
+def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    pointer = _pointer(context, builder, signature.args[1:], arguments[1:])
+    builder.store(arguments[0], builder.bitcast(pointer, arguments[0].type.as_pointer()), align=1)
+    return context.get_dummy_value()
+
+
+def _spread(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _repeat(builder, builder.load(_pointer(context, builder, signature.args, arguments)))
+
+
+def _convert(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    source, target = arguments[0], context.get_value_type(signature.return_type)
+    if not isinstance(target.element, ir.IntType):
+        return builder.sitofp(source, target)
+    if source.type.element.width == 1:
+        return builder.zext(source, target)
+    return (builder.sext if source.type.element.width < target.element.width else builder.trunc)(source, target)
+
+
+def _reinterpret(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+
+
+def _zeros(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.get_value_type(signature.return_type)(None)
+
+
+def _lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+def _same(a: Any, b: Any) -> Any:
+    return a if isinstance(a, _LanesType) else None
+
+
+def _boolean(a: Any, b: Any) -> Any:
+    return _LanesType(types.boolean) if isinstance(a, _LanesType) else None
+
+
+_BINARY: tuple[tuple[Any, Any, Callable[..., Any]], ...] = (
+    (operator.add, _same, lambda code, a, b: (code.fadd if _is_float(a) else code.add)(a, b)),
+    (operator.sub, _same, lambda code, a, b: (code.fsub if _is_float(a) else code.sub)(a, b)),
+    (operator.mul, _same, lambda code, a, b: (code.fmul if _is_float(a) else code.mul)(a, b)),
+    (operator.and_, _same, lambda code, a, b: code.and_(a, b)),
+    (operator.lshift, _same, lambda code, a, b: code.shl(a, b)),
+    (operator.rshift, _same, lambda code, a, b: code.ashr(a, b)),
+    (operator.lt, _boolean, lambda code, a, b: code.icmp_signed("<", a, b)),
+    (within, _boolean, lambda code, a, b: code.icmp_unsigned("<", a, b)),
+    (larger, _same, lambda code, a, b: _llvm(code, "smax", a.type, a, b)),
+    (smaller, _same, lambda code, a, b: _llvm(code, "smin", a.type, a, b)),
+)
+_UNARY: tuple[tuple[Any, Any, Callable[..., Any]], ...] = (
+    (magnitude, lambda a: a, lambda code, a: _llvm(code, "smax", a.type, a, code.sub(a.type(None), a))),
+    (total, lambda a: a.dtype, _sum),
+    (least, lambda a: a.dtype, lambda code, a: _llvm(code, "vector.reduce.smin", a.type.element, a)),
+    (greatest, lambda a: a.dtype, lambda code, a: _llvm(code, "vector.reduce.smax", a.type.element, a)),
+    (bits, lambda a: types.int64, lambda code, a: code.bitcast(a, ir.IntType(WIDTH))),
+)
+_fused = _lanewise(lambda code, a, b, c: _llvm(code, "fmuladd", a.type, a, b, c))
+
+for _function, _result, _emit in _BINARY:
+    _define(_function, _result, _lanewise(_emit), _LanesType, types.Any)
+for _function, _result, _emit in _UNARY:
+    _define(_function, _result, _lanewise(_emit), _LanesType)
+_define(fused, lambda a, b, c: a, _fused, _LanesType, types.Any, types.Any)
+_define(load, lambda array, index: _LanesType(array.dtype), _load, types.Array, types.BaseTuple)
+_define(spread, lambda array, index: _LanesType(array.dtype), _spread, types.Array, types.BaseTuple)
+_define(store, lambda lanes, array, index: types.none, _store, _LanesType, types.Array, types.BaseTuple)
+_define(zeros, lambda dtype: _LanesType(dtype.dtype), _zeros, types.Any)
+_define(convert, lambda a, dtype: _LanesType(dtype.dtype), _convert, _LanesType, types.Any)
+_define(reinterpret, lambda a, dtype: _LanesType(dtype.dtype), _reinterpret, _LanesType, types.Any)
+_define(lowest_bit, lambda word: types.int64, _lowest_bit, types.int64)

@@ -1,0 +1,107 @@
+"""The entropy of the patterns that templates make, for PermEn and DispEn."""
+
+from __future__ import annotations
+
+import itertools
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.entropy.templates import Floats, Integers
+
+_LOOKED_UP = 1 << 17
+
+
+def ranks(pixels: Floats, tolerance: float = 0.0) -> NDArray[np.int16]:
+    """By position and template: how many of the template's pixels are lower by more than the tolerance."""
+    lower = np.zeros(pixels.shape, np.int16)
+    for position in pixels:
+        lower += pixels > position + tolerance
+    return lower
+
+
+def shannon(counts: NDArray[Any]) -> Floats:
+    """The entropy, in nats, of the counts along the last axis."""
+    shares = counts / counts.sum(axis=-1, keepdims=True)
+    return 0.0 - (shares * _log(shares)).sum(axis=-1)
+
+
+def pattern_entropy(symbols: NDArray[Any]) -> float:
+    """The entropy of the columns, which hold small whole numbers."""
+    base, codes, limit = int(symbols.max()) + 1, np.zeros(symbols.shape[1], np.int64), 1
+    for position in symbols:
+        if limit * base >= 2**62:
+            distinct, codes = _numbered(codes, limit)
+            limit = len(distinct)
+        codes, limit = codes * base + position, limit * base
+    return float(shannon(np.bincount(_numbered(codes, limit)[1])))
+
+
+def symmetric_entropy(
+    symbols: NDArray[Any], base: int, regions: Integers, cells: NDArray[Any], kept: Floats
+) -> tuple[Floats, Floats]:
+    """The entropy of 2×2 or 2×2×2 patterns, each counted in all its rotations and reflections.
+
+    Args:
+        symbols: By position and template, each below `base`.
+        regions: The number of templates in each region.
+        cells: The cell that each template lies in.
+        kept: By cell and subset, the weight of that cell in the subset.
+
+    Returns:
+        The entropy and the number of templates, each by region and subset.
+    """
+    codes = np.zeros(symbols.shape[1], np.int64)
+    for position in symbols[::-1]:
+        codes = codes * base + position
+    distinct, codes = _numbered(codes, base ** len(symbols))
+    orbit, orbit_sizes = _orbits(distinct, base, len(symbols))
+    orbits = len(orbit_sizes)
+    seen, entry = _numbered(np.repeat(np.arange(len(regions)) * orbits, regions) + orbit[codes], len(regions) * orbits)
+    counts = np.bincount(entry * len(kept) + cells, minlength=len(seen) * len(kept)).reshape(-1, len(kept)) @ kept
+    present = regions > 0
+    starts = np.searchsorted(seen, np.flatnonzero(present) * orbits)
+    numbers, sums = np.zeros((2, len(regions), kept.shape[1]))
+    numbers[present] = np.add.reduceat(counts, starts)
+    sums[present] = np.add.reduceat(counts * _log(counts / orbit_sizes[seen % orbits, None]), starts)
+    return _log(numbers) - sums / numbers, numbers
+
+
+def _log(values: Floats) -> Floats:
+    """With 0 for the logarithm of 0."""
+    return np.log(np.where(values > 0, values, 1))
+
+
+def _numbered(codes: Integers, limit: int) -> tuple[Integers, Integers]:
+    """The distinct codes in order, and each code's place among them."""
+    if limit > _LOOKED_UP:
+        return np.unique(codes, return_inverse=True)
+    present = np.bincount(codes) > 0
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
+
+
+def _orbits(codes: Integers, base: int, positions: int) -> tuple[Integers, Floats]:
+    """For each pattern, a number that all its turned forms share; and for each number, how many forms there are."""
+    weights = float(base) ** _symmetries(positions).T
+    least, forms = np.empty(len(codes), np.int64), np.empty(len(codes))
+    for start in range(0, len(codes), _LOOKED_UP):
+        piece = slice(start, start + _LOOKED_UP)
+        turned = (codes[piece, None] // base ** np.arange(positions) % base) @ weights
+        least[piece] = turned.min(axis=1)
+        forms[piece] = weights.shape[1] / (turned == codes[piece, None]).sum(axis=1)
+    distinct, orbit = _numbered(least, base**positions)
+    sizes = np.empty(len(distinct))
+    sizes[orbit] = forms
+    return orbit, sizes
+
+
+@cache
+def _symmetries(positions: int) -> Integers:
+    """Where each corner goes under the 8 symmetries of a square, or the 48 of a cube."""
+    axes = range(positions.bit_length() - 1)
+    corners = np.arange(positions).reshape([2 for _ in axes])
+    flips = [flipped for count in range(len(axes) + 1) for flipped in itertools.combinations(axes, count)]
+    turns = [corners.transpose(order) for order in itertools.permutations(axes)]
+    return np.array([np.flip(turn, flipped).ravel() for turn in turns for flipped in flips])

@@ -1,0 +1,72 @@
+"""Seeded estimates for regions with too many pairs of templates.
+
+Each group is shuffled and cut into equal parts, and all pairs within each part are compared. Every template is used
+equally often, so the variance of the estimate is no more than that of as many independent pairs. The parts grow until
+five standard errors are within 0.1% of the value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Templates, pair_counts
+
+EXACT_PAIRS = 500_000_000
+"""A value with more pairs than this may be estimated."""
+
+_FIRST_PAIRS = 20_000_000
+_SMALLEST_PART = 64
+_STANDARD_ERROR = 0.001 / 5
+_SEED = 0
+
+
+class Statistic(NamedTuple):
+    """A value that comes from totals over pairs.
+
+    Attributes:
+        totals: From pixels and group bounds, totals by group and column.
+        value: From totals by region, the value by region; NaN where undefined.
+        variance: From totals by region, an upper bound of the value's variance if the pairs were drawn at random.
+    """
+
+    totals: Callable[[Floats, Integers], Floats | Integers]
+    value: Callable[[Floats], Floats]
+    variance: Callable[[Floats], Floats]
+
+
+def evaluate(statistic: Statistic, pixels: Floats, templates: Templates, *, exact: bool) -> tuple[Floats, str]:
+    """The value by region, and a note if it is an estimate. Only a single region is ever estimated."""
+    pairs = int(templates.pairs.sum())
+    wanted = _FIRST_PAIRS if pairs > EXACT_PAIRS and not exact and len(templates.sizes) == 1 else pairs
+    if wanted < pairs:
+        shuffled = pixels.take(_shuffled(templates.bounds), axis=1)
+    while wanted < pairs / 2:
+        totals, used = _sample(statistic, shuffled, templates.bounds, wanted / pairs)
+        value = statistic.value(totals)
+        shortfall = float((statistic.variance(totals * used / pairs) / (_STANDARD_ERROR * value) ** 2)[0])
+        if shortfall <= 1:
+            return value, f"estimated to within 0.1% from {used:,} of {pairs:,} pairs of templates, with a fixed seed"
+        wanted = int(used * (min(1.25 * shortfall, 100) if np.isfinite(shortfall) else 10))
+    totals = statistic.totals(pixels, templates.bounds).reshape(*templates.sizes.shape, -1)
+    return statistic.value(totals.sum(axis=1, dtype=float)), ""
+
+
+def _shuffled(bounds: Integers) -> Integers:
+    order, generator = np.arange(bounds[-1]), np.random.default_rng(_SEED)
+    for group in np.split(order, bounds[1:-1]):
+        generator.shuffle(group)
+    return order
+
+
+def _sample(statistic: Statistic, pixels: Floats, bounds: Integers, share: float) -> tuple[Floats, int]:
+    """The totals of all pairs, estimated from about this share of them, and the number of pairs that were used."""
+    sizes = np.diff(bounds)
+    parts = np.clip(sizes // _SMALLEST_PART, 1, int(1 / share))
+    cuts = [start + size * np.arange(n) // n for start, size, n in zip(bounds[:-1], sizes, parts, strict=True)]
+    part_bounds = np.concatenate([*cuts, bounds[-1:]])
+    used = np.add.reduceat(pair_counts(np.diff(part_bounds)), np.cumsum(parts) - parts)
+    weights = np.repeat(pair_counts(sizes) / np.maximum(used, 1), parts)
+    return weights[None] @ statistic.totals(pixels, part_bounds), int(used.sum())

@@ -1,0 +1,125 @@
+"""Coarse-graining, and the templates that lie wholly inside a mask.
+
+Arrays here have the axes (region, slice, row, column). A lesion is one region; a map has a region for each window.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.errors import InputError
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+Shape: TypeAlias = tuple[int, int, int]
+
+MOST_PIXELS = 400_000_000
+"""The limit on the number of templates times the pixels in each."""
+
+
+class Undefined(Exception):
+    """A value does not exist. The message says why, in plain words."""
+
+
+FLAT = "every pixel of the region has the same intensity"
+FLAT_MEANS = "the region has one intensity throughout once averaged at this scale"
+TOO_SMALL = "the region is too small or too thin for this scale"
+NO_MATCH = "no two templates match within the tolerance"
+
+
+@dataclass(frozen=True)
+class Templates:
+    """Where templates lie in an array. Only templates of the same group are compared with each other.
+
+    Attributes:
+        anchors: The flat index of each template's first pixel, group by group.
+        offsets: The flat distance from there to each of its pixels, in an array of the template's shape.
+        sizes: The number of templates in each group, by region and group.
+    """
+
+    anchors: Integers
+    offsets: Integers
+    sizes: Integers
+
+    @cached_property
+    def bounds(self) -> Integers:
+        """Where each group starts, and where the last ends."""
+        return np.concatenate(([0], np.cumsum(self.sizes)))
+
+    @cached_property
+    def pairs(self) -> Integers:
+        """The number of pairs in each region."""
+        return pair_counts(self.sizes).sum(axis=1)
+
+    def gather(self, array: NDArray[Any]) -> NDArray[Any]:
+        """The templates' pixels, by position and template."""
+        pixels = np.empty((self.offsets.size, len(self.anchors)), array.dtype)
+        flat = array.ravel()
+        for row, offset in zip(pixels, self.offsets.flat, strict=True):
+            flat[offset:].take(self.anchors, out=row, mode="clip")
+        return pixels
+
+
+def pair_counts(sizes: Integers) -> Integers:
+    return sizes * (sizes - 1) // 2
+
+
+def is_flat(low: Any, high: Any) -> Any:
+    """Whether the extremes of a region differ by no more than round-off."""
+    return high - low <= 1e-13 * np.maximum(abs(low), abs(high))
+
+
+def template_shape(size: int | tuple[int, int], dimensions: int, *, extra: int = 0) -> Shape:
+    """A square, rectangle or cube, with `extra` more pixels along each of its sides."""
+    height, width = (size, size) if isinstance(size, int) else size
+    return (height + extra if dimensions == 3 else 1, height + extra, width + extra)
+
+
+def slide(array: NDArray[Any], shape: Shape, operation: np.ufunc, step: int = 1) -> NDArray[Any]:
+    """Combine the pixels, `step` apart, of a window at each place where it fits. Windows are indexed by first pixel."""
+    for axis, count in enumerate(shape, start=1):
+        if count > 1:
+            length = max(0, array.shape[axis] - (count - 1) * step)
+            parts = [array[(slice(None),) * axis + (slice(k * step, k * step + length),)] for k in range(count)]
+            array = operation(parts[0], parts[1])
+            for part in parts[2:]:
+                operation(array, part, out=array)
+    return array
+
+
+def blocks(array: NDArray[Any], shape: Shape) -> NDArray[Any]:
+    """Whole blocks from the first pixel on, with the axes (region, slice, in it, row, in it, column, in it)."""
+    z, y, x = (length // side for length, side in zip(array.shape[1:], shape, strict=True))
+    return array[:, : z * shape[0], : y * shape[1], : x * shape[2]].reshape(
+        len(array), z, shape[0], y, shape[1], x, shape[2]
+    )
+
+
+def find_templates(inside: Mask, shape: Shape, *, dimensions: int, delay: int, grid: int = 1) -> Templates:
+    """The templates whose pixels, `delay` × `grid` apart, are all inside.
+
+    A group is the templates whose anchors lie on one grid of the given step, and in 2D also in one slice.
+    """
+    step = delay * grid
+    fits = slide(inside, shape, np.logical_and, step)
+    if np.count_nonzero(fits) * math.prod(shape) > MOST_PIXELS:
+        raise InputError(
+            f"The region's entropy templates hold over {MOST_PIXELS:,} pixels. Use a smaller m or a coarser spacing."
+        )
+    z, y, x = (np.arange(side) * step for side in shape)
+    offsets = (z[:, None, None] * inside.shape[2] + y[:, None]) * inside.shape[3] + x
+    period = template_shape(grid, dimensions)
+    places = np.full((len(inside), *(-(-n // p) * p for n, p in zip(inside.shape[1:], period, strict=True))), -1)
+    used = tuple(slice(length) for length in fits.shape)
+    np.copyto(places[used], np.arange(inside.size).reshape(inside.shape)[used], where=fits)
+    by_grid = blocks(places, period).transpose((0, 2, 4, 6, 1, 3, 5) if dimensions == 3 else (0, 1, 4, 6, 2, 3, 5))
+    grouped = by_grid.reshape(len(inside), math.prod(by_grid.shape[1:4]), math.prod(by_grid.shape[4:]))
+    found = grouped >= 0
+    return Templates(grouped[found], offsets, found.sum(axis=2))
