@@ -5,12 +5,13 @@ from __future__ import annotations
 import io
 import sys
 import traceback
+import warnings
 from typing import Annotated, NoReturn
 
 import typer
 
 from EntropyRadiomicsLib.cli import listing, measuring, modelling
-from EntropyRadiomicsLib.cli.output import FAULT, REFUSED
+from EntropyRadiomicsLib.cli.output import FAULT, REFUSED, say
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.version import VERSION
 
@@ -58,6 +59,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", error=True)
     try:
         app(prog_name="entropy-radiomics")
     except InputError as error:
@@ -69,5 +71,5 @@ def main() -> None:
 
 
 def _stop(message: str, status: int) -> NoReturn:
-    print(message, file=sys.stderr)
+    say(message, error=True)
     sys.exit(status)

@@ -104,7 +104,9 @@ def map_(
     """Measure a feature in a sliding window, as an image."""
     from EntropyRadiomicsLib.workflows.maps import feature_map
 
-    feature_map(image, mask, feature=feature, radius=radius, protocol=protocol, segment=segment, output=output, jobs=jobs)
+    feature_map(
+        image, mask, feature=feature, radius=radius, protocol=protocol, segment=segment, output=output, jobs=jobs
+    )
     say(f"Wrote {output}.")
 
 

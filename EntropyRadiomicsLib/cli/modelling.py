@@ -26,7 +26,9 @@ def demo(
 
 
 def study(
-    source: Annotated[Path, Argument(metavar="COHORT|FEATURES", help="A cohort's table or folder, or a feature table.")],
+    source: Annotated[
+        Path, Argument(metavar="COHORT|FEATURES", help="A cohort's table or folder, or a feature table.")
+    ],
     label: Annotated[str, Option(metavar="COLUMN", help="The column to predict, or `segment` for the segment's name.")],
     output: options.StudyFolder,
     protocol: Annotated[str | None, options.PROTOCOL] = None,

@@ -84,6 +84,16 @@ class FeatureTable:
         counts = Counter(note.message for note in self.note_list if note.kind == "warning")
         return [text if count == 1 else f"{text} ({count:,} rows)" for text, count in counts.most_common()]
 
+    @property
+    def stamp(self) -> str | None:
+        """The `Protocol.stamp` that the rows carry; None in another tool's table."""
+        return next(iter(_stamps(self.frame)), None)
+
+    def measured_as(self, protocol: Protocol) -> bool:
+        """Whether the features are known to be what this protocol would give."""
+        stamp = self.protocol.stamp if self.protocol else self.stamp
+        return stamp is not None and protocol.made(stamp)
+
     def save(self, path: str | Path) -> None:
         """Write the table as CSV, TSV or xlsx, and the files that go beside it."""
         path = Path(path)
@@ -138,7 +148,7 @@ class FeatureTable:
 
 
 def _stamps(frame: pd.DataFrame) -> list[str]:
-    return sorted(map(str, frame[PROTOCOL_COLUMN].dropna().unique())) if PROTOCOL_COLUMN in frame else []
+    return sorted(filter(None, frame[PROTOCOL_COLUMN].dropna().unique())) if PROTOCOL_COLUMN in frame else []
 
 
 def _read_notes(path: Path) -> list[Note]:

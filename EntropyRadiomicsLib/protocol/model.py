@@ -12,6 +12,7 @@ from EntropyRadiomicsLib.protocol.base import Settings
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
+from EntropyRadiomicsLib.protocol.maps import MapSettings
 from EntropyRadiomicsLib.protocol.overrides import Override
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
@@ -31,6 +32,7 @@ class Protocol(Settings):
     features: FeatureSettings = FeatureSettings()
     overrides: tuple[Override, ...] = ()
     entropy: EntropySettings | None = EntropySettings()
+    maps: MapSettings = MapSettings()
     augmentation: AugmentationSettings | None = None
     analysis: AnalysisSettings = AnalysisSettings()
 

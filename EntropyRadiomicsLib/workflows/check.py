@@ -15,7 +15,15 @@ from EntropyRadiomicsLib.io.writing import write_table
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
-from EntropyRadiomicsLib.workflows.sources import Images, Segments, Subject, as_cohort, guard_table, input_files, read_cases
+from EntropyRadiomicsLib.workflows.sources import (
+    Images,
+    Segments,
+    Subject,
+    as_cohort,
+    guard_table,
+    input_files,
+    read_cases,
+)
 
 _COUNTS = ("voxels", "grey_levels", "usable_scales")
 COLUMNS = (

@@ -9,17 +9,16 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case, Engine
 from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
-from EntropyRadiomicsLib.core.files import guard_inputs
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.builder import TableBuilder
 from EntropyRadiomicsLib.extraction.cohort import extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
 from EntropyRadiomicsLib.features.catalogue import chosen
-from EntropyRadiomicsLib.io.writing import check_table_path
+from EntropyRadiomicsLib.io.cohort import Cohort
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
-from EntropyRadiomicsLib.workflows.sources import Images, Segments, Subject, input_files, read_cases
+from EntropyRadiomicsLib.workflows.sources import Images, Segments, Subject, guard_table, input_files, read_cases
 
 _MOST_SHOWN = 10
 
@@ -90,21 +89,29 @@ def extract_table(
     cache: Path | None = None,
 ) -> FeatureTable:
     """As `extract`, but return the table with its notes and its protocol. `cache` is a folder for finished cases."""
-    settings, workers = usable_protocol(protocol, engine), workers or Workers()
+    settings = usable_protocol(protocol, engine)
     cases = read_cases(source, mask, segment=segment, patient=patient, labels=labels)
     if output is not None:
-        output = Path(output)
-        check_table_path(output)
-        beside = companions(output)
-        guard_inputs([output, *beside], [source, protocol, labels, *input_files(cases)])
-        cache = cache or beside.cache
-    if isinstance(cases, Case):
-        table = _extract_one(cases, settings, engine, workers)
-    else:
-        table = extract_cohort(cases, settings, workers=workers, engine=engine, cache=cache).table
+        guard_table(output, [source, protocol, labels, *input_files(cases)])
+        cache = cache or companions(Path(output)).cache
+    table = measure_cases(cases, settings, workers=workers or Workers(), engine=engine, cache=cache)
     if output is not None:
         table.save(output)
     return table
+
+
+def measure_cases(
+    cases: Case | Cohort, protocol: Protocol, *, workers: Workers, engine: Engine = "native", cache: Path | None
+) -> FeatureTable:
+    """A cohort runs in other processes. One case runs here, on threads."""
+    if isinstance(cases, Cohort):
+        return extract_cohort(cases, protocol, workers=workers, engine=engine, cache=cache).table
+    from EntropyRadiomicsLib.extraction.case import extract_case  # a cohort's parent process needs no kernels
+
+    builder = TableBuilder(protocol, engine)
+    with thread_limit(workers.jobs):
+        builder.add(0, cases, extract_case(cases, protocol, engine=engine)[0])
+    return builder.build()
 
 
 def usable_protocol(protocol: ProtocolSource, engine: Engine) -> Protocol:
@@ -121,12 +128,3 @@ def warn_about(table: FeatureTable) -> None:
     if table.note_list and (messages := [*table.failures, *table.warnings]):
         more = [f"... and {len(messages) - _MOST_SHOWN} more."] if len(messages) > _MOST_SHOWN else []
         warnings.warn("\n".join(messages[:_MOST_SHOWN] + more), ResultWarning, stacklevel=3)
-
-
-def _extract_one(case: Case, protocol: Protocol, engine: Engine, workers: Workers) -> FeatureTable:
-    from EntropyRadiomicsLib.extraction.case import extract_case  # a cohort's parent process needs no kernels
-
-    builder = TableBuilder(protocol, engine)
-    with thread_limit(workers.jobs):
-        builder.add(0, case, extract_case(case, protocol, engine=engine)[0])
-    return builder.build()

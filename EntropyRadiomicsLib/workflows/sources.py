@@ -1,18 +1,25 @@
-"""What a user passed, as cases."""
+"""What a user passed, as cases or as a feature table."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.files import guard_inputs
+from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
 from EntropyRadiomicsLib.io.cohort import Cohort, read_cohort, source_kind
+from EntropyRadiomicsLib.io.tables import find_column, join_labels, match_column
+from EntropyRadiomicsLib.io.writing import check_table_path
+from EntropyRadiomicsLib.protocol import Protocol
 
+Item = TypeVar("Item")
 Images: TypeAlias = "Source | Mapping[str, Source]"
 Subject: TypeAlias = "Images | Case | pd.DataFrame"
 Segments: TypeAlias = str | int | Sequence[str] | None
@@ -32,7 +39,7 @@ def read_cases(
     labels: str | Path | None = None,
 ) -> Case | Cohort:
     """One case from an image, or from images by sequence name; a cohort from a table or a folder."""
-    segments = _names(segment)
+    segments = segment_names(segment)
     if isinstance(source, Case):
         return replace(source, segments=segments or source.segments)
     kind = kind_of(source)
@@ -52,6 +59,56 @@ def read_cases(
     return replace(cohort, cases=[replace(case, segments=case.segments or segments) for case in cohort.cases])
 
 
+def read_measured(
+    source: Subject,
+    patient: str,
+    labels: str | Path | None,
+    segment: Segments,
+    *,
+    texts: Sequence[str],
+    likely: Protocol | None,
+    named: bool = True,
+) -> FeatureTable:
+    """A feature table whose IDs are in `patient`, with the labels joined and only the chosen segments.
+
+    Args:
+        texts: Columns to keep as text, though they may look like numbers.
+        named: Whether the table must have IDs. If not, and it has none, its rows are numbered.
+    """
+    assert isinstance(source, str | Path | pd.DataFrame)
+    table = FeatureTable.load(source, text_columns=(patient, *texts), likely=likely)
+    frame, notes = table.frame, list(table.note_list)
+    if not named and patient == "patient" and match_column(frame.columns, patient) is None:
+        frame.insert(0, "patient", [str(row + 1) for row in range(len(frame))])
+    column = find_column(frame.columns, patient)
+    if column != "patient":
+        frame = frame.rename(columns={"patient": "cohort_patient", column: "patient"})
+    if labels is not None:
+        frame, doubts = join_labels(frame.rename(columns={"patient": column}), labels, patient=column)
+        frame = frame.rename(columns={column: "patient"})
+        notes += [Note(None, "", "warning", "", doubt) for doubt in doubts]
+    if segments := segment_names(segment):
+        names = frame[find_column(frame.columns, "segment")]
+        if absent := set(segments).difference(names):
+            raise InputError(f"No row has the segment {min(absent)}. There are {', '.join(names.unique()[:20])}.")
+        frame = frame[names.isin(segments)]
+        numbers = {row + 1: number for number, row in enumerate(frame.index, 1)}
+        notes = [note._replace(row=numbers.get(note.row)) for note in notes if note.row is None or note.row in numbers]
+    return replace(table, frame=frame.reset_index(drop=True), note_list=notes)
+
+
+def guard_table(output: str | Path | None, inputs: Iterable[object]) -> None:
+    """Refuse a table that could not be written, or that would replace an input."""
+    if output is not None:
+        check_table_path(output)
+        guard_inputs([Path(output), *companions(Path(output))], inputs)
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """Up to this many items, evenly spaced."""
+    return [items[place] for place in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+
+
 def as_cohort(cases: Case | Cohort) -> Cohort:
     return Cohort([cases], []) if isinstance(cases, Case) else cases
 
@@ -60,7 +117,7 @@ def input_files(cases: Case | Cohort) -> Iterator[Source]:
     return (source for case in as_cohort(cases).cases for source in case.sources)
 
 
-def _names(segment: Segments) -> tuple[str, ...]:
+def segment_names(segment: Segments) -> tuple[str, ...]:
     if segment is None:
         return ()
     return tuple(map(str, segment)) if isinstance(segment, list | tuple) else (str(segment),)

@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort import Cohort
-from EntropyRadiomicsLib.io.tables import find_column
+from EntropyRadiomicsLib.io.tables import find_column, match_column
 from EntropyRadiomicsLib.learning.data import check_labels, study_data
 from EntropyRadiomicsLib.learning.results import StudyData
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
@@ -116,13 +116,19 @@ class StudyInputs:
 
     def _data(self, table: FeatureTable, *, is_external: bool = False) -> StudyData:
         label, _, covariates, site = self.roles
-        return study_data(table.frame, label=label, covariates=covariates, site=site, settings=self.protocol.analysis)
+        site = site and (match_column(table.frame.columns, site) if is_external else site)
+        settings = self.protocol.analysis
+        return study_data(
+            table.frame, label=label, covariates=covariates, site=site, settings=settings, training=not is_external
+        )
 
 
-def _open(source: Table, roles: Roles, likely: Protocol | None, labels: str | Path | None, segment: Segments) -> _Opened:
+def _open(
+    source: Table, roles: Roles, likely: Protocol | None, labels: str | Path | None, segment: Segments
+) -> _Opened:
     if kind_of(source) == "features":
         texts = [roles.label, *filter(None, [roles.site])]
-        return read_measured(source, patient=roles.patient, labels=labels, segment=segment, texts=texts, likely=likely)
+        return read_measured(source, roles.patient, labels, segment, texts=texts, likely=likely)
     cases = read_cases(source, segment=segment, patient=roles.patient, labels=labels)
     if isinstance(cases, Case):
         raise InputError(f"{source} is one image. A study needs a cohort or a feature table.")
@@ -130,10 +136,17 @@ def _open(source: Table, roles: Roles, likely: Protocol | None, labels: str | Pa
 
 
 def _check_comparable(main: _Opened, other: _Opened | None, protocol: Protocol) -> None:
-    if isinstance(other, FeatureTable) and other.protocol and not protocol.made(other.protocol.stamp):
+    own = main.stamp if isinstance(main, FeatureTable) else protocol.stamp
+    if (
+        isinstance(other, FeatureTable)
+        and other.stamp
+        and own
+        and own != other.stamp
+        and not other.measured_as(protocol)
+    ):
         raise InputError(
-            f"One table was measured with the protocol {other.protocol.name} and the study uses {protocol.name}, whose "
-            "settings differ. Extract all cases with one protocol."
+            f"The study's features are measured with the protocol {own}, but another table with {other.stamp}, "
+            "whose settings differ. Extract all cases with one protocol."
         )
     if isinstance(other, Cohort) and isinstance(main, FeatureTable) and main.protocol is None:
         raise InputError(
@@ -146,7 +159,8 @@ def _check_cohort(cohort: Cohort, roles: Roles, protocol: Protocol) -> None:
     label = _named_columns(cohort, roles)
     if label is not None:
         patients = pd.Series([case.patient for case in cohort.cases])
-        check_labels(patients, pd.Series([case.cells.get(label) or None for case in cohort.cases]), protocol.analysis)
+        cells = pd.DataFrame([{"segment": ", ".join(case.segments), **case.cells} for case in cohort.cases])
+        check_labels(patients, cells[label], protocol.analysis, cells=cells)
 
 
 def _named_columns(cohort: Cohort, roles: Roles) -> str | None:

@@ -1,0 +1,72 @@
+"""From an image and its mask to a feature map."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.case import Source
+from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
+from EntropyRadiomicsLib.core.files import guard_inputs
+from EntropyRadiomicsLib.core.threads import thread_limit
+from EntropyRadiomicsLib.core.workers import Progress, Workers
+from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
+from EntropyRadiomicsLib.io.images import check_volume_path, read_image, write_volume
+from EntropyRadiomicsLib.io.regions import read_regions
+from EntropyRadiomicsLib.protocol import ProtocolSource, load_protocol
+from EntropyRadiomicsLib.workflows.progress import shown
+from EntropyRadiomicsLib.workflows.sources import Segments, segment_names
+
+if TYPE_CHECKING:
+    import SimpleITK as sitk
+
+
+def feature_map(
+    image: Source,
+    mask: Source | None = None,
+    *,
+    feature: str,
+    radius: int | None = None,
+    protocol: ProtocolSource = "default",
+    segment: Segments = None,
+    output: str | Path | None = None,
+    jobs: int | None = None,
+    progress: Progress | bool | None = True,
+) -> sitk.Image:
+    """A first-order, texture or entropy feature of the window around each voxel of the mask.
+
+    Args:
+        feature: A column's name, such as `original_glcm_Contrast`; `glcm_Contrast` and `SampEn` will do.
+        radius: How many voxels a window reaches from its centre. By default, the protocol's `maps` section says.
+        output: A NRRD, NIfTI or MHA file to write as well.
+
+    Returns:
+        A float32 image on the input's grid. It is NaN outside the mask and where the feature is undefined.
+
+    Example:
+        >>> feature_map("t1.nii.gz", "tumour.seg.nrrd", feature="FuzzEn2D_s1", output="map.nrrd")
+    """
+    mapped = resolve(feature, radius, load_protocol(protocol))
+    if output is not None:
+        check_volume_path(output)
+        guard_inputs([Path(output)], [image, mask, protocol])
+    settings, volume = mapped.protocol.regions, read_image(image, mask=mask)
+    segments = segment_names(segment) or (() if mask is None else settings.segments)
+    regions, problems = read_regions(mask, volume, segments, align=settings.align_masks)
+    with shown(progress) as callback, thread_limit(jobs):
+        found = map_regions(volume, regions, mapped, Workers(jobs, progress=callback))
+    voxels = sum(np.count_nonzero(region.mask) for region in regions)
+    undefined = sum(np.count_nonzero(np.isnan(found.array[region.box]) & region.mask) for region in regions)
+    cause = "A window that is flat, or has too few voxels of the mask, has no value; a larger radius gives more."
+    if undefined == voxels:
+        raise InputError(f"{feature} is undefined in every window of radius {mapped.radius}. {cause}")
+    if undefined:
+        problems.append(f"The map is NaN at {undefined:,} of the mask's {voxels:,} voxels. {cause}")
+    for problem in problems:
+        warnings.warn(problem, ResultWarning, stacklevel=2)
+    if output is not None:
+        write_volume(found, output)
+    return found.to_sitk()

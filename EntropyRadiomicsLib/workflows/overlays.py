@@ -1,0 +1,51 @@
+"""Pictures of a cohort's masks on their images, for a reader to check by eye."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.workers import Died, Workers
+from EntropyRadiomicsLib.extraction.case_sites import View, read_sites
+from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on
+from EntropyRadiomicsLib.preprocess.orientation import slices_first
+from EntropyRadiomicsLib.protocol import Protocol, load_protocol
+from EntropyRadiomicsLib.report.overlays import Overlay
+from EntropyRadiomicsLib.workflows.sources import spread
+
+MOST_CASES = 240
+
+
+def mask_overlays(cases: Sequence[Case], protocol: Protocol, workers: Workers) -> list[Overlay]:
+    """Each segment's largest slice in each sequence. A large cohort shows one case a patient, of a sample of them."""
+    if len(cases) > MOST_CASES:
+        by_patient: dict[str, list[Case]] = {}
+        for case in cases:
+            by_patient.setdefault(case.patient, []).append(case)
+        cases = spread([own[len(own) // 2] for own in by_patient.values()], MOST_CASES)
+    task = partial(_overlays, protocol=load_protocol(protocol, {"regions": {"rows": "lesion"}}))
+    drawn = dict(workers.isolate(task, cases, stage="Drawing the masks"))
+    return [overlay for _, found in sorted(drawn.items()) if not isinstance(found, Died) for overlay in found]
+
+
+def _overlays(case: Case, *, protocol: Protocol) -> list[Overlay]:
+    sites, _ = read_sites(case, protocol)  # the report lists a case's problems already
+    return [
+        _overlay(" · ".join(filter(None, (case.patient, site.identity["segment"] * (len(sites) > 1), sequence))), view)
+        for site in sites
+        for sequence, view in site.views.items()
+        if isinstance(view, View)
+    ]
+
+
+def _overlay(caption: str, view: View) -> Overlay:
+    turn = slices_first(view.image)
+    image, region = turn.image(view.image), turn.region(view.region, view.image.array.shape)
+    box = grown(region.box, (0, *[max(region.mask.shape[1:])] * 2), image.array.shape)
+    largest = region.mask.sum(axis=(1, 2)).argmax()
+    pixels, mask = image.array[box][largest], mask_on(region, box)[largest]
+    rows = slice(None, None, -1 if image.axes[1][2] > 0.7 else 1)  # the head is at the top
+    return Overlay(caption, np.array(pixels[rows]), np.array(mask[rows]), image.spacing[1] / image.spacing[2])

@@ -1,0 +1,206 @@
+"""A saved model, from images or features to probabilities."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
+from EntropyRadiomicsLib.core.files import replacing
+from EntropyRadiomicsLib.core.workers import Progress, Workers
+from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
+from EntropyRadiomicsLib.io.tables import find_column, match_column
+from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.learning.model import TrainedModel
+from EntropyRadiomicsLib.learning.results import Estimate, Performance
+from EntropyRadiomicsLib.report.summary import performance_json
+from EntropyRadiomicsLib.workflows.extract import measure_cases
+from EntropyRadiomicsLib.workflows.progress import shown
+from EntropyRadiomicsLib.workflows.sources import (
+    Images,
+    Segments,
+    Subject,
+    guard_table,
+    input_files,
+    kind_of,
+    read_cases,
+    read_measured,
+)
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Predictions, the cases that got none, and the performance where the cases have labels."""
+
+    predictions: pd.DataFrame
+    failures: list[str]
+    warnings: list[str]
+    validation: Performance | None
+
+    @property
+    def validation_text(self) -> str:
+        if self.validation is None:
+            return ""
+        patients = self.validation.predictions["patient"].nunique()
+        return f"External validation on {patients} patients: {_figures(self.validation.auc, self.validation.accuracy)}."
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """A study's final model. `print(model)` gives its validated performance."""
+
+    trained: TrainedModel
+    path: Path | None = None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.trained.classes
+
+    def __repr__(self) -> str:
+        summary = self.trained.summary
+        auc, accuracy = (Estimate(**summary[key]) for key in ("auc", "accuracy"))
+        return (
+            f"A model of {self.trained.label_column} ({', '.join(self.classes)}). In its study of "
+            f"{summary['patients']} patients: {_figures(auc, accuracy)}. For research use only."
+        )
+
+    def predict(
+        self,
+        source: Subject,
+        mask: Images | None = None,
+        *,
+        segment: Segments = None,
+        patient: str = "patient",
+        covariates: Mapping[str, object] | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress | bool | None = True,
+    ) -> pd.DataFrame:
+        """A row for each region: `predicted`, `p_<class>`, the main `contributions` and any `warnings`.
+
+        Args:
+            source: An image, images by sequence name, a cohort or a feature table.
+            covariates: The clinical values of a single case, by column name.
+
+        Example:
+            >>> load_model("out/model.ermodel").predict("t1.nii.gz", "tumour.seg.nrrd")
+        """
+        with shown(progress) as callback:
+            table = self._table(source, mask, segment, patient, None, covariates, Workers(jobs, scheduler, callback))
+        scored = self._scored(table, None)
+        if messages := [*scored.failures, *scored.warnings]:
+            warnings.warn("\n".join(messages), ResultWarning, stacklevel=2)
+        return scored.predictions
+
+    def score(
+        self,
+        source: Subject,
+        mask: Images | None = None,
+        *,
+        segment: Segments = None,
+        patient: str = "patient",
+        label: str | None = None,
+        labels: str | Path | None = None,
+        covariates: Mapping[str, object] | None = None,
+        output: str | Path | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress | bool | None = True,
+    ) -> Scored:
+        """As `predict`, with the failed cases and, where there are labels, an external validation.
+
+        Args:
+            label: The column of true classes. By default, the one that the model was trained on, if it is there.
+            labels: A second table whose columns are joined on the patient ID.
+            output: The table to write. A validation goes beside it, as `<name>.validation.json`.
+        """
+        guard_table(output, [source, mask, labels, self.path])
+        with shown(progress) as callback:
+            workers = Workers(jobs, scheduler, callback)
+            table = self._table(source, mask, segment, patient, labels, covariates, workers, output)
+        columns = table.frame.columns
+        column = find_column(columns, label) if label else match_column(columns, self.trained.label_column)
+        scored = self._scored(table, column, insist=bool(label))
+        if output is not None:
+            _write(scored, Path(output))
+        return scored
+
+    def _table(
+        self,
+        source: Subject,
+        mask: Images | None,
+        segment: Segments,
+        patient: str,
+        labels: str | Path | None,
+        covariates: Mapping[str, object] | None,
+        workers: Workers,
+        output: str | Path | None = None,
+    ) -> FeatureTable:
+        trained, kind = self.trained, kind_of(source)
+        if covariates and kind != "image":
+            raise InputError("Covariates of a cohort or a feature table are its columns. Add them there.")
+        if kind == "features":
+            texts = [trained.label_column]
+            table = read_measured(source, patient, labels, segment, texts=texts, likely=trained.protocol, named=False)
+            if trained.measures_images and table.stamp and not table.measured_as(trained.protocol):
+                raise InputError(
+                    f"This table was measured with other settings ({table.stamp}) than the model's "
+                    f"({trained.protocol.stamp}). Predict from the images, which the model measures itself."
+                )
+            return table
+        if not trained.measures_images:
+            raise InputError(
+                "This model was trained on a feature table of unknown settings, so it cannot measure images to match. "
+                "Give it a feature table made in the same way, or run the study on the cohort's images."
+            )
+        cases = read_cases(source, mask, segment=segment, patient=patient, labels=labels)
+        guard_table(output, input_files(cases))
+        if isinstance(cases, Case):
+            cases = replace(cases, cells=cases.cells | {name: str(value) for name, value in (covariates or {}).items()})
+        cache = None if output is None else companions(Path(output)).cache
+        return measure_cases(cases, trained.protocol, workers=workers, cache=cache)
+
+    def _scored(self, table: FeatureTable, label: str | None, *, insist: bool = False) -> Scored:
+        """Rows that the model does not apply to are failures. Labels that were not asked for are never an error."""
+        reasons = self.trained.refusals(table.frame)
+        frame = table.frame if reasons.astype(bool).all() else table.frame[reasons == ""]
+        predictions = self.trained.predict_table(frame).reset_index(drop=True)
+        refused = [f"{table.frame['patient'][row]}: {reason}" for row, reason in reasons.items() if reason]
+        lines = predictions[predictions["warnings"] != ""].drop_duplicates("patient")
+        doubts = [*table.warnings, *(f"{line.patient}: {line.warnings}" for line in lines.itertuples())]
+        validation = None
+        if label and (insist or frame["patient"].nunique() > 1):
+            try:
+                validation = self.trained.validate(frame, label)
+            except InputError as error:
+                if insist:
+                    raise
+                doubts.append(f"The column {label} gave no validation. {error}")
+        return Scored(predictions, [*table.failures, *dict.fromkeys(refused)], doubts, validation)
+
+
+def load_model(path: str | Path) -> Model:
+    """Read a study's `model.ermodel`. The file holds numbers and text only; reading it runs no code."""
+    return Model(TrainedModel.load(path), Path(path))
+
+
+def _figures(auc: Estimate, accuracy: Estimate) -> str:
+    return ", ".join(
+        f"{name} undefined" if pd.isna(value) else f"{name} {value:.2f} (95% interval {low:.2f} to {high:.2f})"
+        for name, (value, low, high) in (("AUC", auc), ("accuracy", accuracy))
+    )
+
+
+def _write(scored: Scored, output: Path) -> None:
+    write_table(scored.predictions, output)
+    beside = companions(output).cache.with_suffix(".validation.json")
+    if scored.validation is None:
+        beside.unlink(missing_ok=True)
+        return
+    with replacing(beside) as partial:
+        partial.write_text(performance_json(scored.validation), encoding="utf-8")
