@@ -16,7 +16,6 @@ FORMAT = 1
 
 
 def results_json(result: StudyResult, *, protocol: str, table: FeatureTable, synthetic: bool) -> str:
-    """Strict JSON: an undefined number is null."""
     data = result.data
     summary = {
         "format": FORMAT,
@@ -41,7 +40,17 @@ def results_json(result: StudyResult, *, protocol: str, table: FeatureTable, syn
         "warnings": [*result.warnings, *table.warnings],
         "versions": versions(),
     }
-    return json.dumps(_without_nan(summary), indent=2, allow_nan=False) + "\n"
+    return _strict_json(summary)
+
+
+def performance_json(performance: Performance) -> str:
+    """One test of a model, with the keys that results.json has for it."""
+    return _strict_json({"format": FORMAT, "classes": list(performance.confusion.index), **_performance(performance)})
+
+
+def _strict_json(content: dict[str, Any]) -> str:
+    """An undefined number is null."""
+    return json.dumps(_without_nan(content), indent=2, allow_nan=False) + "\n"
 
 
 def _performance(performance: Performance) -> dict[str, Any]:

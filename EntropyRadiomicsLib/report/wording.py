@@ -26,7 +26,7 @@ def model_title(key: str) -> str:
 
 def unit_name(data: StudyData) -> str:
     """What gets one prediction."""
-    return "patient" if data.units.nunique() == data.patients.nunique() else "region"
+    return "patient" if data.units.nunique() == data.patients.nunique() else "lesion"
 
 
 def counted(count: int, noun: str) -> str:

@@ -149,7 +149,8 @@ def clusters(numbers: pd.DataFrame, *, metrics: dict[str, str]) -> Figure:
             axes.plot(rows[column], rows["auc_mean"], "o", color=colour, ms=3.5, alpha=0.8, mew=0)
         axes.set_xlabel(title)
         axes.locator_params("x", nbins=3)
-        axes.set(**({"ylabel": "AUC"} if axes is grid[0] else {"yticks": []}))
+        axes.tick_params(labelleft=axes is grid[0])
+    grid[0].set_ylabel("AUC")
     return figure
 
 

@@ -43,7 +43,7 @@ def test_nothing_is_cut_off_by_long_names_or_many_classes(classes):
     cut = []
     for name, chart in charts_of(replace(full_result(frame), tests={})).items():
         figure, box = drawn(chart)
-        if not figure.bbox_inches.padded(0.01).count_contains(box.corners()) == 4:
+        if figure.bbox_inches.padded(0.01).count_contains(box.corners()) < 4:
             cut.append((name, box.extents.round(2), figure.get_size_inches()))
     assert cut == []
 

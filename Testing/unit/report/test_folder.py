@@ -21,6 +21,7 @@ from EntropyRadiomicsLib.learning.results import Estimate
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.report import folder as report_folder
 from EntropyRadiomicsLib.report.overlays import Overlay
+from EntropyRadiomicsLib.report.summary import performance_json
 from Testing.unit.report.studies import bare_result, feature_table, full_result, write
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -107,6 +108,7 @@ def test_results_json_and_predictions_hold_the_headline_exactly(folder, result):
     assert (summary["format"], summary["patients"], summary["classes"]) == (1, 24, ["benign", "malignant"])
     assert summary["auc"] == result.headline.auc._asdict()
     assert summary["accuracy"] == result.headline.accuracy._asdict()
+    assert json.loads(performance_json(result.headline)).items() <= summary.items()
     predictions = read_features(folder / "predictions.csv")
     assert list(predictions) == ["patient", "label", "predicted", "p_benign", "p_malignant"]
     assert predictions["p_benign"].tolist() == result.headline.predictions["p_benign"].tolist()
