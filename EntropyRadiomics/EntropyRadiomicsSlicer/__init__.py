@@ -1,0 +1,1 @@
+"""The Slicer side of the extension. It never imports the library, which runs in a worker process."""

@@ -1,0 +1,236 @@
+"""Everything that the panels do, for Slicer's Python console and for scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from EntropyRadiomicsSlicer.errors import UserError
+from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.process import packages
+from EntropyRadiomicsSlicer.process.queue import sharedQueue
+from EntropyRadiomicsSlicer.requests import Lesion, absolute, protocolArguments, submit
+from EntropyRadiomicsSlicer.scene import volumes as sceneVolumes
+from EntropyRadiomicsSlicer.scene.results import Result
+
+PathName = str | PathLike[str]
+ProtocolChoice = PathName | Mapping[str, Any] | None
+Widths = Sequence[float] | None
+
+
+class Logic:
+    """Each call returns when its work is done, and the application stays responsive meanwhile.
+
+    With `wait=False` a call returns its `Job` at once. A call that is refused raises `UserError`.
+
+    These options mean the same everywhere:
+        volumes: A volume node, a list of them, or a mapping from sequence names to them.
+        segments: Segment IDs or names; all segments by default.
+        protocol: A preset's name, a protocol file, a PyRadiomics parameter file or a mapping of settings.
+        outerRings, innerRings: Widths in millimetres that replace the protocol's rings; `[]` for none.
+        patientColumn: The cohort's column of patient IDs.
+        labels: A second table, whose columns are joined to the cohort on the patient ID.
+        jobs, scheduler: The cores to use, all by default, or the address of a Dask scheduler.
+    """
+
+    def dependenciesInstalled(self) -> bool:
+        return packages.installed()
+
+    def installDependencies(self, wheelFolder: PathName | None = None, *, wait: bool = True) -> Any:
+        """Install the Python packages into a private folder, from the internet or from a folder of wheels."""
+        job = packages.Install(absolute(wheelFolder))
+        sharedQueue().shutDown()
+        sharedQueue().add(job)
+        return job.wait() if wait else job
+
+    def cancel(self) -> None:
+        """Stop all work, and every process that does it."""
+        sharedQueue().cancelAll()
+
+    def extract(
+        self,
+        volumes: Any,
+        segmentationNode: Any = None,
+        *,
+        segments: Sequence[str] | None = None,
+        protocol: ProtocolChoice = "default",
+        outerRings: Widths = None,
+        innerRings: Widths = None,
+        patient: str | None = None,
+        wait: bool = True,
+    ) -> Any:
+        """Measure the segments, or else the whole volume, and return a table node with one row for each."""
+        lesion = Lesion(volumes, segmentationNode, segments, patient)
+        arguments = {"protocol": protocolArguments(protocol, outerRings, innerRings)}
+        receive = partial(_addTable, "Measure", _("Features of {name}").format(name=lesion.name()))
+        return submit("extract_case", _("Measuring"), arguments, receive, lesion=lesion, wait=wait)
+
+    def extractCohort(
+        self,
+        cohort: PathName,
+        output: PathName,
+        *,
+        protocol: ProtocolChoice = "default",
+        patientColumn: str = "patient",
+        labels: PathName | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        wait: bool = True,
+    ) -> Any:
+        """Measure a cohort table or folder into the file `output`, and return its table node. A rerun resumes."""
+        arguments = {"cohort": absolute(cohort), "output": absolute(output), "protocol": protocolArguments(protocol)}
+        arguments |= {"options": {"patient": patientColumn, "labels": absolute(labels)}}
+        arguments |= {"cores": {"jobs": jobs, "scheduler": scheduler}}
+        receive = partial(_addTable, "Study", _("Features of {name}").format(name=Path(cohort).name))
+        return submit("extract_cohort", _("Measuring"), arguments, receive, wait=wait)
+
+    def resultOf(self, node: Any) -> Result:
+        """The tables, charts, summary and warnings that came with a table or chart node."""
+        result = Result.of(node)
+        if result is None:
+            raise UserError(_("“{name}” is not a result of this module.").format(name=node.GetName()))
+        return result
+
+    def exportTable(self, tableNode: Any, path: PathName, *, wait: bool = True) -> Any:
+        """Write a result's values at full precision to a .csv, .tsv or .xlsx file, even from a reopened scene."""
+        result = tableNode if isinstance(tableNode, Result) else self.resultOf(tableNode)
+        if not result.files:
+            raise UserError(_("These results are already saved, in {folder}.").format(folder=result.directory))
+        return submit("export_table", _("Exporting"), {"files": result.files, "path": absolute(path)}, wait=wait)
+
+    def featureMap(
+        self,
+        volumeNode: Any,
+        segmentationNode: Any,
+        feature: str,
+        *,
+        radius: int | None = None,
+        segments: Sequence[str] | None = None,
+        protocol: ProtocolChoice = "default",
+        wait: bool = True,
+    ) -> Any:
+        """A volume node of the feature in a window that slides over the segments, with its colours and legend."""
+        lesion = Lesion([volumeNode], segmentationNode, segments, needsSegments=True)
+        arguments = {"protocol": protocolArguments(protocol), "options": {"feature": feature, "radius": radius}}
+        receive = partial(sceneVolumes.addMap, f"{lesion.name()} {feature}", feature, volumeNode)
+        return submit("map_feature", _("Mapping"), arguments, receive, lesion=lesion, wait=wait)
+
+    def addCaseToCohort(
+        self,
+        cohort: PathName,
+        volumes: Any,
+        segmentationNode: Any,
+        *,
+        patient: str,
+        columns: Mapping[str, str],
+        segments: Sequence[str] | None = None,
+        replace: bool = False,
+        wait: bool = True,
+    ) -> Any:
+        """Save the case beside a .csv cohort table, which is made if need be, and add a row for each segment.
+
+        `columns` holds the label and any covariates, as in `{"diagnosis": "benign"}`. Returns the number of patients.
+        """
+        lesion = Lesion(volumes, segmentationNode, segments, patient, needsSegments=True, needsAllSegments=True)
+        cells = {name: str(cell) for name, cell in columns.items()}
+        arguments = {"cohort": absolute(cohort), "cells": cells, "replace": replace}
+        return submit("add_case", _("Adding the case"), arguments, lesion=lesion, wait=wait)
+
+    def loadCase(self, cohort: PathName, case: int | str, *, patientColumn: str = "patient", wait: bool = True) -> Any:
+        """Load a cohort's case, by its number from 0 or by patient ID. Returns a `LoadedCase`."""
+        arguments = {"cohort": absolute(cohort), "case": case, "options": {"patient": patientColumn}}
+        return submit("load_case", _("Loading the case"), arguments, sceneVolumes.addCase, wait=wait)
+
+    def checkCohort(
+        self,
+        cohort: PathName,
+        *,
+        protocol: ProtocolChoice = "default",
+        patientColumn: str = "patient",
+        labels: PathName | None = None,
+        jobs: int | None = None,
+        wait: bool = True,
+    ) -> Any:
+        """Read every case without measuring it, and return a table node of what was found."""
+        options = {"patient": patientColumn, "labels": absolute(labels), "jobs": jobs}
+        arguments = {"cohort": absolute(cohort), "protocol": protocolArguments(protocol), "options": options}
+        receive = partial(_addTable, "Study", _("Check of {name}").format(name=Path(cohort).name))
+        return submit("check_cohort", _("Checking"), arguments, receive, wait=wait)
+
+    def runStudy(
+        self,
+        source: PathName,
+        label: str,
+        outputDirectory: PathName | None = None,
+        *,
+        protocol: ProtocolChoice = None,
+        outerRings: Widths = None,
+        innerRings: Widths = None,
+        patientColumn: str = "patient",
+        labels: PathName | None = None,
+        covariates: Sequence[str] = (),
+        site: str | None = None,
+        segments: Sequence[str] | None = None,
+        external: PathName | None = None,
+        secondReader: PathName | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        wait: bool = True,
+    ) -> Any:
+        """Fit and validate a classifier on a cohort or a feature table, and return its `Result`.
+
+        The study folder is by default a new one beside the source. The protocol is by default the one that measured
+        a feature table, or else `default`.
+        """
+        options = {"patient": patientColumn, "covariates": covariates, "site": site, "segment": segments}
+        options |= {"labels": absolute(labels), "external": absolute(external), "second_reader": absolute(secondReader)}
+        arguments = {
+            "source": absolute(source),
+            "label": label,
+            "output": absolute(outputDirectory or newStudyFolder(source)),
+            "protocol": protocolArguments(protocol, outerRings, innerRings),
+            "options": options | {"jobs": jobs, "scheduler": scheduler},
+        }
+        receive = partial(Result.add, "Study", _("Study of {name}").format(name=label))
+        return submit("run_study", _("Running the study"), arguments, receive, wait=wait)
+
+    def runDemo(self, outputDirectory: PathName, *, wait: bool = True) -> Any:
+        """Study a synthetic cohort, which is written to `phantoms` in the study folder. Returns its `Result`."""
+        receive = partial(Result.add, "Study", _("Study of phantoms"))
+        return submit("run_demo", _("Running the study"), {"output": absolute(outputDirectory)}, receive, wait=wait)
+
+    def predict(
+        self,
+        model: PathName,
+        volumes: Any,
+        segmentationNode: Any = None,
+        *,
+        segments: Sequence[str] | None = None,
+        covariates: Mapping[str, Any] | None = None,
+        wait: bool = True,
+    ) -> Any:
+        """A table node of class probabilities. In place of `volumes` may stand a cohort's or feature table's path."""
+        isPath = isinstance(volumes, str | PathLike)
+        lesion = None if isPath else Lesion(volumes, segmentationNode, segments)
+        arguments = {"model": absolute(model), "covariates": dict(covariates or {})}
+        arguments |= {"source": absolute(volumes)} if isPath else {}
+        name = _("Prediction for {name}").format(name=lesion.name() if lesion else Path(volumes).name)
+        return submit(
+            "predict", _("Predicting"), arguments, partial(_addTable, "Predict", name), lesion=lesion, wait=wait
+        )
+
+
+def newStudyFolder(source: PathName) -> Path:
+    """A folder beside the source that holds no finished study. An unfinished one is taken up again."""
+    path, number = Path(source).expanduser().absolute(), 1
+    stem = path.name.split(".")[0]
+    while (path.with_name(f"{stem}-study-{number}") / "model.ermodel").exists():
+        number += 1
+    return path.with_name(f"{stem}-study-{number}")
+
+
+def _addTable(kind: str, name: str, page: dict[str, Any]) -> Any:
+    return Result.add(kind, name, page).valuesNode

@@ -1,0 +1,1 @@
+"""The module's panels. They hold no state: that is in the scene."""

@@ -1,0 +1,86 @@
+"""Buttons that start work, with its progress, its Cancel button and its outcome below them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import qt
+
+from EntropyRadiomicsSlicer.errors import Cancelled, UserError
+from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.panels.form import ERROR_STYLE, Form, Note, addButton
+from EntropyRadiomicsSlicer.process.job import Job
+from EntropyRadiomicsSlicer.process.queue import sharedQueue
+
+Start = Callable[[], Job | None]
+Succeeded = Callable[[Any], str | None]
+
+
+class Activity:
+    """`isMain` marks a panel's chief activity, which also shows work that was started elsewhere."""
+
+    _busy: ClassVar[Activity | None] = None
+
+    def __init__(self, form: Form, name: str, *, isMain: bool = False) -> None:
+        self._isMain = isMain
+        self._buttonRow, self._buttons = form.row(), list[Any]()
+        self._progressRow = form.row()
+        self._bar = qt.QProgressBar(self._progressRow)
+        self._bar.objectName = f"{name}Progress"
+        self._progressRow.layout().addWidget(self._bar)
+        addButton(self._progressRow, _("Cancel"), f"{name}Cancel", _("Stop the work."), sharedQueue().cancelAll)
+        self._status = Note(form, f"{name}Status")
+        self._error = Note(form, f"{name}Error", ERROR_STYLE)
+        self._outcome = ""
+        form.onRefresh(self._refresh)
+        sharedQueue().listeners.append(self._refresh)
+
+    def addButton(self, text: str, name: str, toolTip: str, start: Start, succeeded: Succeeded | None = None) -> Any:
+        button = addButton(self._buttonRow, text, name, toolTip, lambda: self.run(start, succeeded))
+        if self._isMain:
+            button.setMinimumHeight(32)
+        self._buttons.append(button)
+        return button
+
+    def run(self, start: Start, succeeded: Succeeded | None = None) -> None:
+        """`start` returns a job, or None if the user backed out. `succeeded` takes its result, and may return words."""
+        self._report("", "")
+        try:
+            job = start()
+        except (UserError, OSError) as error:
+            self._report("", str(error))
+            return
+        if job is not None:
+            Activity._busy = self
+            job.whenDone(lambda done: self._onDone(done, succeeded))
+            sharedQueue().notify()
+
+    def _onDone(self, job: Job, succeeded: Succeeded | None) -> None:
+        Activity._busy = None
+        if isinstance(job.error, Cancelled):
+            self._report(str(job.error), "")
+        elif job.error:
+            self._report("", str(job.error))
+        else:
+            self._report((succeeded and succeeded(job.result)) or "", "")
+
+    def _report(self, outcome: str, error: str) -> None:
+        self._outcome = outcome
+        self._error.show(error)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        job = sharedQueue().visibleJob()
+        for button in self._buttons:
+            button.setEnabled(job is None)
+        busy = Activity._busy
+        inView = busy is not None and busy._buttonRow.visible
+        if job is None or not (busy is self or (self._isMain and not inView)):
+            self._progressRow.setVisible(False)
+            self._status.show(self._outcome)
+            return
+        self._progressRow.setVisible(True)
+        self._bar.setRange(0, job.steps)
+        self._bar.setValue(job.stepsDone)
+        self._status.show(job.stage if job.started else _("Starting. The very first start takes up to a minute."))

@@ -1,0 +1,79 @@
+"""The Study panel's sections that move one case between the cohort and the scene."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import qt
+
+from EntropyRadiomicsSlicer.errors import UserError
+from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.logic import Logic
+from EntropyRadiomicsSlicer.panels.activity import Activity
+from EntropyRadiomicsSlicer.panels.fields import Choices, PathField, SwitchField, TextField
+from EntropyRadiomicsSlicer.panels.form import Form
+from EntropyRadiomicsSlicer.panels.lesion import LesionPicker
+from EntropyRadiomicsSlicer.panels.lookup import Lookup
+from EntropyRadiomicsSlicer.process.job import Job
+from EntropyRadiomicsSlicer.scene import selection, settings, views
+from EntropyRadiomicsSlicer.scene.volumes import LoadedCase
+
+
+class OpenCaseSection:
+    def __init__(self, form: Form, logic: Logic, outline: Lookup, cohort: Callable[[], dict[str, Any]]) -> None:
+        self._logic, self._outline, self._cohort = logic, outline, cohort
+        self._number: int | None = None
+        self._cases = Choices(form, _("Case:"), "OpenCase", _("Choose a case to load its image and mask."), self._load)
+        self._activity = Activity(form, "OpenCase")
+        form.onRefresh(lambda: self._cases.show(dict(enumerate(outline.answer.get("cases", ()))), self._number))
+
+    def _load(self, number: int) -> None:
+        self._number = number
+        self._activity.run(lambda: self._logic.loadCase(**self._cohort(), case=number, wait=False), self._show)
+
+    def _show(self, case: LoadedCase) -> str:
+        sequence = next(iter(case.segmentations or case.volumes))
+        selection.chooseCase(case.volumes, case.segmentations.get(sequence))
+        views.showCase(case.volumes[sequence], case.segmentations.get(sequence))
+        return "\n".join(case.warnings)
+
+
+class AddCaseSection:
+    def __init__(self, form: Form, logic: Logic, cohort: PathField) -> None:
+        self._form, self._logic, self._cohort = form, logic, cohort
+        self._lesion = LesionPicker(form, "AddCase")
+        toolTip = _("A study ID, not a name. Give all of a patient's lesions the same one.")
+        self._patient = TextField(form, _("Patient ID:"), "AddCasePatient", toolTip)
+        toolTip = _("This case's class, such as benign. It goes in the column chosen as Label above, or in “label”.")
+        self._class = TextField(form, _("Label:"), "AddCaseLabel", toolTip)
+        toolTip = _("If the cohort has this patient with this segment, put the current case in its place.")
+        self._replace = SwitchField(form, _("Replace the patient's earlier version"), "AddCaseReplace", toolTip)
+        toolTip = _(
+            "Save the volumes and segments beside the cohort table, and add them to it. With no cohort, start one."
+        )
+        Activity(form, "AddCase").addButton(_("Add to the cohort"), "AddCaseRun", toolTip, self._start, self._added)
+
+    def _start(self) -> Job | None:
+        lesion = self._lesion.arguments()
+        if not (self._patient.value() and self._class.value()):
+            raise UserError(_("Give the patient's ID and the label."))
+        if not self._cohort.value():
+            path = qt.QFileDialog.getSaveFileName(self._form.widget, _("New cohort table"), "cohort.csv", "CSV (*.csv)")
+            if not path:
+                return None
+            settings.setValue(self._cohort.key, path if path.lower().endswith(".csv") else f"{path}.csv")
+        column = settings.value("StudyLabel") or "label"
+        settings.setValue("StudyLabel", column)
+        options = {"patient": self._patient.value(), "columns": {column: self._class.value()}}
+        return self._logic.addCaseToCohort(
+            self._cohort.value(), **lesion, **options, replace=self._replace.value(), wait=False
+        )
+
+    def _added(self, patients: int) -> str:
+        """The fields are cleared, so that the next case cannot inherit this one's ID or label."""
+        message = _("Added {patient}. Patients in the cohort: {count}.")
+        message = message.format(patient=self._patient.value(), count=patients)
+        for key, blank in (("AddCasePatient", ""), ("AddCaseLabel", ""), ("AddCaseReplace", False)):
+            settings.setValue(key, blank)
+        return message

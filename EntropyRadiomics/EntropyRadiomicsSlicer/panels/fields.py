@@ -1,0 +1,182 @@
+"""Controls that each show and change one setting. Only a user's own actions are written to the scene."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import qt
+
+from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.panels.form import Form, addButton
+from EntropyRadiomicsSlicer.scene import settings
+
+
+class TextField:
+    def __init__(self, form: Form, label: str, key: str, toolTip: str, placeholder: str = "") -> None:
+        self.key = key
+        self.row = form.row(label)
+        self.beingTyped = False
+        self._edit = qt.QLineEdit(self.row)
+        self._edit.objectName, self._edit.toolTip, self._edit.placeholderText = key, toolTip, placeholder
+        self._edit.connect("textEdited(QString)", self._onTyped)
+        self._edit.connect("editingFinished()", self._onFinished)
+        self.row.layout().addWidget(self._edit)
+        form.onRefresh(self._refresh)
+
+    def value(self) -> str:
+        return settings.value(self.key).strip()
+
+    def _onTyped(self, text: str) -> None:
+        self.beingTyped = True
+        settings.setValue(self.key, text)
+
+    def _onFinished(self) -> None:
+        self.beingTyped = False
+        settings.parameterNode().Modified()
+
+    def _refresh(self) -> None:
+        if self._edit.text != settings.value(self.key):
+            self._edit.text = settings.value(self.key)
+
+
+class PathField(TextField):
+    """A path, with buttons to browse for it."""
+
+    def value(self) -> str:
+        """Windows' "Copy as path" adds quotation marks."""
+        return super().value().strip('"')
+
+    def browseFiles(self, nameFilter: str) -> PathField:
+        return self._addBrowser(_("File…"), "File", lambda at: qt.QFileDialog.getOpenFileName(*at, nameFilter))
+
+    def browseFolders(self) -> PathField:
+        return self._addBrowser(_("Folder…"), "Folder", lambda at: qt.QFileDialog.getExistingDirectory(*at))
+
+    def _addBrowser(self, text: str, name: str, dialog: Callable[[tuple[Any, str, str]], str]) -> PathField:
+        def browse() -> None:
+            start = str(Path(self.value()).parent) if self.value() else ""
+            if path := dialog((self.row, _("Choose"), start)):
+                self.beingTyped = False
+                settings.setValue(self.key, path)
+
+        addButton(self.row, text, f"{self.key}{name}", self._edit.toolTip, browse)
+        return self
+
+
+class Choices:
+    """A drop-down list of keys with titles. `chosen` is called with a key when the user picks one."""
+
+    def __init__(self, form: Form, label: str, name: str, toolTip: str, chosen: Callable[[Any], None]) -> None:
+        self.box = form.add(label, qt.QComboBox(form.widget), toolTip)
+        self.box.objectName, self.box.maxVisibleItems = name, 20
+        self.box.setSizeAdjustPolicy(qt.QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.box.connect("activated(int)", lambda index: chosen(list(self._titles)[index]))
+        self._titles: Mapping[Any, str] = {}
+
+    def show(self, titles: Mapping[Any, str], current: Any) -> None:
+        if list(titles.items()) != list(self._titles.items()):
+            self._titles = titles
+            self.box.clear()
+            self.box.addItems(list(titles.values()))
+        self.box.currentIndex = list(titles).index(current) if current in titles else -1
+
+    def explain(self, toolTips: Mapping[Any, str]) -> None:
+        for index, key in enumerate(self._titles):
+            if key in toolTips:
+                self.box.setItemData(index, f"<p>{html.escape(toolTips[key])}</p>", qt.Qt.ToolTipRole)
+
+
+class ChoiceField(Choices):
+    """A setting that is one of `titles()`. The first is the default."""
+
+    def __init__(self, form: Form, label: str, key: str, toolTip: str, titles: Callable[[], Mapping[str, str]]) -> None:
+        super().__init__(form, label, key, toolTip, lambda chosen: settings.setValue(key, chosen))
+        self._key, self._offered = key, titles
+        form.onRefresh(self._refresh)
+
+    def value(self) -> str:
+        return settings.value(self._key, next(iter(self._offered()), ""))
+
+    def _refresh(self) -> None:
+        """A saved choice stays in the list even while it is not offered, so that what is used is what is shown."""
+        titles = dict(self._offered())
+        titles.setdefault(self.value(), self.value())
+        self.show(titles, self.value())
+
+
+class NumberField:
+    """A whole or decimal number whose lowest value, 0, is shown as a word and read as None."""
+
+    def __init__(
+        self, form: Form, label: str, key: str, toolTip: str, *, most: float, zero: str, suffix: str = ""
+    ) -> None:
+        self._key = key
+        isDecimal = isinstance(most, float)
+        self.box = form.add(label, (qt.QDoubleSpinBox if isDecimal else qt.QSpinBox)(form.widget), toolTip)
+        self.box.objectName, self.box.maximum, self.box.specialValueText, self.box.suffix = key, most, zero, suffix
+        self.box.connect("valueChanged(double)" if isDecimal else "valueChanged(int)", self._onChanged)
+        form.onRefresh(self._refresh)
+
+    def value(self) -> Any:
+        return settings.value(self._key, 0) or None
+
+    def _onChanged(self, number: float) -> None:
+        if number != (self.value() or 0):
+            settings.setValue(self._key, number)
+
+    def _refresh(self) -> None:
+        if self.box.value != (self.value() or 0):
+            self.box.value = self.value() or 0
+
+
+class SwitchField:
+    def __init__(self, form: Form, text: str, key: str, toolTip: str) -> None:
+        self._key = key
+        box = form.add("", qt.QCheckBox(text, form.widget), toolTip)
+        box.objectName = key
+        box.connect("clicked(bool)", lambda checked: settings.setValue(key, checked))
+        form.onRefresh(lambda: box.setChecked(self.value()))
+
+    def value(self) -> bool:
+        return settings.value(self._key, False)
+
+
+class TickList:
+    """Items to tick. `changed` is called with the ticked keys when the user changes them."""
+
+    MOST_ROWS_SHOWN = 6
+
+    def __init__(self, form: Form, label: str, name: str, toolTip: str, changed: Callable[[list[str]], None]) -> None:
+        self._list = form.add(label, qt.QListWidget(form.widget), toolTip)
+        self._list.objectName = name
+        self._list.connect("itemChanged(QListWidgetItem*)", self._onChanged)
+        self._changed = changed
+        self._items: list[tuple[str, str, Any]] | None = None
+
+    def show(self, items: list[tuple[str, str, Any]], ticked: list[str]) -> None:
+        """Each item is a key, a title and a colour or None."""
+        self._list.blockSignals(True)
+        if items != self._items:
+            self._fill(items)
+        for row, item in enumerate(items):
+            self._list.item(row).setCheckState(qt.Qt.Checked if item[0] in ticked else qt.Qt.Unchecked)
+        rowHeight = max(self._list.sizeHintForRow(0), 20)
+        self._list.setFixedHeight(rowHeight * max(1, min(len(items), self.MOST_ROWS_SHOWN)) + 6)
+        self._list.blockSignals(False)
+
+    def _fill(self, items: list[tuple[str, str, Any]]) -> None:
+        self._items = items
+        self._list.clear()
+        for row, (_key, title, colour) in enumerate(items):
+            self._list.addItem(title)
+            if colour:
+                swatch = qt.QPixmap(12, 12)
+                swatch.fill(qt.QColor(*(round(255 * part) for part in colour)))
+                self._list.item(row).setIcon(qt.QIcon(swatch))
+
+    def _onChanged(self) -> None:
+        items = enumerate(self._items or ())
+        self._changed([item[0] for row, item in items if self._list.item(row).checkState() == qt.Qt.Checked])

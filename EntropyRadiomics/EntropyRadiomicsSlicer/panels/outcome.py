@@ -1,0 +1,84 @@
+"""A panel's latest result: its words, a choice of its tables and charts, and its files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import qt
+
+from EntropyRadiomicsSlicer.errors import UserError
+from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.logic import Logic
+from EntropyRadiomicsSlicer.panels.activity import Activity
+from EntropyRadiomicsSlicer.panels.fields import Choices
+from EntropyRadiomicsSlicer.panels.form import WARNING_STYLE, Form, Note
+from EntropyRadiomicsSlicer.process.job import Job
+from EntropyRadiomicsSlicer.scene import settings, views
+from EntropyRadiomicsSlicer.scene.results import Result
+
+
+class OutcomeView:
+    def __init__(self, parent: Form, kind: str, logic: Logic) -> None:
+        self._kind, self._logic = kind, logic
+        self._result: Result | None = None
+        self._form = form = parent.group()
+        self._summary = Note(form, f"{kind}Summary")
+        self._warnings = Note(form, f"{kind}Warnings", WARNING_STYLE)
+        self._tables = Choices(form, _("Table:"), f"{kind}Table", _("The table to show."), self._chooseTable)
+        self._charts = Choices(form, _("Chart:"), f"{kind}Chart", _("The chart to show."), self._chooseChart)
+        files = Activity(form, f"{kind}Files")
+        toolTip = _("Save the values at full precision, as CSV or as an Excel workbook.")
+        self._export = files.addButton(_("Export…"), f"{kind}Export", toolTip, self._startExport, self._exported)
+        toolTip = _("Open the full report in the web browser.")
+        self._report = files.addButton(_("Open the report"), f"{kind}Report", toolTip, self._openReport)
+        parent.onRefresh(self._refresh)
+
+    def showLatest(self, _outcome: Any = None) -> None:
+        """Put the first table and chart beside the images."""
+        for choice in ("Table", "Chart"):
+            settings.setValue(f"{self._kind}{choice}", "")
+        if result := Result.latest(self._kind):
+            views.showResult(next(iter(result.tables.values()), None), next(iter(result.charts.values()), None))
+
+    def _chooseTable(self, title: str) -> None:
+        assert self._result
+        settings.setValue(f"{self._kind}Table", title)
+        views.showResult(tableNode=self._result.tables.get(title))
+
+    def _chooseChart(self, title: str) -> None:
+        assert self._result
+        settings.setValue(f"{self._kind}Chart", title)
+        views.showResult(chartNode=self._result.charts.get(title))
+
+    def _startExport(self) -> Job | None:
+        assert self._result
+        formats = f"CSV (*.csv);;{_('Excel workbook')} (*.xlsx)"
+        path = qt.QFileDialog.getSaveFileName(self._form.widget, _("Export"), settings.value("ExportPath"), formats)
+        if not path:
+            return None
+        settings.setValue("ExportPath", path if Path(path).suffix else f"{path}.csv")
+        return self._logic.exportTable(self._result, settings.value("ExportPath"), wait=False)
+
+    def _exported(self, _outcome: None) -> str:
+        return _("Saved {path}").format(path=settings.value("ExportPath"))
+
+    def _openReport(self) -> None:
+        assert self._result
+        report = Path(self._result.directory, "report.html")
+        if not (report.is_file() and qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(report)))):
+            raise UserError(_("{path} could not be opened. Was the study folder moved?").format(path=report))
+
+    def _refresh(self) -> None:
+        self._result = result = Result.latest(self._kind)
+        self._form.widget.setVisible(result is not None)
+        if result is None:
+            return
+        self._summary.show(*result.summary)
+        self._warnings.show(*result.warnings)
+        for choices, key, nodes in ((self._tables, "Table", result.tables), (self._charts, "Chart", result.charts)):
+            current = settings.value(f"{self._kind}{key}")
+            choices.show({title: title for title in nodes}, current if current in nodes else next(iter(nodes), None))
+            self._form.setShown(choices.box, bool(nodes))
+        self._export.setVisible(bool(result.files))
+        self._report.setVisible(result.hasReport)

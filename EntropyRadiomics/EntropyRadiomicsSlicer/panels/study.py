@@ -1,0 +1,129 @@
+"""The Study panel: check a cohort, validate a classifier on it, and look at its cases."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import qt
+
+from EntropyRadiomicsSlicer.errors import UserError
+from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.logic import Logic, newStudyFolder
+from EntropyRadiomicsSlicer.panels.activity import Activity
+from EntropyRadiomicsSlicer.panels.cases import AddCaseSection, OpenCaseSection
+from EntropyRadiomicsSlicer.panels.fields import ChoiceField, NumberField, PathField, TextField, TickList
+from EntropyRadiomicsSlicer.panels.form import WARNING_STYLE, Form, Note
+from EntropyRadiomicsSlicer.panels.lookup import Lookup
+from EntropyRadiomicsSlicer.panels.outcome import OutcomeView
+from EntropyRadiomicsSlicer.panels.protocol import ProtocolPicker
+from EntropyRadiomicsSlicer.process.job import Job
+from EntropyRadiomicsSlicer.requests import absolute
+from EntropyRadiomicsSlicer.scene import settings
+from EntropyRadiomicsSlicer.scene.results import Result
+
+
+class StudyPanel:
+    def __init__(self, form: Form, logic: Logic, library: Lookup) -> None:
+        self._form, self._logic = form, logic
+        self._outline = Lookup("describe_cohort")
+        form.onRefresh(self._askForOutline)
+        toolTip = _("A table with the columns patient, image and mask; a folder of patients; or a table of features.")
+        self._source = self._tableField(form, _("Cohort:"), "StudySource", toolTip).browseFolders()
+        self._sourceNote = Note(form, "StudySourceNote", WARNING_STYLE)
+        toolTip = _("The column to predict, such as the diagnosis.")
+        self._label = ChoiceField(form, _("Label:"), "StudyLabel", toolTip, lambda: self._columns(_("Choose…")))
+        self._protocol = ProtocolPicker(form, "Study", library, _("default, or the feature table's own"))
+        self._addAdvanced(form.section(_("Advanced"), "StudyAdvanced"))
+
+        activity = Activity(form, "Study", isMain=True)
+        self._outcome = OutcomeView(form, "Study", logic)
+        toolTip = _("Run a whole study on synthetic lesions, in a folder of your choice.")
+        self._demo = activity.addButton(_("Try with phantoms…"), "StudyDemo", toolTip, self._startDemo, self._demoDone)
+        toolTip = _("Read every case without measuring it, and list what is wrong.")
+        activity.addButton(_("Check the cohort"), "StudyCheck", toolTip, self._startCheck, self._outcome.showLatest)
+        toolTip = _("Measure every case, then train a classifier and test it on patients that it has not seen.")
+        activity.addButton(_("Run the study"), "StudyRun", toolTip, self._startStudy, self._studyDone)
+        OpenCaseSection(form.section(_("Look at a case"), "OpenCaseSection"), logic, self._outline, self._cohort)
+        AddCaseSection(form.section(_("Add the current case to the cohort"), "AddCaseSection"), logic, self._source)
+        form.onRefresh(self._refresh)
+
+    def _addAdvanced(self, form: Form) -> None:
+        toolTip = _("The column of patient IDs. For a folder, what names a patient: folder, subfolder, prefix or file.")
+        self._patient = TextField(form, _("Patient column:"), "StudyPatient", toolTip, "patient")
+        toolTip = _("A second table with labels or clinical data. It is joined to the cohort on the patient ID.")
+        self._labels = self._tableField(form, _("Label table:"), "StudyLabels", toolTip)
+        toolTip = _("Clinical columns, such as age, to use as predictors beside the features.")
+        self._covariates = TickList(
+            form, _("Covariates:"), "StudyCovariates", toolTip, lambda keys: settings.setValue("StudyCovariates", keys)
+        )
+        toolTip = _("The column that names each patient's hospital or scanner.")
+        self._site = ChoiceField(form, _("Site:"), "StudySite", toolTip, lambda: self._columns(_("None")))
+        toolTip = _("A cohort or feature table on which the final model is tested. Nothing is learned from it.")
+        self._external = self._tableField(form, _("External cohort:"), "StudyExternal", toolTip).browseFolders()
+        self._protocol.addRings(form)
+        toolTip = _("Where the report, the model and the tables are written. An earlier study there is replaced.")
+        self._output = PathField(form, _("Study folder:"), "StudyOutput", toolTip, _("a new one beside the cohort"))
+        self._output.browseFolders()
+        toolTip = _("How many processor cores to use.")
+        self._jobs = NumberField(form, _("Cores:"), "StudyJobs", toolTip, most=256, zero=_("All"))
+
+    @staticmethod
+    def _tableField(form: Form, label: str, key: str, toolTip: str) -> PathField:
+        return PathField(form, label, key, toolTip).browseFiles(_("Tables") + " (*.csv *.tsv *.xlsx *.gz)")
+
+    def _columns(self, nothing: str) -> dict[str, str]:
+        return {"": nothing} | {name: name for name in self._outline.answer.get("columns", ())}
+
+    def _cohort(self) -> dict[str, Any]:
+        if not self._source.value():
+            raise UserError(_("Choose a cohort."))
+        return {"cohort": self._source.value(), "patientColumn": self._patient.value() or "patient"}
+
+    def _common(self) -> dict[str, Any]:
+        return {**self._cohort(), "labels": self._labels.value(), "jobs": self._jobs.value(), "wait": False}
+
+    def _startCheck(self) -> Job:
+        return self._logic.checkCohort(**self._common(), protocol=self._protocol.protocol())
+
+    def _startStudy(self) -> Job:
+        options = self._common() | self._protocol.arguments()
+        if not self._label.value():
+            raise UserError(_("Choose the label: the column to predict."))
+        options |= {"covariates": self._tickedCovariates(), "site": self._site.value() or None}
+        source = options.pop("cohort")
+        return self._logic.runStudy(
+            source, self._label.value(), self._output.value(), external=self._external.value(), **options
+        )
+
+    def _tickedCovariates(self) -> list[str]:
+        return [name for name in settings.value("StudyCovariates", []) if name != self._label.value()]
+
+    def _studyDone(self, result: Result) -> None:
+        self._outcome.showLatest()
+        if not settings.value("PredictModel"):
+            settings.setValue("PredictModel", str(Path(result.directory, "model.ermodel")))
+
+    def _startDemo(self) -> Job | None:
+        parent = qt.QFileDialog.getExistingDirectory(self._form.widget, _("Where to put the study folder"), "")
+        return self._logic.runDemo(newStudyFolder(Path(parent, "phantom")), wait=False) if parent else None
+
+    def _demoDone(self, result: Result) -> None:
+        settings.setValue("StudySource", str(Path(result.directory, "phantoms", "cohort.csv")))
+        settings.setValue("StudyLabel", "diagnosis")
+        self._studyDone(result)
+
+    def _askForOutline(self) -> None:
+        if any(field.beingTyped for field in (self._source, self._patient, self._labels)):
+            return
+        source, labels = absolute(self._source.value()), absolute(self._labels.value())
+        question = {"source": source, "options": {"patient": self._patient.value() or "patient", "labels": labels}}
+        self._outline.update(question if source else None, source, labels)
+
+    def _refresh(self) -> None:
+        self._demo.setVisible(not self._source.value())
+        self._sourceNote.show(self._outline.problem, *self._outline.answer.get("warnings", ())[:3])
+        self._label.box.setEnabled(not self._outline.waiting)
+        offered = [*self._outline.answer.get("columns", ()), *self._tickedCovariates()]
+        names = [name for name in dict.fromkeys(offered) if name not in (self._label.value(), "segment")]
+        self._covariates.show([(name, name, None) for name in names], self._tickedCovariates())

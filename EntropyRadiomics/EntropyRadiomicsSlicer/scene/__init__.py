@@ -1,0 +1,1 @@
+"""From MRML nodes to files for the worker, and from its replies to MRML nodes."""

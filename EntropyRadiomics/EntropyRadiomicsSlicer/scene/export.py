@@ -1,0 +1,176 @@
+"""Writes the scene's volumes and segments as the NRRD files of one case."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import slicer
+import vtk
+from numpy.typing import NDArray
+
+from EntropyRadiomicsSlicer.errors import UserError
+from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.scene.segments import Mask, maskOnGrid
+
+MODALITY_ATTRIBUTE = "EntropyRadiomics.Modality"
+RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
+
+
+@dataclass
+class ExportedCase:
+    """The files by sequence name, each segment's colour by its name, and what the user should know."""
+
+    images: dict[str, str] = field(default_factory=dict)
+    masks: dict[str, str] = field(default_factory=dict)
+    colours: dict[str, list[float]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def exportCase(folder: Path, volumes: Any, segmentationNode: Any, segments: Sequence[str] | None) -> ExportedCase:
+    """Each volume gets the segments on its own grid. An unusable segment is left out, and named in a warning."""
+    sequences = sequencesOf(volumes)
+    chosen = {} if segmentationNode is None else _chosenSegments(segmentationNode, segments)
+    case = ExportedCase()
+    for name, segmentId in chosen.items():
+        case.colours[name] = list(segmentationNode.GetSegmentation().GetSegment(segmentId).GetColor())
+    for number, (sequence, volumeNode) in enumerate(sequences.items()):
+        masks = _usableMasks(segmentationNode, chosen, volumeNode, case.warnings)
+        if chosen and not masks:
+            raise UserError("\n".join(case.warnings))
+        if masks:
+            case.masks[sequence] = _writeMasks(folder / f"mask{number}.seg.nrrd", masks, volumeNode, case.colours)
+        case.images[sequence] = _writeImage(folder / f"image{number}.nrrd", volumeNode)
+        case.warnings += _unitWarnings(volumeNode)
+    return case
+
+
+def sequencesOf(volumes: Any) -> dict[str, Any]:
+    """Volume nodes by sequence name, from a node, a list of nodes or such a mapping. A lone volume has no name."""
+    nodes = list(volumes.values()) if isinstance(volumes, Mapping) else volumes
+    nodes = nodes if isinstance(nodes, list | tuple) else [nodes]
+    if not nodes or not all(isinstance(node, slicer.vtkMRMLScalarVolumeNode) for node in nodes):
+        raise UserError(_("Choose a volume."))
+    for node in nodes:
+        if node.GetImageData() is None or node.GetImageData().GetNumberOfPoints() == 0:
+            raise UserError(_("Volume “{volume}” holds no image.").format(volume=node.GetName()))
+    if isinstance(volumes, Mapping):
+        return dict(volumes)
+    if len(nodes) == 1:
+        return {"": nodes[0]}
+    return dict(zip(_distinct((sequenceName(node) for node in nodes), "{name}-{count}"), nodes, strict=True))
+
+
+def sequenceName(volumeNode: Any) -> str:
+    """The node's name as the start of a column name."""
+    return re.sub(r"[\W_]+", "-", volumeNode.GetName()).strip("-") or "volume"
+
+
+def _distinct(names: Iterable[str], pattern: str) -> list[str]:
+    result: list[str] = []
+    for name in names:
+        candidate, count = name, 1
+        while candidate.casefold() in map(str.casefold, result):
+            count += 1
+            candidate = pattern.format(name=name, count=count)
+        result.append(candidate)
+    return result
+
+
+def _chosenSegments(segmentationNode: Any, wanted: Sequence[str] | None) -> dict[str, str]:
+    """Segment IDs by distinct names, which do not depend on the choice. `wanted` holds IDs or names."""
+    if not isinstance(segmentationNode, slicer.vtkMRMLSegmentationNode):
+        raise UserError(_("Choose a segmentation. Import a labelmap into one in the Segmentations module."))
+    segmentation = segmentationNode.GetSegmentation()
+    ids = list(segmentation.GetSegmentIDs())
+    names = [" ".join((segmentation.GetSegment(each).GetName() or "").split()) or each for each in ids]
+    byName = dict(zip(_distinct(names, "{name} ({count})"), ids, strict=True))
+    wanted = ids if wanted is None else [wanted] if isinstance(wanted, str) else wanted
+    for each in wanted:
+        if each not in ids and each not in byName:
+            message = _("There is no segment “{segment}”. The segments are: {names}.")
+            raise UserError(message.format(segment=each, names=", ".join(byName)))
+    if not wanted:
+        raise UserError(_("No segment is chosen. Tick one, or draw one in the Segment Editor."))
+    wantedIds = {each if each in ids else byName[each] for each in wanted}
+    return {name: segmentId for name, segmentId in byName.items() if segmentId in wantedIds}
+
+
+def _usableMasks(segmentationNode: Any, chosen: dict[str, str], volume: Any, warnings: list[str]) -> dict[str, Mask]:
+    masks = {}
+    for name, segmentId in chosen.items():
+        try:
+            masks[name] = maskOnGrid(segmentationNode, segmentId, volume)
+        except UserError as error:
+            if str(error) not in warnings:
+                warnings.append(str(error))
+    return masks
+
+
+def _dicomModality(volumeNode: Any) -> str:
+    hierarchy = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
+    item = hierarchy.GetItemByDataNode(volumeNode)
+    return hierarchy.GetItemAttribute(item, "DICOM.Modality") if item else ""
+
+
+def _unitWarnings(volumeNode: Any) -> list[str]:
+    """Slicer loads PET in the scanner's units unless an extension converts it, while the library reads it as SUV."""
+    units = volumeNode.GetVoxelValueUnits()
+    if _dicomModality(volumeNode) != "PT" or (units and "SUV" in (units.GetCodeValue() or "")):
+        return []
+    message = _(
+        "PET volume “{volume}” is not in SUV, so its values cannot be compared between patients. Load it with the "
+        "PETDICOMExtension, or give its DICOM folder in a cohort table."
+    )
+    return [message.format(volume=volumeNode.GetName())]
+
+
+def _writeImage(path: Path, volumeNode: Any) -> str:
+    modality = volumeNode.GetAttribute(MODALITY_ATTRIBUTE) or _dicomModality(volumeNode)
+    header = {"0008|0060": modality} if modality else {}
+    return _writeNrrd(path, slicer.util.arrayFromVolume(volumeNode), volumeNode, np.zeros(3, int), header)
+
+
+def _writeMasks(path: Path, masks: dict[str, Mask], volumeNode: Any, colours: dict[str, list[float]]) -> str:
+    """A layered .seg.nrrd of the segments' common box. Segments share a layer unless they overlap."""
+    start = np.min([mask.start for mask in masks.values()], axis=0)
+    shape = np.max([mask.stop for mask in masks.values()], axis=0) - start
+    layers: list[NDArray[Any]] = []
+    header = {}
+    for number, (name, mask) in enumerate(masks.items()):
+        box = tuple(map(slice, mask.start - start, mask.stop - start))
+        layer = next((n for n, labels in enumerate(layers) if not labels[box][mask.voxels].any()), len(layers))
+        if layer == len(layers):
+            layers.append(np.zeros(shape, np.min_scalar_type(len(masks))))
+        layers[layer][box][mask.voxels] = number + 1
+        fields = {"ID": f"Segment_{number + 1}", "Name": name, "Layer": layer, "LabelValue": number + 1}
+        fields["Color"] = " ".join(map(str, colours[name]))
+        fields["Extent"] = " ".join(f"{side.start} {side.stop - 1}" for side in box[::-1])
+        header |= {f"Segment{number}_{key}": str(value) for key, value in fields.items()}
+    return _writeNrrd(path, np.stack(layers, axis=-1) if len(layers) > 1 else layers[0], volumeNode, start, header)
+
+
+def _writeNrrd(path: Path, array: NDArray[Any], volumeNode: Any, start: NDArray[Any], header: dict[str, str]) -> str:
+    """An array on the volume's grid, whose first voxel has the index `start`."""
+    import SimpleITK as sitk
+
+    directions = vtk.vtkMatrix4x4()
+    volumeNode.GetIJKToRASDirectionMatrix(directions)
+    axes = (RAS_TO_LPS @ slicer.util.arrayFromVTKMatrix(directions))[:3, :3]
+    origin = RAS_TO_LPS[:3, :3] @ volumeNode.GetOrigin() + axes @ (start[::-1] * volumeNode.GetSpacing())
+    image = sitk.GetImageFromArray(array, isVector=array.ndim == 4)
+    image.SetSpacing(volumeNode.GetSpacing())
+    image.SetDirection(axes.ravel().tolist())
+    image.SetOrigin(origin.tolist())
+    for key, value in header.items():
+        image.SetMetaData(key, value)
+    try:
+        sitk.WriteImage(image, str(path), imageIO="NrrdImageIO")
+    except RuntimeError as error:
+        message = _("A temporary file could not be written in {folder}. Is the disk full?")
+        raise UserError(message.format(folder=path.parent)) from error
+    return str(path)

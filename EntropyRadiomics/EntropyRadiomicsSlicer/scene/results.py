@@ -1,0 +1,98 @@
+"""A run's tables, charts and words: one subject-hierarchy folder, which is saved with the scene."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import slicer
+
+from EntropyRadiomicsSlicer.scene import drawing, settings
+
+
+class Result:
+    """A view of a record node. That is a hidden text node, which refers to the tables and charts.
+
+    Saving a scene rounds a table's numbers to six digits, but not text. So the record keeps the exact values.
+
+    Attributes:
+        summary, warnings: Sentences in plain words.
+        files: The text of the exact table and of the files beside it, by name.
+        directory: A study's folder.
+    """
+
+    def __init__(self, recordNode: Any) -> None:
+        self.recordNode = recordNode
+        record = json.loads(recordNode.GetText())
+        self.summary: list[str] = record["summary"]
+        self.warnings: list[str] = record["warnings"]
+        self.files: dict[str, str] = record["files"]
+        self.directory: str = record["directory"]
+        self.hasReport: bool = record["has_report"]
+        self._titles: list[str] = record["titles"]
+
+    @property
+    def tables(self) -> dict[str, Any]:
+        """Table nodes by title."""
+        return self._nodes("vtkMRMLTableNode")
+
+    @property
+    def charts(self) -> dict[str, Any]:
+        """Chart nodes by title."""
+        return self._nodes("vtkMRMLPlotChartNode")
+
+    @property
+    def valuesNode(self) -> Any:
+        """The table with one row for each region, as the command line writes it."""
+        return self.recordNode.GetNodeReference("Values")
+
+    def _nodes(self, className: str) -> dict[str, Any]:
+        nodes = ((title, self.recordNode.GetNodeReference(f"View{n}")) for n, title in enumerate(self._titles))
+        return {title: node for title, node in nodes if node and node.IsA(className)}
+
+    @classmethod
+    def of(cls, node: Any) -> Result | None:
+        """The result that a table or chart node belongs to."""
+        recordNode = node.GetNodeReference("EntropyRadiomicsRecord")
+        return cls(recordNode) if recordNode else None
+
+    @classmethod
+    def latest(cls, kind: str) -> Result | None:
+        recordNode = settings.node(f"{kind}Result")
+        return cls(recordNode) if recordNode else None
+
+    @classmethod
+    def add(cls, kind: str, name: str, page: dict[str, Any]) -> Result:
+        """Draw the worker's page. It becomes the latest result of its kind, which the panels show."""
+        hierarchy = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
+        folder = hierarchy.CreateFolderItem(hierarchy.GetSceneItemID(), hierarchy.GenerateUniqueItemName(name))
+        views = [drawing.addTable(table) for table in page["tables"]]
+        charts = [drawing.addChart(chart) for chart in page["charts"]]
+        views += [chart for chart, parts in charts]
+        for node in views:
+            hierarchy.CreateItem(folder, node)
+        if charts:
+            partsFolder = hierarchy.CreateFolderItem(folder, "Chart data")
+            hierarchy.SetItemExpanded(partsFolder, False)
+            for node in (part for chart, parts in charts for part in parts):
+                hierarchy.CreateItem(partsFolder, node)
+
+        record = {key: page[key] for key in ("summary", "warnings", "files", "directory", "has_report")}
+        record["titles"] = [view["name"] for view in page["tables"] + page["charts"]]
+        recordNode = _addRecordNode(name, record)
+        for number, node in enumerate(views):
+            recordNode.SetNodeReferenceID(f"View{number}", node.GetID())
+            node.SetNodeReferenceID("EntropyRadiomicsRecord", recordNode.GetID())
+        recordNode.SetNodeReferenceID("Values", views[page["values"]].GetID())
+        hierarchy.CreateItem(folder, recordNode)
+        settings.setNode(f"{kind}Result", recordNode)
+        return cls(recordNode)
+
+
+def _addRecordNode(name: str, record: dict[str, Any]) -> Any:
+    node = slicer.vtkMRMLTextNode()
+    node.SetName(slicer.mrmlScene.GenerateUniqueName(f"{name} record"))
+    node.SetHideFromEditors(True)
+    node.SetForceCreateStorageNode(node.CreateStorageNodeNever)  # so that it is saved inside the scene's own file
+    node.SetText(json.dumps(record))
+    return slicer.mrmlScene.AddNode(node)

@@ -1,0 +1,60 @@
+"""Arrays and exact tables, in the forms in which they go to Slicer."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
+from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.report.scene import colour
+from EntropyRadiomicsLib.workflows.collect import OpenCase
+
+_FEATURES = "features.csv"
+_FRAME = "frame.json"
+
+
+def pack_volume(volume: Volume, path: Path) -> dict[str, Any]:
+    np.save(path, volume.array)
+    return {"file": path, "affine": volume.affine.tolist(), "modality": volume.modality}
+
+
+def pack_case(case: OpenCase, folder: Path) -> dict[str, Any]:
+    sequences = []
+    for number, (name, image) in enumerate(case.images.items()):
+        regions = []
+        for index, region in enumerate(case.regions.get(name, ())):
+            path, start = folder / f"region{number}-{index}.npy", [side.start for side in region.box]
+            np.save(path, region.mask)
+            regions.append({"name": region.name, "file": path, "start": start, "colour": colour(index)})
+        sequences.append(
+            {"name": name, "volume": pack_volume(image, folder / f"image{number}.npy"), "regions": regions}
+        )
+    return {"patient": case.patient, "sequences": sequences, "warnings": case.warnings}
+
+
+def pack_features(table: FeatureTable, folder: Path) -> dict[str, str]:
+    """The text of the table's files by name, which a scene can keep without rounding."""
+    path = folder / _FEATURES
+    table.save(path)
+    return {file.name: file.read_bytes().decode() for file in (path, *companions(path))}
+
+
+def pack_frame(frame: pd.DataFrame) -> dict[str, str]:
+    return {_FRAME: json.dumps(frame.to_dict("list"))}
+
+
+def export(files: dict[str, str], folder: Path, path: Path) -> None:
+    """Write what `pack_features` or `pack_frame` kept, in the format that the path ends in."""
+    if _FRAME in files:
+        write_table(pd.DataFrame(json.loads(files[_FRAME]), dtype=object), path)
+        return
+    kept = folder / _FEATURES
+    for file in (kept, *companions(kept)):
+        file.write_bytes(files[file.name].encode())
+    FeatureTable.load(kept).save(path)

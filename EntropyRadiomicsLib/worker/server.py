@@ -1,0 +1,95 @@
+"""Reads requests from standard input, one JSON object a line, and runs them in turn.
+
+A request has `task` (a function of `tasks.py`), its `arguments`, and a `folder` that the client owns. Replies are
+appended to `replies.jsonl` in that folder, where nothing that a library prints can get mixed in. By `kind`, they are:
+
+- `progress`, with `stage`, `done` and `total`, and `message`, with `text`, any number of times;
+- then one of `result` with `value`, `refused` with `text`, and `fault` with `text` and `traceback`.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, BinaryIO
+
+from EntropyRadiomicsLib.core.errors import InputError
+
+
+class Channel(logging.Handler):
+    """A request's folder and the way back to its client. It also passes on what the library logs."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(logging.INFO)
+        self.folder = folder
+
+    def send(self, kind: str, **fields: Any) -> None:
+        line = json.dumps({"kind": kind, **fields}, default=os.fspath)
+        with (self.folder / "replies.jsonl").open("a", encoding="ascii") as replies:
+            replies.write(line + "\n")
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self.send("progress", stage=stage, done=done, total=total)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.send("message", text=record.getMessage())
+
+
+def serve() -> None:
+    requests: SimpleQueue[dict[str, Any]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(_take_standard_input(), requests), daemon=True).start()
+    logger = logging.getLogger("EntropyRadiomicsLib")
+    logger.setLevel(logging.INFO)
+    while True:
+        request = requests.get()
+        channel = Channel(Path(request["folder"]))
+        logger.addHandler(channel)
+        _answer(request, channel)
+        logger.removeHandler(channel)
+
+
+def _answer(request: dict[str, Any], channel: Channel) -> None:
+    try:
+        from EntropyRadiomicsLib.worker import tasks
+
+        channel.send("result", value=getattr(tasks, request["task"])(channel, **request["arguments"]))
+    except (InputError, OSError) as error:
+        channel.send("refused", text=str(error).replace(f"{channel.folder}{os.sep}", ""))
+    except Exception as error:  # noqa: BLE001 - the client shows it as a fault, and logs the traceback
+        channel.send("fault", text=f"{type(error).__name__}: {error}", traceback=traceback.format_exc())
+
+
+def _take_standard_input() -> BinaryIO:
+    """Keep the requests from child processes. On Windows, a pending read of standard input can also hang imports."""
+    requests = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return requests
+
+
+def _listen(lines: BinaryIO, requests: SimpleQueue[dict[str, Any]]) -> None:
+    """Pass requests on. When they end, Slicer is gone: remove its last folder, and end this process and its children."""
+    request = None
+    with suppress(OSError):
+        for line in lines:
+            requests.put(request := json.loads(line))
+    if request:
+        shutil.rmtree(request["folder"], ignore_errors=True)
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(os.getpid())], check=False)
+    elif os.getsid(0) == os.getpgid(0) and os.getpgid(0) in (
+        os.getpid(),
+        os.getppid(),
+    ):  # the group is the worker's own
+        os.killpg(0, signal.SIGTERM)
+    os._exit(0)

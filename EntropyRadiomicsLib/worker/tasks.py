@@ -1,0 +1,132 @@
+"""What Slicer may ask for. Each task unpacks a request, calls a workflow and packs its outcome."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.errors import ResultWarning
+from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.core.workers import Workers
+from EntropyRadiomicsLib.protocol import Protocol, load_protocol
+from EntropyRadiomicsLib.report import scene_measurement
+from EntropyRadiomicsLib.worker import packing
+from EntropyRadiomicsLib.workflows import collect, listings, phantoms
+from EntropyRadiomicsLib.workflows.check import check
+from EntropyRadiomicsLib.workflows.extract import extract_table
+
+if TYPE_CHECKING:
+    from EntropyRadiomicsLib.worker.server import Channel
+    from EntropyRadiomicsLib.workflows.study import Study
+
+Json = dict[str, Any]
+
+
+def describe_library(channel: Channel) -> Json:
+    return {
+        "protocols": dict(listings.list_protocols().itertuples(index=False)),
+        "map_features": scene_measurement.map_features(),
+    }
+
+
+def warm_up(channel: Channel) -> None:
+    """Load the kernels, so that the first click is as fast as the next."""
+    extract_table(*phantoms.write_case(channel.folder), workers=Workers(1))
+
+
+def extract_case(channel: Channel, *, case: Json, protocol: Json) -> Json:
+    table = extract_table(_case(case), protocol=_protocol(protocol), workers=Workers(progress=channel.progress))
+    page = scene_measurement.measurement_page(table, case["colours"], case["warnings"])
+    return asdict(page) | {"files": packing.pack_features(table, channel.folder)}
+
+
+def extract_cohort(channel: Channel, *, cohort: str, output: str, protocol: Json, options: Json, cores: Json) -> Json:
+    workers = Workers(**cores, progress=channel.progress)
+    table = extract_table(cohort, protocol=_protocol(protocol), output=output, workers=workers, **options)
+    return asdict(scene_measurement.cohort_page(table)) | {"directory": Path(output).parent}
+
+
+def export_table(channel: Channel, *, files: dict[str, str], path: str) -> None:
+    packing.export(files, channel.folder, Path(path))
+
+
+def map_feature(channel: Channel, *, case: Json, protocol: Json, options: Json) -> Json:
+    from EntropyRadiomicsLib.workflows.maps import feature_map
+
+    (image,), (mask,) = case["images"].values(), case["masks"].values()
+    with warnings.catch_warnings(record=True, action="always", category=ResultWarning) as caught:
+        result = feature_map(image, mask, protocol=_protocol(protocol), progress=channel.progress, **options)
+    notes = [*case["warnings"], *(str(each.message) for each in caught if each.category is ResultWarning)]
+    return packing.pack_volume(Volume.from_sitk(result), channel.folder / "map.npy") | {"warnings": notes}
+
+
+def describe_cohort(channel: Channel, *, source: str, options: Json) -> Json:
+    return collect.outline(source, **options)._asdict()
+
+
+def check_cohort(channel: Channel, *, cohort: str, protocol: Json, options: Json) -> Json:
+    frame = check(cohort, protocol=_protocol(protocol), progress=channel.progress, **options)
+    return asdict(scene_measurement.check_page(frame)) | {"files": packing.pack_frame(frame)}
+
+
+def add_case(channel: Channel, *, cohort: str, case: Json, cells: dict[str, str], replace: bool) -> int:
+    return collect.add_case(Path(cohort), _case(case), list(case["colours"]), cells, replace=replace)
+
+
+def load_case(channel: Channel, *, cohort: str, case: int | str, options: Json) -> Json:
+    return packing.pack_case(collect.open_case(cohort, case, **options), channel.folder)
+
+
+def run_study(channel: Channel, *, source: str, label: str, output: str, protocol: Json, options: Json) -> Json:
+    from EntropyRadiomicsLib.workflows import study
+
+    automatic = protocol["source"] is None and not protocol["changes"]
+    settings = None if automatic else _protocol(protocol)
+    found = study.run_study(source, label, protocol=settings, output=output, progress=channel.progress, **options)
+    return _study_page(found, output)
+
+
+def run_demo(channel: Channel, *, output: str) -> Json:
+    from EntropyRadiomicsLib.workflows.demo import demo
+
+    return _study_page(demo(output, progress=channel.progress), output)
+
+
+def describe_model(channel: Channel, *, model: str) -> Json:
+    from EntropyRadiomicsLib.report.scene_prediction import model_sentences
+    from EntropyRadiomicsLib.workflows.predict import load_model
+
+    trained = load_model(model).trained
+    covariates = [*trained.covariates, *filter(None, [trained.site_column])]
+    return {"sequences": trained.sequences, "covariates": covariates, "summary": model_sentences(trained)}
+
+
+def predict(channel: Channel, *, model: str, covariates: Json, case: Json | None = None, source: str = "") -> Json:
+    from EntropyRadiomicsLib.report.scene_prediction import prediction_page
+    from EntropyRadiomicsLib.workflows.predict import load_model
+
+    loaded = load_model(model)
+    scored = loaded.score(_case(case) if case else source, covariates=covariates, progress=channel.progress)
+    notes = [*(case["warnings"] if case else ()), *scored.failures, *scored.warnings]
+    page = prediction_page(scored.predictions, loaded.trained, notes, scored.validation)
+    return asdict(page) | {"files": packing.pack_frame(scored.predictions)}
+
+
+def _case(case: Json) -> Case:
+    return Case(case["patient"], case["images"], case["masks"])
+
+
+def _protocol(protocol: Json) -> Protocol:
+    return load_protocol(protocol["source"] or "default", protocol["changes"])
+
+
+def _study_page(study: Study, output: str) -> Json:
+    from EntropyRadiomicsLib.report.scene_study import study_page
+
+    return asdict(study_page(study.result, study.table, synthetic=study.synthetic)) | {
+        "directory": output,
+        "has_report": True,
+    }

@@ -1,0 +1,155 @@
+"""Working on a cohort by hand: see what it holds, open one case, add one case."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core import names
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.io.cohort import read_cohort, source_kind
+from EntropyRadiomicsLib.io.images import read_image
+from EntropyRadiomicsLib.io.regions import read_regions
+from EntropyRadiomicsLib.io.tables import join_labels, match_column, read_table
+from EntropyRadiomicsLib.io.writing import write_table
+
+_FILE_COLUMN = re.compile(r"(image|mask)([_ ].+)?", re.IGNORECASE)
+
+
+class Outline(NamedTuple):
+    """The columns that could be a label or a covariate, and a title for each case that has images."""
+
+    columns: list[str]
+    cases: list[str]
+    warnings: list[str]
+
+
+class OpenCase(NamedTuple):
+    """A case's images and regions by sequence name."""
+
+    patient: str
+    images: dict[str, Volume]
+    regions: dict[str, list[Region]]
+    warnings: list[str]
+
+
+def outline(source: str | Path, *, patient: str = "patient", labels: str | Path | None = None) -> Outline:
+    """What a cohort or a feature table holds. No image is opened."""
+    kind = source_kind(source)
+    if kind == "image":
+        raise InputError(f"{source} is one image. Choose a cohort table, a folder of patients or a feature table.")
+    if kind == "features":
+        frame, warnings = read_table(source), []
+        if labels is not None:
+            frame, warnings = join_labels(frame, labels, patient=patient)
+        unusable = (match_column(frame.columns, patient), "slice")
+        columns = [name for name in frame.columns if name not in unusable and not names.parse(name)]
+        return Outline(_describing(columns), [], warnings)
+    cohort = read_cohort(source, patient=patient, labels=labels)
+    columns = list(dict.fromkeys(name for case in cohort.cases for name in case.cells))
+    return Outline([*_describing(columns), "segment"], [_title(case) for case in cohort.cases], cohort.warnings)
+
+
+def open_case(cohort: str | Path, which: int | str, *, patient: str = "patient") -> OpenCase:
+    """The case at that position, counted from 0, or a patient's first case."""
+    cases = read_cohort(cohort, patient=patient).cases
+    case = next((case for number, case in enumerate(cases) if which in (number, case.patient)), None)
+    if case is None:
+        raise InputError(f"{cohort} has no case {which!r}. Give a patient's ID, or a number below {len(cases)}.")
+    images = {name: read_image(source) for name, source in case.images.items() if source is not None}
+    if not images:
+        raise InputError(f"Patient {case.patient} has no image in {cohort}.")
+    opened = OpenCase(case.patient, images, {}, [])
+    for name, image in images.items():
+        if (mask := case.masks.get(name, case.masks.get(""))) is None:
+            continue
+        try:
+            opened.regions[name], messages = read_regions(mask, image, case.segments, align=True)
+        except InputError as error:  # the image is still worth seeing, to draw the mask again
+            messages = [str(error)]
+        opened.warnings.extend(messages)
+    return opened
+
+
+def add_case(table: Path, case: Case, segments: Sequence[str], cells: Mapping[str, str], *, replace: bool) -> int:
+    """Copy a case's files beside a cohort table, add a row for each segment, and return the number of patients.
+
+    The table is made if it is not there. With `replace`, the rows take the place of the patient's rows of the same
+    segments; no file is ever overwritten or removed.
+    """
+    patient = case.patient.strip()
+    if not patient:
+        raise InputError("The patient's ID is empty. Give the same ID to all of a patient's lesions.")
+    if table.suffix.lower() != ".csv":
+        raise InputError(f"Cases can be added only to a .csv table, and {table} is not one. Save it as CSV.")
+    if taken := [name for name in cells if not _describing([name]) or match_column(["patient", "segment"], name)]:
+        raise InputError(f"'{taken[0]}' cannot name a label's column. Use a name such as 'diagnosis'.")
+    folder = _new_folder(table.parent / "cases", patient)
+    copies = _copies(case, folder)
+    row = {
+        "patient": patient,
+        **{name: copy.relative_to(table.parent).as_posix() for name, (_, copy) in copies.items()},
+    }
+    added = pd.DataFrame([{**row, "segment": segment, **cells} for segment in segments])
+    frame = _appended(read_table(table), added, replace=replace) if table.exists() else added
+    folder.mkdir(parents=True)
+    try:
+        for source, copy in copies.values():
+            shutil.copyfile(source, copy)
+        write_table(frame, table)
+    except OSError:
+        shutil.rmtree(folder)
+        raise
+    return int(frame[match_column(frame.columns, "patient")].nunique())
+
+
+def _describing(columns: Sequence[str]) -> list[str]:
+    return [
+        name for name in columns if name and not name.startswith(names.DIAGNOSTICS) and not _FILE_COLUMN.fullmatch(name)
+    ]
+
+
+def _title(case: Case) -> str:
+    image = next((Path(source).name for source in case.images.values() if isinstance(source, Path)), "")
+    return " · ".join(filter(None, [case.patient, *case.segments, image]))
+
+
+def _new_folder(parent: Path, patient: str) -> Path:
+    name = re.sub(r"[^\w-]+", "_", patient)[:40]
+    return next(folder for number in count(1) if not (folder := parent / f"{name}-{number}").exists())
+
+
+def _copies(case: Case, folder: Path) -> dict[str, tuple[Path, Path]]:
+    """Each file and its copy, by the cohort's column."""
+    files = {f"image_{name}".rstrip("_"): Path(str(source)) for name, source in case.images.items()}
+    files |= {f"mask_{name}".rstrip("_"): Path(str(source)) for name, source in case.masks.items()}
+    return {column: (source, folder / source.name) for column, source in files.items()}
+
+
+def _appended(frame: pd.DataFrame, added: pd.DataFrame, *, replace: bool) -> pd.DataFrame:
+    spelled = {name: match_column(frame.columns, name) or name for name in added.columns}
+    patient, segment = spelled["patient"], spelled["segment"]
+    wanted = [name for name in added.columns if name.startswith("image")]
+    if patient not in frame or any(spelled[name] not in frame for name in wanted):
+        raise InputError(
+            f"This case needs the columns patient, {', '.join(wanted)}, and the table has {', '.join(frame.columns)}. "
+            "Name the volumes as the cohort's sequences are named, or start another cohort."
+        )
+    added = added.rename(columns=spelled)
+    same = frame[patient] == added[patient].iloc[0]
+    if segment in frame:
+        same &= frame[segment].isin([*added[segment], ""])
+    if same.any() and not replace:
+        raise InputError(
+            f"Patient {added[patient].iloc[0]} is already in the cohort with this segment. Choose to replace it or, "
+            "for another lesion, give the segment another name."
+        )
+    return pd.concat([frame[~same], added], ignore_index=True).fillna("")

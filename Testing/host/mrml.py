@@ -1,0 +1,62 @@
+"""A real MRML scene with Slicer's module logics, from the `slicer-core` package. It needs no Qt."""
+
+import types
+from pathlib import Path
+
+import slicer
+import vtk
+
+_LOGICS = {
+    "Colors": "vtkSlicerColorLogic",
+    "Volumes": "vtkSlicerVolumesLogic",
+    "Terminologies": "vtkSlicerTerminologiesModuleLogic",
+    "Segmentations": "vtkSlicerSegmentationsModuleLogic",
+    "Tables": "vtkSlicerTablesLogic",
+    "Plots": "vtkSlicerPlotsLogic",
+    "Texts": "vtkSlicerTextsLogic",
+}
+logics = {}
+
+
+def start(home: Path):
+    """Set `slicer.mrmlScene`, and return the application logic. `home` is a folder for temporary files."""
+    slicer.mrmlScene = scene = slicer.vtkMRMLScene()
+    slicer.modules = types.ModuleType("slicer.modules")
+    scene.SetCacheManager(slicer.vtkCacheManager())
+    scene.GetCacheManager().SetRemoteCacheDirectory(str(home / "cache"))
+    scene.SetDataIOManager(slicer.vtkDataIOManager())
+    scene.GetDataIOManager().SetCacheManager(scene.GetCacheManager())
+    logics["Application"] = application = slicer.vtkSlicerApplicationLogic()
+    application.SetMRMLScene(scene)
+    application.SetHomeDirectory(str(home))
+    application.SetTemporaryPath(str(home))
+    vtk.vtkObject.GlobalWarningDisplayOff()  # the package has no colour or terminology files
+    for name, className in _LOGICS.items():
+        logics[name] = logic = getattr(slicer, className)()
+        logic.SetMRMLApplicationLogic(application)
+        application.SetModuleLogic(name, logic)
+        logic.SetMRMLScene(scene)
+    vtk.vtkObject.GlobalWarningDisplayOn()
+    application.SetColorLogic(logics["Colors"])
+    return application
+
+
+def close_scene():
+    vtk.vtkObject.GlobalWarningDisplayOff()
+    slicer.mrmlScene.Clear(False)
+    vtk.vtkObject.GlobalWarningDisplayOn()
+
+
+def save_and_reopen(path: Path):
+    """Save the scene as a bundle, close it and open the bundle."""
+    assert slicer.mrmlScene.WriteToMRB(str(path))
+    close_scene()
+    assert slicer.mrmlScene.ReadFromMRB(str(path))
+
+
+def load_volume(path, name=None):
+    return logics["Volumes"].AddArchetypeVolume(str(path), name or Path(path).name.split(".")[0], 0)
+
+
+def load_segmentation(path):
+    return logics["Segmentations"].LoadSegmentationFromFile(str(path))

@@ -1,0 +1,114 @@
+"""Stand-ins for the CTK and qMRML widgets that the module uses.
+
+`VISIBLE` lists the slots, invokables and signals that the real class has too. `audit.py` checks them, and the
+properties, against its header.
+"""
+
+import slicer
+from PyQt5.QtCore import QRect, Qt, pyqtProperty, pyqtSignal
+from PyQt5.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QMessageBox,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
+    QStylePainter,
+    QWidget,
+)
+
+
+def _stored(kind, name, default):
+    """A property that redraws its widget when it is set."""
+
+    def write(self, value):
+        self.__dict__[f"_{name}"] = value
+        self._update()
+
+    return pyqtProperty(kind, lambda self: self.__dict__.get(f"_{name}", default), write)
+
+
+class ctkCollapsibleButton(QAbstractButton):
+    BASE, VISIBLE = QAbstractButton, ()
+    BAR = 26
+
+    collapsed = _stored(bool, "collapsed", False)
+
+    def __init__(self, parent=None):
+        super().__init__(parent)
+        self.setContentsMargins(0, self.BAR, 0, 0)
+        self.setSizePolicy(QSizePolicy.Preferred, QSizePolicy.Maximum)
+        self.clicked.connect(lambda: self.setProperty("collapsed", not self.collapsed))
+
+    def _update(self):
+        self.setMaximumHeight(self.BAR if self.collapsed else 16777215)
+        self.update()
+
+    def hitButton(self, position):
+        return position.y() < self.BAR
+
+    def paintEvent(self, event):
+        painter, option = QStylePainter(self), QStyleOptionButton()
+        option.initFrom(self)
+        option.rect = QRect(0, 0, self.width(), self.BAR)
+        painter.drawControl(QStyle.CE_PushButtonBevel, option)
+        painter.drawText(option.rect.adjusted(24, 0, 0, 0), Qt.AlignVCenter, self.text())
+        option.rect = QRect(7, 7, 12, 12)
+        arrow = QStyle.PE_IndicatorArrowRight if self.collapsed else QStyle.PE_IndicatorArrowDown
+        painter.drawPrimitive(arrow, option)
+
+
+class ctkMessageBox(QMessageBox):
+    BASE, VISIBLE = QMessageBox, ()
+
+    def deleteLater(self):
+        """`slicer.util.messageBox` asks for this before it shows the box; PyQt would delete it inside `exec_`."""
+
+
+class qMRMLNodeComboBox(QComboBox):
+    """The real class is a QWidget that holds a combo box, so none of QComboBox can be seen."""
+
+    BASE = QWidget
+    VISIBLE = ("setMRMLScene", "setCurrentNode", "currentNode", "nodeActivated(vtkMRMLNode*)")
+
+    nodeActivated = pyqtSignal(object)
+    nodeTypes = _stored("QStringList", "nodeTypes", [])
+    hideChildNodeTypes = _stored("QStringList", "hideChildNodeTypes", [])
+    noneEnabled = _stored(bool, "noneEnabled", False)
+    noneDisplay = _stored(str, "noneDisplay", "None")
+    addEnabled = _stored(bool, "addEnabled", True)
+    removeEnabled = _stored(bool, "removeEnabled", True)
+
+    def __init__(self, parent=None):
+        super().__init__(parent)
+        self._scene = None
+        self.setEnabled(False)
+        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
+        self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.activated.connect(lambda: self.nodeActivated.emit(self.currentNode()))
+
+    def setMRMLScene(self, scene):
+        self._scene = scene
+        for event in (scene.NodeAddedEvent, scene.NodeRemovedEvent, scene.EndImportEvent):
+            scene.AddObserver(event, lambda *_: self._update())
+        self.setEnabled(True)
+        self._update()
+
+    def currentNode(self):
+        return self._scene.GetNodeByID(self.currentData()) if self._scene and self.currentData() else None
+
+    def setCurrentNode(self, node):
+        self._update()
+        self.setCurrentIndex(self.findData(node.GetID() if node else ""))
+
+    def _update(self):
+        if self._scene is None:
+            return
+        current = self.currentData()
+        self.clear()
+        if self.noneEnabled:
+            self.addItem(self.noneDisplay, "")
+        for node in (node for kind in self.nodeTypes for node in slicer.util.getNodesByClass(kind)):
+            if not node.GetHideFromEditors() and not any(map(node.IsA, self.hideChildNodeTypes)):
+                self.addItem(node.GetName(), node.GetID())
+        self.setCurrentIndex(max(0, self.findData(current)))
