@@ -29,8 +29,8 @@ def perturbed(image: Volume, region: Region, pixels: float, random: Generator) -
     reach = math.ceil(3 * pixels)
     box = grown(region.box, [0 if axis == across else reach for axis in range(3)], image.array.shape)
     mask = mask_on(region, box).copy()
-    points = np.indices(mask.shape, sparse=True)
-    points = [(index - index.mean()) * step for index, step in zip(points, image.spacing, strict=True)]
+    places = [(np.arange(size) - (size - 1) / 2) * step for size, step in zip(mask.shape, image.spacing, strict=True)]
+    points = list(np.ix_(*places))
     wander = _smooth_field(points, 2 * _radius(image, region, across), random)
     shift = np.clip(pixels * math.sqrt(0.5) * (random.normal() + wander), -reach, reach)
     for plane, moves in zip(np.moveaxis(mask, across, 0), np.moveaxis(shift, across, 0), strict=True):

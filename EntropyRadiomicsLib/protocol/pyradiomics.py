@@ -83,7 +83,8 @@ def translate(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """
     parameters = _section(parameters, _SECTIONS, "the top level")
     setting = _section(parameters.get("setting"), _SETTING_KEYS, "`setting`")
-    if _section(parameters.get("voxelSetting"), _VOXEL_KEYS, "`voxelSetting`").get("maskedKernel") is False:
+    voxel_setting = _section(parameters.get("voxelSetting"), _VOXEL_KEYS, "`voxelSetting`")
+    if voxel_setting.get("maskedKernel") is False:
         raise _refusal("maskedKernel", "a map's windows always stay inside the mask. Remove it")
     for key in _SWITCHES:
         if not isinstance(setting.get(key) or False, bool):
@@ -102,6 +103,7 @@ def translate(parameters: Mapping[str, Any]) -> dict[str, Any]:
         "overrides": [
             _override(name, custom, setting) for name, custom in image_types.items() if custom.keys() & _FEATURE_KEYS
         ],
+        "maps": _given(voxel_setting, {"kernelRadius": "radius"}),
     }
 
 

@@ -4,7 +4,9 @@ import ast
 import csv
 
 import pytest
+import SimpleITK as sitk
 
+from EntropyRadiomicsLib.reference.pyradiomics import execute
 from Testing.unit.pipeline.lesions import values
 
 CASES = ("brain1", "brain2", "breast1", "lung1", "lung2")
@@ -17,10 +19,11 @@ CONFIGURATIONS = {
     "glszm": MATRIX,
     "ngtdm": MATRIX,
     "shape": ("", "_resampling"),
-    "shape2D": ("_shape2D",),
 }
 # The lung images are cropped, and these two depend on the whole image.
 UNUSABLE = {f"{case}_{step}" for case in ("lung1", "lung2") for step in ("normalization", "resampling")}
+# For brain1, PyRadiomics itself no longer gives these four baseline values, so its live ones stand in.
+OUTDATED = [f"original_shape_{name}" for name in ("MeshVolume", "SurfaceArea", "Sphericity", "SurfaceVolumeRatio")]
 
 
 def baseline(folder, family):
@@ -30,17 +33,35 @@ def baseline(folder, family):
     return {column: {key: cells[at] for key, cells in lines.items()} for at, column in enumerate(columns)}
 
 
+def wanted(column, family):
+    """A baseline column's parameter file and values."""
+    expected = {name: float(cell) for name, cell in column.items() if name.startswith("original_")}
+    setting = ast.literal_eval(column["diagnostics_Configuration_Settings"])
+    return {"setting": setting, "featureClass": {family: [name.split("_")[2] for name in expected]}}, expected
+
+
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("family", [family for family in CONFIGURATIONS if family != "shape2D"])
+@pytest.mark.parametrize("family", CONFIGURATIONS)
 def test_every_usable_baseline_column_is_reproduced(data, family, case):
     folder = data / "pyradiomics_baseline"
     table = baseline(folder, family)
     assert set(table) == {name + ending for name in CASES for ending in CONFIGURATIONS[family]}
     for column in sorted({case + ending for ending in CONFIGURATIONS[family]} - UNUSABLE):
-        expected = {name: float(cell) for name, cell in table[column].items() if name.startswith("original_")}
-        parameters = {
-            "setting": ast.literal_eval(table[column]["diagnostics_Configuration_Settings"]),
-            "featureClass": {family: [name.split("_")[2] for name in expected]},
-        }
-        found = values(folder / f"{case}_image.nrrd", folder / f"{case}_label.nrrd", parameters)
-        assert found == pytest.approx(expected, rel=1e-6), column
+        parameters, expected = wanted(table[column], family)
+        files = folder / f"{case}_image.nrrd", folder / f"{case}_label.nrrd"
+        if (family, case) == ("shape", "brain1"):
+            pytest.importorskip("radiomics")
+            live = execute(*files, parameters)
+            assert live == pytest.approx(expected, rel=1e-2)
+            expected |= {name: live[name] for name in OUTDATED}
+        assert values(*files, parameters) == pytest.approx(expected, rel=1e-6), column
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_2d_shape_baseline_is_reproduced_from_a_mask_of_one_slice(data, case):
+    folder = data / "pyradiomics_baseline"
+    parameters, expected = wanted(baseline(folder, "shape2D")[f"{case}_shape2D"], "shape2D")
+    mask = sitk.ReadImage(folder / f"{case}_label.nrrd")
+    largest = int(sitk.GetArrayViewFromImage(mask).sum(axis=(1, 2)).argmax())
+    found = values(folder / f"{case}_image.nrrd", mask[:, :, largest : largest + 1], parameters)
+    assert found == pytest.approx(expected, rel=1e-6)

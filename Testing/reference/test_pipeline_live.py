@@ -2,16 +2,18 @@
 
 import numpy as np
 import pytest
+import scipy.special
 import SimpleITK as sitk
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.protocol import load_protocol
+from EntropyRadiomicsLib.reference.pyradiomics import execute
+from Testing.reference.filter_peers import _sph_harm
 from Testing.unit.pipeline.lesions import PLAIN, assert_same, lesion, picture, single, values
 
 pytest.importorskip("radiomics")
-from EntropyRadiomicsLib.reference.pyradiomics import execute
 
 CLASSES = dict.fromkeys(("shape", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm"))
 FEW = dict.fromkeys(("firstorder", "glrlm"))
@@ -57,9 +59,7 @@ FILTERS = [
 
 
 def assert_agree(image, mask, parameters):
-    expected = {
-        name: float(value) for name, value in execute(image, mask, parameters).items() if "diagnostics" not in name
-    }
+    expected = execute(image, mask, parameters)
     assert expected
     assert values(image, mask, parameters) == pytest.approx(expected, rel=1e-6, abs=1e-9)
 
@@ -88,6 +88,12 @@ def test_a_picture_agrees(setting):
     image, mask = (volume.to_sitk()[:, :, 0] for volume in picture(dtype=np.int16))
     image_types = {"Original": {}, "Wavelet": {}, "LoG": {"sigma": [2.0]}}
     assert_agree(image, mask, {"imageType": image_types, "setting": setting, "featureClass": FEW | {"shape2D": None}})
+
+
+def test_lbp_in_3d_agrees(monkeypatch):
+    monkeypatch.setattr(scipy.special, "sph_harm", _sph_harm, raising=False)  # SciPy has dropped it
+    parameters = {"imageType": {"LBP3D": {"binWidth": 0.5}}, "featureClass": FEW}
+    assert_agree(*map(tilted, lesion()), parameters)
 
 
 def test_a_large_integer_image_is_truncated_alike_though_only_its_lesion_is_resampled():

@@ -11,3 +11,5 @@ features:
   bin_width: 25
   force_2d_axis: 0
 entropy: null
+maps:
+  radius: 1
