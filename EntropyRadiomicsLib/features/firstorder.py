@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from EntropyRadiomicsLib.features.cells import Array, count_log, entropy, inner, leaf, store, summing
-from EntropyRadiomicsLib.features.levels import level_of, levels_per_unit
+from EntropyRadiomicsLib.features.levels import DOUBLE_ROUND_OFF, level_of, levels_per_unit
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 COLUMNS = (
@@ -39,8 +39,9 @@ def _statistics(
         mean, deviation, variance, third, fourth = _moments(x)
         middle = x[_count_below(x, p10) : _count_below(x, np.nextafter(p90, math.inf))]
         robust = _moments(middle)[1] if len(middle) else math.nan
-        skewness = third / (variance * math.sqrt(variance)) if high > low else flat
-        kurtosis = fourth / (variance * variance) - excess if high > low else flat
+        varies = high - low > DOUBLE_ROUND_OFF * max(-low, high)
+        skewness = third / (variance * math.sqrt(variance)) if varies else flat
+        kurtosis = fourth / (variance * variance) - excess if varies else flat
         square = variance + (mean + shift) * (mean + shift)
         bits, uniformity = _histogram_statistics(x, edges)
         row = out[region]

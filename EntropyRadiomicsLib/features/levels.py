@@ -12,7 +12,7 @@ from EntropyRadiomicsLib.protocol.features import MOST_LEVELS, FeatureSettings
 
 MANY_LEVELS = 1000
 _COLLAPSED_SHARE = 0.99
-_DOUBLE_ROUND_OFF = 1e-12
+DOUBLE_ROUND_OFF = 1e-12
 _SINGLE_ROUND_OFF = 2.4e-7
 
 
@@ -27,7 +27,7 @@ def bin_edges(ordered: Array, settings: FeatureSettings, *, needed: bool = True)
     if not needed:
         return np.array([low])
     exact = settings.convention == "pyradiomics"
-    slack = 0.0 if exact else _DOUBLE_ROUND_OFF * max(-low, high)
+    slack = 0.0 if exact else DOUBLE_ROUND_OFF * max(-low, high)
     if settings.bin_width is not None:
         edges = _edges_by_width(low, high, settings.bin_width, slack, settings)
     else:
@@ -40,6 +40,11 @@ def bin_edges(ordered: Array, settings: FeatureSettings, *, needed: bool = True)
             slack = min(_SINGLE_ROUND_OFF * max(-low, high), 0.01 * width)
         edges = np.arange(settings.bin_count) * width + (start - slack)
     return edges[: max(1, edges.searchsorted(high, "right"))]
+
+
+def is_flat(ordered: Array) -> bool:
+    """Whether sorted intensities differ by no more than round-off."""
+    return bool(ordered[-1] - ordered[0] <= DOUBLE_ROUND_OFF * max(-ordered[0], ordered[-1]))
 
 
 def _edges_by_width(low: float, high: float, width: float, slack: float, settings: FeatureSettings) -> Array:
@@ -62,8 +67,9 @@ def _edges_by_width(low: float, high: float, width: float, slack: float, setting
 def _is_single_precision(ordered: Array) -> bool:
     """Whether the intensities were rounded to 32-bit floats, whatever they are stored as now."""
     sample = ordered[:: len(ordered) // 64 + 1]
-    mantissas = np.frexp(sample)[0] * 2.0**24
-    return not (mantissas % 1).any() and bool((sample % 1).any())
+    if (np.frexp(sample)[0] * 2.0**24 % 1).any():
+        return False
+    return max(-ordered[0], ordered[-1]) > 2**24 or bool((sample % 1).any())  # smaller whole numbers are exact
 
 
 def level_counts(ordered: Array, edges: Array) -> Array:
@@ -79,7 +85,7 @@ def binning_warnings(ordered: Array, counts: Array, settings: FeatureSettings) -
     """What a user should know if the levels do not describe the region well."""
     warnings = []
     if np.sort(counts)[-2:].sum() >= _COLLAPSED_SHARE * len(ordered):
-        if ordered[0] == ordered[-1]:
+        if is_flat(ordered):
             advice = "The region has one intensity: check that the mask lies on the lesion."
         elif settings.bin_width is None:
             advice = "The region has very few intensities, or outliers that resegmentation would remove."

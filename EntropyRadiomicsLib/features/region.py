@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features import firstorder, haralick, lbp, shape, shape2d, sift
 from EntropyRadiomicsLib.features.catalogue import chosen
 from EntropyRadiomicsLib.features.cells import Array
-from EntropyRadiomicsLib.features.levels import bin_edges, binning_warnings, level_counts, place_levels
+from EntropyRadiomicsLib.features.levels import bin_edges, binning_warnings, is_flat, level_counts, place_levels
 from EntropyRadiomicsLib.features.neighbours import Stack, reach_in, with_border
 from EntropyRadiomicsLib.features.texture import TEXTURE_FAMILIES, column_of, texture_values
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
@@ -174,7 +174,7 @@ def _add_chosen(result: Measurements, found: Measurements, family: str, names: d
 def _reason(family: str, name: str, row: Array, ordered: Array, counts: Array) -> str:
     """Why a value of the family's row is not a number."""
     if family == "firstorder":
-        if ordered[0] == ordered[-1]:
+        if is_flat(ordered):
             return "every voxel of the region has the same intensity"
         if name.endswith("RobustMeanAbsoluteDeviation") and len(ordered) == 2:
             return "no voxel lies between the 10th and the 90th percentile"

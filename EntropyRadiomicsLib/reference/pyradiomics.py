@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
@@ -94,22 +94,32 @@ def execute(image: Any, mask: Any, parameters: Mapping[str, Any], voxel_based: b
     Returns:
         Each column's number, or with `voxel_based` its SimpleITK image, which covers the mask's box and a border.
     """
+    return extractor(parameters, voxel_based=voxel_based)(image, mask)
+
+
+def extractor(parameters: Mapping[str, Any], *, voxel_based: bool = False) -> Callable[[Any, Any], dict[str, Any]]:
+    """`execute` as a function of the image and the mask, with the parameters checked once."""
     import SimpleITK as sitk
 
-    image, mask = (each.to_sitk() if isinstance(each, Volume) else each for each in (image, mask))
-    image, mask = (each if isinstance(each, sitk.Image) else sitk.ReadImage(str(each)) for each in (image, mask))
-    if image.GetPixelID() in (sitk.sitkUInt8, sitk.sitkInt8):  # its binning overflows on these
-        image = sitk.Cast(image, sitk.sitkInt16)
     parameters = deepcopy(dict(parameters))
     parameters["setting"] = {"additionalInfo": False, **(parameters.get("setting") or {})}
     with _quietly() as radiomics:
-        extractor = radiomics.featureextractor.RadiomicsFeatureExtractor(parameters)
-        found = extractor.execute(image, mask, voxelBased=voxel_based)
-    return {
-        name: value if voxel_based else float(np.real(value))
-        for name, value in found.items()
-        if not name.startswith("diagnostics_")
-    }
+        theirs = radiomics.featureextractor.RadiomicsFeatureExtractor(parameters)
+
+    def run(image: Any, mask: Any) -> dict[str, Any]:
+        image, mask = (each.to_sitk() if isinstance(each, Volume) else each for each in (image, mask))
+        image, mask = (each if isinstance(each, sitk.Image) else sitk.ReadImage(str(each)) for each in (image, mask))
+        if image.GetPixelID() in (sitk.sitkUInt8, sitk.sitkInt8):  # its binning overflows on these
+            image = sitk.Cast(image, sitk.sitkInt16)
+        with _quietly():
+            found = theirs.execute(image, mask, voxelBased=voxel_based)
+        return {
+            name: value if voxel_based else float(np.real(value))
+            for name, value in found.items()
+            if not name.startswith("diagnostics_")
+        }
+
+    return run
 
 
 def _refuse_what_it_lacks(settings: FeatureSettings) -> None:
