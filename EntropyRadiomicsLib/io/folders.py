@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -71,8 +71,17 @@ def read_folder(root: Path, patient: str) -> tuple[Sheet, list[str]]:
         note += f" The column 'class' holds {listing(dict.fromkeys(columns['class']))}."
     if len(images) == len(items):
         note += " No file is named as a mask, so each image is measured whole."
-    strays = [f"These masks match no image by name: {listing(unused)}. Name each as its image, plus _mask."]
-    return Sheet(str(root), dict(columns), range(1, len(rows) + 1)), [note, *(strays if unused else [])]
+    return Sheet(str(root), dict(columns), range(1, len(rows) + 1)), [note, *_doubts(rows, unused)]
+
+
+def _doubts(rows: list[dict[str, str]], unused: list[str]) -> list[str]:
+    doubts = []
+    if unused:
+        doubts.append(f"These masks match no image by name: {listing(unused)}. Name each as its image, plus _mask.")
+    classes = Counter(patient for patient, _ in dict.fromkeys((row["patient"], row.get("class")) for row in rows))
+    if shared := [patient for patient, count in classes.items() if count > 1]:
+        doubts.append(f"These are in several classes, and each counts as one patient: {listing(shared)}.")
+    return doubts
 
 
 def _items(root: Path) -> list[_Item]:

@@ -109,14 +109,18 @@ def source_files(source: Source | None) -> list[Path]:
     return [path, *filter(sources.exists, parts)]
 
 
+def check_volume_path(path: str | os.PathLike[str]) -> None:
+    """Refuse a name that `write_volume` would refuse, before the work that fills the volume."""
+    if not Path(path).name.lower().endswith(_WRITABLE):
+        raise InputError(f"{path} cannot hold a volume. End its name with one of {sources.listing(_WRITABLE)}.")
+
+
 def write_volume(volume: Volume, path: str | os.PathLike[str]) -> None:
     """Write NRRD, NIfTI or MHA, whole or not at all."""
     import SimpleITK as sitk
 
-    path = Path(path)
-    if not path.name.lower().endswith(_WRITABLE):
-        raise InputError(f"{path} cannot hold a volume. End its name with one of {sources.listing(_WRITABLE)}.")
-    with replacing(path) as partial:
+    check_volume_path(path)
+    with replacing(Path(path)) as partial:
         lower = partial.with_name(partial.name.lower())
         try:
             sitk.WriteImage(volume.to_sitk(), str(lower), useCompression=True)

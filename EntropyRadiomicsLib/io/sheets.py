@@ -150,8 +150,7 @@ def _lines(path: Path) -> Any:
     else:
         lines = _text_lines(path, is_gzip=start[:2] == b"\x1f\x8b")
     for number, cells in lines:
-        check_table(str(path), number // 2, 1)  # empty rows count too, though less
-        check_table(str(path), 1, len(cells))
+        check_table(str(path), number - 1, len(cells))
         if any(map(str.strip, cells)):
             yield number, cells
 
@@ -173,6 +172,8 @@ def _text_lines(path: Path, *, is_gzip: bool) -> Iterator[Line]:
                         raise csv.Error("a quote is never closed")
                     return
                 number += 1
+                if number == 2 * _SAMPLE:
+                    _check_size(path, delimiter, is_gzip=is_gzip)
                 yield number, cells
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or as xlsx.") from error
@@ -180,6 +181,16 @@ def _text_lines(path: Path, *, is_gzip: bool) -> Iterator[Line]:
         raise InputError(f"Row {number + 1} of {path} cannot be read: {error}. Check its quotes.") from error
     except (OSError, EOFError, zlib.error) as error:
         raise damaged(path, str(error)) from error
+
+
+def _check_size(path: Path, delimiter: str, *, is_gzip: bool) -> None:
+    """Count a long table's rows and cells in its bytes, which takes no memory and little time."""
+    rows = cells = 0
+    with gzip.open(path) if is_gzip else path.open("rb") as stream:
+        while block := stream.read(1 << 22):
+            rows += max(block.count(b"\n"), block.count(b"\r"))
+            cells += block.count(delimiter.encode())
+            check_table(str(path), rows - 1, cells // max(rows, 1))
 
 
 def _bounded_lines(stream: IO[str], path: Path) -> Iterator[str]:

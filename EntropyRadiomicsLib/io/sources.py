@@ -100,7 +100,7 @@ def data_files(path: Path) -> list[Path]:
     """The files that hold the voxels of a detached header; none for any other file."""
     if path.suffix.lower() == ".hdr":
         names = [path.stem + suffix for suffix in (".img", ".IMG", ".img.gz", ".IMG.GZ")]
-        return [path.with_name(name) for name in names if path.with_name(name).exists()][:1]
+        return [path.with_name(next((name for name in names if path.with_name(name).exists()), names[0]))]
     if split_suffix(path.name)[1] not in ("nrrd", "meta"):
         return []
     header = head(path, 1 << 16).decode(errors="replace").split("\n\n")[0]

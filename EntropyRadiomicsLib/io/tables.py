@@ -112,7 +112,7 @@ def _floats(cells: pd.Series) -> np.ndarray:
 def _parsed(sheet: Sheet, name: str, mark: str | None, *, is_feature: bool) -> Any:
     cells = sheet.columns[name]
     is_diagnostic = name.startswith(names.DIAGNOSTICS)
-    if is_diagnostic and name.endswith("_modality"):
+    if is_diagnostic and name.endswith(("_modality", "_protocol")):
         return cells
     values = numbers.plain_numbers(cells) if mark != "," else None
     if values is not None:
