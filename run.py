@@ -3,6 +3,7 @@
 python run.py demo [DIR]      install, then study synthetic lesions into DIR (by default demo/)
 python run.py test [ARGS]     install the test tools and run every test, or pytest with ARGS
 python run.py lint            ruff on all code, mypy on the source, and the import layers
+python run.py docs            write the pages that are made from the code
 python run.py bench [ARGS]    the benchmarks; see docs/performance.md
 """
 
@@ -77,6 +78,11 @@ def lint() -> int:
     return max(run(program(".venv", tool), *arguments) for tool, *arguments in checks)
 
 
+def docs() -> int:
+    install(".venv", "-e", ".")
+    return run(program(".venv"), "-m", "Testing.generated_docs")
+
+
 def bench(*arguments: str) -> int:
     install_for_tests()
     install_host()
@@ -86,7 +92,7 @@ def bench(*arguments: str) -> int:
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036 - whatever Python the user has runs this file
         sys.exit("EntropyRadiomics needs Python 3.11 or later.")
-    commands = {"demo": demo, "test": test, "lint": lint, "bench": bench}
+    commands = {"demo": demo, "test": test, "lint": lint, "docs": docs, "bench": bench}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     sys.exit(commands[sys.argv[1]](*sys.argv[2:]))

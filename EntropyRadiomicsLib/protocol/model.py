@@ -6,6 +6,8 @@ import hashlib
 from functools import lru_cache
 from typing import Literal
 
+from pydantic import Field
+
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
 from EntropyRadiomicsLib.protocol.base import Settings
@@ -23,9 +25,9 @@ MEASURING = ("regions", "preprocess", "filters", "features", "overrides", "entro
 class Protocol(Settings):
     """All settings of a study. Get one from `load_protocol`."""
 
-    format: Literal[1] = 1
-    name: str = "custom"
-    description: str = ""
+    format: Literal[1] = Field(1, description="The version of the protocol format.")
+    name: str = Field("custom", max_length=200, description="The protocol's name; by default, that of its file.")
+    description: str = Field("", description="What the protocol is for.")
     regions: RegionSettings = RegionSettings()
     preprocess: PreprocessSettings = PreprocessSettings()
     filters: FilterSettings = FilterSettings()

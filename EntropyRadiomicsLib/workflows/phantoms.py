@@ -47,7 +47,7 @@ def write_cohort(directory: str | Path, patients: int = 40, *, seed: int = 0) ->
     for number in range(1, patients + 1):
         generator = np.random.default_rng([seed, number])
         diagnosis, patient = list(GRAIN)[number % 2], f"phantom{number:02}"
-        image, mask = _write(directory, patient, phantom(GRAIN[diagnosis] * generator.lognormal(0, 0.1), generator))
+        image, mask = _write(directory, patient, phantom(GRAIN[diagnosis] * generator.lognormal(0, 0.13), generator))
         extras = {"age": generator.integers(40, 85), "sex": generator.choice(["F", "M"]), "site": "AB"[number // 2 % 2]}
         rows.append({"patient": patient, "image": image.name, "mask": mask.name, "diagnosis": diagnosis, **extras})
     write_table(pd.DataFrame(rows), directory / "cohort.csv")

@@ -1,0 +1,25 @@
+"""Running the command as a user does."""
+
+import subprocess
+import sys
+
+import pandas as pd
+
+COMMAND = [sys.executable, "-m", "EntropyRadiomicsLib"]
+QUICK = {"entropy": None, "regions": {"outer_rings": [], "inner_rings": []}}
+"""Changes to `default` for tests that are not about the features."""
+
+
+def command(*arguments, status=0, cwd=None):
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", cwd=cwd, timeout=600)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def read(path):
+    return pd.read_csv(path, float_precision="round_trip", dtype={"patient": str, "segment": str})
+
+
+def features_of(frame):
+    return frame.filter(regex="^(?!diagnostics).*original_").reset_index(drop=True)

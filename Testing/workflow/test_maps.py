@@ -1,0 +1,80 @@
+"""Maps lie on the image's grid, however it is stored."""
+
+import numpy as np
+import pytest
+import SimpleITK as sitk
+from scipy.ndimage import uniform_filter
+
+import EntropyRadiomicsLib as er
+
+pytestmark = pytest.mark.filterwarnings("ignore::EntropyRadiomicsLib.ResultWarning")
+
+
+@pytest.fixture(scope="module")
+def pair(case):
+    return [sitk.ReadImage(path) for path in case]
+
+
+def array(image):
+    return sitk.GetArrayFromImage(image)
+
+
+def test_a_mean_map_is_the_masked_moving_mean_and_nan_outside(pair):
+    pixels, inside = array(pair[0]).astype(float), array(pair[1]) > 0
+    made = array(er.feature_map(*pair, feature="firstorder_Mean", radius=3))
+    total, count = (uniform_filter(values, (1, 7, 7), mode="constant") for values in (pixels * inside, inside * 1.0))
+    np.testing.assert_allclose(made[inside], total[inside] / count[inside], rtol=1e-6)
+    assert np.isnan(made[~inside]).all()
+
+
+@pytest.mark.parametrize("feature", ["glcm_Contrast", "SampEn"])
+def test_a_map_follows_the_image_when_it_is_stored_in_another_order(pair, feature):
+    expected = er.feature_map(*pair, feature=feature)
+    turned = er.feature_map(*(sitk.DICOMOrient(image, "ASR") for image in pair), feature=feature)
+    assert np.isfinite(array(expected)).sum() > 1000
+    np.testing.assert_array_equal(array(sitk.DICOMOrient(turned, "LPS")), array(expected))
+
+
+def test_a_window_as_large_as_a_picture_gives_the_pictures_own_values():
+    pixels = np.random.default_rng(0).normal(size=(24, 24))
+    row = er.extract(pixels).iloc[0]
+    for column in ("original_entropy_PermEn2D_s1", "original_glszm_ZoneEntropy"):
+        assert array(er.feature_map(pixels, feature=column, radius=30))[0, 12, 12] == pytest.approx(
+            row[column], rel=1e-5
+        )
+
+
+def test_a_resampling_protocol_still_maps_onto_the_images_grid(pair):
+    protocol = {"preprocess": {"resample": {"spacing": [1.5, 1.5, 1.5]}}}
+    made, plain = (er.feature_map(*pair, feature="firstorder_Mean", protocol=each) for each in (protocol, "default"))
+    assert (made.GetSize(), made.GetOrigin()) == (pair[0].GetSize(), pair[0].GetOrigin())
+    both = np.isfinite(array(made))
+    assert both.sum() > 0.85 * array(pair[1]).sum()
+    assert np.corrcoef(array(made)[both], array(plain)[both])[0, 1] > 0.7
+
+
+def test_progress_counts_every_voxel_and_can_cancel(pair):
+    steps = []
+    er.feature_map(*pair, feature="glcm_Contrast", progress=lambda _, done, total: steps.append((done, total)))
+    assert steps[-1] == (array(pair[1]).sum(),) * 2
+
+    def cancel(stage, done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        er.feature_map(*pair, feature="glcm_Contrast", progress=cancel)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"feature": "shape_Sphericity"}, "has no map"),
+        ({"feature": "wavelet-LLH_glcm_Contrast"}, "makes no image type"),
+        ({"feature": "outer8mm_original_glcm_Contrast"}, "ring"),
+        ({"feature": "glcm_Contrast", "radius": 1000}, "radius"),
+    ],
+)
+def test_what_has_no_map_is_refused(pair, options, cause):
+    with pytest.raises(er.InputError, match=cause):
+        er.feature_map(*pair, **options)
