@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency
 
-from EntropyRadiomicsLib.learning.cells import as_text, listed
+from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.learning.cells import as_text
 from EntropyRadiomicsLib.learning.combat import MIN_SITE_PATIENTS
 from EntropyRadiomicsLib.learning.model import TrainedModel
 from EntropyRadiomicsLib.learning.results import StudyData
@@ -28,7 +29,7 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
     mixed = data.labels.groupby(data.patients).nunique().loc[lambda labels: labels > 1]
     if len(mixed) and settings.labels_per == "auto" and data.label_column.casefold() != "segment":
         notes.append(
-            f"Labels differ between the lesions of {listed(mixed.index)}, so each lesion got its own prediction. If "
+            f"Labels differ between the lesions of {listing(mixed.index)}, so each lesion got its own prediction. If "
             "a patient should have one label, correct the table."
         )
     notes += [*_giveaways(data), *_site_effect(data)]
@@ -41,16 +42,16 @@ def _giveaways(data: StudyData) -> Iterator[str]:
     if len(values) >= FEW_PATIENTS and len(
         counters := data.features.columns[(np.diff(np.sort(values, axis=0), axis=0) == 1).all(axis=0)]
     ):
-        yield f"{listed(counters)} counts the rows, yet was a predictor. If it is no measurement, remove the column."
+        yield f"{listing(counters)} counts the rows, yet was a predictor. If it is no measurement, remove the column."
     copies = data.features.columns[data.features.nunique() == len(data.classes)]
     if copies := [name for name in copies if (data.features[name].groupby(data.labels).nunique() == 1).all()]:
-        yield f"{listed(copies)} has one value for each class, yet was a predictor. If it restates the label, remove it."
+        yield f"{listing(copies)} has one value a class, yet was a predictor. If it restates the label, remove it."
     if data.features.shape[1] >= 10:
         rows = pd.util.hash_pandas_object(data.features, index=False)
         twins = data.patients[data.patients.groupby(rows).transform("nunique") > 1]
         if len(twins):
             yield (
-                f"Different patients have identical features: {listed(sorted(set(twins)))}. If they are one person, "
+                f"Different patients have identical features: {listing(sorted(set(twins)))}. If they are one person, "
                 "give them one ID, or the result is too good."
             )
 
@@ -80,11 +81,17 @@ def _unharmonised(
     if unknown := [site or "(none)" for site in patients.index if site not in known]:
         yield (
             f"ComBat needs two or more sites with {MIN_SITE_PATIENTS} training patients each, so these were not "
-            f"harmonised: {listed(unknown)}."
+            f"harmonised: {listing(unknown)}."
         )
     if small := [site for site, count in patients.items() if site in known and count < 3 * MIN_SITE_PATIENTS]:
-        yield f"A fold with under {MIN_SITE_PATIENTS} training patients of a site leaves it unharmonised, which may happen to {listed(small)}."
+        yield (
+            f"Small sites go unharmonised in a fold that trains on under {MIN_SITE_PATIENTS} of their patients: "
+            f"{listing(small)}."
+        )
     if external is not None:
         sites = {""} if external.site is None else set(as_text(external.site))
         if unseen := sorted(site or "(none)" for site in sites - known):
-            yield f"ComBat cannot harmonise a site that it has not seen, so these external sites were not harmonised: {listed(unseen)}."
+            yield (
+                f"ComBat cannot harmonise a site that it has not seen, so these external sites were not "
+                f"harmonised: {listing(unseen)}."
+            )

@@ -54,12 +54,6 @@ def number_table(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(np.where(np.isinf(values), np.nan, values), index=table.index, columns=list(columns))
 
 
-def listed(names: Sequence[object], most: int = 5) -> str:
-    """The first few names, and how many more there are."""
-    shown = ", ".join(str(name) for name in list(names)[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
-
-
 def named(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
     """The table's columns that have one of these lower-case names, in any letter case."""
     return [column for name in names for column in table.columns if str(column).strip().casefold() == name]

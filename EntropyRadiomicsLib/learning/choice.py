@@ -14,8 +14,10 @@ from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.delong import macro_area
 
 SHARPNESSES = np.geomspace(1 / 16, 16, 161)
-SHARPNESS_PRIOR = 0.5
+SHARPNESS_PRIOR = 0.3
 """The SD of the logarithm of the sharpness before any data, which keeps a small cohort's near one."""
+TRUST = 0.3
+"""How much the logarithm of a configuration's weight in a blend rises with each standard error of its AUC."""
 
 
 class Choice(NamedTuple):
@@ -46,7 +48,13 @@ def _best(raw: Floats, labels: Integers, score: str) -> Floats:
 
 
 def _blend(raw: Floats, labels: Integers) -> Floats:
-    return softmax(np.zeros(len(raw)))
+    """Nearly equal weights, unless a configuration's AUC stands several standard errors from the others'.
+
+    Inner folds are too noisy to pick a winner from, but they do show a configuration that fails.
+    """
+    areas = np.array([macro_area(labels, each).value for each in raw])
+    error = np.sqrt(max(areas.mean() * (1 - areas.mean()), 0.01) / len(labels))
+    return softmax(TRUST * areas / error)
 
 
 def _sharpness(decision: Decision, raw: Floats, labels: Integers) -> float:

@@ -9,8 +9,9 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.names import DIAGNOSTICS, SHAPE_FAMILIES, parse
+from EntropyRadiomicsLib.io.sources import listing
 from EntropyRadiomicsLib.io.tables import find_column
-from EntropyRadiomicsLib.learning.cells import as_category, as_numbers, as_text, listed, named, number_table
+from EntropyRadiomicsLib.learning.cells import as_category, as_numbers, as_text, named, number_table
 from EntropyRadiomicsLib.learning.labels import check_classes, check_labels, label_units
 from EntropyRadiomicsLib.learning.results import StudyData
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
@@ -24,6 +25,7 @@ _SHAPE_SIZES = ("MeshVolume", "VoxelVolume", "MeshSurface", "PixelSurface")
 _FOREIGN_SIZE = re.compile(
     r"(.*[_. ])?(total|tumou?r|lesion)?(volume|area)([_. ]?(cc|ml|[cm]m[23]|count))?", re.IGNORECASE
 )
+_RATIO = re.compile(r"[_. ](to|per)[_. ]|surface[_. ]volume|ratio", re.IGNORECASE)
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")
 
 Exclusion = tuple[str, int, str]
@@ -46,7 +48,9 @@ def study_data(
         training: False for a cohort that only tests a model, and so may have small or absent classes.
     """
     if table.columns.has_duplicates:
-        raise InputError(f"Columns repeat: {listed(table.columns[table.columns.duplicated()])}. Rename or remove them.")
+        raise InputError(
+            f"Columns repeat: {listing(table.columns[table.columns.duplicated()])}. Rename or remove them."
+        )
     table = table.rename(columns=str) if table.index.is_unique else table.rename(columns=str).reset_index(drop=True)
     columns = list(table.columns)
     label, patient = find_column(columns, label), find_column(columns, patient)
@@ -96,10 +100,10 @@ def _features(table: pd.DataFrame, reserved: set[str], exclusions: list[Exclusio
         predictors = [column for column in free if not _UNNAMED.fullmatch(column) and _is_numeric(table[column])]
         reason = "not numeric, or unnamed"
     others = sorted(set(free) - set(predictors), key=free.index)
-    exclusions.append(("columns", len(others), f"{reason}: {listed(others, 12)}"))
+    exclusions.append(("columns", len(others), f"{reason}: {listing(others)}"))
     features = number_table(table, predictors)
     empty = features.columns[features.isna().all()]
-    exclusions.append(("features", len(empty), f"undefined in every row: {listed(empty)}"))
+    exclusions.append(("features", len(empty), f"undefined in every row: {listing(empty)}"))
     if len(empty) == len(predictors):
         raise InputError("The table has no feature with a value. Give a table of numeric features, or a cohort.")
     return features.drop(columns=empty)
@@ -131,4 +135,4 @@ def _size(diagnostics: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
 def _states_size(column: str) -> bool:
     if name := parse(column):
         return name.family in SHAPE_FAMILIES and name.name in _SHAPE_SIZES and not name.ring
-    return _FOREIGN_SIZE.fullmatch(column) is not None
+    return bool(_FOREIGN_SIZE.fullmatch(column)) and not _RATIO.search(column)

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.names import DIAGNOSTICS, parse
+from EntropyRadiomicsLib.io.sources import listing
 from EntropyRadiomicsLib.learning.arrays import Floats
-from EntropyRadiomicsLib.learning.cells import as_category, as_numbers, listed
+from EntropyRadiomicsLib.learning.cells import as_category, as_numbers
 from EntropyRadiomicsLib.learning.encoding import Input
 
 MEASURE_SLACK = 0.05
@@ -60,11 +61,11 @@ class Domain:
             if stray.mean() > STRAY_SHARE or (beyond > FAR).any() or (stray & covariate).any():
                 worst = names[np.argsort(-beyond)[: stray.sum()]]
                 sentences.append(
-                    f"{len(worst):,} of {len(names):,} predictors are outside the training range: {listed(worst, 3)}."
+                    f"{len(worst):,} of {len(names):,} predictors are outside the training range: {listing(worst, 3)}."
                 )
             if missing.any():
                 absent = list(dict.fromkeys([*names[missing & covariate], *names[missing]]))
-                sentences.append(f"Missing or unknown, so a typical training value was used: {listed(absent, 3)}.")
+                sentences.append(f"Missing or unknown, so a typical training value was used: {listing(absent, 3)}.")
         return notes
 
 

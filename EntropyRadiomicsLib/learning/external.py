@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.learning.cells import listed
+from EntropyRadiomicsLib.io.sources import listing
 from EntropyRadiomicsLib.learning.domain import domain_of, sequence_of
 from EntropyRadiomicsLib.learning.labels import spelt_as
 from EntropyRadiomicsLib.learning.results import StudyData
@@ -21,7 +21,7 @@ def shared_with(data: StudyData, external: StudyData) -> tuple[StudyData, list[s
     if dropped := list(data.features.columns[~shared]):
         kept = {sequence_of(column) for column in data.features.columns[shared]}
         sequences = sorted({sequence_of(column) for column in dropped} - kept - {""})
-        what = f"the sequence {listed(sequences)}" if sequences else listed(dropped, 3)
+        what = f"the sequence {listing(sequences)}" if sequences else listing(dropped, 3)
         notes.append(
             f"The external cohort lacks {what}, so the study was fitted on the {shared.sum():,} shared features."
         )
@@ -35,7 +35,7 @@ def shared_with(data: StudyData, external: StudyData) -> tuple[StudyData, list[s
         )
     if both := sorted(set(data.patients) & set(external.patients)):
         notes.append(
-            f"{len(both):,} patient IDs are in the external cohort too ({listed(both)}). If they are the same people, "
+            f"{len(both):,} patient IDs are in the external cohort too ({listing(both)}). If they are the same people, "
             "the external result is too good."
         )
     return data, notes
@@ -48,7 +48,7 @@ def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> No
         )
     if absent := [name for name in data.covariates.columns if name not in external.covariates.columns]:
         raise InputError(
-            f"The external cohort lacks the covariates {listed(absent)}. Add them, or leave them out of the study."
+            f"The external cohort lacks the covariates {listing(absent)}. Add them, or leave them out of the study."
         )
     spelt_as(external.labels, data.classes)
     domain = domain_of(data.features[shared].to_numpy(), data.diagnostics)
@@ -58,6 +58,6 @@ def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> No
     repeated = other.isin(own) & external.patients.isin(data.patients)
     if repeated.any():
         raise InputError(
-            f"The external cohort repeats patients of the study: {listed(external.patients[repeated].unique())}. "
+            f"The external cohort repeats patients of the study: {listing(external.patients[repeated].unique())}. "
             "Remove them from one of the two."
         )

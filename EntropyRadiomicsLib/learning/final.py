@@ -17,6 +17,7 @@ from EntropyRadiomicsLib.learning.choice import Choice
 from EntropyRadiomicsLib.learning.configurations import Configuration
 from EntropyRadiomicsLib.learning.domain import domain_of, sequence_of
 from EntropyRadiomicsLib.learning.ensemble import Ensemble
+from EntropyRadiomicsLib.learning.fingerprints import fingerprints
 from EntropyRadiomicsLib.learning.folds import members
 from EntropyRadiomicsLib.learning.model import TrainedModel
 from EntropyRadiomicsLib.learning.nested import CrossValidation
@@ -73,6 +74,7 @@ def final_model(
         preparation=preparation,
         ensemble=ensemble,
         domain=domain_of(sample.values[rows][:, used], data.diagnostics.reindex(sample.index[rows])),
+        fingerprints=np.unique(fingerprints(sample.values[rows][:, used], inputs)),
         named_predictors=tuple(predictors[place] for place in named),
         site_column=str(data.site.name or "site") if data.site is not None and preparation.harmonisation.sites else "",
         per_lesion=sample.units.are_lesions,

@@ -40,7 +40,7 @@ def area_estimate(area: delong.Area, counts: list[tuple[int, int]], patients: In
         each = [(1 + ((cases + controls) / 2 - 1) * spread) / (cases * controls) for cases, controls in counts]
         return value * (1 - value) * sum(each) / len(counts) ** 2
 
-    return _score_interval(area.value, variance, delong.variance(area.influence, patients), inflation)
+    return _score_interval(area.value, variance, area.influence, patients, inflation)
 
 
 def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflation: float) -> Estimate:
@@ -51,14 +51,22 @@ def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflatio
     value = float(np.mean([hits[group].mean() for group in groups]))
     influence: Floats = np.mean([group * (hits - hits[group].mean()) / group.sum() for group in groups], axis=0)
     scale = sum(1 / group.sum() for group in groups) / len(groups) ** 2
-    return _score_interval(
-        value, lambda rate: rate * (1 - rate) * scale, delong.variance(influence, patients), inflation
-    )
+    return _score_interval(value, lambda rate: rate * (1 - rate) * scale, influence, patients, inflation)
 
 
-def _score_interval(value: float, variance: Callable[[float], float], observed: float, inflation: float) -> Estimate:
-    """`variance` is scaled up, never down, to meet the variance observed between patients."""
-    factor = Z**2 * inflation * (max(1, observed / variance(value)) if 0 < value < 1 else 1)
+def _score_interval(
+    value: float, variance: Callable[[float], float], influence: Floats, patients: Integers, inflation: float
+) -> Estimate:
+    """`variance` is scaled up, never down, to meet the variance observed between patients.
+
+    A perfect result shows no variance, so each patient's lesions are then taken to be all alike.
+    """
+    lesions = np.bincount(patients)
+    if 0 < value < 1:
+        clustering = max(1, delong.variance(influence, patients) / variance(value))
+    else:
+        clustering = np.square(lesions).sum() / lesions.sum()
+    factor = Z**2 * inflation * clustering
 
     def limit(outside: float) -> float:
         inside = value

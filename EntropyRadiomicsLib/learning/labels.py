@@ -5,7 +5,8 @@ from __future__ import annotations
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.learning.cells import as_category, as_text, listed, named
+from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.learning.cells import as_category, as_text, named
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 
 MAX_CLASSES = 30
@@ -33,17 +34,17 @@ def check_classes(patients: pd.Series, labels: pd.Series, settings: AnalysisSett
         raise InputError(f"{column} has only one class, '{counts.index[0]}'. A study needs two or more.")
     if len(counts) > MAX_CLASSES:
         raise InputError(
-            f"{column} has {len(counts):,} different values ({listed(counts.index)}). A study takes up to "
+            f"{column} has {len(counts):,} different values ({listing(counts.index)}). A study takes up to "
             f"{MAX_CLASSES} classes: choose another column, or group a measurement into classes."
         )
     folded = counts.index.str.casefold()
     if folded.has_duplicates:
         alike = counts.index[folded.duplicated(keep=False)]
-        raise InputError(f"{column} has classes that differ only in letter case: {listed(alike)}. Spell each one way.")
+        raise InputError(f"{column} has classes that differ only in letter case: {listing(alike)}. Spell each one way.")
     fewest = settings.validation.min_patients
     if small := [f"'{name}' has {count}" for name, count in counts.items() if count < fewest]:
         raise InputError(
-            f"Too few patients: each class needs at least {fewest}, but {listed(small)}. Add patients, merge "
+            f"Too few patients: each class needs at least {fewest}, but {listing(small)}. Add patients, merge "
             "classes, or empty the label of those rows to leave them out."
         )
 
@@ -53,7 +54,7 @@ def spelt_as(labels: pd.Series, classes: tuple[str, ...]) -> pd.Series:
     spelt = labels.str.casefold().map({name.casefold(): name for name in classes})
     if unknown := sorted(set(labels[spelt.isna()])):
         raise InputError(
-            f"The model's classes are {listed(classes)}, but the test cohort also has {listed(unknown)}. Rename those "
+            f"The model's classes are {listing(classes)}, but this cohort also has {listing(unknown)}. Rename those "
             "labels, or empty them to leave their rows out."
         )
     return spelt
@@ -73,7 +74,7 @@ def label_units(patients: pd.Series, labels: pd.Series, cells: pd.DataFrame, set
         units = patients if _conflicts(lesions, labels) else lesions
     if conflicts := _conflicts(units, labels):
         raise InputError(
-            f"Conflicting labels for one {'patient' if units is patients else 'lesion'}: {listed(conflicts)}. Correct "
+            f"Conflicting labels for one {'patient' if units is patients else 'lesion'}: {listing(conflicts)}. Correct "
             "them. If a patient's lesions do differ, name each in a `lesion` column, or set `analysis.labels_per` to "
             "`lesion`."
         )

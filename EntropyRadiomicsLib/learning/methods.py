@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from EntropyRadiomicsLib.learning.cells import listed
+from EntropyRadiomicsLib.io.sources import listing
 from EntropyRadiomicsLib.learning.choice import Choice
 from EntropyRadiomicsLib.learning.configurations import (
     ALL_IMAGE_TYPES,
@@ -75,7 +75,7 @@ def _cohort(data: StudyData, validation: CrossValidation) -> Iterator[str]:
     counts = ", ".join(
         f"{name} {count:,}" for name, count in zip(units.classes, np.bincount(units.labels), strict=True)
     )
-    covariates = f" and the covariates {listed(data.covariates.columns, 30)}" if data.covariates.shape[1] else ""
+    covariates = f" and the covariates {listing(data.covariates.columns, 30)}" if data.covariates.shape[1] else ""
     yield (
         f"The label '{data.label_column}' ({unit}s: {counts}) was predicted from {data.features.shape[1]:,} features"
         f"{covariates}, in {len(data.labels):,} rows of {len(units.patient_names):,} patients."
@@ -95,7 +95,7 @@ def _preparation(validation: CrossValidation, model: TrainedModel) -> Iterator[s
     settings, sample = validation.settings, validation.sample
     screening = settings.screening
     if len(sample.copies):
-        yield f"Training patients contributed augmented copies ({len(sample.copies):,} rows in all); no copy was tested."
+        yield f"Training patients contributed augmented copies ({len(sample.copies):,} rows in all); none was tested."
     if np.isnan(sample.values).any():
         yield (
             f"Features undefined in more than {screening.max_missing:.0%} of the training data were dropped, and other "
@@ -104,7 +104,10 @@ def _preparation(validation: CrossValidation, model: TrainedModel) -> Iterator[s
     if sites := model.preparation.harmonisation.sites:
         yield f"Features were harmonised between {len(sites)} sites by parametric ComBat, without the labels."
     if screening.min_icc is not None:
-        yield f"Features with an ICC(2,1) below {screening.min_icc:g} between {1 + len(sample.repeats)} masks of each region were dropped."
+        yield (
+            f"Features with an ICC(2,1) below {screening.min_icc:g} between {1 + len(sample.repeats)} masks "
+            f"of each region were dropped."
+        )
     if screening.min_variance:
         yield f"Features whose variance, on a range of 0 to 1, was below {screening.min_variance:g} were dropped."
     scored = "mapped to normal scores by their training quantiles and " if settings.scaling == "normal-scores" else ""
@@ -132,7 +135,7 @@ def _search(validation: CrossValidation, search: list[Configuration]) -> Iterato
         yield (
             how
             if settings.choice == "best"
-            else "Their probabilities were averaged, weighted by their errors in the inner folds."
+            else "Their probabilities were averaged, weighted by their AUC in the inner folds."
         )
     if settings.calibrate:
         yield "Probabilities were calibrated by temperature scaling on the inner folds."
@@ -166,11 +169,12 @@ def _judgement(validation: CrossValidation, alternatives: list[str], external: S
     if alternatives:
         yield (
             f"The procedure was repeated on the same folds for each of: {', '.join(alternatives)}. AUCs were compared "
-            "by DeLong's paired test, with the variance likewise doubled and no correction for multiple comparisons."
+            "by DeLong's paired test, with one pseudo-patient a class added to the variance, which was likewise "
+            "doubled, and no correction for multiple comparisons."
         )
     if settings.validation.permutations:
-        yield f"The whole procedure was rerun on {settings.validation.permutations:,} shuffles of the labels between patients."
+        yield f"The study was rerun on {settings.validation.permutations:,} shuffles of the labels between patients."
     tested = f", and tested on an external cohort of {external.patients.nunique():,} patients" if external else ""
-    yield f"The final model was chosen and fitted in the same way on all {len(validation.patients):,} training patients{tested}."
+    yield f"The final model was fitted likewise on all {len(validation.patients):,} training patients{tested}."
     shap = ", and SHAP values of the final model were estimated by sampling orders" if settings.explained_rows else ""
     yield f"Feature importance is the Gini importance in a random forest of those patients{shap}."

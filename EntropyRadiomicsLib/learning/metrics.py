@@ -76,16 +76,23 @@ def fold_scores(labels: Integers, probabilities: Floats) -> dict[str, float]:
 
 
 def area_difference(units: Units, first: Floats, second: Floats) -> dict[str, float]:
-    """The first's cross-validated AUC less the second's, with its interval and DeLong's test."""
+    """The first's cross-validated AUC less the second's, with its interval and DeLong's test.
+
+    Two models that rank these patients alike may not rank the next alike. So, as in Agresti and Min's interval for
+    paired rates, the variance includes one imagined patient a class whom only one of them places better than chance.
+    """
     one, other = delong.macro_area(units.labels, first), delong.macro_area(units.labels, second)
     difference = one.value - other.value
     variance = delong.variance(one.influence - other.influence, units.patients)
-    reach = Z * math.sqrt(REFITTING * variance)
+    counts = np.bincount(units.labels)
+    unseen = float(np.square(1 / counts).sum() / len(counts) ** 2)
+    widened = REFITTING * (variance + unseen)
+    reach = Z * math.sqrt(widened)
     return {
         "difference": difference,
         "low": max(difference - reach, -1),
         "high": min(difference + reach, 1),
-        "p": delong.p_value(difference, REFITTING * variance),
+        "p": delong.p_value(difference, widened),
         "p_uncorrected": delong.p_value(difference, variance),
     }
 

@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.names import parse
+from EntropyRadiomicsLib.io.sources import listing
 from EntropyRadiomicsLib.io.tables import find_column, match_column
 from EntropyRadiomicsLib.learning.arrays import Floats, Integers, group_means
-from EntropyRadiomicsLib.learning.cells import as_category, as_text, listed, named
+from EntropyRadiomicsLib.learning.cells import as_category, as_text, named
 from EntropyRadiomicsLib.learning.data import ROW_NAMES
 from EntropyRadiomicsLib.learning.domain import Domain, sequence_of
 from EntropyRadiomicsLib.learning.encoding import Input, encode
 from EntropyRadiomicsLib.learning.ensemble import Ensemble
+from EntropyRadiomicsLib.learning.fingerprints import recognised
 from EntropyRadiomicsLib.learning.labels import label_units, lesion_names, spelt_as
 from EntropyRadiomicsLib.learning.metrics import performance
 from EntropyRadiomicsLib.learning.model_file import read_model, write_model
@@ -38,6 +40,7 @@ class TrainedModel:
     Attributes:
         sequences: The named sequences that a case must have; none where a case has one image.
         summary: The validated performance, as JSON values.
+        fingerprints: A one-way digest of each training row.
         named_predictors: The predictors that are explained one by one, strongest first.
         site_column: The column by which ComBat harmonises; "" without ComBat.
         per_lesion: Whether the labels were those of lesions, not of patients.
@@ -53,6 +56,7 @@ class TrainedModel:
     preparation: Preparation
     ensemble: Ensemble
     domain: Domain
+    fingerprints: Integers
     named_predictors: tuple[str, ...]
     site_column: str
     per_lesion: bool
@@ -66,6 +70,8 @@ class TrainedModel:
             margins = self.ensemble.decision.margins(found)
         if found.shape != (2, len(self.classes)) or not np.allclose(found.sum(axis=1), 1) or not (margins >= 0).all():
             raise ValueError("the model gives no probabilities")
+        if sorted(self.named_predictors) != sorted({each.column for each in self.inputs} & set(self.named_predictors)):
+            raise ValueError("the model names a predictor that it does not take")
 
     @classmethod
     def load(cls, path: str | Path) -> TrainedModel:
@@ -117,22 +123,29 @@ class TrainedModel:
             lines |= self._columns("overall_", *self._decide(group_means(raw, unit)[unit]))
         lines["contributions"] = self._contributions(prepared, predicted)
         notes = self.domain.departures(table, values, self.inputs)
-        for sentences, site in zip(notes, sites, strict=True):
+        for sentences, site, seen in zip(notes, sites, recognised(values, self.inputs, self.fingerprints), strict=True):
+            if seen:
+                sentences.append("This case was in the training data, so its prediction is no test of the model.")
             if self.site_column and site not in self.preparation.harmonisation.sites:
                 which = f"ComBat has not seen the site '{site}'" if site else f"no '{self.site_column}' is given"
                 sentences.append(f"Not harmonised: {which}.")
         return pd.DataFrame(lines | {"warnings": [" ".join(sentences) for sentences in notes]}, index=table.index)
 
     def validate(self, table: pd.DataFrame, label: str, *, patient: str = "patient") -> Performance:
-        """The performance on the table's labelled rows, which must be of patients that the model has not seen."""
+        """The performance on the labelled rows, leaving out every patient who has a row that trained the model."""
         label = find_column(table.columns, label)
         table = table[(as_category(table[label]) != "").to_numpy()]
         if table.empty:
             raise InputError(f"No row has a label in column '{label}'. Fill it in, or predict without labels.")
         table, patients = self._accepted(table, patient)
-        labels = as_category(table[label])
+        seen = patients[recognised(encode(table, self.inputs), self.inputs, self.fingerprints)]
+        unseen = ~patients.isin(seen).to_numpy()
+        if not unseen.any():
+            raise InputError("All of these patients trained the model, so they cannot validate it. Use other patients.")
+        table, patients, labels = table[unseen], patients[unseen], as_category(table[label][unseen])
         units = label_units(patients, labels, table, self.protocol.analysis)
-        return self.test("external validation", table, patients, labels, units)
+        without = f", leaving out {seen.nunique():,} patients who trained the model" if len(seen) else ""
+        return self.test(f"external validation{without}", table, patients, labels, units)
 
     def test(
         self, design: str, table: pd.DataFrame, patients: pd.Series, labels: pd.Series, units: pd.Series
@@ -149,15 +162,15 @@ class TrainedModel:
         given = {sequence_of(str(column)) for column in table.columns}
         if lacking := [sequence for sequence in self.sequences if sequence not in given]:
             raise InputError(
-                f"The model needs the sequences {listed(self.sequences)}, but {listed(lacking)} is missing."
+                f"The model needs the sequences {listing(self.sequences)}, but {listing(lacking)} is missing."
             )
         if lacking := [name for name in self.covariates if name in absent]:
             raise InputError(
-                f"The model needs the covariates {listed(lacking, 20)}. Give a value or a column for each."
+                f"The model needs the covariates {listing(lacking, 20)}. Give a value or a column for each."
             )
         if absent:
             raise InputError(
-                f"The model needs features that these cases lack: {listed(absent, 3)}. Measure them with the model's "
+                f"The model needs features that these cases lack: {listing(absent, 3)}. Measure them with the model's "
                 "protocol, on images with as many dimensions as the training images."
             )
         return table
@@ -171,7 +184,7 @@ class TrainedModel:
         refused = [f"{name}: {reason}" for name, reason in zip(patients, self.refusals(table), strict=True) if reason]
         if refused:
             raise InputError(
-                f"The model does not apply to {listed(list(dict.fromkeys(refused)), 3)}. Leave such cases out."
+                f"The model does not apply to {listing(list(dict.fromkeys(refused)), 3)}. Leave such cases out."
             )
         return self._with_columns(table), patients
 

@@ -5,9 +5,15 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.learning.analysis import analyse
+from EntropyRadiomicsLib.learning.arrays import moments
+from EntropyRadiomicsLib.learning.configurations import HEADLINE, searches
 from EntropyRadiomicsLib.learning.data import study_data
+from EntropyRadiomicsLib.learning.metrics import performance
+from EntropyRadiomicsLib.learning.nested import cross_validate
+from EntropyRadiomicsLib.learning.sample import Rows, sample_of
 from EntropyRadiomicsLib.protocol.loading import load_protocol
 
+PRESETS = ("default", "nsclc-mri", "nsclc-ct", "glioblastoma-subregions", "prostate-mpmri", "ground-glass-ct")
 QUICK = {"classifiers": [{"method": "logistic"}], "comparisons": [], "explained_rows": 0, "validation": {"repeats": 1}}
 
 
@@ -20,7 +26,7 @@ def feature_names(count, image_types=("original",), sequences=("",)):
 
 
 def cohort(patients=30, slices=3, classes=2, effect=1.5, names=None, seed=0, prefix="P"):
-    """A patient's slices are much alike. Class k shifts feature k, of the first kind of each, by `effect`."""
+    """A patient's slices are much alike. Class k shifts feature k by `effect`."""
     random = np.random.default_rng(seed)
     names = names or feature_names(8)
     labels = random.permutation(np.arange(patients) % classes)
@@ -53,3 +59,73 @@ def run(table, protocol, *, label="diagnosis", covariates=(), jobs=1, external=N
         external = study_data(external, training=False, **roles)
     data = study_data(table, **roles)
     return analyse(data, protocol, workers=Workers(jobs), external=external, augmented=augmented, repeats=repeats)
+
+
+def light(preset, **analysis):
+    """A preset with five trees in each forest."""
+
+    def thinned(settings):
+        if isinstance(settings, dict):
+            return {name: 5 if name == "trees" else thinned(value) for name, value in settings.items()}
+        return [thinned(each) for each in settings] if isinstance(settings, list) else settings
+
+    return protocol(preset, **thinned(protocol(preset, **analysis).analysis.model_dump(mode="json")))
+
+
+def with_sites(table, sites=2, shift=1.0):
+    """Patients dealt among sites, each of which shifts every feature."""
+    site = table["patient"].factorize()[0] % sites
+    features = table.filter(like="original_")
+    return table.assign(site=[f"S{number}" for number in site], **features.add(shift * site, axis=0))
+
+
+def jittered(table, copies):
+    """The features again with a little noise, under the index of the rows that they repeat."""
+    features = pd.concat([table.filter(like="original_")] * copies)
+    return features + 0.1 * np.random.default_rng(copies).normal(size=features.shape)
+
+
+def validated(table, protocol, *, label="diagnosis", augmented=None, repeats=()):
+    """Only the cross-validation of the headline, and its configurations."""
+    data = study_data(table, label=label, settings=protocol.analysis)
+    sample = sample_of(data, augmented, repeats)
+    search = searches(data, sample.inputs, protocol.analysis)[HEADLINE]
+    patients = frozenset(range(len(sample.units.patient_names)))
+    return cross_validate(sample, patients, search, protocol.analysis, Workers(1)), search
+
+
+def chance_figures(protocol, *, runs, patients=31, slices=5, copies=0, features=20, classes=2, grouped=True):
+    """Over cohorts whose labels are random: the mean headline AUC, and the share of its intervals that hold 0.5."""
+    estimates = []
+    for seed in range(runs):
+        table = with_sites(cohort(patients, slices, classes + 1, effect=0, names=feature_names(features), seed=seed))
+        table["diagnosis"] = table["diagnosis"].replace("abcdefg"[classes], "a")  # one class twice as large
+        if not grouped:
+            table["patient"] = table.index
+        validation, search = validated(table, protocol, augmented=jittered(table, copies) if copies else None)
+        probabilities, predicted, _ = validation.outcome(search)
+        estimates.append(performance("", validation.sample.units, probabilities, predicted, refitted=True).auc)
+    values, lows, highs = np.transpose(estimates)
+    return values.mean(), ((lows <= 0.5) & (highs >= 0.5)).mean()
+
+
+def prepared_rows(rows=80, columns=6, classes=2, weighted=True):
+    """Standardised rows, as selectors and classifiers get them. Class k shifts column k."""
+    random = np.random.default_rng(0)
+    labels = np.arange(rows) % classes
+    weights = random.uniform(0.3, 2, rows) if weighted else np.ones(rows)
+    values = random.normal(size=(rows, columns))
+    values[:, :classes] += 1.5 * np.eye(classes)[labels]
+    mean, variance = moments(values, weights)
+    return Rows((values - mean) / np.sqrt(variance), labels, weights, np.arange(rows))
+
+
+def every_part():
+    """A table, and a model of it that has every kind of classifier, ComBat and a categorical covariate."""
+    table = with_sites(cohort(patients=24, slices=1, classes=3, names=feature_names(4))).assign(sign=["x", "y"] * 12)
+    table.loc[::5, "original_firstorder_F3"] = np.nan
+    classifiers = [{"method": method} for method in ("logistic", "svm", "bayes", "tree")]
+    classifiers += [{"method": "knn", "metric": ["euclidean", "manhattan"]}, {"method": "forest", "trees": 3}]
+    classifiers += [{"method": "network", "units": 3}]
+    settings = quick(classifiers=classifiers, combat=True, threshold="youden", validation={"folds": 3})
+    return table, run(table, settings, covariates=["sign"])[1]

@@ -1,0 +1,87 @@
+"""Each preset's analysis, SHAP, prediction, and the nested search beside GridSearchCV. All on one thread."""
+
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from EntropyRadiomicsLib.learning.encoding import encode
+from EntropyRadiomicsLib.learning.model import TrainedModel
+from EntropyRadiomicsLib.learning.shapley import shapley_values
+from Testing.benchmarks.timing import Result, best_time, peak_megabytes
+from Testing.unit.learning import cohorts
+from Testing.unit.learning.cohorts import cohort, feature_names, jittered, protocol, validated
+from Testing.unit.learning.twin import comparable_protocol, grid_search_predictions
+
+THREE_TYPES = feature_names(76, ("original", "normalize", "median"))
+
+
+def run(full=False):
+    cohorts.run(cohort(), cohorts.quick())  # imports
+    with threadpool_limits(1):
+        yield _beside_grid_search()
+        small = cohort(31, 5, names=THREE_TYPES)
+        yield _analysis("nsclc-mri", small)[0]
+        yield _analysis("default", cohort(30, 1, names=THREE_TYPES))[0]
+        result, model = _analysis("default", small)
+        yield result
+        yield from _uses(model, small)
+        yield _analysis("nsclc-ct", cohort(150, 1, 4, names=[f"original_glcm_F{each}" for each in range(431)]))[0]
+        if full:
+            yield from _slower()
+
+
+def _slower():
+    def classic(count):
+        return [f"original_glcm_F{each}" for each in range(count)]
+
+    large = cohort(208, 15, 3, names=THREE_TYPES)
+    yield _analysis("default", large)[0]
+    yield _analysis("nsclc-mri", large)[0]
+    subregions = cohort(92, 1, 4, names=classic(1316)).sort_values("diagnosis").assign(patient=list(range(23)) * 4)
+    yield _analysis("glioblastoma-subregions", subregions.rename(columns={"diagnosis": "segment"}), label="segment")[0]
+    patches = cohort(100, 1, names=classic(159))
+    yield _analysis("prostate-mpmri", patches, augmented=jittered(patches, 39))[0]
+    yield _analysis("ground-glass-ct", cohort(100, 3, 3, names=classic(1068)))[0]
+
+
+def _timed(function):
+    """One call's result, time and memory."""
+    found = []
+    start = time.perf_counter()
+    megabytes = peak_megabytes(lambda: found.append(function()))
+    return found[0] if found else function(), time.perf_counter() - start, megabytes
+
+
+def _analysis(preset, table, **options):
+    (result, model), seconds, megabytes = _timed(partial(cohorts.run, table, protocol(preset), **options))
+    rows, features = result.data.features.shape
+    task = f"{preset} analysis, {rows:,} rows of {table['patient'].nunique()} patients, {features:,} features"
+    return Result(task, seconds, megabytes=megabytes, note="with comparisons and SHAP"), model
+
+
+def _beside_grid_search():
+    def nested():
+        validation, search = validated(cohort(60, 1, names=THREE_TYPES), comparable_protocol(trees=100, size=25))
+        return validation, search, validation.outcome(search).probabilities[:, 1]
+
+    (validation, search, ours), seconds, _ = _timed(nested)
+    theirs, peer_seconds, _ = _timed(partial(grid_search_predictions, validation, search))
+    note = f"same forest; probabilities differ by {np.abs(ours - theirs).max():.0e} at most"
+    return Result("nested search of 27 configurations, 60 patients", seconds, "GridSearchCV", peer_seconds, note=note)
+
+
+def _uses(model, table):
+    prepared = model.preparation.apply(encode(table, model.inputs), np.full(len(table), ""))
+    explain = partial(shapley_values, model.ensemble.probabilities, prepared[:100], prepared[-12:], model.players, 0)
+    yield Result("SHAP values of 100 rows, default model", best_time(explain, warm=False))
+    for rows in (1, len(table)):
+        predict = partial(model.predict_table, table.head(rows))
+        yield Result(f"prediction with contributions, {rows} of the table's rows", best_time(predict))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.ermodel")
+        model.save(path)
+        yield Result("loading the model", best_time(partial(TrainedModel.load, path)))

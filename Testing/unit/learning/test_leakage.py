@@ -1,0 +1,104 @@
+"""A study must not fool its author."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from EntropyRadiomicsLib.learning import nested
+from EntropyRadiomicsLib.learning.training import Training
+from Testing.unit.learning.cohorts import (
+    PRESETS,
+    chance_figures,
+    cohort,
+    jittered,
+    light,
+    quick,
+    run,
+    validated,
+    with_sites,
+)
+
+
+def test_on_random_labels_the_auc_is_a_half_and_its_interval_covers_that():
+    mean, coverage = chance_figures(quick(), runs=60, slices=8)
+    assert mean == pytest.approx(0.5, abs=0.05)
+    assert coverage >= 0.9
+
+
+def test_that_check_fails_when_slices_are_not_grouped_by_patient():
+    mean, coverage = chance_figures(quick(), runs=6, slices=8, grouped=False)
+    assert mean > 0.8
+    assert coverage < 0.5
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_is_at_chance_on_random_labels_with_smote_copies_and_combat(preset):
+    protocol = light(preset, smote=True, combat=True, validation={"design": "folds", "folds": 3, "repeats": 1})
+    mean, _ = chance_figures(protocol, runs=8, patients=60, slices=2, copies=1)
+    assert mean == pytest.approx(0.5, abs=0.1)
+
+
+def test_leaving_one_patient_out_does_not_push_a_weak_model_below_chance():
+    weak = quick(
+        classifiers=[{"method": "logistic", "C": 1e-4}],
+        validation={"design": "leave-one-patient-out", "inner_folds": 2},
+    )
+    assert chance_figures(weak, runs=8, patients=20, slices=1)[0] > 0.3
+
+
+EVERYTHING = {
+    "smote": True,
+    "combat": True,
+    "threshold": "youden",
+    "screening": {"min_icc": 0.5, "max_correlation": 0.9, "min_variance": 0.001},
+    "selectors": [{"method": method, "size": 4, "trees": 5} for method in ("forest", "lasso", "floating")],
+    "classifiers": [{"method": "logistic"}, {"method": "svm"}, {"method": "knn"}],
+}
+
+
+def tables_with_one_patient_changed(patient):
+    table = with_sites(cohort(patients=25))
+    table.iloc[::11, 8] = np.nan
+    changed = table.copy()
+    features = table.filter(like="original_").columns
+    changed.loc[table["patient"] == patient, features] = 100 * changed.loc[table["patient"] == patient, features] + 5
+    return [(each, {"augmented": jittered(each, 2), "repeats": [jittered(each, 1)]}) for each in (table, changed)]
+
+
+def test_changing_a_tested_patient_changes_nothing_fitted_for_their_fold():
+    protocol = quick(**EVERYTHING)
+    runs = [validated(table, protocol, **extra) for table, extra in tables_with_one_patient_changed("P003")]
+    (before, search), (after, _) = runs
+    fold = next(number for number, split in enumerate(before.splits) if 3 in split.test)
+    one, other = before.outcome(search), after.outcome(search)
+    np.testing.assert_equal(one.choices[fold].weights, other.choices[fold].weights)
+    np.testing.assert_equal(vars(one.choices[fold].decision), vars(other.choices[fold].decision))
+    fellows = list(before.splits[fold].test - {3})
+    np.testing.assert_array_equal(one.probabilities[fellows], other.probabilities[fellows])
+    assert not np.array_equal(one.probabilities[3], other.probabilities[3])
+
+
+def test_changing_a_held_out_patient_leaves_the_model_file_as_it_was(tmp_path):
+    protocol = quick(**EVERYTHING, validation={"held_out": 0.2, "folds": 3})
+    table, extra = tables_with_one_patient_changed("")[0]
+    patient = run(table, protocol, **extra)[0].tests["held-out"].predictions["patient"][0]
+    results = []
+    for number, (table, extra) in enumerate(tables_with_one_patient_changed(patient)):
+        result, model = run(table, protocol, **extra)
+        replace(model, summary={}).save(tmp_path / str(number))
+        results.append(result)
+    assert (tmp_path / "0").read_bytes() == (tmp_path / "1").read_bytes()
+    pd.testing.assert_frame_equal(results[0].headline.predictions, results[1].headline.predictions)
+    assert patient not in set(results[0].headline.predictions["patient"])
+    assert not results[0].tests["held-out"].predictions.equals(results[1].tests["held-out"].predictions)
+
+
+def test_each_training_set_is_fitted_once(monkeypatch):
+    fitted = []
+    monkeypatch.setattr(
+        nested, "Training", lambda sample, train, *rest: fitted.append(train) or Training(sample, train, *rest)
+    )
+    run(cohort(), quick(comparisons=["size", "classic", "entropy", "both"]))
+    assert len(fitted) == len(set(fitted)) == 5 + 10

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from scipy.stats import skew
+
+from EntropyRadiomicsLib.learning.arrays import quantiles
+from EntropyRadiomicsLib.learning.combat import fit_combat
+from EntropyRadiomicsLib.learning.preparation import fit_preparation
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from Testing.unit.learning.cohorts import prepared_rows
+
+
+def prepare(rows, **settings):
+    sites = np.full(len(rows.labels), "")
+    return fit_preparation(rows, sites, np.zeros(rows.values.shape[1], bool), AnalysisSettings(**settings))
+
+
+def test_weighted_quantiles_equal_numpys():
+    rows, levels = prepared_rows(), np.array([0, 0.13, 0.5, 0.9, 1])
+    expected = np.quantile(rows.values, levels, axis=0, weights=rows.weights, method="inverted_cdf")
+    np.testing.assert_array_equal(quantiles(rows.values, rows.weights, levels), expected)
+
+
+@pytest.mark.parametrize("scaling", ["standard", "normal-scores"])
+def test_prepared_values_do_not_depend_on_units(scaling):
+    rows = prepared_rows()
+    rows.values[::7, 1] = np.nan
+    preparation, values, _ = prepare(rows, scaling=scaling)
+    rescaled = prepare(rows._replace(values=rows.values * 1e-9 + 3e-8), scaling=scaling)[1]
+    np.testing.assert_allclose(rescaled, values, atol=1e-9)
+    np.testing.assert_array_equal(preparation.apply(rows.values, np.full(80, "")), values)
+
+
+def test_normal_scores_tame_a_long_tail_and_bound_new_values():
+    rows = prepared_rows(rows=400)
+    preparation, values, _ = prepare(rows._replace(values=np.exp(3 * rows.values)))
+    assert np.abs(skew(values)).max() < 0.3
+    assert preparation.apply(np.full((1, 6), 1e30), np.array([""])).max() < 3
+
+
+@pytest.mark.parametrize(("imputation", "expected"), [("median", 1), ("mean", 3)])
+def test_imputation_takes_the_training_median_or_mean(imputation, expected):
+    rows = prepared_rows(weighted=False)
+    rows.values[:, 0] = [1, 1, 7, np.nan] * 20
+    assert prepare(rows, imputation=imputation)[0].fill[0] == pytest.approx(expected)
+
+
+def test_constant_mostly_missing_and_nearly_constant_features_are_unusable():
+    rows = prepared_rows(weighted=False)
+    rows.values[:, 0], rows.values[:50, 1], rows.values[:, 2], rows.values[1:, 3] = 0.1, np.nan, np.nan, 0
+    assert prepare(rows)[2].tolist() == [False, False, False, True, True, True]
+    assert prepare(rows, screening={"min_variance": 0.02})[2].tolist() == [False] * 4 + [True] * 2
+
+
+def test_combat_removes_a_known_sites_effect_from_new_rows_and_leaves_other_sites_alone():
+    rows = prepared_rows(rows=600, columns=30, weighted=False)
+    sites = np.repeat(["x", "y"], 300)
+    shifted = np.where(sites[:, None] == "y", 2 * rows.values + np.linspace(2, 4, 30), rows.values)
+    train = np.arange(600) % 3 > 0
+    training = type(rows)(shifted[train], *(part[train] for part in rows[1:]))
+    harmonisation = fit_combat(training, sites[train], np.arange(30) > 0)
+    first, second = np.split(harmonisation.apply(shifted[~train], sites[~train])[:, 1:], 2)
+    assert np.abs(first.mean(axis=0) - second.mean(axis=0)).mean() < 0.3
+    assert (first.std(axis=0) / second.std(axis=0)).mean() == pytest.approx(1, abs=0.05)
+    np.testing.assert_array_equal(harmonisation.apply(shifted, sites)[:, 0], shifted[:, 0])
+    np.testing.assert_array_equal(harmonisation.apply(shifted, np.full(600, "z")), shifted)

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from sklearn.feature_selection import f_classif
+
+from EntropyRadiomicsLib.learning import floating
+from EntropyRadiomicsLib.learning.selection import explained_variance, select, uncorrelated
+from EntropyRadiomicsLib.learning.smote import oversample
+from EntropyRadiomicsLib.protocol.analysis import Selector
+from Testing.unit.learning.cohorts import prepared_rows
+
+
+@pytest.mark.parametrize("method", ["univariate", "forest", "lasso", "floating"])
+def test_each_selector_finds_the_informative_features(method):
+    kept = select(prepared_rows(rows=240, columns=20, classes=3), Selector(method=method, size=(3, 8, 50)), seed=0)
+    assert kept[3].tolist() == [0, 1, 2]
+    assert [len(kept[8]), len(kept[50])] == [8, 20]
+
+
+def test_explained_variance_ranks_as_the_f_statistic():
+    rows = prepared_rows(columns=20, classes=3, weighted=False)
+    assert explained_variance(rows).argsort().tolist() == f_classif(rows.values, rows.labels)[0].argsort().tolist()
+
+
+def test_lasso_passes_over_a_near_copy_that_the_f_statistic_keeps():
+    rows = prepared_rows(rows=300, classes=2, weighted=False)
+    copy = rows.values[:, 0] + 0.3 * rows.values[:, 5]
+    rows.values[:, 1] = 0.6 * rows.values[:, 1] + 0.8 * rows.values[:, 4]
+    rows.values[:, 2] = copy / copy.std()
+    assert select(rows, Selector(method="univariate", size=2), 0)[2].tolist() == [0, 2]
+    assert 1 in select(rows, Selector(method="lasso", size=2), 0)[2]
+
+
+def refitted_error(rows, columns):
+    shares, folds, error = rows.weights / rows.weights.sum(), floating.fold_numbers(rows), 0
+    targets = rows.indicators - shares @ rows.indicators
+    for fold in range(floating.FOLDS):
+        train, values = folds != fold, rows.values[:, columns]
+        weighted = values[train].T * shares[train]
+        ridge = floating.RIDGE * np.eye(len(columns))
+        coefficients = np.linalg.solve(weighted @ values[train] + ridge, weighted @ targets[train])
+        error += shares[~train] @ ((values @ coefficients - targets) ** 2 - targets**2)[~train].sum(axis=1)
+    return error
+
+
+def test_floating_updates_equal_refitting_every_subset():
+    rows = prepared_rows(columns=9, classes=3)
+    kept, dropped = np.array([0, 2, 3, 5, 8]), np.array([1, 4, 6, 7])
+    sums = floating.fold_sums(rows)
+    removals = [refitted_error(rows, np.delete(kept, place)) for place in range(len(kept))]
+    returns = [refitted_error(rows, np.r_[kept, column]) for column in dropped]
+    np.testing.assert_allclose(floating.errors_without(sums, kept), removals)
+    np.testing.assert_allclose(floating.errors_with(sums, kept, dropped), returns)
+
+
+def test_floating_selection_brings_features_back():
+    rows = prepared_rows(rows=40, columns=40, classes=3)
+    subsets = floating.floating_subsets(rows, 2)
+    assert any(not set(subsets[size]) <= set(subsets[size + 1]) for size in range(2, 40))
+
+
+def test_no_correlated_pair_survives_the_filter():
+    rows = prepared_rows(weighted=False)
+    rows.values[:, 4], rows.values[:, 5] = -rows.values[:, 2], rows.values[:, 2]
+    kept = uncorrelated(rows, 0.9)
+    assert len(kept) == 4
+    assert np.abs(np.corrcoef(rows.values[:, kept].T) - np.eye(4)).max() < 0.9
+
+
+def test_smote_balances_the_classes_with_points_between_their_own_rows():
+    rows = prepared_rows()
+    rows = rows._replace(labels=(np.arange(80) < 12).astype(int))
+    grown = oversample(rows, 0)
+    totals = grown.weights @ grown.indicators
+    assert totals[0] == pytest.approx(totals[1])
+    assert (grown.labels[80:] == 1).all()
+    own = rows.values[:12]
+    for point in grown.values[80:]:
+        legs = np.linalg.norm(own - point, axis=1)
+        detours = legs[:, None] + legs - np.linalg.norm(own[:, None] - own, axis=2)
+        assert detours.min() < 1e-9 < legs.min()
