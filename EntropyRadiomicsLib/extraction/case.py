@@ -122,11 +122,10 @@ class _Extractor:
             region = perturbed(*view, protocol.regions.perturbation, self._generator(site, variant, 0))
             return prepared_view(View(view.image, region), protocol)
         settings = protocol.augmentation or AugmentationSettings()
-        room = augmentation_reach(*view, settings)
-        image, region = placed(*view, protocol, voxels=features.margin(protocol.features), millimetres=room)
-        return finished(
-            *augmented(image, region, across, settings, self._generator(site, variant, settings.seed)), protocol
-        )
+        reach, voxels = augmentation_reach(*view, settings), features.margin(protocol.features)
+        image, region = placed(*view, protocol, voxels=voxels, millimetres=reach)
+        random, room = self._generator(site, variant, settings.seed), max(protocol.regions.outer_rings, default=0)
+        return finished(*augmented(image, region, across, settings, random, room=room), protocol)
 
     def _generator(self, site: Site, variant: Variant, seed: int) -> np.random.Generator:
         """Seeded by what the site is, never by its place in a cohort; the same for all its sequences."""

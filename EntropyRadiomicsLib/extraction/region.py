@@ -112,7 +112,10 @@ def _shape(prepared: Prepared, settings: FeatureSettings, classic: ModuleType) -
         settings = settings.model_copy(update={"shape2D": ()})  # or one-slice lesions would have columns of their own
     dimensions = 2 if grid.is_picture else 3
     result = classic.measure_shape(Volume(mask, grid.spacing, axes=grid.axes), settings, dimensions=dimensions)
-    if cut and result.values:
+    if not result.values and (settings.shape or settings.shape2D):
+        kind, family = ("picture", "shape2D") if grid.is_picture else ("lesion in a volume", "shape")
+        result.warnings.append(f"there are no shape columns: a {kind} needs the family {family}, which is not chosen")
+    elif cut and result.values:
         result.warnings.append(
             "as in PyRadiomics, shape is measured only within the resegmented region's bounding box, which cuts this "
             "lesion. Set features.convention to standard to measure it as drawn"

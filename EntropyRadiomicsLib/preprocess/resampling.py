@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.threads import thread_count
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.preprocess.boxes import cropped, grown, mask_on
+from EntropyRadiomicsLib.preprocess.separable import interpolate, positions
 from EntropyRadiomicsLib.protocol.preprocess import ResampleSettings
 
 MOST_VOXELS = 200_000_000
@@ -119,7 +120,8 @@ def _new_grid(
 def _mask(image: Volume, region: Region, grid: Volume, interpolator: str) -> NDArray[np.bool_]:
     box = grown(region.box, (1, 1, 1), image.array.shape)
     if interpolator == "linear":
-        return _interpolated(image.crop(box).with_array(mask_on(region, box)), grid, "linear") >= 0.5 - 1e-6
+        drawn = image.crop(box).with_array(mask_on(region, box))
+        return interpolate(drawn, positions(drawn, grid), cubic=False) >= 0.5 - 1e-6
     z, y, x = (slice(0, side.stop) for side in box)  # from the image's own origin, for the same round-off
     return on_grid(image.with_array(mask_on(region, (z, y, x))), grid, nearest=True).array
 
@@ -128,10 +130,19 @@ def _interpolated_around_gaps(image: Volume, grid: Volume, interpolator: str, ma
     """Interpolate as if each NaN had its nearest finite neighbour's value, then put the NaNs outside the mask back."""
     gaps = ~np.isfinite(image.array)
     if not gaps.any():
-        return _interpolated(image, grid, interpolator)
-    values = _interpolated(image.with_array(gaps_filled(image.array, gaps)), grid, interpolator)
+        return _on_parallel_grid(image, grid, interpolator)
+    values = _on_parallel_grid(image.with_array(gaps_filled(image.array, gaps)), grid, interpolator)
     values[on_grid(image.with_array(gaps), grid, nearest=True).array & ~mask] = np.nan
     return values
+
+
+def _on_parallel_grid(image: Volume, grid: Volume, interpolator: str) -> NDArray[np.float64]:
+    """Round-off decides whether a voxel on the image's very edge is inside, so that case is left to ITK."""
+    places = positions(image, grid)
+    on_edge = any(size - 0.5 in at for at, size in zip(places, image.array.shape, strict=True))
+    if on_edge or interpolator not in ("linear", "bspline"):
+        return _interpolated(image, grid, interpolator)
+    return interpolate(image, places, cubic=interpolator == "bspline")
 
 
 def gaps_filled(array: NDArray[Any], gaps: NDArray[np.bool_]) -> NDArray[Any]:

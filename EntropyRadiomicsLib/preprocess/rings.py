@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.preprocess.boxes import corner, grown, mask_on
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
 
 _SLACK = 1 + 1e-5  # a centre at exactly the width is in the ring, whatever the round-off in a header's spacing
+_BLOCK = 2**15  # voxels handled at once, so that they stay in the cache
 
 
 def layers(width: float, spacing: Sequence[float]) -> list[int]:
@@ -53,11 +54,20 @@ def _squared_distance(solid: NDArray[np.bool_], spacing: Sequence[float], width:
     """The squared distance from each voxel's centre to the solid, exact up to `width`: one pass along each axis."""
     squared = np.where(solid, np.float32(0), np.float32(np.inf))
     for axis, reach in enumerate(layers(width, spacing)):
-        before = squared.swapaxes(0, axis).copy()
-        after, moved = before.copy(), np.empty_like(before)
-        for step in range(1, min(reach + 1, len(before))):
-            np.add(before, np.float32(((step - 0.5) * spacing[axis]) ** 2), out=moved)
-            np.minimum(after[step:], moved[:-step], out=after[step:])
-            np.minimum(after[:-step], moved[step:], out=after[:-step])
-        squared = after.swapaxes(0, axis)
+        lines = squared.transpose(axis, *(other for other in range(3) if other != axis))
+        costs = ((np.arange(min(reach, len(lines) - 1)) + 0.5) * spacing[axis]) ** 2
+        count = max(_BLOCK // (lines.shape[0] * lines.shape[2]), 1)
+        for start in range(0, lines.shape[1] if costs.size else 0, count):
+            block = lines[:, start : start + count]
+            block[...] = _spread(block.copy(), costs.tolist())
     return squared
+
+
+def _spread(before: NDArray[np.float32], costs: list[float]) -> NDArray[np.float32]:
+    """Along the first axis, the least of each value and its neighbours', plus the cost of the steps to them."""
+    after, moved = before.copy(), np.empty_like(before)
+    for step, cost in enumerate(costs, 1):
+        np.add(before, cost, out=moved)
+        np.minimum(after[step:], moved[:-step], out=after[step:])
+        np.minimum(after[:-step], moved[step:], out=after[:-step])
+    return after

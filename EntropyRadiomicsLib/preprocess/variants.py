@@ -15,9 +15,11 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.boxes import corner, grown, mask_on
 from EntropyRadiomicsLib.preprocess.orientation import Turn, slice_axis
 from EntropyRadiomicsLib.preprocess.resampling import gaps_filled
+from EntropyRadiomicsLib.preprocess.rings import layers
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
 
 _WAVES = 8
+_FILTER_REACH = 24  # voxels
 
 
 def perturbed(image: Volume, region: Region, pixels: float, random: Generator) -> Region:
@@ -49,31 +51,45 @@ def augmentation_reach(image: Volume, region: Region, settings: AugmentationSett
 
 
 def augmented(
-    image: Volume, region: Region, across: int, settings: AugmentationSettings, random: Generator
+    image: Volume, region: Region, across: int, settings: AugmentationSettings, random: Generator, *, room: float = 0
 ) -> tuple[Volume, Region]:
-    """A deformed copy with altered intensities, on the same grid. `across` is the axis across the acquired slices.
+    """A deformed copy with altered intensities, on the same grid.
 
     Generators with the same seed give the sequences of a case the same deformation, even on different grids.
+
+    Args:
+        across: The axis across the acquired slices.
+        room: Millimetres around the region that will be measured. Voxels far beyond that are left as they are.
     """
-    if across:
-        swap = Turn((2, 1, 0) if across == 2 else (1, 0, 2))
-        image, region = augmented(swap.image(image), swap.region(region, image.array.shape), 0, settings, random)
-        return swap.image(image), swap.region(region, image.array.shape)
-    source = _source_pixels(image, region, settings, random)
-    mask = region.expand(image.array.shape)
-    if not mask.all():
-        mask = _warped(mask, source, order=1, mode="grid-constant") >= 0.5
-    moved = Region.from_mask(region.name, mask)
+    reach = layers(room + augmentation_reach(image, region, settings), image.spacing)
+    box = grown(region.box, [count + _FILTER_REACH for count in reach], image.array.shape)
+    swap = Turn(((0, 1, 2), (1, 0, 2), (2, 1, 0))[across])  # each is its own inverse
+    near = swap.image(image.with_array(mask_on(region, box)))
+    values, mask = _altered(near, image.array[box].transpose(swap.order), settings, random)
+    moved = Region.from_mask(region.name, mask.transpose(swap.order), corner(box))
     if moved is None:
         raise InputError("the region is too thin to survive this copy's deformation")
-    gaps = ~np.isfinite(image.array)
-    values = _warped(gaps_filled(image.array, gaps) if gaps.any() else image.array, source, order=3, mode="reflect")
-    values = _retouched(values, mask, settings, random)
-    if image.array.dtype.kind != "f":
+    whole = image.array.astype(np.float64)
+    whole[box] = values.transpose(swap.order)
+    return image.with_array(whole), moved
+
+
+def _altered(
+    drawn: Volume, array: NDArray[Any], settings: AugmentationSettings, random: Generator
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """The new values and mask, from a mask and values whose first axis lies across the slices."""
+    region = Region.from_mask("", drawn.array)
+    assert region is not None
+    source = _source_pixels(drawn, region, settings, random)
+    mask = drawn.array if drawn.array.all() else _warped(drawn.array, source, order=1, mode="grid-constant") >= 0.5
+    gaps = ~np.isfinite(array)
+    values = _warped(gaps_filled(array, gaps) if gaps.any() else array, source, order=3, mode="reflect")
+    values = _retouched(values, array[drawn.array], settings, random)
+    if array.dtype.kind != "f":
         values = np.rint(values)  # or only the copies would lack ties
     if gaps.any():
         values[(_warped(gaps, source, order=0, mode="reflect") > 0) & ~mask] = np.nan
-    return image.with_array(values), moved
+    return values, mask
 
 
 def _source_pixels(image: Volume, region: Region, settings: AugmentationSettings, random: Generator) -> NDArray[Any]:
@@ -97,11 +113,11 @@ def _warped(array: NDArray[Any], source: NDArray[Any], *, order: int, mode: str)
 
 
 def _retouched(
-    values: NDArray[np.float64], mask: NDArray[np.bool_], settings: AugmentationSettings, random: Generator
+    values: NDArray[np.float64], inside: NDArray[Any], settings: AugmentationSettings, random: Generator
 ) -> NDArray[np.float64]:
     blur, noise = random.uniform(0, (settings.blur, settings.noise))
     contrast, brightness = random.uniform(-1, 1, 2) * (settings.contrast, settings.brightness)
-    mean, deviation = values[mask].mean(), values[mask].std()
+    mean, deviation = inside.mean(), inside.std()
     values = ndimage.gaussian_filter(values, (0, blur, blur))
     values += contrast * (values - mean) + deviation * (brightness + noise * random.normal(size=values.shape))
     return values

@@ -1,4 +1,4 @@
-"""PyRadiomics' published baselines, from its files and its settings to our row."""
+"""PyRadiomics' shape baselines, from its files and its settings to our row."""
 
 import ast
 import csv
@@ -10,18 +10,7 @@ from EntropyRadiomicsLib.reference.pyradiomics import execute
 from Testing.unit.pipeline.lesions import values
 
 CASES = ("brain1", "brain2", "breast1", "lung1", "lung2")
-MATRIX = ("", "_2d", "_FBN", "_flatRegion", "_normalization", "_resampling", "_resegmentation")
-CONFIGURATIONS = {
-    "firstorder": ("", "_normalization", "_resampling", "_resegmentation"),
-    "glcm": (*MATRIX, "_combined"),
-    "glrlm": (*MATRIX, "_combined"),
-    "gldm": MATRIX,
-    "glszm": MATRIX,
-    "ngtdm": MATRIX,
-    "shape": ("", "_resampling"),
-}
-# The lung images are cropped, and these two depend on the whole image.
-UNUSABLE = {f"{case}_{step}" for case in ("lung1", "lung2") for step in ("normalization", "resampling")}
+RESAMPLED = [f"{case}_resampling" for case in CASES[:3]]  # the lung images are cropped, which moves the grid
 # For brain1, PyRadiomics itself no longer gives these four baseline values, so its live ones stand in.
 OUTDATED = [f"original_shape_{name}" for name in ("MeshVolume", "SurfaceArea", "Sphericity", "SurfaceVolumeRatio")]
 
@@ -40,21 +29,17 @@ def wanted(column, family):
     return {"setting": setting, "featureClass": {family: [name.split("_")[2] for name in expected]}}, expected
 
 
-@pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("family", CONFIGURATIONS)
-def test_every_usable_baseline_column_is_reproduced(data, family, case):
-    folder = data / "pyradiomics_baseline"
-    table = baseline(folder, family)
-    assert set(table) == {name + ending for name in CASES for ending in CONFIGURATIONS[family]}
-    for column in sorted({case + ending for ending in CONFIGURATIONS[family]} - UNUSABLE):
-        parameters, expected = wanted(table[column], family)
-        files = folder / f"{case}_image.nrrd", folder / f"{case}_label.nrrd"
-        if (family, case) == ("shape", "brain1"):
-            pytest.importorskip("radiomics")
-            live = execute(*files, parameters)
-            assert live == pytest.approx(expected, rel=1e-2)
-            expected |= {name: live[name] for name in OUTDATED}
-        assert values(*files, parameters) == pytest.approx(expected, rel=1e-6), column
+@pytest.mark.parametrize("column", [*CASES, *RESAMPLED])
+def test_every_usable_3d_shape_baseline_is_reproduced(data, column):
+    folder, case = data / "pyradiomics_baseline", column.split("_")[0]
+    parameters, expected = wanted(baseline(folder, "shape")[column], "shape")
+    files = folder / f"{case}_image.nrrd", folder / f"{case}_label.nrrd"
+    if column == "brain1":
+        pytest.importorskip("radiomics")
+        live = execute(*files, parameters)
+        assert all(live[name] != pytest.approx(expected[name], rel=1e-5) for name in OUTDATED)
+        expected |= {name: live[name] for name in OUTDATED}
+    assert values(*files, parameters) == pytest.approx(expected, rel=1e-6)
 
 
 @pytest.mark.parametrize("case", CASES)

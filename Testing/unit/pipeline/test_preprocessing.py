@@ -5,6 +5,7 @@ import SimpleITK as sitk
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.extraction.case import prepare
+from EntropyRadiomicsLib.preprocess.separable import interpolate, positions
 from EntropyRadiomicsLib.protocol import load_protocol
 from Testing.unit.pipeline.lesions import PLAIN, assert_same, lesion, picture, rows, starting, values
 
@@ -44,6 +45,20 @@ def test_resampled_voxels_lie_where_their_geometry_says(grid):
     assert region.mask.sum() * np.prod(new.spacing) == pytest.approx(
         mask.array.sum() * np.prod(image.spacing), rel=0.03
     )
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("cubic", [False, True])
+def test_interpolation_axis_by_axis_equals_itks(seed, cubic):
+    random = np.random.default_rng(seed)
+    shape = random.choice([1, 3, 4, 5, 8], 3)  # along an axis of two voxels, ITK's spline is not a mirrored one
+    image = Volume(random.normal(size=shape), tuple(random.uniform(0.5, 2, 3)))
+    grid = Volume(np.zeros((7, 9, 11)), tuple(random.uniform(0.2, 1, 3)), tuple(random.uniform(-1, 0.2, 3)))
+    expected = sitk.Resample(
+        image.to_sitk(), grid.to_sitk(), interpolator=sitk.sitkBSpline if cubic else sitk.sitkLinear
+    )
+    found = interpolate(image, positions(image, grid), cubic=cubic)
+    np.testing.assert_allclose(found, sitk.GetArrayFromImage(expected), atol=1e-9)
 
 
 def test_the_centred_grid_shares_the_images_centre():

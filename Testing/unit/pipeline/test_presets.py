@@ -112,6 +112,12 @@ def test_a_key_that_is_unknown_or_unsupported_is_named(parameters, message):
         values(*picture(), parameters)
 
 
+@pytest.mark.parametrize(("make", "chosen", "needed"), [(picture, "shape", "shape2D"), (lesion, "shape2D", "shape,")])
+def test_a_shape_family_that_does_not_fit_the_image_is_not_dropped_silently(make, chosen, needed):
+    (row,) = rows(*make(), {"featureClass": {chosen: None, "firstorder": None}})
+    assert any(f"needs the family {needed}" in warning for warning in row.measurements.warnings)
+
+
 def test_minimum_roi_size_refuses_a_region_of_exactly_that_size():
     image, mask = picture()
     size = int(mask.array.sum())
