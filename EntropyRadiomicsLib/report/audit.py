@@ -5,7 +5,7 @@ from __future__ import annotations
 import pandas as pd
 
 from EntropyRadiomicsLib.core.names import parse
-from EntropyRadiomicsLib.extraction.catalogue import describe
+from EntropyRadiomicsLib.extraction.catalogue import describe, families
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.learning.results import StudyData, StudyResult
 from EntropyRadiomicsLib.report.importance import final_importance
@@ -45,11 +45,22 @@ def predictor_table(offered: pd.DataFrame) -> Table:
 
 
 def glossary_table(result: StudyResult) -> Table:
-    leading = final_importance(result)["feature"][:MOST_ROWS]
     meanings = {
-        f"{name.family} {name.name}": entry.formula for c in leading if (name := parse(c)) and (entry := describe(c))
+        (name.family, name.name): entry.formula
+        for column in final_importance(result)["feature"][:MOST_ROWS]
+        if (name := parse(column)) and (entry := describe(column))
     }
-    return Table("What the leading features measure", ["Feature", "Definition"], list(meanings.items()), words=2)
+    rows = []
+    for family in families():
+        if own := [(f"{kind} {name}", formula) for (kind, name), formula in meanings.items() if kind == family.name]:
+            rows += [(family.name, family.title), *own]
+    headings = {family.name for family in families()}
+    bold = frozenset((index, column) for index, row in enumerate(rows) if row[0] in headings for column in (0, 1))
+    note = (
+        "A name may begin with its sequence, its ring (outer8mm is the 8 mm around the lesion, inner3mm the 3 mm just "
+        "inside its edge) and its filter. An ending such as s3 is the scale."
+    )
+    return Table("", ["Name", "Meaning"], rows, note, 2, bold)
 
 
 def value_notes(table: FeatureTable) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from EntropyRadiomicsLib.report.wording import counted, interval, listed, p_phra
 RESEARCH_ONLY = "For research use only: this model is not for decisions about patients."
 SYNTHETIC = "These lesions are synthetic. The study shows how the software works, and says nothing about any disease."
 _GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "moderately well"), (0.0, "only weakly"))
+_HOLLOW = " That means little, as the better of the two is not shown to beat chance."
 _WIDE = 0.2
 _ALPHA = 0.05
 
@@ -38,7 +39,11 @@ def _permutation_p(result: StudyResult) -> float | None:
 def verdict(result: StudyResult) -> str:
     """One sentence. It owns up to a wide interval, and to a test that went less well."""
     classes = result.data.classes
-    names = listed(classes) if len(classes) <= 4 and len("".join(classes)) <= 90 else f"the {len(classes)} classes"
+    names = (
+        listed(f"“{name}”" for name in classes)
+        if len(classes) <= 4 and len("".join(classes)) <= 90
+        else f"the {len(classes)} classes"
+    )
     if not beats_chance(result):
         return f"This study does not show that the model can tell {names} apart."
     auc = result.headline.auc
@@ -65,7 +70,10 @@ def answers(result: StudyResult) -> list[tuple[str, str]]:
         ("More than the covariates?", _beyond(result, "covariates", "the clinical covariates alone")),
         ("Does entropy add anything?", _entropy(result)),
         ("Does it hold up?", " ".join(_test(name, test) for name, test in result.tests.items())),
-        ("Elsewhere?", "" if "external" in result.tests else "The model has not been tested on an external cohort."),
+        (
+            "In other hospitals?",
+            "" if "external" in result.tests else "The model has not been tested on an external cohort.",
+        ),
     ]
     return [(question, answer) for question, answer in found if answer]
 
@@ -123,7 +131,8 @@ def _beyond(result: StudyResult, key: str, rival: str) -> str:
         return "The model was not compared with lesion size, so size may explain its result." * (key == "size")
     claim = "did better than" if gain.low > 0 else "did worse than" if gain.high < 0 else "was not shown to beat"
     (auc,) = scores(result.alternatives[key].auc.value)
-    return f"The model {claim} {rival}, whose AUC was {auc}: the difference is {interval(*gain, signed=True)}."
+    text = f"The model {claim} {rival}, whose AUC was {auc}: the difference is {interval(*gain, signed=True)}."
+    return text + _HOLLOW * (gain.low > 0 and not beats_chance(result))
 
 
 def _entropy(result: StudyResult) -> str:
@@ -136,6 +145,7 @@ def _entropy(result: StudyResult) -> str:
         f"Entropy {claim} the classic features: the AUC was {without} without it and {both} with it, "
         f"a change of {interval(*gain, signed=True)}."
     )
+    text += _HOLLOW * (gain.low > 0 and not result.alternatives["both"].auc.low > 0.5)
     if alone := result.alternatives.get("entropy"):
         text += f" Entropy alone reached {interval(*alone.auc)}."
     return text

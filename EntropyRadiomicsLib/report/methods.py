@@ -97,11 +97,15 @@ def _preprocessing(settings: PreprocessSettings) -> Iterator[str]:
 def _regions(settings: RegionSettings, rings: set[str]) -> Iterator[str]:
     if settings.patch_size:
         yield f"Each region's bounding box was resized to {settings.patch_size} pixels a side."
-    for kind, widths, place in (("outer", settings.outer_rings, "around"), ("inner", settings.inner_rings, "inside")):
-        if any(ring.startswith(kind) for ring in rings):
-            yield (
-                f"Rings {listed(f'{width:g}' for width in widths)} mm wide {place} the region's edge were measured too."
-            )
+    places = (("outer", settings.outer_rings, "around the region"), ("inner", settings.inner_rings, "inside its edge"))
+    measured = [
+        f"the {width:g} mm {place}"
+        for kind, widths, place in places
+        for width in widths
+        if any(ring.startswith(kind) for ring in rings)
+    ]
+    if measured:
+        yield f"Rings were measured too: {listed(measured)}."
 
 
 def _filter_settings(protocol: Protocol) -> str:

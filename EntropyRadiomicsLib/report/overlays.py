@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 SIDE = 192
-_OUTLINE = (255, 190, 40)
+_OUTLINE = (255, 70, 50)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +36,17 @@ def thumbnail(overlay: Overlay) -> bytes:
     width, height = np.maximum(np.round(extent * SIDE / extent.max()), 1).astype(int)
     picture = np.array(Image.fromarray(grey.astype(np.uint8)).resize((width, height)).convert("RGB"))
     inside = np.array(Image.fromarray(mask).resize((width, height), Image.Resampling.NEAREST))
-    padded = np.pad(inside, 1)
-    picture[inside & ~(padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:])] = _OUTLINE
+    picture[_outline(inside)] = _OUTLINE
     file = io.BytesIO()
     Image.fromarray(picture).save(file, "JPEG", quality=80, subsampling=0)
     return file.getvalue()
+
+
+def _outline(inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The pixels on either side of the mask's edge."""
+    padded = np.pad(inside, 1)
+    neighbours = (padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:])
+    return (np.array(neighbours) != inside).any(axis=0)
 
 
 def _surroundings(overlay: Overlay) -> tuple[slice, ...]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.core.version import versions
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.learning.results import StudyResult
@@ -38,6 +39,7 @@ def report_html(
     for chart, pictures in figures:
         sections[chart.section].append((chart, pictures))
     shown = np.linspace(0, len(overlays) - 1, min(len(overlays), MOST_OVERLAYS)).round().astype(int)
+    blended = protocol.analysis.choice == "blend"
     template = _environment().get_template("report.html")
     return template.render(
         result=result,
@@ -47,7 +49,9 @@ def report_html(
         table=table,
         synthetic=synthetic,
         figures=sections,
-        tables=_tables(result, description, table),
+        tables=_tables(result, description, table, blended=blended),
+        blended=blended,
+        textbook_entropy=any(name.family == "entropyhub" for name in map(parse, result.data.features) if name),
         unit=wording.unit_name(result.data),
         other_columns=audit.other_columns(result.data, table),
         methods=methods(result, description, table),
@@ -57,12 +61,12 @@ def report_html(
     )
 
 
-def _tables(result: StudyResult, description: Description, table: FeatureTable) -> dict[str, Any]:
+def _tables(result: StudyResult, description: Description, table: FeatureTable, *, blended: bool) -> dict[str, Any]:
     unit = wording.unit_name(result.data)
     return {
         "classes": tables.class_table(result.headline, unit),
         "tests": {name: tables.class_table(test, unit) for name, test in result.tests.items()},
-        "configurations": list(tables.configuration_tables(description.grid)),
+        "configurations": list(tables.configuration_tables(description.grid, blended=blended)),
         "models": tables.model_table(result),
         "differences": tables.difference_table(result),
         "group_tests": tables.group_test_table(description),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from EntropyRadiomicsLib.core.names import DIAGNOSTICS
 from EntropyRadiomicsLib.learning.results import Performance, StudyResult
 from EntropyRadiomicsLib.report.description import GRID_METRICS, Description
 from EntropyRadiomicsLib.report.wording import MISSING, interval, model_title, p_value, unit_name
@@ -83,24 +84,26 @@ def difference_table(result: StudyResult) -> Table:
     return Table("Differences in AUC", ["Model", "Against", "Difference (95% interval)", "DeLong's p"], rows, note, 2)
 
 
-def configuration_tables(grid: pd.DataFrame) -> Iterator[Table]:
-    """One for each feature set. A choice that is the same in every row gets no column."""
+def configuration_tables(grid: pd.DataFrame, *, blended: bool) -> Iterator[Table]:
+    """One for each feature set. A choice that is the same in every row gets no column, nor does "Chosen" in a blend."""
     if len(grid) < 2:
         return
     choices = [column for column in _CHOICES if column == "classifier" or grid[column].astype(str).nunique() > 1]
     if "parameters" in choices and grid["parameters"].astype(str).groupby(grid["classifier"]).nunique().max() == 1:
         choices.remove("parameters")
-    header = [*(_CHOICES[column] for column in choices), *GRID_METRICS.values(), "Chosen"]
+    counts = [] if blended else ["chosen"]
+    header = [*(_CHOICES[column] for column in choices), *GRID_METRICS.values(), *map(str.title, counts)]
     for feature_set, rows in grid.groupby("feature_set", sort=False):
         total = len(rows)
         if total > MOST_CONFIGURATIONS:
             rows = rows.nlargest(MOST_CONFIGURATIONS, "auc_mean")
         cells = [
-            [*(row[column] for column in choices), *(_mean_sd(row, metric) for metric in GRID_METRICS), row["chosen"]]
+            [*map(row.get, choices), *(_mean_sd(row, metric) for metric in GRID_METRICS), *map(row.get, counts)]
             for row in rows.to_dict("records")
         ]
         note = first_of(len(rows), total, "Configurations").replace("first", "best")
-        yield Table(model_title(str(feature_set)), header, cells, note, len(choices), _best(rows, len(choices)))
+        title = model_title(str(feature_set)) * (grid["feature_set"].nunique() > 1)
+        yield Table(title, header, cells, note, len(choices), _best(rows, len(choices)))
 
 
 def _mean_sd(row: dict, metric: str) -> str:
@@ -109,10 +112,9 @@ def _mean_sd(row: dict, metric: str) -> str:
 
 
 def _best(rows: pd.DataFrame, first_column: int) -> frozenset[tuple[int, int]]:
-    """The places of each classifier's highest value of each metric, where it has several rows."""
+    """The places of each metric's highest value, unless all are equal."""
     means = rows[[f"{metric}_mean" for metric in GRID_METRICS]].round(2)
-    classifiers = means.groupby(rows["classifier"])
-    best = (means == classifiers.transform("max")) & (means > classifiers.transform("min"))
+    best = (means == means.max()) & (means > means.min())
     return frozenset((row, first_column + column) for row, column in zip(*best.to_numpy().nonzero(), strict=True))
 
 
@@ -139,14 +141,24 @@ def _percent(share: float) -> str:
 
 
 def baseline_table(description: Description) -> Table:
-    samples = description.samples
-    rows: list[list[object]] = [["Patients", "", *(int((samples.labels == c).sum()) for c in samples.classes), "", ""]]
-    for name, levels in description.baseline.groupby("characteristic", sort=False):
-        heading, test = name, [p_value(levels["p"].iloc[0]), levels["test"].iloc[0]]
+    samples, baseline = description.samples, description.baseline
+    rows: list[list[object]] = [["Patients", "", *(int((samples.labels == c).sum()) for c in samples.classes), ""]]
+    letters = dict(zip(baseline.drop_duplicates("characteristic")["test"].unique(), "ᵃᵇᶜᵈᵉᶠᵍʰ", strict=False))
+    for name, levels in baseline.groupby("characteristic", sort=False):
+        heading, p = (
+            _characteristic(str(name)),
+            f"{p_value(levels['p'].iloc[0])}\u00a0{letters[levels['test'].iloc[0]]}",
+        )
         for level, cells in levels.groupby("level", sort=False):
-            rows.append([heading, level, *cells["summary"], *test])
-            heading, test = "", ["", ""]
-    note = f"A patient with several rows has their mean, or their commonest category. {samples.note}"
+            rows.append([heading, level, *cells["summary"], p])
+            heading = p = ""
+    note = "".join(f"{letter} {test}. " for test, letter in letters.items())
+    note += f"A patient with several rows has their mean, or their commonest category. {samples.note}"
+    if any(name.startswith(DIAGNOSTICS) for name in baseline["characteristic"]):
+        note += " Size is in mm³, or in mm² for a slice; a picture with no spacing has pixels of 1 mm."
     note += first_of(MOST_BASELINE_ROWS, len(rows), "Baseline")
-    header = ["Characteristic", "", *samples.classes, "p", "Test"]
-    return Table("Patients by class", header, rows[:MOST_BASELINE_ROWS], note, 2)
+    return Table("Patients by class", ["Characteristic", "", *samples.classes, "p"], rows[:MOST_BASELINE_ROWS], note, 2)
+
+
+def _characteristic(column: str) -> str:
+    return column.removeprefix(DIAGNOSTICS).replace("_", " ") if column.startswith(DIAGNOSTICS) else column

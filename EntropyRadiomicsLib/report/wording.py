@@ -47,7 +47,8 @@ def scores(*values: float, percent: bool = False, signed: bool = False) -> list[
     places = 3 if any(round(value, 2) in landmarks and round(value, 9) not in landmarks for value in values) else 2
     form = f".{places - 2}%" if percent else f"{'+' * signed}.{places}f"
     shown = (0.999 if 0.999 < round(value, 9) < 1 else value + 0.0 for value in values)
-    return [format(value, form).replace("-", "−") if math.isfinite(value) else MISSING for value in shown]
+    texts = (format(value, form if value else form.lstrip("+")) if math.isfinite(value) else MISSING for value in shown)
+    return [text.replace("-", "−") for text in texts]
 
 
 def interval(value: float, low: float, high: float, *, percent: bool = False, signed: bool = False) -> str:

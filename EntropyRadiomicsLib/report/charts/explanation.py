@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS, Explanation, StudyResult
 from EntropyRadiomicsLib.report.charts.chart import Chart
 from EntropyRadiomicsLib.report.importance import final_importance, ranked
@@ -31,7 +30,7 @@ def explanation_charts(result: StudyResult) -> Iterator[Chart]:
     if not result.stability.empty:
         shares = ranked(result.stability, "share")
         caption = "A feature that only a few folds chose may not be chosen again." + _first_of(shares, MOST_BARS)
-        draw = partial(bars.ranking, value="share", axis="Share of the folds whose model used it")
+        draw = partial(bars.ranking, value="share", axis="Share of the folds that selected it")
         yield Chart("stability", "stability", "Selection stability", caption, shares[:MOST_BARS], draw)
     if not result.subset_sizes.empty:
         caption = "Exploratory: the best cross-validated AUC of the configurations that keep so many features."
@@ -62,16 +61,9 @@ def _by_image_type(importance: pd.DataFrame) -> Iterator[Chart]:
     for image_type, rows in list(importance.groupby("image_type", sort=False))[:MOST_IMAGE_TYPES]:
         sets = rows.groupby("feature_set", sort=False)
         numbers = pd.concat(ranked(features, "importance")[:MOST_BARS_IN_A_PANEL] for _, features in sets)
-        numbers = numbers.assign(
-            feature_set=numbers["feature_set"].map(model_title),
-            label=[_without(str(image_type), column) for column in numbers["feature"]],
-        )
+        numbers["feature_set"] = numbers["feature_set"].map(model_title)
         title = f"Importance by feature set, {image_type} images"
         yield Chart("more importance", f"importance {image_type}", title, caption, numbers, bars.rankings)
-
-
-def _without(image_type: str, column: str) -> str:
-    return " ".join(part for part in column.split("_") if part != image_type) if parse(column) else column
 
 
 def _shap(explanation: Explanation, classes: Sequence[str]) -> Iterator[Chart]:

@@ -17,6 +17,7 @@ from EntropyRadiomicsLib.stats.groups import MARK_LEVELS
 
 MOST_ENTROPY_FIGURES = 8
 MOST_IN_WHOLE_MATRIX = 450
+MOST_FAMILIES = 40
 _BOXES = "Boxes span the middle half of the patients, with the median; whiskers reach the extremes. "
 _MARKS = (
     "Stars mark a difference between classes after false-discovery control: "
@@ -40,7 +41,9 @@ def _entropies(description: Description) -> Iterator[Chart]:
     """Unfiltered images come first, and only the first figure is shown unfolded."""
     sources = sorted(description.scales.groupby("source", sort=False), key=lambda item: _is_filtered(item[1]))
     draw = partial(boxes.entropy_by_scale, classes=description.samples.classes)
-    caption = f"Higher entropy is a less regular texture; scale s looks at detail s pixels wide. {_BOXES}{_MARKS}"
+    caption = (
+        f"Higher entropy broadly means a less regular texture; scale 3 looks at detail 3 pixels wide. {_BOXES}{_MARKS}"
+    )
     for index, (source, rows) in enumerate(sources[:MOST_ENTROPY_FIGURES]):
         section = "more entropy" if index else "entropy"
         yield Chart(section, f"entropy {source}", f"Entropy by scale, {source} image", caption, rows, draw)
@@ -80,7 +83,7 @@ def _matrix(description: Description, important: pd.Series) -> Chart:
     samples, most = description.samples, correlations.MOST_NAMED
     columns = list(samples.values.columns)
     families = [name for name, _ in groupby(map(correlations.family, columns))]
-    if most < len(columns) <= MOST_IN_WHOLE_MATRIX and 1 < len(families) <= most:
+    if most < len(columns) <= MOST_IN_WHOLE_MATRIX and 1 < len(families) <= MOST_FAMILIES:
         matrix, which = correlation_matrix(samples), f"All {len(columns)} features, by family"
     else:
         leading = list(dict.fromkeys([*important[important.isin(columns)], *description.tests["feature"]]))[:most]

@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.report.description import GRID_METRICS
 from EntropyRadiomicsLib.report.plots import performance as plots
 from EntropyRadiomicsLib.report.wording import model_title, p_phrase, unit_name
 
-FEWEST_TO_CLUSTER = 4
+FEWEST_TO_CLUSTER = 6
 
 
 def validation_charts(result: StudyResult, grid: pd.DataFrame) -> Iterator[Chart]:

@@ -8,30 +8,33 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
+from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.report.plots.canvas import (
+    BOLD,
     CLASSIC,
     ENTROPY,
     FONT,
     ROW,
     WIDTH,
-    feature_label,
-    fitted,
+    feature_labels,
     label_margin,
     label_rows,
     panels,
     rectangles,
     set_title,
+    squeezed,
+    without_image_type,
 )
 
 _PALE_ENTROPY, _PALE_CLASSIC = "#f2b3a6", "#bcd1e8"
 
 
 def ranking(numbers: pd.DataFrame, *, value: str, axis: str) -> Figure:
-    labels = [feature_label(column) for column in numbers["feature"]]
-    key = _key(numbers, ENTROPY, CLASSIC)
-    figure, (axes,) = panels(height=ROW * (len(numbers) + 1), left=label_margin(labels), top=0.05, key=key)
+    labels = feature_labels(numbers["feature"])
+    key, bold = _key(numbers, ENTROPY, CLASSIC), numbers["entropy"].tolist()
+    figure, (axes,) = panels(height=ROW * (len(numbers) + 1), left=label_margin(labels, bold=bold), top=0.05, key=key)
     _bars(axes, numbers[value], np.where(numbers["entropy"], ENTROPY, CLASSIC))
-    label_rows(axes, labels, bold=numbers["entropy"].tolist())
+    label_rows(axes, labels, bold=bold)
     axes.set_xlabel(axis)
     return figure
 
@@ -40,15 +43,17 @@ def rankings(numbers: pd.DataFrame) -> Figure:
     """A panel of importances for each feature set. The names lie on the bars, so that three panels fit a page."""
     sets = numbers.groupby("feature_set", sort=False)
     columns, most = min(3, sets.ngroups), int(sets.size().max())
+    one_image_type = len({name.image_type for name in map(parse, numbers["feature"]) if name}) == 1
     key = _key(numbers, _PALE_ENTROPY, _PALE_CLASSIC)
     figure, grid = panels(sets.ngroups, columns=columns, height=ROW * (most + 1), left=0.2, gap=0.25, key=key)
     for axes, (name, rows) in zip(grid, sets, strict=True):
         _bars(axes, rows["importance"], np.where(rows["entropy"], _PALE_ENTROPY, _PALE_CLASSIC))
         label_rows(axes, [""] * most, shown=False)
-        for row, (label, entropy) in enumerate(zip(rows["label"], rows["entropy"], strict=True)):
-            text, weight = fitted(label, WIDTH / columns + 0.15), "bold" if entropy else "normal"
-            place = axes.get_yaxis_transform()
-            axes.text(0.015, row, text, size=FONT - 1, va="center_baseline", weight=weight, transform=place)
+        labels = map(without_image_type, rows["feature"]) if one_image_type else feature_labels(rows["feature"])
+        for row, (label, entropy) in enumerate(zip(labels, rows["entropy"], strict=True)):
+            text, size = squeezed(label, (WIDTH / columns - 0.2) / (BOLD if entropy else 1))
+            weight, place = "bold" if entropy else "normal", axes.get_yaxis_transform()
+            axes.text(0.015, row, text, size=min(size, FONT - 1), va="center_baseline", weight=weight, transform=place)
         axes.set_xlabel("Gini importance")
         set_title(axes, str(name))
     return figure

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.report.plots.canvas import (
     INK,
     WIDTH,
     colours,
-    feature_label,
+    feature_labels,
     fitted,
     panels,
     rectangles,
@@ -44,10 +44,10 @@ def features_by_class(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figur
     features = numbers.groupby("feature", sort=False)
     columns, key = min(3, features.ngroups), colours(classes)
     figure, grid = panels(features.ngroups, columns=columns, width=2.4 * columns, height=1.15, top=0.2, key=key)
-    for axes, (feature, rows) in zip(grid, features, strict=True):
+    for axes, label, (_, rows) in zip(grid, feature_labels(numbers["feature"].unique()), features, strict=True):
         _boxes(axes, rows, np.zeros(len(rows)), key)
         axes.set_xticks([])
-        axes.set_xlabel("\n".join(fitted(line, 2.1) for line in _in_two(feature_label(str(feature)))))
+        axes.set_xlabel("\n".join(fitted(line, 2.1) for line in _in_two(label)))
         axes.xaxis.set_label_coords(0.5, -0.05)
     return figure
 

@@ -6,7 +6,8 @@ Panels are placed by arithmetic, in inches: a layout engine would measure every 
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,10 @@ from matplotlib.ticker import MaxNLocator
 from EntropyRadiomicsLib.core.names import parse
 
 WIDTH = 7.2  # two columns of a journal
-FONT = 7.0
+FONT, SMALLEST_FONT = 7.0, 4.8
 ROW = 0.135  # the height of a line of text
+BOLD = 1.15  # how much wider bold text is
+_WIDEST_LABEL = 3.0
 INK, GREY, PALE = "#1d2733", "#7a8594", "#dfe4ea"
 ENTROPY, CLASSIC = "#c8452f", "#5b84b1"
 _COLOUR_BLIND_SAFE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6a4c93", "#555555")
@@ -82,7 +85,25 @@ def fitted(text: str, inches: float) -> str:
     return short
 
 
-def feature_label(column: str) -> str:
+def squeezed(text: str, inches: float) -> tuple[str, float]:
+    """The text and a font size at which it fits. Feature names differ in their middles, so shrinking comes first."""
+    line = fitted(text, inches * FONT / SMALLEST_FONT)
+    return line, FONT * min(1, inches / (text_width(line) or 1))
+
+
+def feature_labels(columns: Iterable[str]) -> list[str]:
+    """Column names as words. "original" is left out where no image was filtered."""
+    names = [(column, parse(column)) for column in columns]
+    unfiltered = all(name.image_type == "original" for _, name in names if name)
+    return [without_image_type(column) if unfiltered else _words(column) for column, _ in names]
+
+
+def without_image_type(column: str) -> str:
+    name = parse(column)
+    return _words(column).replace(f"{name.image_type} {name.family} ", f"{name.family} ", 1) if name else column
+
+
+def _words(column: str) -> str:
     return column.replace("_", " ") if parse(column) else column
 
 
@@ -111,8 +132,8 @@ def panels(
         axes = figure.add_axes((x / width, y / total, cell_width / width, height / total))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_label_coords(0.5, -0.22 / height)
-        axes.yaxis.set_label_coords(-0.33 / cell_width, 0.5)
+        axes.xaxis.set_label_coords(0.5, (0.2 - bottom) / height)
+        axes.yaxis.set_label_coords((0.17 - (gap if column else left)) / cell_width, 0.5)
         grid.append(axes)
     if key:
         handles = [Patch(color=colour) for colour in key.values()]
@@ -130,22 +151,23 @@ def panels(
 
 
 def set_title(axes: Axes, title: str) -> None:
-    axes.set_title(fitted(title, axes.bbox.width / axes.figure.dpi / 1.15))
+    axes.set_title(fitted(title, axes.bbox.width / axes.figure.dpi / BOLD))
 
 
-def label_margin(labels: Sequence[str]) -> float:
+def label_margin(labels: Sequence[str], *, bold: Sequence[bool] = ()) -> float:
     """The room that `label_rows` needs."""
-    return min(max(map(text_width, labels)) * 1.1, 3.3) + 0.15
+    widths = (text_width(label) * (BOLD if heavy else 1) for label, heavy in zip_longest(labels, bold))
+    return min(max(widths), _WIDEST_LABEL) + 0.15
 
 
 def label_rows(axes: Axes, labels: Sequence[str], *, bold: Sequence[bool] = (), shown: bool = True) -> None:
     """Make y count rows from the top, and write their labels at the left. Plain text is much cheaper than ticks."""
     axes.set(ylim=(len(labels) - 0.4, -0.6), yticks=[])
-    x = -0.05 * axes.figure.dpi / axes.bbox.width
-    for row, label in enumerate(labels if shown else ()):
-        weight = "bold" if bold and bold[row] else "normal"
-        text = fitted(label, 3.0)
-        axes.text(x, row, text, ha="right", va="center_baseline", weight=weight, transform=axes.get_yaxis_transform())
+    x, place = -0.05 * axes.figure.dpi / axes.bbox.width, axes.get_yaxis_transform()
+    for row, (label, heavy) in enumerate(zip_longest(labels, bold) if shown else ()):
+        weight = "bold" if heavy else "normal"
+        text, size = squeezed(label, _WIDEST_LABEL / (BOLD if heavy else 1))
+        axes.text(x, row, text, size=size, ha="right", va="center_baseline", weight=weight, transform=place)
 
 
 def rectangles(left: Any, right: Any, low: Any, high: Any) -> np.ndarray:

@@ -17,37 +17,36 @@ from EntropyRadiomicsLib.report.plots.canvas import (
     GREY,
     ROW,
     colours,
-    feature_label,
+    feature_labels,
     label_margin,
     label_rows,
     panels,
     set_title,
 )
 
+Panel = tuple[Axes, np.ndarray, np.ndarray]
 _VALUES = {"Low value": "#2c7bd6", "Middling": "#9a6bb8", "High value": "#e8374f", "Missing or text": "#b4bbc4"}
-_CHANGE = "Change in probability"
 
 
 def summary(numbers: pd.DataFrame) -> Figure:
     """A dot for each row and feature, spread sideways where dots crowd."""
-    figure, parts = _by_class(numbers, _value_key(numbers), _CHANGE)
+    figure, parts = _changes_by_class(numbers)
     for axes, shap, rank in parts:
         shade = _shades(rank)
         y = np.arange(len(shap))[:, None] + _spread(shap)
         for index, colour in enumerate(_VALUES.values()):
             chosen = shade == index
-            axes.plot(shap[chosen], y[chosen], "o", color=colour, ms=1.9, mew=0, alpha=0.75, rasterized=True)
-        axes.axvline(0, color=GREY, lw=0.6, zorder=0)
+            axes.plot(shap[chosen], y[chosen], "o", color=colour, ms=2.3, mew=0, alpha=0.75, rasterized=True)
     return figure
 
 
 def violin(numbers: pd.DataFrame) -> Figure:
     """The smoothed distribution of each feature's contributions, in layers by the feature's value."""
-    figure, parts = _by_class(numbers, _value_key(numbers), _CHANGE)
+    figure, parts = _changes_by_class(numbers)
     for axes, shap, rank in parts:
         outlines, fills = [], []
         for row, (values, shade) in enumerate(zip(shap, _shades(rank), strict=True)):
-            width = max(values.std() * len(values) ** -0.2, np.ptp(shap) / 150, 1e-9)
+            width = max(0.7 * values.std() * len(values) ** -0.2, np.ptp(shap) / 150, 1e-9)
             x = np.linspace(values.min() - 1.5 * width, values.max() + 1.5 * width, 40)
             bumps = np.exp(-0.5 * ((x[:, None] - values) / width) ** 2)
             for index, colour in reversed(list(enumerate(_VALUES.values()))):
@@ -56,14 +55,13 @@ def violin(numbers: pd.DataFrame) -> Figure:
                     outlines.append(np.column_stack([np.r_[x, x[::-1]], row + np.r_[half, -half[::-1]]]))
                     fills.append(colour)
         axes.add_collection(PolyCollection(outlines, facecolors=fills, linewidths=0))
-        axes.axvline(0, color=GREY, lw=0.6, zorder=0)
     return figure
 
 
 def decision(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
     """A line for each row, from the `baseline` at the bottom to its probability at the top, coloured by `label`."""
     key = colours(classes)
-    figure, parts = _by_class(numbers, key, "Probability")
+    figure, parts = _by_class(numbers, key, "Probability (%)")
     line_colours = numbers.drop_duplicates("row")["label"].map(key).tolist()
     for (axes, shap, _), baseline in zip(parts, numbers.drop_duplicates("class")["baseline"], strict=True):
         x = baseline + np.vstack([np.zeros(shap.shape[1]), shap[::-1].cumsum(axis=0)])
@@ -71,24 +69,22 @@ def decision(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
         paths = list(np.stack([x.T, y.T], axis=-1))
         axes.add_collection(LineCollection(paths, colors=line_colours, linewidths=0.5, alpha=0.55))
         axes.axvline(baseline, color=GREY, lw=0.6, zorder=0)
-        axes.set(xlim=(min(0, x.min()) - 0.02, max(1, x.max()) + 0.02), xticks=[0, 0.5, 1])
     return figure
 
 
-def _by_class(
-    numbers: pd.DataFrame, key: dict[str, str], axis: str
-) -> tuple[Figure, list[tuple[Axes, np.ndarray, np.ndarray]]]:
+def _by_class(numbers: pd.DataFrame, key: dict[str, str], axis: str) -> tuple[Figure, list[Panel]]:
     """A panel for each class, with its SHAP values and ranks as features × rows."""
-    labels = [feature_label(column) for column in numbers["feature"].unique()]
+    labels = feature_labels(numbers["feature"].unique())
     classes = numbers.groupby("class", sort=False)
     columns = 2 if classes.ngroups == 4 else min(3, classes.ngroups)
     height, left = 1.35 * ROW * (len(labels) + 0.5), label_margin(labels)
-    figure, grid = panels(classes.ngroups, columns=columns, height=height, left=left, gap=0.15, key=key)
+    figure, grid = panels(classes.ngroups, columns=columns, height=height, left=left, gap=0.22, key=key)
     parts = []
     for index, (axes, (name, rows)) in enumerate(zip(grid, classes, strict=True)):
         label_rows(axes, labels, shown=index % columns == 0)
         axes.set_xlabel(axis)
-        axes.locator_params("x", nbins=6 - columns)
+        axes.locator_params("x", nbins=7 - columns)
+        axes.xaxis.set_major_formatter(lambda share, _: f"{share * 100:.4g}".replace("-", "−"))
         axes.spines["left"].set_visible(False)
         set_title(axes, str(name))
         shap, rank = (rows[column].to_numpy(float).reshape(-1, len(labels)).T for column in ("shap", "rank"))
@@ -96,8 +92,15 @@ def _by_class(
     return figure, parts
 
 
-def _value_key(numbers: pd.DataFrame) -> dict[str, str]:
-    return dict(list(_VALUES.items())[: 3 + numbers["rank"].isna().any()])
+def _changes_by_class(numbers: pd.DataFrame) -> tuple[Figure, list[Panel]]:
+    """The classes share one scale, so that they can be compared."""
+    key = dict(list(_VALUES.items())[: 3 + numbers["rank"].isna().any()])
+    figure, parts = _by_class(numbers, key, "Change (% points)")
+    reach = 1.12 * numbers["shap"].abs().max() or 0.01
+    for axes, _, _ in parts:
+        axes.set_xlim(-reach, reach)
+        axes.axvline(0, color=GREY, lw=0.6, zorder=0)
+    return figure, parts
 
 
 def _shades(rank: np.ndarray) -> np.ndarray:

@@ -19,19 +19,19 @@ from EntropyRadiomicsLib.report.plots.canvas import (
     ROW,
     WIDTH,
     colours,
-    feature_label,
+    feature_labels,
     fitted,
     label_margin,
     label_rows,
     panels,
 )
 
-MOST_NAMED = 40
+MOST_NAMED = 30
 
 
 def with_label(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
     features, colour = list(numbers["feature"].unique()), colours(classes)
-    labels, dots = [feature_label(column) for column in features], numbers.groupby("class", sort=False)
+    labels, dots = feature_labels(features), numbers.groupby("class", sort=False)
     key = {name: colour[name] for name, _ in dots}
     figure, grid = panels(2, columns=2, height=ROW * (len(labels) + 1), left=label_margin(labels), gap=0.3, key=key)
     for axes, (column, title) in zip(grid, (("pearson", "Pearson's r"), ("spearman", "Spearman's ρ")), strict=True):
@@ -49,7 +49,7 @@ def matrix(numbers: pd.DataFrame) -> Figure:
     """The first column names the features. Where they are too many to name, their families are named."""
     features, values = numbers.iloc[:, 0].tolist(), numbers.iloc[:, 1:].to_numpy(float)
     named = len(features) <= MOST_NAMED
-    labels = [f"{feature_label(column)}  {index}" for index, column in enumerate(features, 1)]
+    labels = [f"{label}  {index}" for index, label in enumerate(feature_labels(features), 1)]
     left = label_margin(labels if named else [family(column) for column in features])
     side = min(WIDTH - left - 0.15, max(1.5, 0.3 * len(features)))
     figure, (axes,) = panels(width=left + side + 0.15, height=side, left=left, top=0.1, bottom=0.75)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,6 +27,7 @@ from EntropyRadiomicsLib.report.plots.canvas import (
     set_title,
     text_width,
 )
+from EntropyRadiomicsLib.report.wording import scores
 
 HALF = WIDTH / 2 - 0.1
 
@@ -33,7 +35,7 @@ HALF = WIDTH / 2 - 0.1
 def roc(numbers: pd.DataFrame, *, by: str, names: Sequence[str]) -> Figure:
     """One panel, with a curve for each value of the column `by`, coloured by its place in `names`."""
     curves, colour = numbers.groupby(by, sort=False), colours(names)
-    labels = {name: f"{fitted(str(name), 2.1)} (AUC {rows['auc'].iloc[0]:.2f})" for name, rows in curves}
+    labels = {name: f"{fitted(str(name), 2.1)} ({_auc(rows['auc'])})" for name, rows in curves}
     figure, (axes,) = _square({labels[name]: colour[name] for name in labels})
     for name, rows in curves:
         axes.plot(rows["false_positive_rate"], rows["true_positive_rate"], color=colour[name])
@@ -48,7 +50,7 @@ def roc_by_model(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
         for name, rows in curves.groupby("class", sort=False):
             axes.plot(rows["false_positive_rate"], rows["true_positive_rate"], color=colour[name], lw=1)
         _unit_square(axes, "1 − specificity", "Sensitivity")
-        axes.text(0.97, 0.04, f"AUC {curves['model_auc'].iloc[0]:.2f}", ha="right")
+        axes.text(0.97, 0.04, _auc(curves["model_auc"]), ha="right")
         set_title(axes, str(model))
     return figure
 
@@ -76,13 +78,13 @@ def decision_curve(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
 
 def confusion(numbers: pd.DataFrame) -> Figure:
     """The first column names the true classes; the others count the predicted ones, in the same order."""
-    labels = [fitted(name, 1.2) for name in numbers.iloc[:, 0]]
-    counts, margin = numbers.iloc[:, 1:].to_numpy(int), max(map(text_width, labels)) + 0.38
-    side = max(HALF - margin - 0.15, 0.24 * len(labels))
-    upright = margin - 0.33 > side / len(labels)
-    figure, (axes,) = panels(
-        width=margin + side + 0.15, height=side, left=margin, top=0.12, bottom=margin if upright else 0.45
-    )
+    lines = [_wrapped(name) for name in numbers.iloc[:, 0]]
+    labels, counts = ["\n".join(label) for label in lines], numbers.iloc[:, 1:].to_numpy(int)
+    margin = max(text_width(line) for label in lines for line in label) + 0.38
+    side = max(min(HALF - margin - 0.15, HALF - 0.9), (0.12 + 0.11 * max(map(len, lines))) * len(labels))
+    upright = margin - 0.36 > side / len(labels)
+    bottom = margin if upright else 0.33 + 0.12 * max(map(len, lines))
+    figure, (axes,) = panels(width=margin + side + 0.15, height=side, left=margin, top=0.12, bottom=bottom)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     edges = np.arange(len(labels) + 1) - 0.5
     axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=-0.05, vmax=1.1, edgecolors="white", lw=1)
@@ -96,10 +98,13 @@ def confusion(numbers: pd.DataFrame) -> Figure:
     axes.set_yticks(range(len(labels)), labels)
     axes.set(xlabel="Predicted", ylabel="True class", ylim=(edges[-1], edges[0]), frame_on=False)
     axes.tick_params(length=0)
-    axes.yaxis.set_label_coords((0.2 - margin) / side, 0.5)
-    if upright:
-        axes.xaxis.set_label_coords(0.5, (0.2 - margin) / side)
     return figure
+
+
+def _wrapped(name: str) -> list[str]:
+    """One line, or two."""
+    first, *rest = textwrap.wrap(fitted(name, 2.1), 15, break_long_words=False) or [""]
+    return [fitted(line, 1.2) for line in (first, " ".join(rest)) if line] or [""]
 
 
 def estimates(numbers: pd.DataFrame) -> Figure:
@@ -135,7 +140,6 @@ def subset_sizes(numbers: pd.DataFrame) -> Figure:
     axes.plot(numbers["size"], numbers["score"], "o-", color=CLASSIC, ms=3.5)
     axes.set(xlabel="Features kept", ylabel="AUC")
     axes.locator_params("x", integer=True)
-    axes.yaxis.set_label_coords(-0.1, 0.5)
     return figure
 
 
@@ -143,7 +147,7 @@ def clusters(numbers: pd.DataFrame, *, metrics: dict[str, str]) -> Figure:
     """Each configuration's AUC against each of its other metrics."""
     groups = numbers.groupby("cluster")
     key = colours([f"Cluster {cluster} ({len(rows)})" for cluster, rows in groups])
-    figure, grid = panels(len(metrics), columns=len(metrics), height=1.4, gap=0.15, key=key)
+    figure, grid = panels(len(metrics), columns=len(metrics), height=1.4, left=0.62, gap=0.25, key=key)
     for axes, (column, title) in zip(grid, metrics.items(), strict=True):
         for (_, rows), colour in zip(groups, key.values(), strict=True):
             axes.plot(rows[column], rows["auc_mean"], "o", color=colour, ms=3.5, alpha=0.8, mew=0)
@@ -152,6 +156,10 @@ def clusters(numbers: pd.DataFrame, *, metrics: dict[str, str]) -> Figure:
         axes.tick_params(labelleft=axes is grid[0])
     grid[0].set_ylabel("AUC")
     return figure
+
+
+def _auc(repeated: pd.Series) -> str:
+    return f"AUC {scores(repeated.iloc[0])[0]}"
 
 
 def _square(key: dict[str, str]) -> tuple[Figure, list[Axes]]:

@@ -84,6 +84,12 @@ def test_a_gain_is_claimed_only_if_its_interval_excludes_zero_in_either_order(re
     assert said == text(replace(result, comparisons=backward))
 
 
+def test_beating_size_is_no_boast_for_a_model_that_does_not_beat_chance(result):
+    gain = pd.DataFrame([{"first": "headline", "second": "size", "difference": 0.3, "low": 0.1, "high": 0.5}])
+    assert "means little" in text(replace(with_auc(result, 0.6, 0.4, 0.8), comparisons=gain))
+    assert "means little" not in text(replace(with_auc(result, 0.8, 0.7, 0.9), comparisons=gain))
+
+
 def test_it_says_what_was_not_checked(result):
     said = text(replace(result, comparisons=pd.DataFrame(), alternatives={}))
     assert "not compared with lesion size" in said

@@ -77,9 +77,18 @@ def test_the_page_needs_no_other_file_and_runs_nothing(folder):
 
 
 def test_the_conclusion_comes_first_and_the_details_follow(folder):
-    order = ["synthetic", "Conclusion", "Entropy by scale", "Importance", "ROC curve", "Confusion", "Exploratory"]
+    order = [
+        "synthetic",
+        "Conclusion",
+        "few grey levels",
+        "Entropy by scale",
+        "Importance",
+        "ROC curve",
+        "Confusion",
+        "Exploratory",
+    ]
     order += ["Calibration", "External test", "Permutation", "SHAP", "Baseline table", "no templates match"]
-    order += ["few grey levels", "P099: the mask is empty", "first <case>", "under the protocol “mri”", "numpy"]
+    order += ["P099: the mask is empty", "first <case>", "under the protocol “mri”", "numpy"]
     places = [Page(folder).text.index(words) for words in order]
     assert places == sorted(places)
 
