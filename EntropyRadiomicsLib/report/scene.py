@@ -62,6 +62,7 @@ class Page:
     """All that one run shows. The first table and the first chart are shown first.
 
     Attributes:
+        details: Further sentences, which are folded away.
         values: Which of the tables a script is given.
     """
 
@@ -69,6 +70,7 @@ class Page:
     warnings: list[str]
     tables: list[Table]
     charts: list[Chart]
+    details: list[str] = field(default_factory=list)
     values: int = 0
     files: dict[str, str] = field(default_factory=dict)
     directory: str = ""
@@ -118,7 +120,8 @@ def in_words(frame: pd.DataFrame) -> pd.DataFrame:
 def shortened(warnings: Sequence[str], table: str) -> list[str]:
     """The first few warnings, and where to find the rest."""
     more = len(warnings) - MOST_WARNINGS
-    return [*warnings[:MOST_WARNINGS], f"{more:,} more are in the table “{table}”."] if more > 1 else list(warnings)
+    shown = [*warnings[:MOST_WARNINGS], f"{more:,} more are in the table “{table}”"] if more > 1 else warnings
+    return [line if line.endswith(".") else f"{line}." for line in shown]
 
 
 def line_chart(name: str, title: str, axes: tuple[str, str], series: list[Series]) -> Chart:

@@ -25,9 +25,8 @@ def measurement_page(table: FeatureTable, colours: Mapping[str, Colour], warning
     features = _features(frame)
     regions = _region_titles(frame)
     protocol = table.protocol.name if table.protocol else ""
-    summary = [
-        f"Measured {len(features):,} features of {_listed(frame['segment'].unique())}, with the protocol {protocol}."
-    ]
+    measured = f"{_listed(frame['segment'].unique())} in “{frame['patient'].iloc[0]}”"
+    summary = [f"Measured {len(features):,} features of {measured}, with the protocol “{protocol}”."]
     problems = [*warnings, *table.failures, *table.warnings, *_gaps(table, regions)]
     tables = [_feature_lines(table, features, regions), scene.exact_table("Feature table", frame)]
     if problems:

@@ -63,16 +63,15 @@ def prediction_page(
     return Page([*summary, "For research use only."], scene.shortened(warnings, "Notes"), tables, charts, values=2)
 
 
-def _title(row: dict[str, Any], *, with_patient: bool, with_slice: bool = True) -> str:
+def _title(row: dict[str, Any], *, with_slice: bool = True) -> str:
     place = f"slice {row['slice']}" if with_slice and row.get("slice") else ""
-    return ", ".join(filter(None, (row["patient"] * with_patient, row.get("segment"), place))) or row["patient"]
+    return ", ".join(filter(None, (row["patient"], row.get("segment"), place)))
 
 
 def _verdicts(predictions: pd.DataFrame, classes: Sequence[str]) -> dict[str, tuple[str, dict[str, float]]]:
     """The class and the probabilities by region. Where a model pools a patient's rows, that is what was validated."""
     prefix = "overall_" if "overall_predicted" in predictions else ""
     rows = predictions.to_dict("records")
-    with_patient = predictions["patient"].nunique() > 1
     verdicts: dict[tuple[Any, ...], list[str]] = {}
     for number, row in enumerate(rows):
         verdict = (
@@ -80,7 +79,7 @@ def _verdicts(predictions: pd.DataFrame, classes: Sequence[str]) -> dict[str, tu
             row[f"{prefix}predicted"],
             *(row[f"{prefix}p_{name}"] for name in classes),
         )
-        verdicts.setdefault(verdict, []).append(_title(row, with_patient=with_patient, with_slice=not prefix))
+        verdicts.setdefault(verdict, []).append(_title(row, with_slice=not prefix))
     named: dict[str, tuple[str, dict[str, float]]] = {}
     for (_, predicted, *shares), titles in verdicts.items():
         title = listed(dict.fromkeys(titles), most=3) + " (pooled)" * (len(titles) > 1)
@@ -95,10 +94,9 @@ def _sentence(title: str, predicted: str, shares: dict[str, float]) -> str:
 
 
 def _contributions(predictions: pd.DataFrame) -> pd.DataFrame:
-    with_patient = predictions["patient"].nunique() > 1
     lines = [
         (
-            _title(row, with_patient=with_patient),
+            _title(row),
             row["predicted"],
             name,
             float(change),

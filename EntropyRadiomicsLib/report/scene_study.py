@@ -10,7 +10,7 @@ from EntropyRadiomicsLib.report import scene, tables
 from EntropyRadiomicsLib.report.conclusion import conclusion
 from EntropyRadiomicsLib.report.importance import final_importance
 from EntropyRadiomicsLib.report.scene import Chart, Page, Series, Table
-from EntropyRadiomicsLib.report.wording import unit_name
+from EntropyRadiomicsLib.report.wording import scores, unit_name
 from EntropyRadiomicsLib.stats.samples import patient_samples
 from EntropyRadiomicsLib.stats.scales import entropy_by_scale
 
@@ -41,8 +41,9 @@ def study_page(result: StudyResult, table: FeatureTable, *, synthetic: bool = Fa
         "Notes": pd.DataFrame({"Note": warnings}),
     }
     shown += [scene.readable_table(name, frame) for name, frame in frames.items() if not frame.empty]
-    summary = conclusion(result, synthetic=synthetic)
-    return Page(summary, scene.shortened(warnings, "Notes"), shown, charts + _entropy_charts(scales, data.classes))
+    charts += _entropy_charts(scales, data.classes)
+    sentences, lead = conclusion(result, synthetic=synthetic), 2 + synthetic
+    return Page(sentences[:lead], scene.shortened(warnings, "Notes"), shown, charts, details=sentences[lead:])
 
 
 def performance_tables(performance: Performance, unit: str, suffix: str = "") -> list[Table]:
@@ -61,11 +62,11 @@ def roc_chart(performance: Performance, suffix: str = "") -> Chart:
         curve = performance.roc[performance.roc["class"] == name]
         x, y = curve["false_positive_rate"].tolist(), curve["true_positive_rate"].tolist()
         colour = scene.colour(list(performance.per_class["class"]).index(name))
-        series.append(Series(f"{name}: AUC {auc:.2f}", x, y, colour, width=3))
+        series.append(Series(f"{name}: AUC {scores(auc)[0]}", x, y, colour, width=3))
     series.append(Series("Chance", [0.0, 1.0], [0.0, 1.0], (0.6, 0.6, 0.6), line="dash", width=1))
-    return scene.line_chart(
-        f"ROC curves{suffix}", f"ROC on unseen patients{suffix}", ("1 − specificity", "Sensitivity"), series
-    )
+    room = 1.06 + 0.07 * min(len(series), 8)  # for the legend
+    title = f"ROC on unseen patients{suffix}"
+    return Chart(f"ROC curves{suffix}", title, "1 − specificity", "Sensitivity", (-0.02, 1.02), (-0.02, room), series)
 
 
 def _from_report(name: str, table: tables.Table) -> Table:

@@ -21,7 +21,7 @@ _FRAME = "frame.json"
 
 def pack_volume(volume: Volume, path: Path) -> dict[str, Any]:
     np.save(path, volume.array)
-    return {"file": path, "affine": volume.affine.tolist(), "modality": volume.modality}
+    return {"file": path} | {name: getattr(volume, name) for name in ("spacing", "origin", "axes", "modality")}
 
 
 def pack_case(case: OpenCase, folder: Path) -> dict[str, Any]:

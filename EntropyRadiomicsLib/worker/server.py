@@ -9,6 +9,7 @@ appended to `replies.jsonl` in that folder, where nothing that a library prints 
 
 from __future__ import annotations
 
+import _thread
 import json
 import logging
 import os
@@ -47,7 +48,16 @@ class Channel(logging.Handler):
 
 def serve() -> None:
     requests: SimpleQueue[dict[str, Any]] = SimpleQueue()
-    threading.Thread(target=_listen, args=(_take_standard_input(), requests), daemon=True).start()
+    listener = threading.Thread(target=_listen, args=(_take_standard_input(), requests), daemon=True)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        listener.start()
+        _work(requests)
+    except KeyboardInterrupt:
+        listener.join()
+
+
+def _work(requests: SimpleQueue[dict[str, Any]]) -> None:
     logger = logging.getLogger("EntropyRadiomicsLib")
     logger.setLevel(logging.INFO)
     while True:
@@ -78,18 +88,19 @@ def _take_standard_input() -> BinaryIO:
 
 
 def _listen(lines: BinaryIO, requests: SimpleQueue[dict[str, Any]]) -> None:
-    """Pass requests on. When they end, Slicer is gone: remove its last folder, and end this process and its children."""
+    """Pass requests on. When they end, Slicer is gone: remove its last folder, and end with all children."""
     request = None
     with suppress(OSError):
         for line in lines:
             requests.put(request := json.loads(line))
+    _thread.interrupt_main()  # so that the task writes no more files
     if request:
         shutil.rmtree(request["folder"], ignore_errors=True)
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(os.getpid())], check=False)
-    elif os.getsid(0) == os.getpgid(0) and os.getpgid(0) in (
+    elif os.getsid(0) in (
         os.getpid(),
         os.getppid(),
-    ):  # the group is the worker's own
+    ):  # the session is the worker's own, or its launcher's
         os.killpg(0, signal.SIGTERM)
     os._exit(0)

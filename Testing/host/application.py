@@ -8,7 +8,7 @@ from pathlib import Path
 
 import slicer
 from PyQt5.QtCore import QObject, pyqtProperty, pyqtSignal
-from PyQt5.QtGui import QIcon
+from PyQt5.QtGui import QFont, QIcon
 from PyQt5.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from Testing.host import launcher, mrml, scripted, widgets
@@ -83,6 +83,7 @@ def start(home: Path):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application = qSlicerApplication(["Slicer"])
     application.setStyle("Fusion")
+    application.setFont(QFont("Sans", 9))
     mrml.start(home)
     sys.executable = str(launcher.write(home / "bin"))
     sys.modules.update(dict.fromkeys(NOT_IN_SLICER), qt=qt)

@@ -36,6 +36,7 @@ def start(home: Path):
         logic.SetMRMLApplicationLogic(application)
         application.SetModuleLogic(name, logic)
         logic.SetMRMLScene(scene)
+        setattr(slicer.modules, name.lower(), types.SimpleNamespace(logic=lambda logic=logic: logic))
     vtk.vtkObject.GlobalWarningDisplayOn()
     application.SetColorLogic(logics["Colors"])
     return application
@@ -54,8 +55,15 @@ def save_and_reopen(path: Path):
     assert slicer.mrmlScene.ReadFromMRB(str(path))
 
 
-def load_volume(path, name=None):
-    return logics["Volumes"].AddArchetypeVolume(str(path), name or Path(path).name.split(".")[0], 0)
+def load_volume(path, *, labels=False):
+    """`slicer-core` reads no PNG, so a picture goes through NRRD."""
+    name = Path(path).name.split(".")[0]
+    if Path(path).suffix == ".png":
+        import SimpleITK as sitk
+
+        picture, path = sitk.ReadImage(path), Path(logics["Application"].GetTemporaryPath(), "picture.nrrd")
+        sitk.WriteImage(sitk.JoinSeries(picture), path)
+    return logics["Volumes"].AddArchetypeVolume(str(path), name, int(labels))
 
 
 def load_segmentation(path):

@@ -43,7 +43,7 @@ def main(home):
     user.choose("PredictSegmentation", "Phantom segmentation")
     user.choose("PredictVolume", "Phantom")
     user.run("PredictRun")
-    user.choose("PredictChart", "Main contributions: Lesion")
+    user.choose("PredictChart", "Main contributions: Phantom, Lesion")
     save(user, "predict")
 
 

@@ -1,8 +1,12 @@
 """Starts the host with the module open, as tests, benchmarks and screenshots need it."""
 
+import atexit
 import os
 import subprocess
+import sys
 from pathlib import Path
+
+import slicer
 
 from Testing.host import application
 from Testing.host.user import User
@@ -11,6 +15,9 @@ from Testing.shared_data import ROOT
 
 LIBRARY_PYTHON = os.environ.get("ENTROPY_RADIOMICS_TEST_PYTHON", str(ROOT / ".venv" / "bin" / "python"))
 """An interpreter that has the library's dependencies."""
+
+HOST_PYTHON = sys.executable
+"""The host's interpreter. Once the host has started, `sys.executable` is its `PythonSlicer`, as in Slicer."""
 
 _kept = []
 
@@ -28,4 +35,5 @@ def start(home: Path, modules: Path = ROOT / "EntropyRadiomics", *, with_package
     application.load_modules(modules)
     window = MainWindow()
     window.select_module("EntropyRadiomics")
+    atexit.register(slicer.util.getModuleWidget("EntropyRadiomics").cleanup)
     return User(window)

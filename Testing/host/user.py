@@ -4,7 +4,7 @@ import time
 
 from PyQt5.QtCore import QPoint, Qt, QTimer
 from PyQt5.QtTest import QTest
-from PyQt5.QtWidgets import QApplication, QLabel, QListWidget, QTabWidget, QWidget
+from PyQt5.QtWidgets import QApplication, QLabel, QListWidget, QTabBar, QWidget
 
 from Testing.host.pythonqt import FileDialog
 
@@ -15,9 +15,9 @@ class User:
 
     def find(self, name, kind=QWidget):
         self.look()
-        control = self.window.findChild(kind, name)
-        assert control is not None, f"there is no control {name}"
-        return control
+        controls = self.window.findChildren(kind, name)
+        assert controls, f"there is no control {name}"
+        return max(controls, key=QWidget.isVisible)
 
     def usable(self, name, kind=QWidget):
         control = self.find(name, kind)
@@ -29,9 +29,9 @@ class User:
             QApplication.processEvents()
 
     def open_tab(self, title):
-        tabs = self.usable("Tabs", QTabWidget)
+        tabs = self.usable("Tabs", QTabBar)
         index = [tabs.tabText(number) for number in range(tabs.count())].index(title)
-        QTest.mouseClick(tabs.tabBar(), Qt.LeftButton, pos=tabs.tabBar().tabRect(index).center())
+        QTest.mouseClick(tabs, Qt.LeftButton, pos=tabs.tabRect(index).center())
 
     def unfold(self, name):
         if (section := self.usable(name)).collapsed:

@@ -5,6 +5,7 @@ properties, against its header.
 """
 
 import slicer
+from PyQt5 import sip
 from PyQt5.QtCore import QRect, Qt, pyqtProperty, pyqtSignal
 from PyQt5.QtWidgets import (
     QAbstractButton,
@@ -42,7 +43,12 @@ class ctkCollapsibleButton(QAbstractButton):
 
     def _update(self):
         self.setMaximumHeight(self.BAR if self.collapsed else 16777215)
+        for child in self.findChildren(QWidget, options=Qt.FindDirectChildrenOnly):
+            child.setVisible(not self.collapsed)
         self.update()
+
+    def showEvent(self, event):
+        self._update()
 
     def hitButton(self, position):
         return position.y() < self.BAR
@@ -102,7 +108,7 @@ class qMRMLNodeComboBox(QComboBox):
         self.setCurrentIndex(self.findData(node.GetID() if node else ""))
 
     def _update(self):
-        if self._scene is None:
+        if self._scene is None or sip.isdeleted(self):
             return
         current = self.currentData()
         self.clear()

@@ -26,10 +26,11 @@ class MainWindow(QWidget):
         super().__init__(objectName="qSlicerMainWindow")
         self.layoutLogic = slicer.vtkMRMLLayoutLogic()
         self.layoutLogic.SetMRMLScene(slicer.mrmlScene)
+        self.layoutLogic.GetLayoutNode().SetViewArrangement(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
         self.sliceLogic = slicer.vtkMRMLSliceLogic()
         self.sliceLogic.SetMRMLApplicationLogic(mrml.logics["Application"])
         self.sliceLogic.SetMRMLScene(slicer.mrmlScene)
-        self.sliceLogic.AddSliceNode("Red")
+        self.sliceLogic.SetSliceNode(slicer.mrmlScene.GetSingletonNode("Red", "vtkMRMLSliceNode"))
         self.panel, self.image, self.chart, self.table = QScrollArea(), QLabel(), QLabel(), QTableWidget()
         self.panel.setWidgetResizable(True)
         self.panel.setFixedWidth(PANEL_WIDTH)
@@ -66,13 +67,14 @@ class MainWindow(QWidget):
             self.table.setHorizontalHeaderLabels(map(node.GetColumnName, range(node.GetNumberOfColumns())))
             for row, column in np.ndindex(node.GetNumberOfRows(), node.GetNumberOfColumns()):
                 self.table.setItem(row, column, QTableWidgetItem(node.GetCellText(row, column)))
+            self.table.verticalHeader().setDefaultSectionSize(22)
             self.table.resizeColumnsToContents()
 
     def _slice_window(self):
         node = self.sliceLogic.GetSliceNode()
         offset = node.GetSliceOffset()
         self.sliceLogic.ResizeSliceNode(*VIEW_SIZE)
-        self.sliceLogic.FitSliceToBackground()
+        self.sliceLogic.FitSliceToBackground(*VIEW_SIZE)
         node.SetSliceOffset(offset)
         window, renderer = vtk.vtkRenderWindow(), vtk.vtkRenderer()
         window.SetSize(*VIEW_SIZE)

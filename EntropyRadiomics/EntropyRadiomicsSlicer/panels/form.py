@@ -48,7 +48,7 @@ class Form:
 
     def group(self) -> Form:
         """Add rows that are shown and hidden together."""
-        form = self._nest(qt.QWidget(self.widget))
+        form = self._nest(self.add("", qt.QWidget(self.widget)))
         form.layout.setContentsMargins(0, 0, 0, 0)
         return form
 
@@ -56,10 +56,14 @@ class Form:
         """Add rows that are folded away."""
         button = ctk.ctkCollapsibleButton(self.widget)
         button.text, button.objectName, button.collapsed = title, name, True
-        return self._nest(button)
+        contents = qt.QWidget(self.add("", button))  # the button shows and hides its own children
+        layout = qt.QVBoxLayout(button)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(contents)
+        return self._nest(contents)
 
     def _nest(self, widget: Any) -> Form:
-        form = Form(self.add("", widget))
+        form = Form(widget)
         self.onRefresh(form.refresh)
         return form
 

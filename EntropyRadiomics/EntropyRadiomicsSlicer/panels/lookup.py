@@ -16,7 +16,7 @@ class Lookup:
     """The worker's answer to the latest question. It is asked again when the question or one of its files changes.
 
     Attributes:
-        allowed: True while the module is shown. A script that only takes the module's logic starts no work.
+        allowed: True once the module has been shown. A script that only takes the module's logic starts no work.
     """
 
     allowed: ClassVar[bool] = False
@@ -32,7 +32,11 @@ class Lookup:
         """None is no question."""
         if not (self.allowed and packages.installed()):
             arguments = None
-        question = None if arguments is None else (arguments, [_changeTime(file) for file in files if file])
+        question = (
+            None
+            if arguments is None
+            else (arguments, [_changeTime(file) for file in (packages.mark(), *files) if file])
+        )
         if question == self._question:
             return
         self._question, self.answer, self.problem, self.waiting = question, {}, "", arguments is not None

@@ -28,9 +28,9 @@ class ModulePanel:
         self._logic = logic
         self._library, self._warmUp = Lookup("describe_library"), Lookup("warm_up")
         self._form = Form(self.widget)
-        self._form.layout.setContentsMargins(0, 0, 0, 0)
         self._setUpNote = Note(self._form, "SetUpNote", WARNING_STYLE)
-        self._tabs = self._form.add("", qt.QTabWidget(self.widget))
+        self._tabs = self._form.add("", qt.QTabBar(self.widget))
+        self._pages: list[Form] = []
         self._tabs.objectName = "Tabs"
         self._panels = [
             MeasurePanel(self._addTab(_("Measure")), logic, self._library),
@@ -50,17 +50,16 @@ class ModulePanel:
         self._refresh()
 
     def cleanup(self) -> None:
-        Lookup.allowed = False
         self._observe([])
         self._timer.stop()
         sharedQueue().listeners.clear()
         sharedQueue().shutDown()
 
     def _addTab(self, title: str) -> Form:
-        form = Form(qt.QWidget(self._tabs))
-        self._tabs.addTab(form.widget, title)
-        self._form.onRefresh(form.refresh)
-        return form
+        """A QTabWidget would make every page as tall as the tallest."""
+        self._tabs.addTab(title)
+        self._pages.append(self._form.group())
+        return self._pages[-1]
 
     def _addPackagesSection(self, form: Form) -> None:
         self._location = Note(form, "PackagesLocation")
@@ -96,11 +95,8 @@ class ModulePanel:
             "The first run offers to install the Python packages that this module needs. That takes a few minutes."
         )
         self._setUpNote.show("" if packages.installed() else setUp)
-        for index in range(self._tabs.count):  # so that a short tab is not as tall as the tallest
-            isShown = index == self._tabs.currentIndex
-            self._tabs.widget(index).setSizePolicy(
-                qt.QSizePolicy.Preferred, qt.QSizePolicy.Preferred if isShown else qt.QSizePolicy.Ignored
-            )
+        for index, page in enumerate(self._pages):
+            page.widget.setVisible(index == self._tabs.currentIndex)
 
     def _sources(self) -> list[tuple[Any, int]]:
         scene, segmentation = slicer.mrmlScene, slicer.vtkSegmentation

@@ -32,6 +32,8 @@ class OutcomeView:
         self._export = files.addButton(_("Export…"), f"{kind}Export", toolTip, self._startExport, self._exported)
         toolTip = _("Open the full report in the web browser.")
         self._report = files.addButton(_("Open the report"), f"{kind}Report", toolTip, self._openReport)
+        self._more = form.group()
+        self._details = Note(self._more.section(_("More about this result"), f"{kind}More"), f"{kind}Details")
         parent.onRefresh(self._refresh)
 
     def showLatest(self, _outcome: Any = None) -> None:
@@ -75,6 +77,8 @@ class OutcomeView:
         if result is None:
             return
         self._summary.show(*result.summary)
+        self._details.show(*result.details)
+        self._more.widget.setVisible(bool(result.details))
         self._warnings.show(*result.warnings)
         for choices, key, nodes in ((self._tables, "Table", result.tables), (self._charts, "Chart", result.charts)):
             current = settings.value(f"{self._kind}{key}")

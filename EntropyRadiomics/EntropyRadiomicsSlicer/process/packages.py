@@ -33,6 +33,11 @@ def installed() -> bool:
     return (folder() / "numba").is_dir()
 
 
+def mark() -> Path:
+    """A file that each install writes anew."""
+    return folder() / _MARK
+
+
 def _userData() -> Path:
     if sys.platform == "win32":
         return Path(os.environ["LOCALAPPDATA"])
@@ -50,7 +55,7 @@ class Install(Job):
         self._target = folder()
         if wheelFolder is not None and not any(wheelFolder.glob("*.whl")):
             raise UserError(_("There are no wheels (.whl files) in {folder}.").format(folder=wheelFolder))
-        if self._target.exists() and any(self._target.iterdir()) and not (self._target / _MARK).exists():
+        if self._target.exists() and any(self._target.iterdir()) and not mark().exists():
             message = _("{folder} holds other files. Set {variable} to an empty folder, or unset it.")
             raise UserError(message.format(folder=self._target, variable=FOLDER_VARIABLE))
         super().__init__(_("Installing Python packages"))

@@ -25,7 +25,7 @@ class Queue:
         self.worker = Worker()
         self.jobs: list[Job] = []
         self.listeners: list[Callable[[], None]] = []
-        self._pumping = False
+        self._pumped: Job | None = None
         self._timer: Any = None
         if hasattr(slicer, "app"):
             import qt
@@ -48,9 +48,9 @@ class Queue:
 
     def pump(self) -> None:
         """Move the first job on. Adding nodes to the scene can run the event loop, and so call this again."""
-        if self._pumping or not self.jobs:
+        if not self.jobs or self._pumped is self.jobs[0]:
             return
-        self._pumping, job = True, self.jobs[0]
+        self._pumped = job = self.jobs[0]
         try:
             if not job.started:
                 job.begin()
@@ -62,7 +62,7 @@ class Queue:
             logging.exception("%s failed", job.title)
             self._end(job, error)
         finally:
-            self._pumping = False
+            self._pumped = None
         self.notify()
 
     def cancel(self, job: Job) -> None:

@@ -87,6 +87,10 @@ class Request(Job):
             case "fault":
                 logging.error("%s", reply["traceback"])
                 message = _("An unexpected error occurred: {error}\nThe details are in the application log.")
+                if reply["text"].startswith(("ImportError", "ModuleNotFoundError")):
+                    message = _(
+                        "A Python package is damaged: {error}\nInstall the packages again, under Python packages."
+                    )
                 self.fail(message.format(error=reply["text"]))
 
 

@@ -1,4 +1,4 @@
-"""Writes the scene's volumes and segments as the NRRD files of one case."""
+"""Writes the scene's volumes and segments as the files of one case."""
 
 from __future__ import annotations
 
@@ -10,15 +10,14 @@ from typing import Any
 
 import numpy as np
 import slicer
-import vtk
 from numpy.typing import NDArray
 
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.scene.grids import Grid, asInFile
 from EntropyRadiomicsSlicer.scene.segments import Mask, maskOnGrid
 
 MODALITY_ATTRIBUTE = "EntropyRadiomics.Modality"
-RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 
 
 @dataclass
@@ -44,7 +43,7 @@ def exportCase(folder: Path, volumes: Any, segmentationNode: Any, segments: Sequ
             raise UserError("\n".join(case.warnings))
         if masks:
             case.masks[sequence] = _writeMasks(folder / f"mask{number}.seg.nrrd", masks, volumeNode, case.colours)
-        case.images[sequence] = _writeImage(folder / f"image{number}.nrrd", volumeNode)
+        case.images[sequence] = _writeImage(folder / f"image{number}.mha", volumeNode)
         case.warnings += _unitWarnings(volumeNode)
     return case
 
@@ -130,9 +129,10 @@ def _unitWarnings(volumeNode: Any) -> list[str]:
 
 
 def _writeImage(path: Path, volumeNode: Any) -> str:
+    """MHA, unlike NRRD, keeps the spacing apart from the directions, and so exact."""
     modality = volumeNode.GetAttribute(MODALITY_ATTRIBUTE) or _dicomModality(volumeNode)
     header = {"0008|0060": modality} if modality else {}
-    return _writeNrrd(path, slicer.util.arrayFromVolume(volumeNode), volumeNode, np.zeros(3, int), header)
+    return _write(path, *asInFile(volumeNode), header)
 
 
 def _writeMasks(path: Path, masks: dict[str, Mask], volumeNode: Any, colours: dict[str, list[float]]) -> str:
@@ -151,25 +151,21 @@ def _writeMasks(path: Path, masks: dict[str, Mask], volumeNode: Any, colours: di
         fields["Color"] = " ".join(map(str, colours[name]))
         fields["Extent"] = " ".join(f"{side.start} {side.stop - 1}" for side in box[::-1])
         header |= {f"Segment{number}_{key}": str(value) for key, value in fields.items()}
-    return _writeNrrd(path, np.stack(layers, axis=-1) if len(layers) > 1 else layers[0], volumeNode, start, header)
+    array = np.stack(layers, axis=-1) if len(layers) > 1 else layers[0]
+    return _write(path, array, Grid.of(volumeNode).startingAt(start[::-1]), header)
 
 
-def _writeNrrd(path: Path, array: NDArray[Any], volumeNode: Any, start: NDArray[Any], header: dict[str, str]) -> str:
-    """An array on the volume's grid, whose first voxel has the index `start`."""
+def _write(path: Path, array: NDArray[Any], grid: Grid, header: dict[str, str]) -> str:
     import SimpleITK as sitk
 
-    directions = vtk.vtkMatrix4x4()
-    volumeNode.GetIJKToRASDirectionMatrix(directions)
-    axes = (RAS_TO_LPS @ slicer.util.arrayFromVTKMatrix(directions))[:3, :3]
-    origin = RAS_TO_LPS[:3, :3] @ volumeNode.GetOrigin() + axes @ (start[::-1] * volumeNode.GetSpacing())
     image = sitk.GetImageFromArray(array, isVector=array.ndim == 4)
-    image.SetSpacing(volumeNode.GetSpacing())
-    image.SetDirection(axes.ravel().tolist())
-    image.SetOrigin(origin.tolist())
+    image.SetSpacing(grid.spacing.tolist())
+    image.SetDirection(grid.directions.ravel().tolist())
+    image.SetOrigin(grid.origin.tolist())
     for key, value in header.items():
         image.SetMetaData(key, value)
     try:
-        sitk.WriteImage(image, str(path), imageIO="NrrdImageIO")
+        sitk.WriteImage(image, str(path))
     except RuntimeError as error:
         message = _("A temporary file could not be written in {folder}. Is the disk full?")
         raise UserError(message.format(folder=path.parent)) from error

@@ -16,7 +16,7 @@ class Result:
     Saving a scene rounds a table's numbers to six digits, but not text. So the record keeps the exact values.
 
     Attributes:
-        summary, warnings: Sentences in plain words.
+        summary, details, warnings: Sentences in plain words.
         files: The text of the exact table and of the files beside it, by name.
         directory: A study's folder.
     """
@@ -25,6 +25,7 @@ class Result:
         self.recordNode = recordNode
         record = json.loads(recordNode.GetText())
         self.summary: list[str] = record["summary"]
+        self.details: list[str] = record["details"]
         self.warnings: list[str] = record["warnings"]
         self.files: dict[str, str] = record["files"]
         self.directory: str = record["directory"]
@@ -77,7 +78,7 @@ class Result:
             for node in (part for chart, parts in charts for part in parts):
                 hierarchy.CreateItem(partsFolder, node)
 
-        record = {key: page[key] for key in ("summary", "warnings", "files", "directory", "has_report")}
+        record = {key: page[key] for key in ("summary", "details", "warnings", "files", "directory", "has_report")}
         record["titles"] = [view["name"] for view in page["tables"] + page["charts"]]
         recordNode = _addRecordNode(name, record)
         for number, node in enumerate(views):

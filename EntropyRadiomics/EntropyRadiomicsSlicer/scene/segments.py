@@ -84,16 +84,16 @@ def _rasterised(segmentation: Any, segmentId: str, toVolume: Any, volumeNode: An
     moved.SetTransform(toVolume)
     moved.Update()
     segment.AddRepresentation(SURFACE, moved.GetOutput())
-    geometry = slicer.vtkSegmentationConverter.SerializeImageGeometry(_ijkToRas(volumeNode), volumeNode.GetImageData())
+    geometry = slicer.vtkSegmentationConverter.SerializeImageGeometry(ijkToRas(volumeNode), volumeNode.GetImageData())
     filled = slicer.vtkSegmentation()
     filled.SetSourceRepresentationName(SURFACE)
     filled.SetConversionParameter(slicer.vtkSegmentationConverter.GetReferenceImageGeometryParameterName(), geometry)
-    filled.AddSegment(segment)
+    filled.AddSegment(segment, segmentId)
     filled.CreateRepresentation(LABELMAP)
     return segment
 
 
-def _ijkToRas(volumeNode: Any) -> Any:
+def ijkToRas(volumeNode: Any) -> Any:
     matrix = vtk.vtkMatrix4x4()
     volumeNode.GetIJKToRASMatrix(matrix)
     return matrix
@@ -105,7 +105,7 @@ def _indexTransform(volumeNode: Any, toSegment: Any, labelmap: Any) -> Any:
     labelmap.GetWorldToImageMatrix(toIndex)
     transform = vtk.vtkGeneralTransform()
     transform.PostMultiply()
-    transform.Concatenate(_ijkToRas(volumeNode))
+    transform.Concatenate(ijkToRas(volumeNode))
     transform.Concatenate(toSegment)
     transform.Concatenate(toIndex)
     linear = vtk.vtkTransform()  # resampling is many times faster with one of these

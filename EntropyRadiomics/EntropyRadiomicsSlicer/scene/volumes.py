@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import slicer
 
-from EntropyRadiomicsSlicer.scene.export import MODALITY_ATTRIBUTE, RAS_TO_LPS
-from EntropyRadiomicsSlicer.scene.segments import LABELMAP, Mask, imageData
+from EntropyRadiomicsSlicer.scene.export import MODALITY_ATTRIBUTE
+from EntropyRadiomicsSlicer.scene.grids import Grid
+from EntropyRadiomicsSlicer.scene.segments import LABELMAP, Mask, ijkToRas, imageData
 
 MAP_COLOURS = ((0.27, 0.0, 0.33), (0.23, 0.32, 0.55), (0.13, 0.57, 0.55), (0.37, 0.79, 0.38), (0.99, 0.91, 0.14))
 """Five steps of viridis."""
@@ -31,15 +32,13 @@ def addCase(case: dict[str, Any]) -> LoadedCase:
         name = f"{case['patient']} {sequence['name']}".strip()
         loaded.volumes[sequence["name"]] = node = _addVolume(name, sequence["volume"])
         if sequence["regions"]:
-            loaded.segmentations[sequence["name"]] = _addSegmentation(
-                f"{name} mask", sequence["regions"], sequence["volume"], node
-            )
+            loaded.segmentations[sequence["name"]] = _addSegmentation(f"{name} mask", sequence["regions"], node)
     return loaded
 
 
 def _addVolume(name: str, volume: dict[str, Any]) -> Any:
     node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLScalarVolumeNode", slicer.mrmlScene.GenerateUniqueName(name))
-    node.SetIJKToRASMatrix(_ijkToRas(volume))
+    Grid(np.array(volume["spacing"][::-1]), np.array(volume["origin"]), np.array(volume["axes"][::-1]).T).giveTo(node)
     array = np.load(volume["file"])
     slicer.util.updateVolumeFromArray(node, array.astype(float) if array.dtype.itemsize == 8 else array)
     node.CreateDefaultDisplayNodes()
@@ -48,13 +47,13 @@ def _addVolume(name: str, volume: dict[str, Any]) -> Any:
     return node
 
 
-def _addSegmentation(name: str, regions: list[dict[str, Any]], volume: dict[str, Any], volumeNode: Any) -> Any:
+def _addSegmentation(name: str, regions: list[dict[str, Any]], volumeNode: Any) -> Any:
     node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode", slicer.mrmlScene.GenerateUniqueName(name))
     node.CreateDefaultDisplayNodes()
     node.SetReferenceImageGeometryParameterFromVolumeNode(volumeNode)
     for region in regions:
         labelmap = imageData(Mask(np.load(region["file"]), np.array(region["start"])), slicer.vtkOrientedImageData())
-        labelmap.SetImageToWorldMatrix(_ijkToRas(volume))
+        labelmap.SetImageToWorldMatrix(ijkToRas(volumeNode))
         segment = slicer.vtkSegment()
         segment.SetName(region["name"])
         segment.SetColor(*region["colour"])
@@ -66,6 +65,8 @@ def _addSegmentation(name: str, regions: list[dict[str, Any]], volume: dict[str,
 def addMap(name: str, title: str, sourceNode: Any, volume: dict[str, Any]) -> Any:
     """A map in colour, clear outside the lesion, with a legend. Its description holds any warnings."""
     node = _addVolume(name, volume)
+    if Grid.of(sourceNode).isRightHanded:
+        node.SetIJKCoordinateSystemToRightHanded()  # so that both arrays have the same indices
     node.SetDescription(" ".join(volume["warnings"]))
     node.SetAndObserveTransformNodeID(sourceNode.GetTransformNodeID())
     values = slicer.util.arrayFromVolume(node)
@@ -78,16 +79,13 @@ def addMap(name: str, title: str, sourceNode: Any, volume: dict[str, Any]) -> An
     display.SetWindowLevelMinMax(low, high)
     display.SetInterpolate(False)
     display.SetAutoThreshold(False)
-    display.SetThreshold(float(values.min(initial=low)) - 1, float(values.max(initial=high)) + 1)
+    margin = 1 + 1e-4 * float(np.abs(values).max(initial=0))  # a saved scene rounds the thresholds
+    display.SetThreshold(float(values.min(initial=low)) - margin, float(values.max(initial=high)) + margin)
     display.SetApplyThreshold(True)  # NaN passes no threshold
     legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(node)
     legend.SetTitleText(title)
     legend.SetLabelFormat("%.3g")
     return node
-
-
-def _ijkToRas(volume: dict[str, Any]) -> Any:
-    return slicer.util.vtkMatrixFromArray(RAS_TO_LPS @ np.array(volume["affine"])[:, [2, 1, 0, 3]])
 
 
 def _mapColourNode() -> Any:

@@ -1,0 +1,194 @@
+"""The Measure panel and its console calls, with the real worker."""
+
+import zipfile
+
+import numpy as np
+import pytest
+import SimpleITK as sitk
+import slicer
+
+from Testing.host import mrml
+from Testing.slicer.support import (
+    add_segment,
+    assert_identical,
+    columns,
+    command_line,
+    features_of_file,
+    features_of_node,
+    load_mask,
+    read_rows,
+)
+
+
+def latest():
+    from EntropyRadiomicsSlicer.scene.results import Result
+
+    return Result.latest("Measure")
+
+
+def series_of(chart):
+    return [chart.GetNthPlotSeriesNode(number) for number in range(chart.GetNumberOfPlotSeriesNodes())]
+
+
+def test_two_clicks_give_a_table_and_a_chart_in_the_segments_colour_beside_the_images(user):
+    user.click("LoadSample")
+    user.run("MeasureRun")
+    table, chart = columns(user.window.shown_table()), user.window.shown_chart()
+    values = dict(zip(table["Feature"], table["Lesion"], strict=True))
+    assert all(table["What it measures"])
+    assert len(series_of(chart)) == 5
+    for series in series_of(chart):
+        expected = [float(values[f"original_entropy_{series.GetName()}_s{scale}"]) for scale in range(1, 6)]
+        assert columns(series.GetTableNode())[series.GetYColumnName()] == pytest.approx(expected, rel=1e-5)
+        assert series.GetColor() == pytest.approx((0.84, 0.37, 0))
+    arrangement = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLLayoutNode").GetViewArrangement()
+    assert arrangement == slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpPlotTableView
+
+
+def test_panel_console_and_command_line_agree_on_a_layered_segmentation(user, logic, chest, data, tmp_path):
+    folder = data / "formats" / "slicer_seg_nrrd"
+    command_line(
+        "extract", folder / "CTChest4.nrrd", folder / "SegmentationOverlapping.seg.nrrd", "-o", tmp_path / "cli.csv"
+    )
+    user.run("MeasureRun")
+    user.run("MeasureExport", path=tmp_path / "panel")
+    expected = features_of_file(tmp_path / "panel.csv")
+    assert_identical(features_of_file(tmp_path / "cli.csv"), expected)
+    tableNode = logic.extract(*chest)
+    assert_identical(features_of_node(tableNode), expected)
+    assert columns(tableNode)["segment"] == [row["segment"] for row in read_rows(tmp_path / "cli.csv")]
+
+
+@pytest.mark.parametrize(
+    ("image", "mask", "protocol"),
+    [
+        ("brain_tumour_cheng/images/P001_0001.png", "brain_tumour_cheng/masks/P001_0001.png", "nsclc-mri"),
+        ("sarcoma_pet_mr/STS_002/pet.nii.gz", "sarcoma_pet_mr/STS_002/pet_mask.nii.gz", "pet"),
+        pytest.param(
+            "pyradiomics_baseline/brain1_image.nrrd", "pyradiomics_baseline/brain1_label.nrrd", "mri", id="left-handed"
+        ),
+    ],
+)
+def test_presets_give_the_command_lines_values(user, data, tmp_path, image, mask, protocol):
+    command_line("extract", data / image, data / mask, "--protocol", protocol, "-o", tmp_path / "cli.csv")
+    load_mask(data / mask, mrml.load_volume(data / image))
+    user.choose("MeasureProtocol", protocol)
+    user.run("MeasureRun")
+    assert_identical(features_of_node(latest().valuesNode), features_of_file(tmp_path / "cli.csv"))
+
+
+def test_several_volumes_a_protocol_file_and_rings(user, phantom, tmp_path):
+    doubled = slicer.vtkSlicerVolumesLogic.CloneVolume(slicer.mrmlScene, phantom[0], "Doubled")
+    slicer.util.arrayFromVolume(doubled)[:] *= 2
+    (tmp_path / "mine.yaml").write_text("entropy: {scales: 2}")
+    user.click("MeasureAddVolume")
+    user.run("MeasureRun")
+    assert "Choose a volume in each row" in user.read("MeasureError")
+
+    user.choose("MeasureVolume2", "Doubled")
+    user.type("Volume1Name", "t1")
+    user.choose("MeasureProtocol", "From a file…")
+    user.click("MeasureProtocolFileFile", path=tmp_path / "mine.yaml")
+    user.unfold("MeasureAdvanced")
+    user.click("MeasureOwnRings")
+    user.type("MeasureOuterRing", "2")
+    user.run("MeasureRun")
+    values = features_of_node(latest().valuesNode)
+    mean = "outer2mm_original_firstorder_Mean"
+    assert values[f"Doubled_{mean}"][0] == pytest.approx(2 * values[f"t1_{mean}"][0])
+    assert not any("inner" in name or name.endswith("_s3") for name in values)
+    assert user.choices("MeasureChart") == ["Entropy by scale (t1)", "Entropy by scale (Doubled)"]
+
+
+def test_only_ticked_segments_are_measured_and_equal_names_stay_apart(user, phantom):
+    name = 'Läsion "1"; <b>=2'
+    for box in (np.s_[2:8, 5:25, 5:25], np.s_[2:8, 10:35, 10:35]):
+        add_segment(phantom[1], phantom[0], name, box)
+    user.toggle("MeasureSegments", "Lesion")
+    user.run("MeasureRun")
+    table = columns(latest().valuesNode)
+    assert table["segment"] == [name, f"{name} (2)"]
+    assert table["diagnostics_voxels"] == [6 * 20 * 20, 6 * 25 * 25]
+
+
+def test_missing_values_and_an_empty_segment_are_explained(user, phantom):
+    add_segment(phantom[1], phantom[0], "Speck", np.s_[5:6, 30:34, 30:34])
+    phantom[1].GetSegmentation().AddEmptySegment("", "Later")
+    user.run("MeasureRun")
+    table = columns(user.window.shown_table())
+    reasons = [why for value, why in zip(table["Speck"], table["Why missing or estimated"], strict=True) if not value]
+    assert reasons and all(reasons)
+    assert "Segment “Later” is empty" in user.read("MeasureWarnings")
+    assert "missing: " in user.read("MeasureWarnings")
+
+
+def test_bad_input_gets_a_message_in_the_panel_and_an_error_in_the_console(user, logic, tmp_path):
+    user.run("MeasureRun")
+    assert user.read("MeasureError") == "Choose a volume."
+    user.click("LoadSample")
+    (tmp_path / "typo.yaml").write_text("entropy: {scalse: 2}")
+    user.choose("MeasureProtocol", "From a file…")
+    user.type("MeasureProtocolFile", f'"{tmp_path / "typo.yaml"}"')
+    user.run("MeasureRun")
+    assert "scalse" in user.read("MeasureError")
+    with pytest.raises(RuntimeError, match=r"no segment “Tumour”\. The segments are: Lesion"):
+        logic.extract(slicer.util.getNode("Phantom"), slicer.util.getNode("Phantom segmentation"), segments=["Tumour"])
+
+
+def test_settings_and_exact_results_survive_saving_and_reopening(user, phantom, tmp_path):
+    add_segment(phantom[1], phantom[0], 'Fleck "ü"; 5% & <x>', np.s_[5:6, 30:34, 30:34])
+    add_segment(phantom[1], phantom[0], "Unwanted", np.s_[2:8, 5:25, 5:25])
+    user.toggle("MeasureSegments", "Unwanted")
+    user.choose("MeasureProtocol", "mri")
+    user.run("MeasureRun")
+    values, shown, warnings = (
+        features_of_node(latest().valuesNode),
+        columns(latest().tables["Features"]),
+        user.read("MeasureWarnings"),
+    )
+    charts = user.choices("MeasureChart")
+
+    mrml.save_and_reopen(tmp_path / "scene.mrb")
+    assert user.find("MeasureProtocol").currentText() == "mri"
+    assert (user.read("MeasureWarnings"), user.choices("MeasureChart")) == (warnings, charts)
+    assert list(columns(latest().tables["Features"]).values()) == list(shown.values())
+    reopened = features_of_node(latest().valuesNode)
+    assert np.isnan(list(values.values())).any()
+    assert np.allclose(list(reopened.values()), list(values.values()), rtol=1e-5, atol=0, equal_nan=True)
+    user.run("MeasureExport", path=tmp_path / "exact.csv")
+    assert_identical(features_of_file(tmp_path / "exact.csv"), values)
+    assert (tmp_path / "exact.protocol.yaml").is_file()
+    user.run("MeasureExport", path=tmp_path / "exact.xlsx")
+    assert repr(values["original_firstorder_Mean"][0]).encode() in zipfile.ZipFile(tmp_path / "exact.xlsx").read(
+        "xl/worksheets/sheet1.xml"
+    )
+    user.run("MeasureRun")
+    assert_identical(features_of_node(latest().valuesNode), values)
+
+
+def test_a_map_is_the_command_lines_and_lies_over_the_lesion_in_colour_with_a_legend(user, phantom, tmp_path):
+    from EntropyRadiomicsSlicer.locations import RESOURCES
+
+    files = [RESOURCES / "SampleData" / f"EntropyPhantom{suffix}" for suffix in (".nrrd", ".seg.nrrd")]
+    command_line("map", *files, "--feature", "glcm_Contrast", "--radius", 2, "-o", tmp_path / "map.nrrd")
+    user.wait()
+    user.unfold("MapSection")
+    user.choose("MapFeature", "glcm_Contrast")
+    user.type("MapRadius", "2")
+    user.run("MapRun")
+    mrml.save_and_reopen(tmp_path / "scene.mrb")
+
+    composite = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
+    mapNode = slicer.mrmlScene.GetNodeByID(composite.GetForegroundVolumeID())
+    values = slicer.util.arrayFromVolume(mapNode)
+    assert np.array_equal(values, sitk.GetArrayFromImage(sitk.ReadImage(tmp_path / "map.nrrd")), equal_nan=True)
+    assert slicer.vtkSlicerColorLogic.GetColorLegendDisplayNode(mapNode).GetTitleText() == "glcm_Contrast"
+    display = slicer.vtkMRMLScalarVolumeDisplayNode()  # a slice view, too, draws with a copy
+    display.SetScene(slicer.mrmlScene)
+    display.CopyContent(mapNode.GetDisplayNode())
+    display.SetInputImageDataConnection(mapNode.GetImageDataConnection())
+    source = display.GetOutputImageDataConnection().GetProducer()
+    source.Update()
+    colours = np.asarray(source.GetOutputDataObject(0).GetPointData().GetScalars()).reshape(*values.shape, 4)
+    assert np.array_equal(colours[..., 3] > 0, np.isfinite(values))
+    assert colours[values == np.nanmax(values)][0][:3] == pytest.approx((252, 232, 36), abs=3)

@@ -1,0 +1,173 @@
+"""The Study and Predict panels and their console calls, on real MRI, with the real worker."""
+
+import json
+
+import numpy as np
+import pytest
+import slicer
+from PyQt5.QtGui import QDesktopServices
+
+from Testing.host import mrml
+from Testing.slicer.support import (
+    assert_identical,
+    brain_cohort,
+    columns,
+    command_line,
+    features_of_file,
+    features_of_node,
+    load_mask,
+    read_rows,
+    write_rows,
+)
+
+
+def open_cohort(user, path):
+    user.open_tab("Study")
+    user.click("StudySourceFile", path=path)
+    user.wait()
+
+
+def test_a_study_with_every_option_then_a_prediction(user, logic, cohort, data, tmp_path, monkeypatch):
+    rows = read_rows(cohort)
+    external = brain_cohort(data, tmp_path / "external.csv", slice(8, 12))
+    everyone = rows + read_rows(external)
+    write_rows(tmp_path / "clinic.csv", [{"patient": row["patient"], "years": row["age"]} for row in everyone])
+    open_cohort(user, cohort)
+    user.run("StudyRun")
+    assert "Choose the label" in user.read("StudyError")
+
+    user.choose("StudyLabel", "diagnosis")
+    user.unfold("StudyAdvanced")
+    user.click("StudyLabelsFile", path=tmp_path / "clinic.csv")
+    user.wait()
+    user.toggle("StudyCovariates", "years")
+    user.choose("StudySite", "site")
+    user.click("StudyExternalFile", path=external)
+    user.type("StudyJobs", "1")
+    user.run("StudyRun")
+    folder = tmp_path / "cohort-study-1"
+    assert not user.read("StudyError")
+    check_results(user, folder)
+
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()) or True)
+    user.click("StudyReport")
+    assert opened == [str(folder / "report.html")]
+
+    mrml.save_and_reopen(tmp_path / "scene.mrb")
+    check_results(user, folder)
+    check_prediction(user, logic, folder / "model.ermodel", read_rows(external)[0], tmp_path)
+
+
+def check_results(user, folder):
+    results = json.loads((folder / "results.json").read_text())
+    assert f"{results['auc']['value']:.2f}" in user.read("StudySummary")
+    user.choose("StudyTable", "Metrics")
+    assert "Covariates alone" in columns(user.window.shown_table())["Model"]
+    user.choose("StudyTable", "Confusion matrix")
+    counts = np.array(list(columns(user.window.shown_table()).values())[1:], int)
+    assert counts.trace() / counts.sum() == pytest.approx(results["accuracy"]["value"])
+    user.choose("StudyChart", "ROC curves")
+    assert user.window.shown_chart().GetNumberOfPlotSeriesNodes() == 4
+    assert {"ROC curves (external)", "Feature importance", "FuzzEn2D by class"} <= set(user.choices("StudyChart"))
+    hierarchy = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
+    for node in (user.window.shown_table(), user.window.shown_chart()):
+        assert hierarchy.GetItemName(hierarchy.GetItemParent(hierarchy.GetItemByDataNode(node))) == "Study of diagnosis"
+
+
+def check_prediction(user, logic, model, case, tmp_path):
+    volumeNode = mrml.load_volume(case["image"])
+    segmentationNode = load_mask(case["mask"], volumeNode)
+    user.open_tab("Predict")
+    user.click("PredictModelFile", path=model)
+    user.wait()
+    assert "AUC" in user.read("PredictModelSummary") and "research use only" in user.read("PredictNotice")
+    user.type(f"PredictCovariate{b'years'.hex()}", "61")
+    user.run("PredictRun")
+    assert "Probability of glioma" in columns(user.window.shown_table())
+    user.choose("PredictTable", "Main contributions")
+    assert len(columns(user.window.shown_table())["Predictor"]) == 3
+    user.run("PredictExport", path=tmp_path / "panel.csv")
+
+    one = write_rows(tmp_path / "one.csv", [case | {"years": 61}])
+    command_line("predict", model, one, "-o", tmp_path / "cli.csv")
+    console = columns(logic.predict(model, volumeNode, segmentationNode, covariates={"years": 61}))
+    for name in ("p_glioma", "p_meningioma", "p_pituitary"):
+        assert [float(read_rows(tmp_path / file)[0][name]) for file in ("panel.csv", "cli.csv")] == console[name] * 2
+
+    volumeNode.SetSpacing(9, 9, 1)
+    segmentationNode.GetSegmentation().GetLayerDataObject(0).SetSpacing(9, 9, 1)
+    user.run("PredictRun")
+    assert "spacing" in user.read("PredictWarnings")
+
+
+def test_the_console_studies_a_feature_table_and_validates_its_model(logic, cohort, data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tableNode = logic.extractCohort("cohort.csv", "features.csv", protocol={"entropy": {"scales": 1}}, jobs=1)
+    assert_identical(features_of_node(tableNode), features_of_file(tmp_path / "features.csv"))
+    result = logic.runStudy("features.csv", label="diagnosis", outputDirectory="out", jobs=1)
+    assert len(columns(result.tables["Predictions"])["patient"]) == 24
+    tableNode = logic.predict("out/model.ermodel", brain_cohort(data, tmp_path / "new.csv", slice(8, 11)))
+    assert len(columns(tableNode)["predicted"]) == 9
+    assert "Confusion matrix" in logic.resultOf(tableNode).tables
+
+
+def test_the_check_table_lists_a_bad_case_first(user, cohort):
+    rows = read_rows(cohort)[:4]
+    rows[2]["mask"] = "lost.png"
+    open_cohort(user, write_rows(cohort, rows))
+    user.run("StudyCheck")
+    table = columns(user.window.shown_table())
+    assert (table["Patient"][0], table["Status"][0]) == (rows[2]["patient"], "error")
+    assert all(table["Grey levels"][1:]) and all(table["Usable scales"][1:])
+    assert "lost.png" in user.read("StudyWarnings")
+
+
+def test_a_damaged_model_and_a_wrong_cohort_are_refused_in_words(user, tmp_path):
+    (tmp_path / "model.ermodel").write_text("not a model")
+    user.open_tab("Predict")
+    user.click("PredictModelFile", path=tmp_path / "model.ermodel")
+    user.wait()
+    assert "model.ermodel" in user.read("PredictModelProblem")
+    open_cohort(user, tmp_path / "absent.csv")
+    assert "absent.csv" in user.read("StudySourceNote")
+
+
+def test_choosing_a_dicom_case_loads_it_and_it_measures_as_in_its_cohort(user, logic, data, tmp_path):
+    folder = data / "formats" / "sarcoma_pet_rtstruct"
+    row = {"patient": "007", "image": folder / "pet", "mask": next(folder.glob("*.dcm")), "segment": "GTV_Mass"}
+    open_cohort(user, write_rows(tmp_path / "cohort.csv", [row]))
+    user.unfold("OpenCaseSection")
+    user.choose("OpenCase", "007 · GTV_Mass · pet")
+    user.wait()
+    composite = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
+    assert slicer.mrmlScene.GetNodeByID(composite.GetBackgroundVolumeID()).GetName() == "007"
+    user.open_tab("Measure")
+    user.run("MeasureRun")
+    user.run("MeasureExport", path=tmp_path / "panel.csv")
+    expected = features_of_node(logic.extractCohort(tmp_path / "cohort.csv", tmp_path / "batch.csv"))
+    assert_identical(features_of_file(tmp_path / "panel.csv"), expected)
+    assert read_rows(tmp_path / "panel.csv")[0]["diagnostics_modality"] == "PT"
+
+
+def test_a_cohort_grows_from_the_scene(user, logic, phantom, tmp_path):
+    def add(patient, label, **choices):
+        user.type("AddCasePatient", patient)
+        user.type("AddCaseLabel", label)
+        user.run("AddCaseRun", **choices)
+
+    user.open_tab("Study")
+    user.unfold("AddCaseSection")
+    add("007", "benign", path=tmp_path / "growing")
+    add("../07 é", "=malignant")
+    assert "Patients in the cohort: 2" in user.read("AddCaseStatus")
+    add("007", "malignant")
+    assert "already in the cohort" in user.read("AddCaseError")
+    user.click("AddCaseReplace")
+    add("007", "malignant")
+
+    table = logic.extractCohort(tmp_path / "growing.csv", tmp_path / "features.csv", jobs=1)
+    assert (columns(table)["patient"], columns(table)["label"]) == (["../07 é", "007"], ["=malignant", "malignant"])
+    direct = features_of_node(logic.extract(*phantom))
+    assert_identical(features_of_node(table), {name: cells * 2 for name, cells in direct.items()})
+    assert len(user.choices("OpenCase")) == 2

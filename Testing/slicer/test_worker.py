@@ -1,0 +1,101 @@
+"""The worker's life: responsiveness, Cancel, death, and the temporary files."""
+
+import os
+import signal
+import stat
+import subprocess
+import time
+
+import pytest
+from PyQt5.QtCore import QTimer
+
+from Testing.host import mrml
+from Testing.host.session import HOST_PYTHON
+from Testing.shared_data import ROOT
+from Testing.slicer.support import columns, job_folders, pool_children, processes_in, worker_session
+
+
+def test_cancel_stops_the_worker_and_its_children_and_the_next_click_works(user, data, phantom, tmp_path):
+    user.open_tab("Study")
+    user.click("StudySourceFile", path=data / "brain_tumour_cheng" / "manifest.csv")
+    user.wait()
+    user.choose("StudyLabel", "diagnosis")
+    user.unfold("StudyAdvanced")
+    user.type("StudyOutput", tmp_path)
+    user.type("StudyJobs", "2")
+    user.click("StudyRun")
+    session = worker_session()
+    user.wait(lambda: user.find("StudyProgress").value() > 0 and len(pool_children(session)) == 2)
+    assert not user.find("StudyRun").isEnabled()
+    user.click("StudyCancel")
+    user.wait(lambda: not processes_in(session), seconds=20)
+    assert user.read("StudyStatus") == "Cancelled."
+
+    user.open_tab("Measure")
+    user.run("MeasureRun")
+    assert "Measured" in user.read("MeasureSummary")
+
+
+def test_a_worker_that_dies_gives_a_message_and_its_patient_files_were_private(user, phantom):
+    user.wait()
+    session = worker_session()
+    (python,) = (pid for pid, command in processes_in(session).items() if pid != session and "start.py" in command)
+    os.kill(python, signal.SIGSTOP)
+    user.click("MeasureRun")
+    (folder,) = job_folders()
+    assert (folder / "image0.mha").is_file() and stat.S_IMODE(folder.stat().st_mode) == 0o700
+    os.kill(python, signal.SIGKILL)
+    user.wait()
+    assert "stopped unexpectedly" in user.read("MeasureError") and not folder.exists()
+    user.run("MeasureRun")
+    assert "Measured" in user.read("MeasureSummary") and not user.read("MeasureError")
+
+
+def test_a_blocking_call_runs_the_event_loop_and_closing_the_scene_ends_it(user, logic, data, tmp_path):
+    from EntropyRadiomicsSlicer.errors import Cancelled
+
+    user.wait()
+    QTimer.singleShot(50, mrml.close_scene)
+    with pytest.raises(Cancelled):
+        logic.extractCohort(data / "brain_tumour_cheng" / "manifest.csv", tmp_path / "features.csv")
+    assert not user.read("StudySummary") and not (tmp_path / "features.csv").exists()
+
+
+def test_the_worker_is_kept_between_jobs_and_queued_jobs_each_get_their_own_result(logic, phantom):
+    jobs = [logic.extract(*phantom, patient=name, wait=False) for name in ("first", "second")]
+    session = worker_session()
+    assert [columns(job.wait())["patient"] for job in jobs[::-1]] == [["second"], ["first"]]
+    assert worker_session() == session
+
+
+def test_a_map_can_be_cancelled(user, phantom):
+    user.unfold("MapSection")
+    user.click("MapRun")
+    user.click("MapCancel")
+    assert user.read("MapStatus") == "Cancelled."
+
+
+BARE_SCRIPT = """
+import os, sys
+from pathlib import Path
+from Testing.host import mrml
+mrml.start(Path(sys.argv[1]))
+sys.path.append("EntropyRadiomics")
+from EntropyRadiomicsSlicer.logic import Logic
+from EntropyRadiomicsSlicer.process.queue import sharedQueue
+sample = "Resources/SampleData/EntropyPhantom"
+nodes = mrml.load_volume(f"{sample}.nrrd"), mrml.load_segmentation(f"{sample}.seg.nrrd")
+assert Logic().resultOf(Logic().extract(*nodes)).charts and "PyQt5" not in sys.modules
+job = Logic().extract(*nodes, wait=False)
+print(sharedQueue().worker.child.pid, job.folder, flush=True)
+os._exit(0)
+"""
+
+
+def test_the_logic_needs_no_qt_and_a_crash_of_the_application_leaves_nothing_behind(application, tmp_path):
+    output = subprocess.check_output([HOST_PYTHON, "-c", BARE_SCRIPT, tmp_path], cwd=ROOT, text=True)
+    session, folder = output.splitlines()[-1].split(maxsplit=1)
+    deadline = time.monotonic() + 30
+    while processes_in(int(session)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not processes_in(int(session)) and not os.path.exists(folder)  # noqa: PTH110
