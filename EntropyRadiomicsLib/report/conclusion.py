@@ -64,7 +64,7 @@ def answers(result: StudyResult) -> list[tuple[str, str]]:
     """A reader's questions, each with an answer that can stand without it."""
     found = [
         ("How good?", _quality(result)),
-        ("Better than chance?", _chance(result) + _too_few_shuffles(result)),
+        ("Better than chance?", _chance(result) + _weak_classes(result) + _too_few_shuffles(result)),
         ("More than size?", _beyond(result, "size", "lesion size alone")),
         ("More than simple features?", _beyond(result, "firstorder-shape", "first-order and shape features alone")),
         ("More than the covariates?", _beyond(result, "covariates", "the clinical covariates alone")),
@@ -107,6 +107,13 @@ def _chance(result: StudyResult) -> str:
     if auc.high < 0.5:
         return "It did worse than chance, which can happen when patients are few and the features say nothing."
     return f"Chance is not ruled out: the interval includes 0.5{shuffles and f' ({shuffles})'}."
+
+
+def _weak_classes(result: StudyResult) -> str:
+    """A mean over the classes can hide one that the model does not recognise."""
+    weak = [f"“{row['class']}”" for row in result.headline.per_class.to_dict("records") if not row["auc_low"] > 0.5]
+    hidden = weak and len(result.data.classes) > 2 and beats_chance(result)
+    return f" That is a mean over the classes: for {listed(weak)}, chance is not ruled out." if hidden else ""
 
 
 def _too_few_shuffles(result: StudyResult) -> str:

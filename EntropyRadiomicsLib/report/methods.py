@@ -25,7 +25,7 @@ _ROWS = {
 _FAMILIES = {
     "firstorder": "first-order",
     "shape": "shape",
-    "shape2D": "2D shape",
+    "shape2D": "shape (2D)",
     "haralick": "Haralick",
     "entropy": "entropy",
 }
@@ -65,11 +65,12 @@ def _extraction(data: StudyData, table: FeatureTable) -> Iterator[str]:
         yield f"The image types were {listed(image_types, most=30)}{_filter_settings(protocol)}."
     families = Counter("entropy" if name.family in ENTROPY_FAMILIES else name.family for name in names)
     counts = (f"{count:,} {_FAMILIES.get(family, family.upper())}" for family, count in families.items())
-    yield f"This gave {counted(len(names), 'feature')}: {listed(counts, most=30)}."
+    yield f"The analysis had {counted(len(names), 'feature')}: {listed(counts, most=30)}."
     if _MATRICES & set(families):
         yield _texture(protocol.features)
-        if protocol.overrides:
-            yield f"Some of these settings differed for {listed(item.image_type for item in protocol.overrides)}."
+        for override in protocol.overrides:
+            if changed := _as_settings(override.model_dump(exclude={"image_type"}, exclude_none=True)):
+                yield f"For {override.image_type}, {changed}."
     if protocol.entropy and "entropy" in families:
         yield _entropy(protocol.entropy)
 
@@ -127,12 +128,15 @@ def _texture(settings: FeatureSettings) -> str:
 def _entropy(settings: EntropySettings) -> str:
     measures = listed(f"{measure}{settings.dimensions}D" for measure in settings.measures)
     scales = "scale 1" if settings.scales == 1 else f"scales 1 to {settings.scales}"
-    parameters = getattr(settings, settings.convention)
-    changed = ", ".join(f"{key} = {value}" for key, value in parameters.model_dump(exclude_defaults=True).items())
+    changed = _as_settings(getattr(settings, settings.convention).model_dump(exclude_defaults=True))
     return (
         f"Entropy was measured inside the mask as {measures} at {scales}, in the “{settings.convention}” convention "
-        f"with its default parameters{changed and ' except ' + changed}."
+        f"with its default parameters{changed and ', except that ' + changed}."
     )
+
+
+def _as_settings(values: dict[str, object]) -> str:
+    return listed((f"{key.replace('_', ' ')} was {value}" for key, value in values.items()), most=30)
 
 
 def _statistics(description: Description) -> Iterator[str]:

@@ -58,12 +58,12 @@ def patient_samples(values: pd.DataFrame, patients: pd.Series, labels: pd.Series
     if several.empty:
         return Samples(table, tuple(classes), False, "")
     if 2 * len(complete) >= len(label_counts):
-        note = f"Classes are compared within the {len(complete)} of {len(label_counts)} patients who have every label."
+        note = f"Classes were compared within the {len(complete)} of {len(label_counts)} patients who have every label."
         return Samples(table[who.isin(complete)], tuple(classes), True, note)
     label = table.index.get_level_values("label")
     rarest_first = table.iloc[np.argsort(label.map(label.value_counts()), kind="stable")]
     once = rarest_first[~rarest_first.index.get_level_values("patient").duplicated()].sort_index()
-    note = f"Each patient with several labels ({len(several)} of them) counts once, under the rarest."
+    note = f"Each patient with several labels ({len(several)} of them) counted once, under the rarest."
     return Samples(once, tuple(classes), False, note)
 
 

@@ -18,7 +18,10 @@ from EntropyRadiomicsLib.stats.groups import MARK_LEVELS
 MOST_ENTROPY_FIGURES = 8
 MOST_IN_WHOLE_MATRIX = 450
 MOST_FAMILIES = 40
-_BOXES = "Boxes span the middle half of the patients, with the median; whiskers reach the extremes. "
+_BOXES = (
+    "Boxes span the middle half of the patients, with the median; "
+    "whiskers reach the extremes, or end in an arrow if those lie far off. "
+)
 _MARKS = (
     "Stars mark a difference between classes after false-discovery control: "
     + ", ".join(f"{'*' * stars} q < {level:.4f}".rstrip("0") for stars, level in enumerate(MARK_LEVELS, 1))

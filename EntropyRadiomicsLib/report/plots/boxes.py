@@ -69,6 +69,7 @@ def _boxes(axes: Axes, rows: pd.DataFrame, centres: np.ndarray, key: Mapping[str
     low, lower, median, upper, high = (
         rows[["minimum", "lower_quartile", "median", "upper_quartile", "maximum"]].to_numpy(float).T
     )
+    low, high = _within_reach(axes, x, low, lower, upper, high)
     left, right, fills = x - 0.42 * step, x + 0.42 * step, rows["class"].map(key).tolist()
     axes.add_collection(LineCollection(list(rectangles(x, x, low, high)[:, 1:3]), colors=fills, linewidths=0.7))
     axes.add_collection(PolyCollection(list(rectangles(left, right, lower, upper)), color=fills, lw=0.3, zorder=3))
@@ -79,3 +80,15 @@ def _boxes(axes: Axes, rows: pd.DataFrame, centres: np.ndarray, key: Mapping[str
     for centre, mark in dict(zip(centres, rows["mark"], strict=True)).items():
         if mark:
             axes.text(centre, high.max() + 0.03 * span, mark, ha="center", size=FONT + 0.5)
+
+
+def _within_reach(
+    axes: Axes, x: np.ndarray, low: np.ndarray, lower: np.ndarray, upper: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The whiskers' ends. One wild value would flatten every box, so its whisker is cut short, with an arrowhead."""
+    reach = 2 * (upper.max() - lower.min()) or np.inf
+    ends = np.maximum(low, lower.min() - reach), np.minimum(high, upper.max() + reach)
+    for end, true, arrow in zip(ends, (low, high), "v^", strict=True):
+        if (cut := end != true).any():
+            axes.plot(x[cut], end[cut], arrow, color=INK, ms=2.5, mew=0)
+    return ends

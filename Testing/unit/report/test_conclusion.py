@@ -90,6 +90,13 @@ def test_beating_size_is_no_boast_for_a_model_that_does_not_beat_chance(result):
     assert "means little" not in text(replace(with_auc(result, 0.8, 0.7, 0.9), comparisons=gain))
 
 
+def test_a_class_at_chance_is_named_though_the_mean_is_good():
+    result = full_result(feature_table(classes=("a", "b", "c"), patients=90))
+    assert "chance is not ruled out" not in text(result)
+    result.headline.per_class.loc[2, "auc_low"] = 0.45
+    assert "for “c”, chance is not ruled out" in text(result)
+
+
 def test_it_says_what_was_not_checked(result):
     said = text(replace(result, comparisons=pd.DataFrame(), alternatives={}))
     assert "not compared with lesion size" in said

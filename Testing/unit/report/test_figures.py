@@ -59,6 +59,16 @@ def test_boxes_stand_at_the_quartiles_under_their_marks(result):
     assert {text.get_position()[0]: text.get_text() for text in axes.texts} == dict(marked[["scale", "mark"]].values)
 
 
+def test_one_wild_value_does_not_flatten_the_boxes():
+    frame = feature_table()
+    frame.loc[0, "original_entropy_SampEn2D_s2"] = 1000
+    chart = charts_of(bare_result(frame))["entropy-original"]
+    (axes,) = drawn(chart)[0].axes
+    assert axes.get_ylim()[1] < 20
+    assert [line.get_marker() for line in axes.lines] == ["^"]
+    assert chart.numbers["maximum"].max() == 1000
+
+
 def test_an_entropy_that_is_undefined_in_a_class_gets_no_box_there():
     frame = feature_table()
     frame.loc[frame["diagnosis"] == "benign", "original_entropy_SampEn2D_s2"] = np.nan

@@ -83,7 +83,7 @@ def test_a_patient_with_some_of_the_labels_counts_once_under_the_rarest():
     samples = samples_of({"f": range(6)}, list("aaaabb"), [1, 2, 3, 4, 4, 5])
     assert not samples.paired
     assert samples.values["f"].to_dict() == {("1", "a"): 0, ("2", "a"): 1, ("3", "a"): 2, ("4", "b"): 4, ("5", "b"): 5}
-    assert "counts once" in samples.note
+    assert "counted once" in samples.note
 
 
 def test_averaging_slices_keeps_ties():
