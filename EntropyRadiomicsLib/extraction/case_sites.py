@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
-from EntropyRadiomicsLib.io.images import read_image
+from EntropyRadiomicsLib.io.images import is_vector_or_dicom, read_image, read_raster
+from EntropyRadiomicsLib.io.raster import Unplaced
 from EntropyRadiomicsLib.io.regions import read_regions
-from EntropyRadiomicsLib.preprocess.boxes import corner
+from EntropyRadiomicsLib.preprocess.boxes import CarriedRegion, corner
 from EntropyRadiomicsLib.preprocess.orientation import Turn, patient_order, slices_first
 from EntropyRadiomicsLib.protocol.model import Protocol
 
@@ -97,11 +98,26 @@ def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) ->
     segments = case.segments or (() if mask is None else protocol.regions.segments)
     regions, messages = read_regions(mask, image, segments, align=shared or protocol.regions.align_masks)
     problems += [Problem(name, message) for message in messages]
+    if mask is not None and protocol.preprocess.resample and protocol.preprocess.resample.grid == "corner":
+        regions = _with_their_grid(regions, mask, image, segments)
     turn = turn_for(image, protocol)
     turned = turn.image(image)
     views = {region.name: View(turned, turn.region(region, image.array.shape)) for region in regions}
     lone = len(regions) == 1 and not messages and not case.segments
     return _Sequence(f"the segment is absent from the {name} mask, or unusable on that image", views, turn, lone)
+
+
+def _with_their_grid(regions: list[Region], mask: Source, image: Volume, segments: Sequence[str]) -> list[Region]:
+    """PyRadiomics resamples from the corner of the mask's own grid, which a cropped mask does not share."""
+    if is_vector_or_dicom(mask):
+        return regions
+    stored = read_raster(mask, "The mask").volume
+    frame = Volume(np.broadcast_to(False, stored.array.shape[:3]), stored.spacing, stored.origin, stored.axes)
+    same = frame.array.shape == image.array.shape and np.array_equal(frame.affine, image.affine)
+    if same or isinstance(stored, Unplaced) or isinstance(image, Unplaced):
+        return regions
+    drawn = {region.name: region for region in read_regions(mask, frame, segments)[0]}
+    return [CarriedRegion(region.name, region.mask, region.box, frame, drawn[region.name]) for region in regions]
 
 
 def _pair_lone_segments(sequences: list[_Sequence]) -> None:

@@ -3,11 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
+
+
+@dataclass(frozen=True, eq=False)
+class CarriedRegion(Region):
+    """A region from a mask on another grid, which remembers that grid and its own voxels there."""
+
+    frame: Volume
+    drawn: Region
+
+
+def as_drawn(image: Volume, region: Region) -> tuple[Volume, Region]:
+    """The grid that the region was drawn on, and the region there."""
+    return (region.frame, region.drawn) if isinstance(region, CarriedRegion) else (image, region)
 
 
 def grown(box: Box, margins: Sequence[int], shape: Sequence[int]) -> Box:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.threads import thread_count
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
-from EntropyRadiomicsLib.preprocess.boxes import cropped, grown, mask_on
+from EntropyRadiomicsLib.preprocess.boxes import as_drawn, cropped, grown, mask_on
 from EntropyRadiomicsLib.preprocess.separable import interpolate, positions
 from EntropyRadiomicsLib.protocol.preprocess import ResampleSettings
 
@@ -36,6 +37,7 @@ _INTERPOLATORS = {
 
 def new_spacing(image: Volume, region: Region, settings: ResampleSettings) -> NDArray[np.float64]:
     """An axis of one voxel keeps its spacing; on PyRadiomics' grid, so does one along which the region has one."""
+    image, region = as_drawn(image, region)
     wanted = np.array([*settings.spacing, 0][2::-1], float)
     sizes = np.array(region.mask.shape if settings.grid == "corner" else image.array.shape)
     return np.where((wanted == 0) | (sizes == 1), image.spacing, wanted)
@@ -59,15 +61,16 @@ def resampled(
         image, region = cropped(image, region, margins)
         return scaling(image) if scaling else image, region
 
-    grid, covered = _new_grid(image, region, spacing, margins, centred=settings.grid == "centre")
-    mask = _mask(image, region, grid, settings.mask_interpolator)
+    drawn = as_drawn(image, region)
+    grid = _new_grid(*drawn, spacing, margins, centred=settings.grid == "centre")
+    mask = _mask(*drawn, grid, settings.mask_interpolator)
     moved = Region.from_mask(region.name, mask)
     if moved is None:
         raise InputError(
             f"the region's {region.mask.sum()} voxels vanish when it is resampled to {_text(spacing)} mm. "
             "Use a finer preprocess.resample.spacing, or set preprocess.resample to null"
         )
-    source = image.crop(grown(covered, [_REACH] * 3, image.array.shape))
+    source = image.crop(grown(_covered(image, grid), [_REACH] * 3, image.array.shape))
     source = scaling(source) if scaling else source
     values = _interpolated_around_gaps(source, grid, settings.interpolator, mask)
     if settings.rounding == "nearest":
@@ -76,7 +79,7 @@ def resampled(
         values = values.astype(source.array.dtype)
     elif settings.rounding == "truncate":
         values = _truncated(values, image, grid, settings.interpolator)
-    return grid.with_array(values), moved
+    return Volume(values, grid.spacing, grid.origin, grid.axes, image.modality), moved
 
 
 def on_grid(image: Volume, grid: Volume, *, nearest: bool = False) -> Volume:
@@ -90,8 +93,8 @@ def on_grid(image: Volume, grid: Volume, *, nearest: bool = False) -> Volume:
 
 def _new_grid(
     image: Volume, region: Region, spacing: NDArray[np.float64], margins: Sequence[int], *, centred: bool
-) -> tuple[Volume, Box]:
-    """The part of the new grid that holds the region and its margin, and the old voxels that this part covers."""
+) -> Volume:
+    """The part of the new grid that holds the region and its margin."""
     old, sizes = np.array(image.spacing), np.array(image.array.shape)
     ratio = old / spacing
     starts, stops = np.array([(side.start, side.stop) for side in region.box]).T
@@ -109,12 +112,19 @@ def _new_grid(
             f"resampling from {_text(old)} to {_text(spacing)} mm would give {np.prod(high - low + 1):,.0f} voxels, "
             f"and the limit is {MOST_VOXELS:,}. Check the image's spacing, or use a coarser preprocess.resample.spacing"
         )
-    first, last = offset + low / ratio, offset + high / ratio
+    first = offset + low / ratio
     # ITK's own arithmetic places the grid, because its round-off decides a voxel that lies midway between two.
     origin = image.with_array(np.zeros((1, 1, 1), bool)).to_sitk().TransformContinuousIndexToPhysicalPoint(first[::-1])
     empty = np.broadcast_to(np.uint8(0), (high - low + 1).astype(int).tolist())
-    z, y, x = (slice(int(start), int(stop) + 1) for start, stop in zip(first, last, strict=True))
-    return Volume(empty, tuple(spacing.tolist()), origin, image.axes, image.modality), (z, y, x)
+    return Volume(empty, tuple(spacing.tolist()), origin, image.axes)
+
+
+def _covered(image: Volume, grid: Volume) -> Box:
+    """The box of the image's voxels that the grid lies over."""
+    corners = list(itertools.product(*((0, size - 1) for size in grid.array.shape), [1]))
+    indices = np.linalg.solve(image.affine, grid.affine @ np.transpose(corners))[:3]
+    z, y, x = (slice(int(along.min()), int(along.max()) + 1) for along in indices)
+    return z, y, x
 
 
 def _mask(image: Volume, region: Region, grid: Volume, interpolator: str) -> NDArray[np.bool_]:
@@ -130,19 +140,19 @@ def _interpolated_around_gaps(image: Volume, grid: Volume, interpolator: str, ma
     """Interpolate as if each NaN had its nearest finite neighbour's value, then put the NaNs outside the mask back."""
     gaps = ~np.isfinite(image.array)
     if not gaps.any():
-        return _on_parallel_grid(image, grid, interpolator)
-    values = _on_parallel_grid(image.with_array(gaps_filled(image.array, gaps)), grid, interpolator)
+        return _fastest(image, grid, interpolator)
+    values = _fastest(image.with_array(gaps_filled(image.array, gaps)), grid, interpolator)
     values[on_grid(image.with_array(gaps), grid, nearest=True).array & ~mask] = np.nan
     return values
 
 
-def _on_parallel_grid(image: Volume, grid: Volume, interpolator: str) -> NDArray[np.float64]:
-    """Round-off decides whether a voxel on the image's very edge is inside, so that case is left to ITK."""
-    places = positions(image, grid)
-    on_edge = any(size - 0.5 in at for at, size in zip(places, image.array.shape, strict=True))
-    if on_edge or interpolator not in ("linear", "bspline"):
-        return _interpolated(image, grid, interpolator)
-    return interpolate(image, places, cubic=interpolator == "bspline")
+def _fastest(image: Volume, grid: Volume, interpolator: str) -> NDArray[np.float64]:
+    """Axis by axis where that gives ITK's values. On the image's very edge, ITK's round-off decides what is inside."""
+    if interpolator in ("linear", "bspline") and grid.axes == image.axes:
+        places = positions(image, grid)
+        if not any(np.isin((-0.5, size - 0.5), at).any() for at, size in zip(places, image.array.shape, strict=True)):
+            return interpolate(image, places, cubic=interpolator == "bspline")
+    return _interpolated(image, grid, interpolator)
 
 
 def gaps_filled(array: NDArray[Any], gaps: NDArray[np.bool_]) -> NDArray[Any]:

@@ -43,7 +43,7 @@ class ResampleSettings(Settings):
         "linear", description="`linear` keeps the voxels that are at least half inside, as IBSI does."
     )
     grid: Literal["centre", "corner"] = Field(
-        "centre", description="The new grid shares the image's centre (IBSI) or its first corner (PyRadiomics)."
+        "centre", description="The new grid shares the image's centre (IBSI) or the mask's first corner (PyRadiomics)."
     )
     rounding: Literal["none", "nearest", "truncate"] = Field(
         "none",

@@ -130,10 +130,16 @@ def _given(setting: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, An
     return {name: setting[key] for key, name in names.items() if setting.get(key) is not None}
 
 
+def _resamples(setting: Mapping[str, Any]) -> bool:
+    return setting.get("resampledPixelSpacing") is not None and setting.get("interpolator", True) is not None
+
+
 def _regions(setting: Mapping[str, Any]) -> dict[str, Any]:
     if setting.get("label_channel"):
         raise _refusal("label_channel", "every layer is read. Remove it and `label`, and choose the segment by name")
     regions = _given(setting, {"minimumROIDimensions": "minimum_dimensions", "correctMask": "align_masks"})
+    if _resamples(setting):  # which in PyRadiomics also carries the mask to the image
+        regions["align_masks"] = True
     if setting.get("label") is not None:
         regions["segments"] = [setting["label"]]
     if (size := setting.get("minimumROISize")) is not None:
@@ -146,13 +152,12 @@ def _regions(setting: Mapping[str, Any]) -> dict[str, Any]:
 def _preprocess(setting: Mapping[str, Any]) -> dict[str, Any]:
     preprocess: dict[str, Any] = {}
     margin = _given(setting, {"padDistance": "margin"}).get("margin", 5)
-    interpolator = setting.get("interpolator", "sitkBSpline")
     if setting.get("normalize"):
         preprocess["normalize"] = _given(setting, {"normalizeScale": "scale", "removeOutliers": "clip"})
-    if setting.get("resampledPixelSpacing") is not None and interpolator is not None:
+    if _resamples(setting):
         preprocess["resample"] = {
             "spacing": setting["resampledPixelSpacing"],
-            "interpolator": _interpolator(interpolator),
+            "interpolator": _interpolator(setting.get("interpolator", "sitkBSpline")),
             "mask_interpolator": "nearest",
             "grid": "corner",
             "rounding": "truncate",

@@ -118,6 +118,19 @@ def test_correct_mask_accepts_a_mask_on_another_grid():
         values(image, mask, {"featureClass": CLASSES})
 
 
+@pytest.mark.parametrize("spacing", [[1.3, 1.3, 2], [1.6, 1.6, 0], [0.8, 0.8, 2.5]])
+@pytest.mark.parametrize("stored", ["cropped", "flipped", "coarser"])
+def test_resampling_follows_the_grid_of_the_masks_own_file(stored, spacing):
+    image, mask = (volume.to_sitk() for volume in lesion(dtype=np.int16))
+    mask = {
+        "cropped": mask[3:-2, 5:-4, 1:],
+        "flipped": sitk.Flip(mask, [True, False, True]),
+        "coarser": lesion(shape=(20, 25, 25), spacing=(1.7, 1.13, 1.13))[1].to_sitk(),
+    }[stored]
+    parameters = {"imageType": {"Original": {}, "Wavelet": {}}, "setting": {"resampledPixelSpacing": spacing}}
+    assert_agree(image, mask, parameters | {"featureClass": FEW | {"shape": None}})
+
+
 @pytest.mark.parametrize(
     ("patient", "sequence", "setting"),
     [
