@@ -108,10 +108,11 @@ def _shape(prepared: Prepared, settings: FeatureSettings, classic: ModuleType) -
     cut = as_pyradiomics and image is grid and region.box != outline.box
     if cut:
         mask = mask[within(region.box, outline.box)]
-    if not as_pyradiomics and not grid.is_picture and 1 in mask.shape and settings.shape:
-        settings = settings.model_copy(update={"shape2D": ()})  # or one-slice lesions would have columns of their own
-    dimensions = 2 if grid.is_picture else 3
-    result = classic.measure_shape(Volume(mask, grid.spacing, axes=grid.axes), settings, dimensions=dimensions)
+    if not grid.is_picture and 1 in mask.shape:
+        mask = np.pad(mask, 1)  # or it would pass for a picture
+        if settings.shape and not as_pyradiomics:  # which gives such lesions columns that others lack
+            settings = settings.model_copy(update={"shape2D": ()})
+    result = classic.measure_shape(Volume(mask, grid.spacing, axes=grid.axes), settings)
     if not result.values and (settings.shape or settings.shape2D):
         kind, family = ("picture", "shape2D") if grid.is_picture else ("lesion in a volume", "shape")
         result.warnings.append(f"there are no shape columns: a {kind} needs the family {family}, which is not chosen")
