@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -14,7 +15,7 @@ from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features import firstorder, haralick
 from EntropyRadiomicsLib.features.catalogue import FAMILIES, check_name
-from EntropyRadiomicsLib.features.cells import Array
+from EntropyRadiomicsLib.features.cells import Array, leaf
 from EntropyRadiomicsLib.features.levels import bin_edges, binning_warnings, level_counts
 from EntropyRadiomicsLib.features.neighbours import Shape, Stack, reach_in, with_border
 from EntropyRadiomicsLib.features.region import Mask, flat_axis, intensities, region_stack
@@ -22,7 +23,7 @@ from EntropyRadiomicsLib.features.texture import TEXTURE_FAMILIES, column_of, te
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 MAPPED_FAMILIES = ("firstorder", *TEXTURE_FAMILIES, "haralick")
-_BLOCK_VOXELS = 1 << 16  # windows are copied and measured in blocks of about this many voxels
+_BLOCK_VOXELS = 1 << 17  # windows are copied and measured in blocks of about this many voxels
 
 
 def window_values(
@@ -46,32 +47,32 @@ def window_function(
     sides = tuple(2 * each + 1 for each in radii)
     values = intensities(image, mask)
     edges = _edges(np.sort(values), family != "firstorder" or feature in ("Entropy", "Uniformity"), settings)
+    column = column_of(family, feature)
     if family == "firstorder":
-        inside = with_border(mask[None], radii)[0]
+        inside = with_border(mask, radii)
         source = np.full(inside.shape, math.inf)  # sorts behind every intensity
         source[inside] = values
-    else:
-        whole = region_stack(values, mask, edges, radii)
-        source = whole.levels.reshape(whole.shape)
-    windows, column = sliding_window_view(source, sides), column_of(family, feature)
+        windows = sliding_window_view(source, sides)
 
-    def of_block(centres: Array) -> Array:
-        boxes = windows[tuple(centres.T)]
-        if family == "firstorder":
-            ordered = boxes.reshape(len(boxes), -1)
+        def rows(centres: Array) -> Array:
+            ordered = windows[tuple(centres.T)].reshape(len(centres), -1)
             ordered.sort()
             sizes = np.count_nonzero(ordered < math.inf, axis=1)
-            return firstorder.values(ordered, sizes, edges, math.prod(image.spacing), settings)[:, column].copy()
-        stack = _stacked(boxes, reach_in(sides, settings.distances, axis), len(edges))
-        rows = texture_values(stack, (family,), image.spacing, settings, with_mcc=feature == "MCC")
-        return rows[family][:, column].copy()
+            return firstorder.values(ordered, sizes, edges, math.prod(image.spacing), settings)
+
+    else:
+        whole, reach = region_stack(values, mask, edges, radii), reach_in(sides, settings.distances, axis)
+
+        def rows(centres: Array) -> Array:
+            stack = _windows(whole, centres, sides, reach)
+            return texture_values(stack, (family,), image.spacing, settings, with_mcc=feature == "MCC")[family]
 
     def of_centres(centres: Array) -> Array:
         if not mask[tuple(centres.T)].all():
             raise InputError("The centre of each window must lie inside the mask.")
         size = max(1, _BLOCK_VOXELS // (math.prod(sides) * max(settings.distances) ** 2 + 64))
         blocks = [centres[start : start + size] for start in range(0, len(centres), size)]
-        found = np.concatenate([np.empty(0), *thread_map(of_block, blocks)])
+        found = np.concatenate([np.empty(0), *thread_map(lambda block: rows(block)[:, column].copy(), blocks)])
         return np.where(np.isfinite(found), found, math.nan)
 
     return of_centres
@@ -94,9 +95,34 @@ def _edges(ordered: Array, binned: bool, settings: FeatureSettings) -> Array:
     return edges
 
 
-def _stacked(boxes: Array, reach: Shape, top: int) -> Stack:
-    bordered = with_border(boxes, reach)
-    levels = bordered.ravel()
-    at = (levels > 0).nonzero()[0]
-    starts = at.searchsorted(np.arange(len(boxes) + 1) * bordered[0].size)
-    return Stack(levels, at, starts, bordered.shape[1:], reach, top)
+def _windows(whole: Stack, centres: Array, sides: Shape, reach: Shape) -> Stack:
+    """Copies of the windows of a region whose border is as wide as their radius.
+
+    Each box has a border at its far sides only, which is the near border of what follows. The first box is empty.
+    """
+    shape = tuple(side + width for side, width in zip(sides, reach, strict=True))
+    levels = np.zeros((len(centres) + 1) * math.prod(shape), np.uint16)
+    at, starts = np.empty(len(centres) * math.prod(sides), np.int64), np.zeros(len(centres) + 1, np.int64)
+    corners = np.ravel_multi_index(tuple(centres.T), whole.shape)
+    _copy_windows(whole.levels, corners, _positions(sides, whole.shape), _positions(sides, shape), levels, at, starts)
+    return Stack(levels, at[: starts[-1]], starts, shape, reach, whole.top)
+
+
+@lru_cache(maxsize=8)
+def _positions(sides: Shape, shape: Shape) -> Array:
+    """Where the voxels of a window in the first corner of a box are."""
+    return np.ravel_multi_index(tuple(np.indices(sides).reshape(3, -1)), shape)
+
+
+@leaf
+def _copy_windows(
+    source: Array, corners: Array, sources: Array, targets: Array, levels: Array, at: Array, starts: Array
+) -> None:
+    box = len(levels) // len(starts)
+    voxels = 0
+    for window in range(len(corners)):
+        for index in range(len(sources)):
+            level, target = source[np.uint64(corners[window] + sources[index])], (window + 1) * box + targets[index]
+            levels[np.uint64(target)], at[np.uint64(voxels)] = level, target
+            voxels += level > 0
+        starts[window + 1] = voxels

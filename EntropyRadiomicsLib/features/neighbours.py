@@ -11,6 +11,7 @@ import numpy as np
 from EntropyRadiomicsLib.features.cells import Array
 
 Shape = tuple[int, ...]
+STRETCH = 2048  # positions whose neighbours are summed together; they stay in the fastest cache
 
 
 @lru_cache(maxsize=256)
@@ -38,7 +39,7 @@ def reach_in(shape: Shape, distances: tuple[int, ...], flat_axis: int | None) ->
 class Stack:
     """The grey levels of one region, or of many windows, in one flat array.
 
-    Each lies in a box of its own, with a border of zeros as wide as `reach`.
+    Each lies in a box of its own, and a step of up to `reach` out of it lands on a zero.
 
     Attributes:
         levels: 0 outside the regions.
@@ -68,9 +69,8 @@ def _steps(distances: tuple[int, ...], reach: Shape, shape: Shape) -> Array:
     return offsets(distances, reach) @ np.array([shape[1] * shape[2], shape[2], 1])
 
 
-def with_border(boxes: Array, reach: Shape) -> Array:
-    """Boxes along the first axis, each inside a border of zeros."""
-    count, *sides = boxes.shape
-    bordered = np.zeros((count, *(side + 2 * width for side, width in zip(sides, reach, strict=True))), boxes.dtype)
-    bordered[:, *(slice(width, width + side) for side, width in zip(sides, reach, strict=True))] = boxes
+def with_border(mask: Array, reach: Shape) -> Array:
+    """`numpy.pad` with zeros, in a twentieth of its time on a small lesion."""
+    bordered = np.zeros([side + 2 * width for side, width in zip(mask.shape, reach, strict=True)], mask.dtype)
+    bordered[tuple(slice(width, width + side) for side, width in zip(mask.shape, reach, strict=True))] = mask
     return bordered

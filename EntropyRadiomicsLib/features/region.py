@@ -46,18 +46,9 @@ def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> tuple[Measu
     The image needs `margin(settings)` voxels around the mask, where the whole image has them.
     """
     plan = _plan(settings)
-    values = intensities(image, mask)
-    ordered = np.sort(values)
-    edges = bin_edges(ordered, settings, needed=plan.binned)
-    counts = level_counts(ordered, edges)
-    rows = {}
-    if "firstorder" in plan.names:
-        sizes = np.array([len(ordered)])
-        rows["firstorder"] = firstorder.values(ordered[None], sizes, edges, math.prod(image.spacing), settings)
-    result = Measurements(warnings=binning_warnings(ordered, counts, settings) if plan.binned else [])
-    if plan.textures:
-        reach = reach_in(mask.shape, settings.distances, flat_axis(image, settings))
-        stack = region_stack(values, mask, edges, reach)
+    result = Measurements()
+    rows, stack, levels = _from_intensities(image, mask, settings, plan, result.warnings)
+    if stack is not None:
         rows |= texture_values(stack, plan.textures, image.spacing, settings, with_mcc=plan.with_mcc)
     for family, names, places in plan.columns:
         row = rows[family][0]
@@ -66,9 +57,9 @@ def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> tuple[Measu
         if not math.isfinite(sum(found)):
             for name, value in zip(names, found, strict=True):
                 if not math.isfinite(value):
-                    result.undefined(name, _reason(family, name, row, ordered, counts))
+                    result.undefined(name, _reason(family, name, row, levels))
     _add_descriptors(result, image, mask, settings, plan)
-    return result, int(np.count_nonzero(counts)) if plan.binned else 0
+    return result, levels
 
 
 def measure_shape(region_mask: Volume, settings: FeatureSettings, *, dimensions: int | None = None) -> Measurements:
@@ -125,11 +116,11 @@ def intensities(image: Volume, mask: Mask) -> Array:
 
 def region_stack(values: Array, mask: Mask, edges: Array, reach: tuple[int, ...]) -> Stack:
     """The grey levels of one region, from its `intensities`."""
-    bordered = with_border(mask[None], reach)
+    bordered = with_border(mask, reach)
     at = bordered.ravel().nonzero()[0]
     levels = np.zeros(bordered.size, np.uint16)
     place_levels(values, edges, at, levels)
-    return Stack(levels, at, np.array([0, len(at)]), bordered.shape[1:], reach, len(edges))
+    return Stack(levels, at, np.array([0, len(at)]), bordered.shape, reach, len(edges))
 
 
 @lru_cache(maxsize=64)
@@ -146,6 +137,30 @@ def _plan(settings: FeatureSettings) -> _Plan:
     textures = frozenset(source for source, _, _ in columns) - {"firstorder"}
     binned = bool(textures or sources & {"Entropy", "Uniformity"})
     return _Plan(tuple(columns), textures, "MCC" in sources, binned, names)
+
+
+def _from_intensities(
+    image: Volume, mask: Mask, settings: FeatureSettings, plan: _Plan, warnings: list[str]
+) -> tuple[dict[str, Array], Stack | None, int]:
+    """First-order values, the grey levels if a texture needs them, and how many levels are occupied.
+
+    The intensities take most of the memory, and are freed on return.
+    """
+    values = intensities(image, mask)
+    ordered = np.sort(values)
+    edges = bin_edges(ordered, settings, needed=plan.binned)
+    rows, stack, occupied = {}, None, 0
+    if "firstorder" in plan.names:
+        sizes = np.array([len(ordered)])
+        rows["firstorder"] = firstorder.values(ordered[None], sizes, edges, math.prod(image.spacing), settings)
+    if plan.binned:
+        counts = level_counts(ordered, edges)
+        warnings += binning_warnings(ordered, counts, settings)
+        occupied = int(np.count_nonzero(counts))
+    del ordered
+    if plan.textures:
+        stack = region_stack(values, mask, edges, reach_in(mask.shape, settings.distances, flat_axis(image, settings)))
+    return rows, stack, occupied
 
 
 def _add_descriptors(result: Measurements, image: Volume, mask: Mask, settings: FeatureSettings, plan: _Plan) -> None:
@@ -171,17 +186,17 @@ def _add_chosen(result: Measurements, found: Measurements, family: str, names: d
     result.warnings += found.warnings
 
 
-def _reason(family: str, name: str, row: Array, ordered: Array, counts: Array) -> str:
+def _reason(family: str, name: str, row: Array, levels: int) -> str:
     """Why a value of the family's row is not a number."""
     if family == "firstorder":
-        if is_flat(ordered):
+        if is_flat(row[[column_of(family, "Minimum"), column_of(family, "Maximum")]]):
             return "every voxel of the region has the same intensity"
-        if name.endswith("RobustMeanAbsoluteDeviation") and len(ordered) == 2:
+        if name == "firstorder_RobustMeanAbsoluteDeviation":
             return "no voxel lies between the 10th and the 90th percentile"
         return "the intensities are too large or too small for floating-point arithmetic"
     if np.isnan(row).all():
         return "no two voxels of the region are neighbours"
-    if np.count_nonzero(counts) == 1:
+    if levels == 1:
         return "every voxel of the region has the same grey level"
     if name == "ngtdm_Busyness":
         return "level times share is the same for all grey levels, so the divisor is 0"

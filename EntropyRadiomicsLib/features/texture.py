@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import partial
-from typing import Any
+from operator import call
 
 import numpy as np
 
 from EntropyRadiomicsLib.core.threads import thread_count, thread_map
 from EntropyRadiomicsLib.core.volume import Vector
-from EntropyRadiomicsLib.features import directions, firstorder, glcm, neighbourhood, zones
+from EntropyRadiomicsLib.features import directions, firstorder, glcm, gldm, ngtdm, zones
 from EntropyRadiomicsLib.features.cells import Array
 from EntropyRadiomicsLib.features.neighbours import Stack
 from EntropyRadiomicsLib.features.texture_catalogue import GLDM_NAMES, GLRLM_NAMES, GLSZM_NAMES
@@ -24,7 +24,7 @@ _COLUMNS = {
     "gldm": GLDM_NAMES,
     "glrlm": GLRLM_NAMES,
     "glszm": GLSZM_NAMES,
-    "ngtdm": neighbourhood.NGTDM_COLUMNS,
+    "ngtdm": ngtdm.COLUMNS,
 }
 
 
@@ -38,25 +38,19 @@ def texture_values(
 ) -> dict[str, Array]:
     """For at least these families, a row of values for each region."""
     threads = thread_count() if len(stack.at) >= _THREADED_VOXELS else 1
-    tasks: dict[Any, Callable[[], Any]] = {}
-    if "glszm" in families:
-        tasks["zones"] = partial(zones.values, stack)
-    if "gldm" in families or "ngtdm" in families:
-        tasks["neighbourhood"] = partial(neighbourhood.values, stack, settings)
+    whole = {
+        "glszm": partial(zones.values, stack),
+        "gldm": partial(gldm.values, stack, settings),
+        "ngtdm": partial(ngtdm.values, stack, settings),
+    }
+    names = [name for name in whole if name in families]
     parts = _direction_parts(stack, families, spacing, settings, threads)
-    for index, part in enumerate(parts):
-        tasks[index] = partial(directions.values_by_direction, stack, part, with_mcc, settings)
-    results = thread_map(lambda task: task(), tasks.values()) if threads > 1 else [task() for task in tasks.values()]
-    done = dict(zip(tasks, results, strict=True))
-
-    values = {}
-    if "zones" in done:
-        values["glszm"] = done["zones"]
-    if "neighbourhood" in done:
-        values["gldm"], values["ngtdm"] = done["neighbourhood"]
-        values["gldm"][:, column_of("gldm", "DependencePercentage")] = 1  # every voxel has a dependence
+    tasks = [whole[name] for name in names]
+    tasks += [partial(directions.values_by_direction, stack, part, with_mcc, settings) for part in parts]
+    results = thread_map(call, tasks) if threads > 1 else list(map(call, tasks))
+    values = dict(zip(names, results, strict=False))
     if parts:
-        by_direction = np.concatenate(results[-len(parts) :]) if len(parts) > 1 else results[-1]
+        by_direction = np.concatenate(results[len(names) :]) if len(parts) > 1 else results[-1]
         values["glcm"], values["glrlm"] = directions.mean_over_directions(by_direction, stack, settings)
     return values
 
@@ -73,4 +67,5 @@ def _direction_parts(
     count = 1 if threads == 1 or settings.weighting else max(1, min(2 * threads, len(every.offsets)))
     if count == 1:
         return [every]
-    return list(map(directions.Directions, np.array_split(every.offsets, count), np.array_split(every.weights, count)))
+    parts = zip(np.array_split(every.offsets, count), np.array_split(every.weights, count), strict=True)
+    return [every._replace(offsets=offsets, weights=weights) for offsets, weights in parts]

@@ -19,10 +19,10 @@ def values(stack: Stack) -> Array:
         *(stack.levels, stack.at, stack.starts, stack.steps((1,)), _joins(stack.reach)),
         np.zeros(len(stack.levels), np.uint16),
         np.empty(len(stack.levels), np.uint32),
-        np.zeros((5, voxels + 1), np.uint32),
+        np.empty((5, voxels + 1), np.uint32),
         np.empty(voxels, CELL),
         np.zeros(stack.top + 1),
-        np.zeros(voxels + 1),
+        np.empty(voxels + 1),
         out,
     )
     return out
@@ -69,7 +69,10 @@ def _measure(
     for region in range(len(starts) - 1):
         voxels = at[starts[region] : starts[region + 1]]
         count = _label(levels, voxels, steps, joins, equal, labels, parents, sizes, zone_levels)
-        size = _zone_cells(count, parents, sizes, zone_levels, heads, following, by_level, cells)
+        largest = _gather_sizes(count, parents, sizes)
+        for size in range(largest + 1):  # only this much of their memory is ever touched
+            heads[size] = by_size[size] = 0
+        size = _zone_cells(count, largest, sizes, zone_levels, heads, following, by_level, cells)
         size_features(cells[:size], by_level, by_size, out[region])
 
 
@@ -116,39 +119,37 @@ def _root(parents: Array, label: np.uint32) -> np.uint32:
 
 
 @inner
-def _zone_cells(
-    count: int,
-    parents: Array,
-    sizes: Array,
-    zone_levels: Array,
-    heads: Array,
-    following: Array,
-    by_level: Array,
-    cells: Array,
-) -> int:
-    """Chain the zones of each size together, then count each chain by level."""
-    largest = found = 0
+def _gather_sizes(count: int, parents: Array, sizes: Array) -> int:
+    """Move the size of each piece to the first piece of its zone. Returns the largest."""
+    largest = 0
     for label in range(count, 0, -1):
         size = sizes[label]
-        if parents[label] != label:
-            sizes[parents[label]] += size
-        else:
-            following[label], heads[size] = heads[size], label
-            largest = max(largest, np.int64(size))
+        sizes[label] = 0
+        sizes[parents[label]] += size
+        largest = max(largest, np.int64(size))
+    return largest
+
+
+@inner
+def _zone_cells(
+    count: int, largest: int, sizes: Array, levels: Array, heads: Array, following: Array, by_level: Array, cells: Array
+) -> int:
+    """Chain the zones of each size together, then count each chain by level."""
+    found = 0
+    for label in range(1, count + 1):
+        following[label], heads[sizes[label]] = heads[sizes[label]], label
     for size in range(1, largest + 1):
         label, first = heads[size], found
-        if not label:
-            continue
-        heads[size] = 0
         while label:
-            level = zone_levels[label]
+            level = levels[label]
             if not by_level[level]:
                 cell = cells[found]
                 cell["row"], cell["column"] = level, size
                 found += 1
             by_level[level] += 1
             label = following[label]
-        for cell in cells[first:found]:
+        for index in range(first, found):
+            cell = cells[index]
             cell["count"] = by_level[cell["row"]]
             by_level[cell["row"]] = 0
     return found

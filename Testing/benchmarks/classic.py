@@ -123,7 +123,7 @@ def _other_inputs(full):
     if full:
         cases.append(("ten million 16-bit voxels, 32 levels", _ball(1e7, np.int16), {"bin_count": 32}, 1))
     for title, inputs, bins, jobs in cases:
-        protocol = er.load_protocol({"features": bins, "entropy": None})
+        protocol = er.load_protocol({"extends": "pyradiomics", "features": bins})
         ours = partial(er.extract, *(each.to_sitk() for each in inputs), protocol=protocol, jobs=jobs)
         yield Result(f"extract: {title}", best_time(ours, budget=BUDGET), megabytes=peak_megabytes(ours))
 
