@@ -11,7 +11,7 @@ from EntropyRadiomicsLib.stats.hypotheses import ALPHA, compare_classes
 from EntropyRadiomicsLib.stats.samples import Samples
 
 COLUMNS = ["characteristic", "level", "class", "summary", "test", "p"]
-RANDOM_TABLES = 9999
+RANDOM_TABLES = 10_000
 
 
 def baseline_table(samples: Samples) -> pd.DataFrame:
@@ -76,5 +76,8 @@ def _fisher(counts: np.ndarray) -> tuple[str, float]:
         return "none: the values do not differ", np.nan
     if counts.shape == (2, 2):
         return "Fisher's exact test", stats.fisher_exact(counts).pvalue
-    method = stats.MonteCarloMethod(n_resamples=RANDOM_TABLES, batch=1000, rng=np.random.default_rng(0))
-    return "Fisher's exact test (Monte Carlo)", stats.fisher_exact(counts, method=method).pvalue
+    # In logarithms, for the chance of any one table of many cells underflows.
+    tables = stats.random_table(counts.sum(axis=1), counts.sum(axis=0), seed=0)
+    limit = tables.logpmf(counts) + 1e-7
+    as_rare = sum(int((tables.logpmf(tables.rvs(RANDOM_TABLES // 10)) <= limit).sum()) for _ in range(10))
+    return "Fisher's exact test (Monte Carlo)", (as_rare + 1) / (RANDOM_TABLES + 1)

@@ -60,7 +60,8 @@ def _complete_groups(samples: Samples) -> Iterator[tuple[list[Array], NDArray[np
     if samples.paired:
         incomplete = np.isnan(groups).any(axis=0)
         groups = [np.where(incomplete, np.nan, group) for group in groups]
-    values = np.vstack(groups)
+    # With each class's missing values moved last, columns that lack equally many form one block.
+    values = np.vstack([np.take_along_axis(group, np.isnan(group).argsort(0, kind="stable"), 0) for group in groups])
     classes = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     for rows, columns in complete_blocks(values):
         block = [values[np.ix_(rows & (classes == index), columns)] for index in range(len(groups))]

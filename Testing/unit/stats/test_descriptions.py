@@ -84,3 +84,11 @@ def test_fishers_test_of_three_classes_is_near_the_sum_over_all_tables():
     chance = stats.multivariate_hypergeom(counts.sum(axis=0), counts[0].sum()).pmf
     chances = np.array([chance([a, b, 9 - a - b]) for a in range(9) for b in range(8) if 0 <= 9 - a - b <= 7])
     assert table["p"][0] == pytest.approx(chances[chances <= chance(counts[0]) * (1 + 1e-9)].sum(), abs=0.007)
+
+
+def test_fishers_test_copes_with_more_cells_than_patients():
+    labels = np.tile(["a", "b"], 30)
+    table = baseline_table(
+        samples_of({"room": [f"r{n}" for n in range(60)], "ward": np.tile(list("uvwxyz"), 10)}, labels)
+    )
+    assert table.groupby("characteristic")["p"].first().to_dict() == {"room": 1, "ward": 1 / 10_001}
