@@ -44,7 +44,7 @@ def analyse(
         repeats: The table again, with the same index, from perturbed masks or another reader.
     """
     settings = protocol.analysis
-    _check_needs(data, settings, repeats)
+    unused = _check_repeats(settings, repeats)
     data, notes = (data, []) if external is None else shared_with(data, external)
     sample = sample_of(data, augmented, repeats)
     patients = frozenset(range(len(sample.units.patient_names))) - held_out(sample.units, settings)
@@ -80,20 +80,21 @@ def analyse(
         permutation=permutation,
         permutation_p=permutation_p,
         explanation=final.explain(data, validation, model, workers),
-        methods=methods.sentences(data, validation, found, model, external),
-        warnings=(*notes, *cautions(data, settings, model, external)),
+        methods=methods.sentences(data, validation, found, model, external, training),
+        warnings=(*notes, *unused, *cautions(data, settings, model, external)),
     )
     return result, replace(model, summary=final.summary(headline, tests, description))
 
 
-def _check_needs(data: StudyData, settings: AnalysisSettings, repeats: Sequence[pd.DataFrame]) -> None:
-    if settings.combat and data.site is None:
-        raise InputError("ComBat needs each row's site. Add a `site` column, or turn `analysis.combat` off.")
-    if settings.screening.min_icc is not None and not repeats:
+def _check_repeats(settings: AnalysisSettings, repeats: Sequence[pd.DataFrame]) -> list[str]:
+    if settings.screening.min_icc is None:
+        return ["The second reader's masks were not used: set `analysis.screening.min_icc`."] if repeats else []
+    if not repeats:
         raise InputError(
             "The ICC filter needs the features measured again with other masks. Start from a cohort of images, or "
             "unset `analysis.screening.min_icc`."
         )
+    return []
 
 
 def _tests(

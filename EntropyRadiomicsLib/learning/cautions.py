@@ -32,6 +32,8 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
             f"Labels differ between the lesions of {listing(mixed.index)}, so each lesion got its own prediction. If "
             "a patient should have one label, correct the table."
         )
+    if all(each.covariate for each in model.inputs):
+        notes.append("No feature passed the filters, so the final model has only the covariates.")
     notes += [*_giveaways(data), *_site_effect(data)]
     return [*notes, *_unharmonised(data, settings, model, external)] if settings.combat else notes
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,6 @@ def number_table(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(np.where(np.isinf(values), np.nan, values), index=table.index, columns=list(columns))
 
 
-def named(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
-    """The table's columns that have one of these lower-case names, in any letter case."""
-    return [column for name in names for column in table.columns if str(column).strip().casefold() == name]
+def named(columns: Collection[str], names: Sequence[str]) -> list[str]:
+    """The columns that have one of these lower-case names, in any letter case."""
+    return [column for name in names for column in columns if str(column).strip().casefold() == name]

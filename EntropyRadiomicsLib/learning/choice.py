@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import t as student
 
 from EntropyRadiomicsLib.learning.arrays import Floats, Integers, normalised, softmax
 from EntropyRadiomicsLib.learning.ensemble import Decision
@@ -14,8 +15,8 @@ from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.delong import macro_area
 
 SHARPNESSES = np.geomspace(1 / 16, 16, 161)
-SHARPNESS_PRIOR = 0.3
-"""The SD of the logarithm of the sharpness before any data, which keeps a small cohort's near one."""
+SHARPNESS_PENALTIES = -student.logpdf(np.log(SHARPNESSES), df=4, scale=0.25)
+"""A prior that keeps a small cohort's sharpness near one, with tails that yield to clear evidence."""
 TRUST = 0.3
 """How much the logarithm of a configuration's weight in a blend rises with each standard error of its AUC."""
 
@@ -58,11 +59,9 @@ def _blend(raw: Floats, labels: Integers) -> Floats:
 
 
 def _sharpness(decision: Decision, raw: Floats, labels: Integers) -> float:
-    def cost(sharpness: float) -> float:
-        likelihoods = replace(decision, sharpness=sharpness).calibrated(raw)[np.arange(len(labels)), labels]
-        return (np.log(sharpness) / SHARPNESS_PRIOR) ** 2 / 2 - np.log(likelihoods).sum()
-
-    return float(min(SHARPNESSES, key=cost))
+    likelihoods = decision.sharpened(raw, SHARPNESSES[:, None, None])[:, np.arange(len(labels)), labels]
+    costs = SHARPNESS_PENALTIES - np.log(likelihoods).sum(axis=1)
+    return float(SHARPNESSES[costs.argmin()])
 
 
 def _youden(probabilities: Floats, labels: Integers) -> Floats:
@@ -72,4 +71,4 @@ def _youden(probabilities: Floats, labels: Integers) -> Floats:
         thresholds, false_rate, true_rate = roc_points(labels == label, scores)
         peak = (true_rate - false_rate).round(12).argmax()
         cutoffs.append(thresholds[peak : peak + 2].mean())
-    return np.clip([1 - cutoffs[1], cutoffs[1]] if len(cutoffs) == 2 else cutoffs, 1e-6, 1)
+    return np.array([1 - cutoffs[1], cutoffs[1]] if len(cutoffs) == 2 else cutoffs)

@@ -20,7 +20,10 @@ from EntropyRadiomicsLib.learning.predictors import Gaussians, Layers, Margins, 
 from EntropyRadiomicsLib.learning.sample import Rows
 
 MAX_KERNEL_ROWS = 6_000
-"""Up to here an SVM gets its whole kernel matrix (288 MB), which BLAS computes many times faster than libsvm."""
+"""Up to here an SVM gets its whole kernel matrix (288 MB), which BLAS computes many times faster than libsvm.
+
+A larger table is thinned to this, unless it has more patients than that.
+"""
 
 
 class Trainer:
@@ -60,10 +63,11 @@ class Trainer:
         return Voters(rows.values, rows.indicators * rows.weights[:, None], min(k, len(rows.labels)), metric)
 
     def _support_vectors(self, *, C: float, kernel: Any, gamma: float | str) -> Margins:
-        values, labels, weights, _ = self.rows
+        values, labels, weights, _ = self.rows.thinned(MAX_KERNEL_ROWS)
         scale = 1 / values.shape[1] if gamma == "scale" else float(gamma)
         if len(values) > MAX_KERNEL_ROWS:
-            model = self._fitted(SVC(C=C, kernel="poly" if kernel == "linear" else kernel, degree=1, gamma=scale))
+            model = SVC(C=C, kernel="poly" if kernel == "linear" else kernel, degree=1, gamma=scale)
+            model.fit(values, labels, sample_weight=weights)
         else:
             if (kernel, scale) not in self._kernel:
                 self._kernel = {(kernel, scale): kernel_matrix(values, values, kernel, scale)}

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.learning.labels import check_classes, check_labels, lab
 from EntropyRadiomicsLib.learning.results import StudyData
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 
-__all__ = ["check_labels", "study_data"]
+__all__ = ["check_labels", "site_column", "study_data"]
 
 SITE_NAMES = ("site", "centre", "center", "institution", "hospital")
 ROW_NAMES = ("lesion", "segment", "slice")
@@ -55,9 +55,7 @@ def study_data(
     columns = list(table.columns)
     label, patient = find_column(columns, label), find_column(columns, patient)
     covariates = list(dict.fromkeys(find_column(columns, name) for name in covariates))
-    site = (
-        find_column(columns, site) if site else next((name for name in named(table, SITE_NAMES) if name != label), None)
-    )
+    site = site_column(columns, site, label, settings if training else None)
     if label == patient or {label, patient} & set(covariates):
         raise InputError("The label, the patient and the covariates must be different columns.")
 
@@ -89,6 +87,18 @@ def study_data(
         exclusions=pd.DataFrame([line for line in exclusions if line[1]], columns=["what", "count", "reason"]),
         diagnostics=diagnostics,
     )
+
+
+def site_column(columns: Sequence[str], site: str | None, label: str, settings: AnalysisSettings | None) -> str | None:
+    """The column of sites, if there is one. Settings that need one are refused without it."""
+    usual = [column for column in named(columns, SITE_NAMES) if column != label]
+    found = find_column(columns, site) if site else next(iter(usual), None)
+    if found is None and settings is not None:
+        if settings.combat:
+            raise InputError("ComBat needs each row's site. Add a `site` column, or turn `analysis.combat` off.")
+        if settings.validation.design == "leave-one-site-out":
+            raise InputError("Leaving one site out needs two or more sites. Add a `site` column.")
+    return found
 
 
 def _features(table: pd.DataFrame, reserved: set[str], exclusions: list[Exclusion]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from EntropyRadiomicsLib.learning.arrays import Floats, Integers, softmax
-from EntropyRadiomicsLib.learning.predictors import Predictor, probabilities
+from EntropyRadiomicsLib.learning.predictors import Predictor, Trees, probabilities
 
 FLOOR = 0.002
 """Added to probabilities before their logarithm, since a forest or a vote of neighbours may give exactly zero."""
@@ -20,6 +20,10 @@ class Member:
     columns: Integers
     predictor: Predictor
 
+    def __post_init__(self) -> None:
+        if isinstance(self.predictor, Trees) and self.predictor.feature.max() >= len(self.columns):
+            raise ValueError("a tree splits on a column that it is not given")
+
     def probabilities(self, prepared: Floats) -> Floats:
         return probabilities(self.predictor, prepared, self.columns)
 
@@ -31,7 +35,7 @@ class Decision:
     Attributes:
         fitted_shares: The class shares that the members saw, which SMOTE makes equal, and `shares` the true ones.
         sharpness: The power of the evidence, a probability over its class's share. None leaves probabilities alone.
-        cutoffs: The class whose probability is largest relative to its cut-off is predicted.
+        cutoffs: The class whose probability is furthest above its cut-off is predicted.
     """
 
     fitted_shares: Floats
@@ -40,13 +44,14 @@ class Decision:
     cutoffs: Floats
 
     def calibrated(self, raw: Floats) -> Floats:
-        if self.sharpness is None:
-            return raw
-        return softmax(np.log(self.shares) + self.sharpness * np.log(raw / self.fitted_shares + FLOOR))
+        return raw if self.sharpness is None else self.sharpened(raw, self.sharpness)
+
+    def sharpened(self, raw: Floats, sharpness: float | Floats) -> Floats:
+        return softmax(np.log(self.shares) + sharpness * np.log(raw / self.fitted_shares + FLOOR))
 
     def margins(self, calibrated: Floats) -> Floats:
         """Largest for the predicted class."""
-        return calibrated / self.cutoffs
+        return calibrated - self.cutoffs
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def final_model(
     choice: Choice,
 ) -> TrainedModel:
     """The chosen configurations, cut down to the inputs that they take. The summary is left to the caller."""
-    sample, chosen = validation.sample, np.flatnonzero(choice.weights)
+    sample, chosen = validation.sample, np.flatnonzero(choice.weights).tolist()
     fitted = dict(training.fit([search[place] for place in chosen]))
     used = np.concatenate([member.columns for member in fitted.values()])
     if not len(used):

@@ -43,14 +43,11 @@ def partition(units: Units, patients: Patients, count: int, random: np.random.Ge
 
 def held_out(units: Units, settings: AnalysisSettings) -> Patients:
     """The patients that are set aside from the start: the same share of each class, and one at least."""
-    share = settings.validation.held_out
-    if not share:
-        return frozenset()
     has = _classes_by_patient(units)
     order = np.random.default_rng([settings.seed, 1]).permutation(len(has))
     chosen = np.zeros(len(has), bool)
     for label in has.sum(axis=0).argsort(kind="stable"):
-        wanted = max(1, round(share * has[:, label].sum())) - has[chosen, label].sum()
+        wanted = settings.validation.held_out_of(int(has[:, label].sum())) - has[chosen, label].sum()
         chosen[order[has[order, label] & ~chosen[order]][: max(wanted, 0)]] = True
     return frozenset(np.flatnonzero(chosen).tolist())
 
@@ -65,7 +62,7 @@ def outer_splits(sample: Sample, patients: Patients, settings: AnalysisSettings)
     random = np.random.default_rng(settings.seed)
     splits = []
     if validation.design == "folds":
-        for _ in range(validation.repeats):
+        for _ in range(validation.repeats_for(len(sample.values) + len(sample.copies))):
             folds = partition(units, patients, validation.folds, random)
             splits += [Split(patients - test, test, tuple(fold for fold in folds if fold != test)) for test in folds]
     else:

@@ -51,8 +51,8 @@ def grow(
 
 def gini_importance(rows: Rows, *, trees: int, seed: int) -> Floats:
     """Each column's mean share of the impurity that a random forest removes."""
-    total = sum(tree.compute_feature_importances() for tree in grow(rows, trees=trees, seed=seed))
-    return total / (np.sum(total) or 1)
+    total = np.sum([tree.compute_feature_importances() for tree in grow(rows, trees=trees, seed=seed)], axis=0)
+    return total / (total.sum() or 1)
 
 
 def as_arrays(trees: list[Any]) -> Trees:

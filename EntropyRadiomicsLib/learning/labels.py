@@ -7,7 +7,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.sources import listing
 from EntropyRadiomicsLib.learning.cells import as_category, as_text, named
-from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings
 
 MAX_CLASSES = 30
 
@@ -42,6 +42,8 @@ def check_classes(patients: pd.Series, labels: pd.Series, settings: AnalysisSett
         alike = counts.index[folded.duplicated(keep=False)]
         raise InputError(f"{column} has classes that differ only in letter case: {listing(alike)}. Spell each one way.")
     fewest = settings.validation.min_patients
+    while fewest - settings.validation.held_out_of(fewest) < MIN_TRAINING_PATIENTS:
+        fewest += 1
     if small := [f"'{name}' has {count}" for name, count in counts.items() if count < fewest]:
         raise InputError(
             f"Too few patients: each class needs at least {fewest}, but {listing(small)}. Add patients, merge "

@@ -18,6 +18,7 @@ from EntropyRadiomicsLib.learning.configurations import (
 from EntropyRadiomicsLib.learning.model import TrainedModel
 from EntropyRadiomicsLib.learning.nested import CrossValidation
 from EntropyRadiomicsLib.learning.results import StudyData
+from EntropyRadiomicsLib.learning.training import Training
 
 FEATURE_SETS = {
     "classic": "classic features",
@@ -31,8 +32,8 @@ def design(validation: CrossValidation) -> str:
     settings = validation.settings.validation
     if settings.design != "folds":
         return f"nested {settings.design} cross-validation"
-    repeated = f", repeated {settings.repeats} times" if settings.repeats > 1 else ""
-    return f"nested {len(validation.splits) // settings.repeats}-fold cross-validation{repeated}"
+    repeated = f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
+    return f"nested {len(validation.splits) // validation.repeats}-fold cross-validation{repeated}"
 
 
 def describe(search: Sequence[Configuration], choice: Choice) -> str:
@@ -60,10 +61,13 @@ def sentences(
     searches: dict[str, list[Configuration]],
     model: TrainedModel,
     external: StudyData | None,
+    training: Training,
 ) -> tuple[str, ...]:
+    passed = len({column for each in searches[HEADLINE] for column in training.screened(each.view)})
     return (
         *_cohort(data, validation),
         *_preparation(validation, model),
+        f"{passed:,} of the {data.features.shape[1]:,} features varied and passed the filters in the final fit.",
         *_search(validation, searches[HEADLINE]),
         *_judgement(validation, [name for name in searches if name != HEADLINE], external),
     )
@@ -87,6 +91,8 @@ def _cohort(data: StudyData, validation: CrossValidation) -> Iterator[str]:
         f"Performance was estimated by {design(validation)}, with folds grouped by patient{stratified} "
         f"(seed {validation.settings.seed}). Every learned step was fitted on the training patients alone."
     )
+    if validation.repeats > 1:
+        yield f"Each {unit}'s out-of-fold probabilities were averaged over the repeats."
     pooled = f", and the probabilities of a {unit}'s rows were averaged" if len(units.labels) < len(data.labels) else ""
     yield f"Patients were weighted equally, with each fold's classes scaled to their shares of the cohort{pooled}."
 
@@ -142,7 +148,7 @@ def _search(validation: CrossValidation, search: list[Configuration]) -> Iterato
     if settings.threshold == "youden":
         yield "Cut-offs were set by Youden's index on the inner folds."
     elif settings.smote and settings.calibrate:
-        yield "The class whose probability was highest relative to its share of the cohort was predicted."
+        yield "The class whose probability was furthest above its share of the cohort was predicted."
     else:
         yield "The most probable class was predicted."
 

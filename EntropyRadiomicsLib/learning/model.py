@@ -68,7 +68,11 @@ class TrainedModel:
         with np.errstate(all="ignore"):
             found = self.ensemble.probabilities(self.preparation.apply(limits, np.array(["", ""])))
             margins = self.ensemble.decision.margins(found)
-        if found.shape != (2, len(self.classes)) or not np.allclose(found.sum(axis=1), 1) or not (margins >= 0).all():
+        if (
+            found.shape != (2, len(self.classes))
+            or not np.allclose(found.sum(axis=1), 1)
+            or margins.shape != found.shape
+        ):
             raise ValueError("the model gives no probabilities")
         if sorted(self.named_predictors) != sorted({each.column for each in self.inputs} & set(self.named_predictors)):
             raise ValueError("the model names a predictor that it does not take")

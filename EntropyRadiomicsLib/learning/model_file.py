@@ -24,6 +24,8 @@ MANIFEST = "model.json"
 MAX_BYTES = 1 << 30
 MAX_MANIFEST_BYTES = 1 << 25
 Model = TypeVar("Model")
+_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_BAD_CONTENTS = (LookupError, TypeError, ValueError, OverflowError, MemoryError)
 
 
 def write_model(model: object, path: Path) -> None:
@@ -57,19 +59,11 @@ def read_model(kind: type[Model], path: Path) -> Model:
             return reader.build(kind, manifest["model"])
     except InputError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        OSError,
-        RuntimeError,
-        LookupError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except _BAD_ARCHIVE + _BAD_CONTENTS as error:
         reason = str(error).partition("\n")[0][:200]
         raise InputError(
-            f"{path} is damaged or is not a model file ({reason}). Copy it again, or rerun the study."
+            f"{path} is damaged or is not a model file ({reason}). Copy it again, or rerun the study. "
+            f"If a version later than {VERSION} wrote it, update entropy-radiomics."
         ) from None
 
 

@@ -55,6 +55,10 @@ class CrossValidation:
         """The units that were not held out."""
         return members(self.sample.units.patients, self.patients)
 
+    @property
+    def repeats(self) -> int:
+        return sum(len(split.test) for split in self.splits) // len(self.patients)
+
     def outcome(self, search: Sequence[Configuration]) -> Outcome:
         """Choose among these configurations inside each outer fold, and predict that fold."""
         units = self.sample.units
@@ -69,9 +73,8 @@ class CrossValidation:
             calibrated = decision.calibrated(np.tensordot(weights, raw, axes=1))
             probabilities[tested] += calibrated
             margins[tested] += decision.margins(calibrated)
-        repeats = sum(len(split.test) for split in self.splits) / len(self.patients)
         # Rounded, so that predictions which are equal but for round-off tie in the AUC.
-        probabilities = (probabilities[self.validated] / repeats).round(12)
+        probabilities = (probabilities[self.validated] / self.repeats).round(12)
         return Outcome(probabilities, margins[self.validated].round(12).argmax(axis=1), choices)
 
     def out_of_fold(self, search: Sequence[Configuration], splits: Sequence[Split]) -> tuple[Integers, Floats]:

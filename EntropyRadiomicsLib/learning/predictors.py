@@ -90,6 +90,10 @@ class Trees:
         splits = np.flatnonzero(self.feature >= 0)
         if (self.children[splits] <= splits[:, None]).any():
             raise ValueError("a tree has a loop")
+        if len({len(self.feature), len(self.threshold), len(self.shares)}) > 1 or self.children.max() >= len(
+            self.feature
+        ):
+            raise ValueError("a tree lacks nodes")
 
     def probabilities(self, values: Floats) -> Floats:
         cells, children = single_precision(values).ravel(), self.children.ravel()

@@ -103,11 +103,12 @@ class StudyResult:
         tests: The final model on patients kept apart from the start, under "held-out" and "external".
         final_model: The configuration that was fitted on all training patients, in words.
         grid: Exploratory; one row a configuration: `image_type`, `feature_set`, `selector`, `classifier`,
-            `parameters`, `chosen` (the outer folds that picked it), and `accuracy`, `precision`, `recall`,
+            `parameters`, `chosen` (the outer folds whose model had it), `weight` (its mean weight there), and
+            `accuracy`, `precision`, `recall`,
             `specificity`, `f1` and `auc`, each as `_mean` and `_sd` over folds.
         importance: `image_type`, `feature_set`, `feature`, `importance` (a random forest's Gini importance), and
             `final` (true for the final model's predictors).
-        stability: `feature`, and `share`: the share of outer folds whose model used it.
+        stability: `feature`, and `share`: the share of outer folds whose model selected it.
         alternatives: Models of one kind of predictor, on the headline's folds, under "size", "covariates",
             "classic", "entropy", "both" and so on.
         comparisons: Paired differences in AUC: `first`, `second` (keys of `alternatives`, or "headline"),

@@ -27,6 +27,16 @@ class Rows(NamedTuple):
     def of(self, columns: Integers) -> Rows:
         return self._replace(values=np.ascontiguousarray(self.values[:, columns]))
 
+    def thinned(self, limit: int) -> Rows:
+        """About `limit` rows at most, evenly spaced among each patient's, who all stay and weigh what they did."""
+        if len(self.labels) <= limit:
+            return self
+        _, group, counts = np.unique(np.c_[self.patients, self.labels], axis=0, return_inverse=True, return_counts=True)
+        turns = group.argsort(kind="stable").argsort() - (counts.cumsum() - counts)[group]
+        kept = turns % np.ceil(counts / max(1, limit // len(counts)))[group] == 0
+        weights = self.weights * (np.bincount(group, self.weights) / np.bincount(group, self.weights * kept))[group]
+        return Rows(self.values[kept], self.labels[kept], weights[kept], self.patients[kept])
+
     @property
     def indicators(self) -> Floats:
         """Rows × classes, one where the row has that class."""

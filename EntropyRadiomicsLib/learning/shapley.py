@@ -40,7 +40,7 @@ def shapley_values(function: Function, rows: Floats, background: Floats, players
     Args:
         players: For each column, the number of the player that it belongs to.
     """
-    count = players.max() + 1
+    count = int(players.max()) + 1
     random = np.random.default_rng(seed)
     step = max(1, BLOCK_CELLS // ((count + 1) * len(players)))
     total = np.zeros((len(rows), count, function(background[:1]).shape[1]))

@@ -23,7 +23,7 @@ IMPORTANCE_TREES = 100
 def grid(validation: CrossValidation, search: Sequence[Configuration], choices: Sequence[Choice]) -> pd.DataFrame:
     labels = validation.sample.units.labels
     folds = [validation.out_of_fold(search, splits) for splits in _scored_together(validation)]
-    chosen = np.bincount([choice.weights.argmax() for choice in choices], minlength=len(search))
+    weights = np.array([choice.weights for choice in choices])
     scores = pd.DataFrame(
         [
             {"place": place, **fold_scores(labels[units], raw[place])}
@@ -38,7 +38,8 @@ def grid(validation: CrossValidation, search: Sequence[Configuration], choices: 
         "selector": [each.selector_text for each in search],
         "classifier": [CLASSIFIER_NAMES[each.classifier] for each in search],
         "parameters": [each.parameter_text for each in search],
-        "chosen": chosen,
+        "chosen": np.count_nonzero(weights, axis=0),
+        "weight": weights.mean(axis=0),
     }
     return pd.DataFrame(described | {"_".join(column): scores[column].to_numpy() for column in scores.columns})
 
@@ -89,14 +90,15 @@ def importance(
 
 
 def stability(validation: CrossValidation, search: Sequence[Configuration], choices: Sequence[Choice]) -> pd.DataFrame:
-    """Of a blend, the selection counted is that of its weightiest member that selects."""
+    """Of a blend, a feature counts if any member's selector kept it."""
     counts: Counter[str] = Counter()
     for split, choice in zip(validation.splits, choices, strict=True):
-        weights = choice.weights * [each.selects for each in search]
-        if weights.any():
-            columns = validation.fits[split.train].selected[validation.places[search[weights.argmax()]]]
-            inputs = [validation.sample.inputs[column] for column in columns]
-            counts.update(each.name for each in inputs if not each.covariate)
+        selected = validation.fits[split.train].selected
+        columns = np.concatenate(
+            [selected[validation.places[search[place]]] for place in np.flatnonzero(choice.weights).tolist()]
+        )
+        inputs = [validation.sample.inputs[column] for column in np.unique(columns)]
+        counts.update(each.name for each in inputs if not each.covariate)
     return pd.DataFrame(
         [(name, count / len(choices)) for name, count in counts.most_common()], columns=["feature", "share"]
     )

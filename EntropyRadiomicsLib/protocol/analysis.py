@@ -21,25 +21,27 @@ Positive = Annotated[float, Field(gt=0, le=1e9)]
 Count = Annotated[int, Field(ge=1, le=10_000)]
 FeatureSet = Literal["classic", "entropy", "both", "firstorder-shape"]
 MAX_CONFIGURATIONS = 2_000
+MIN_TRAINING_PATIENTS = 3
+"""Of each class: one to test, one for the inner fold and one to learn from."""
 
 
 class Selector(Settings):
     """A way to choose features from the training patients. Covariates are always kept."""
 
     method: Literal["none", "univariate", "forest", "lasso", "floating"] = Field(
-        "none",
+        default="none",
         description="Keep all, or rank by: the F statistic; a random forest's Gini importance; the order of entry "
         "on the LASSO path; sequential backward floating selection.",
     )
-    size: Choices[Count] = Field((25,), description="How many features to keep. Of several, the folds choose.")
-    trees: Count = Field(100, description="The trees of the ranking forest.")
+    size: Choices[Count] = Field(default=(25,), description="How many features to keep. Of several, the folds choose.")
+    trees: Count = Field(default=100, description="The trees of the ranking forest.")
 
 
 class ClassifierSettings(Settings):
     """What all classifiers share. Each setting that holds several values is searched as a grid."""
 
     selectors: Choices[Selector] | None = Field(
-        None, description="This classifier's own selectors, in place of the analysis's."
+        default=None, description="This classifier's own selectors, in place of the analysis's."
     )
 
     def grid(self) -> list[dict[str, Any]]:
@@ -51,63 +53,68 @@ class ClassifierSettings(Settings):
 class Logistic(ClassifierSettings):
     """Multinomial logistic regression with the L2 penalty."""
 
-    method: Literal["logistic"] = Field("logistic", description="Logistic regression.")
-    C: Choices[Positive] = Field((1.0,), description="The inverse of the penalty's strength; a patient weighs one.")
+    method: Literal["logistic"] = Field(default="logistic", description="Logistic regression.")
+    C: Choices[Positive] = Field(
+        default=(1.0,), description="The inverse of the penalty's strength; a patient weighs one."
+    )
 
 
 class Neighbours(ClassifierSettings):
     """k nearest neighbours."""
 
-    method: Literal["knn"] = Field("knn", description="k nearest neighbours.")
-    k: Choices[Count] = Field((7,), description="The rows that vote, and any that tie with the last of them.")
-    metric: Choices[Literal["euclidean", "manhattan"]] = Field(("euclidean",), description="The distance.")
+    method: Literal["knn"] = Field(default="knn", description="k nearest neighbours.")
+    k: Choices[Count] = Field(default=(7,), description="The rows that vote, and any that tie with the last of them.")
+    metric: Choices[Literal["euclidean", "manhattan"]] = Field(default=("euclidean",), description="The distance.")
 
 
 class SupportVectors(ClassifierSettings):
     """A support vector machine."""
 
-    method: Literal["svm"] = Field("svm", description="A support vector machine.")
-    C: Choices[Positive] = Field((1.0,), description="The cost of an error, for each patient.")
-    kernel: Choices[Literal["rbf", "linear"]] = Field(("rbf",), description="The kernel.")
+    method: Literal["svm"] = Field(default="svm", description="A support vector machine.")
+    C: Choices[Positive] = Field(default=(1.0,), description="The cost of an error, for each patient.")
+    kernel: Choices[Literal["rbf", "linear"]] = Field(default=("rbf",), description="The kernel.")
     gamma: Choices[Positive | Literal["scale"]] = Field(
-        ("scale",), description="The kernel's coefficient; `scale` is one over the number of predictors."
+        default=("scale",), description="The kernel's coefficient; `scale` is one over the number of predictors."
     )
 
 
 class Forest(ClassifierSettings):
     """A random forest, or extremely randomised trees."""
 
-    method: Literal["forest", "extra-trees"] = Field("forest", description="A random forest or extra trees.")
-    trees: Choices[Count] = Field((100,), description="The number of trees.")
+    method: Literal["forest", "extra-trees"] = Field(default="forest", description="A random forest or extra trees.")
+    trees: Choices[Count] = Field(default=(100,), description="The number of trees.")
     split_features: Choices[Count | Annotated[float, Field(gt=0, lt=1)] | Literal["sqrt"]] = Field(
-        ("sqrt",), description="The features tried at a split: a count, a share, or the square root of their number."
+        default=("sqrt",),
+        description="The features tried at a split: a count, a share, or the square root of their number.",
     )
-    depth: Choices[Count | None] = Field((None,), description="The greatest depth; null for no limit.")
-    leaf: Choices[Count] = Field((1,), description="The fewest rows in a leaf.")
+    depth: Choices[Count | None] = Field(default=(None,), description="The greatest depth; null for no limit.")
+    leaf: Choices[Count] = Field(default=(1,), description="The fewest rows in a leaf.")
 
 
 class Tree(ClassifierSettings):
     """One decision tree, split by entropy."""
 
-    method: Literal["tree"] = Field("tree", description="A decision tree, split by entropy.")
-    depth: Choices[Count | None] = Field((4,), description="The greatest depth; null for no limit.")
-    leaf: Choices[Count] = Field((2,), description="The fewest rows in a leaf.")
+    method: Literal["tree"] = Field(default="tree", description="A decision tree, split by entropy.")
+    depth: Choices[Count | None] = Field(default=(4,), description="The greatest depth; null for no limit.")
+    leaf: Choices[Count] = Field(default=(2,), description="The fewest rows in a leaf.")
 
 
 class Bayes(ClassifierSettings):
     """Gaussian naive Bayes."""
 
-    method: Literal["bayes"] = Field("bayes", description="Gaussian naive Bayes.")
-    smoothing: Choices[Positive] = Field((0.01,), description="The share of the largest variance added to each.")
+    method: Literal["bayes"] = Field(default="bayes", description="Gaussian naive Bayes.")
+    smoothing: Choices[Positive] = Field(
+        default=(0.01,), description="The share of the largest variance added to each."
+    )
 
 
 class Network(ClassifierSettings):
     """A neural network of rectified linear units."""
 
-    method: Literal["network"] = Field("network", description="A neural network.")
-    layers: Choices[Annotated[int, Field(ge=1, le=8)]] = Field((1,), description="The hidden layers.")
-    units: Choices[Annotated[int, Field(ge=1, le=1024)]] = Field((32,), description="The units in each.")
-    alpha: Choices[Positive] = Field((1.0,), description="The strength of the L2 penalty.")
+    method: Literal["network"] = Field(default="network", description="A neural network.")
+    layers: Choices[Annotated[int, Field(ge=1, le=8)]] = Field(default=(1,), description="The hidden layers.")
+    units: Choices[Annotated[int, Field(ge=1, le=1024)]] = Field(default=(32,), description="The units in each.")
+    alpha: Choices[Positive] = Field(default=(1.0,), description="The strength of the L2 penalty.")
 
 
 Classifier = Annotated[
@@ -119,79 +126,116 @@ class Validation(Settings):
     """How patients are kept unseen. All rows of a patient stay together."""
 
     design: Literal["folds", "leave-one-patient-out", "leave-one-site-out"] = Field(
-        "folds", description="The outer folds: stratified by class, one a patient, or one a site."
+        default="folds", description="The outer folds: stratified by class, one a patient, or one a site."
     )
-    folds: int = Field(5, ge=3, le=20, description="The outer folds of `folds`. The others of them are the inner ones.")
-    repeats: int = Field(1, ge=1, le=100, description="How often `folds` is redrawn; predictions are averaged.")
-    inner_folds: int = Field(4, ge=2, le=20, description="The inner folds of the two leave-one-out designs.")
-    held_out: float = Field(0, ge=0, le=0.5, description="The share of patients set aside to test the final model.")
-    permutations: int = Field(0, ge=0, le=10_000, description="Reruns on shuffled labels, for a permutation test.")
-    min_patients: int = Field(4, ge=3, description="A class with fewer patients is refused.")
+    folds: int = Field(
+        default=5, ge=3, le=20, description="The outer folds of `folds`. The others of them are the inner ones."
+    )
+    repeats: Annotated[int, Field(ge=1, le=100)] | Literal["auto"] = Field(
+        default="auto",
+        description="How often `folds` is drawn; a patient's predictions are averaged. `auto` is three times for up "
+        "to 1,000 rows, where the luck of one draw matters most, and otherwise once.",
+    )
+    inner_folds: int = Field(default=4, ge=2, le=20, description="The inner folds of the two leave-one-out designs.")
+    held_out: float = Field(
+        default=0, ge=0, le=0.5, description="The share of patients set aside to test the final model."
+    )
+    permutations: int = Field(
+        default=0, ge=0, le=10_000, description="Reruns on shuffled labels, for a permutation test."
+    )
+    min_patients: int = Field(
+        default=4, ge=MIN_TRAINING_PATIENTS, description="A class with fewer patients is refused."
+    )
+
+    def held_out_of(self, patients: int) -> int:
+        """How many of a class's patients are set aside."""
+        return max(1, round(self.held_out * patients)) if self.held_out else 0
+
+    def repeats_for(self, rows: int) -> int:
+        if self.repeats != "auto":
+            return self.repeats
+        return 3 if rows <= 1_000 else 1
 
 
 class Screening(Settings):
     """Filters that drop features before selection, without looking at the labels."""
 
-    max_missing: float = Field(0.5, ge=0, lt=1, description="Drop a feature undefined in more than this share.")
+    max_missing: float = Field(default=0.5, ge=0, lt=1, description="Drop a feature undefined in more than this share.")
     min_variance: float = Field(
-        0, ge=0, lt=0.25, description="Drop a feature whose variance, rescaled to the range 0–1, is below this."
+        default=0, ge=0, lt=0.25, description="Drop a feature whose variance, rescaled to the range 0–1, is below this."
     )
     max_correlation: float | None = Field(
-        None, gt=0, lt=1, description="Drop one of each pair whose absolute Pearson correlation is above this."
+        default=None, gt=0, lt=1, description="Drop one of each pair whose absolute Pearson correlation is above this."
     )
     min_icc: float | None = Field(
-        None, gt=0, lt=1, description="Drop a feature whose ICC(2,1) between masks or readers is below this."
+        default=None, gt=0, lt=1, description="Drop a feature whose ICC(2,1) between masks or readers is below this."
     )
     perturbed_masks: int = Field(
-        3, ge=0, le=20, description="The perturbed masks measured for `min_icc`; 0 where a second reader is given."
+        default=3,
+        ge=0,
+        le=20,
+        description="The perturbed masks measured for `min_icc`; 0 where a second reader is given.",
     )
+
+
+_FEW = (Selector(method="lasso", size=(16,)), Selector(method="forest", size=(8, 32)))
+_BLEND = (
+    Logistic(C=(0.01, 0.3)),
+    SupportVectors(C=(10,)),
+    Forest(method="extra-trees", split_features=(0.15,), leaf=(2,)),
+    Logistic(C=(0.3,), selectors=_FEW),
+    SupportVectors(selectors=_FEW),
+)
+"""Linear and curved, on all features and on a few: a small cohort cannot tell which kind its signal is."""
 
 
 class AnalysisSettings(Settings):
     """How a classifier is fitted and validated."""
 
-    seed: int = Field(42, ge=0, lt=2**31, description="Seeds the folds and every random step.")
+    seed: int = Field(default=42, ge=0, lt=2**31, description="Seeds the folds and every random step.")
     labels_per: Literal["auto", "patient", "lesion"] = Field(
-        "auto",
+        default="auto",
         description="What has one label. `auto` is the patient, unless a patient's labels differ between the lesions "
         "that a `lesion` or `segment` column names.",
     )
-    validation: Validation = Field(Validation(), description="How patients are kept unseen.")
-    screening: Screening = Field(Screening(), description="Filters that drop features before selection.")
-    imputation: Literal["median", "mean"] = Field("median", description="What stands in for an undefined value.")
-    combat: bool = Field(False, description="Harmonise features between the training patients' sites with ComBat.")
+    validation: Validation = Field(default=Validation(), description="How patients are kept unseen.")
+    screening: Screening = Field(default=Screening(), description="Filters that drop features before selection.")
+    imputation: Literal["median", "mean"] = Field(
+        default="median", description="What stands in for an undefined value."
+    )
+    combat: bool = Field(
+        default=False, description="Harmonise features between the training patients' sites with ComBat."
+    )
     scaling: Literal["standard", "normal-scores"] = Field(
-        "normal-scores", description="Standardise each feature, or first map its ranks to a normal distribution."
+        default="normal-scores",
+        description="Standardise each feature, or first map its ranks to a normal distribution.",
     )
-    smote: bool = Field(False, description="Balance the training classes with SMOTE.")
+    smote: bool = Field(default=False, description="Balance the training classes with SMOTE.")
     image_types: Literal["together", "separately"] = Field(
-        "together", description="Whether all image types feed one model, or each is a configuration of its own."
+        default="together", description="Whether all image types feed one model, or each is a configuration of its own."
     )
-    feature_sets: Choices[FeatureSet] = Field(("both",), description="The sets of features to choose among.")
-    selectors: Choices[Selector] = Field((Selector(),), description="The selectors to choose among.")
+    feature_sets: Choices[FeatureSet] = Field(default=("both",), description="The sets of features to choose among.")
+    selectors: Choices[Selector] = Field(default=(Selector(),), description="The selectors to choose among.")
     classifiers: Choices[Classifier] = Field(
-        (
-            Logistic(C=(0.03,)),
-            Logistic(C=(0.3,), selectors=(Selector(method="lasso", size=(16,)),)),
-            SupportVectors(),
-            Forest(method="extra-trees"),
-        ),
+        default=_BLEND,
         description="The classifiers to choose among, each with its grid.",
     )
     choice: Literal["best", "blend"] = Field(
-        "blend", description="Take the configuration that scores best in the inner folds, or a weighted mean of all."
+        default="blend",
+        description="Take the configuration that scores best in the inner folds, or a weighted mean of all.",
     )
-    score: Literal["auc", "brier"] = Field("auc", description="What `best` is judged by in the inner folds.")
-    calibrate: bool = Field(True, description="Rescale probabilities to fit the inner folds' outcomes.")
+    score: Literal["auc", "brier"] = Field(default="auc", description="What `best` is judged by in the inner folds.")
+    calibrate: bool = Field(default=True, description="Rescale probabilities to fit the inner folds' outcomes.")
     threshold: Literal["most-probable", "youden"] = Field(
-        "most-probable", description="Predict the most probable class, or use Youden's cut-offs from the inner folds."
+        default="most-probable",
+        description="Predict the most probable class, or use Youden's cut-offs from the inner folds.",
     )
     comparisons: tuple[Literal["size", "covariates", "classifiers", "selectors"] | FeatureSet, ...] = Field(
-        ("size", "covariates", "classic", "entropy", "both"),
+        default=("size", "covariates", "classic", "entropy", "both"),
         description="The predictors that also get a model of their own on the same folds, where the table has them. "
         "`classifiers` and `selectors` give one to each of those.",
     )
-    explained_rows: int = Field(100, ge=0, le=5_000, description="The rows that get SHAP values; 0 for none.")
+    explained_rows: int = Field(default=100, ge=0, le=5_000, description="The rows that get SHAP values; 0 for none.")
 
     @property
     def perturbations(self) -> int:

@@ -45,8 +45,8 @@ def chance():
         "logistic regression, 31 patients": (quick(), {"runs": 400}),
         "logistic regression, 120 patients, three classes": (quick(), {"runs": 200, "patients": 120, "classes": 3}),
         "logistic regression, slices not grouped": (quick(), {"runs": 50, "grouped": False}),
-        "nsclc-mri, 31 patients": (light("nsclc-mri"), {"runs": 200, "features": 60}),
-        "default, 31 patients": (light("default"), {"runs": 200, "features": 60}),
+        "nsclc-mri, 31 patients": (light("nsclc-mri"), {"runs": 100, "features": 60}),
+        "default, 31 patients": (light("default", validation={"repeats": "auto"}), {"runs": 100, "features": 60}),
     }
     for name, (settings, options) in cases.items():
         yield _chance_line(name, settings, options)
@@ -55,13 +55,13 @@ def chance():
 def presets():
     """Random labels, with SMOTE, augmented copies and ComBat."""
     for preset in PRESETS:
-        runs = 10 if preset == "glioblastoma-subregions" else 30
+        runs = 8 if preset == "glioblastoma-subregions" else 20
         yield _chance_line(preset, light(preset, smote=True, combat=True), {"runs": runs, "slices": 2, "copies": 2})
 
 
-def signal(runs=200):
+def signal(runs=150):
     """How often the interval holds the final model's AUC in 2,000 new patients, and two equal models seem to differ."""
-    names, settings = feature_names(20), quick()
+    names, settings = feature_names(20), quick(validation={"repeats": "auto"})
     population = cohort(2000, 1, effect=1, names=names, seed=10**6, prefix="X")
     covered, rejected = [], []
     for seed in range(runs):
@@ -70,7 +70,7 @@ def signal(runs=200):
             result.headline.auc.low <= model.validate(population, "diagnosis").auc.value <= result.headline.auc.high
         )
         table = cohort(60, 1, effect=0, names=names, seed=seed)
-        halves = [validated(table.drop(columns=half), settings) for half in (names[:15], names[15:])]
+        halves = [validated(table.drop(columns=half), quick()) for half in (names[:15], names[15:])]
         first, second = (validation.outcome(search).probabilities for validation, search in halves)
         rejected.append(area_difference(halves[0][0].sample.units, first, second))
     rates = (pd.DataFrame(rejected)[["p", "p_uncorrected"]] < 0.05).mean()

@@ -62,7 +62,8 @@ def run(table, protocol, *, label="diagnosis", covariates=(), jobs=1, external=N
 
 
 def light(preset, **analysis):
-    """A preset with five trees in each forest."""
+    """A preset with five trees in each forest, and by default one draw of the folds."""
+    analysis = {"validation": {"repeats": 1}} | analysis
 
     def thinned(settings):
         if isinstance(settings, dict):

@@ -87,3 +87,11 @@ def test_a_forest_follows_the_weights_not_the_row_counts(extra):
 def test_with_no_predictor_the_class_shares_are_predicted():
     rows = prepared_rows()._replace(values=np.zeros((80, 0)), weights=np.ones(80))
     np.testing.assert_allclose(Trainer(rows, 0).fit("svm", {}).probabilities(np.zeros((2, 0))), 0.5)
+
+
+def test_thinning_keeps_every_patient_at_their_weight():
+    rows = prepared_rows()
+    rows = rows._replace(patients=np.minimum(np.arange(80) // 2, 5) * 2 + rows.labels)
+    thin = rows.thinned(36)
+    assert 12 < len(thin.labels) <= 36
+    np.testing.assert_allclose(np.bincount(thin.patients, thin.weights), np.bincount(rows.patients, rows.weights))

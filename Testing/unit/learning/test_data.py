@@ -118,3 +118,9 @@ def test_unnamed_lesions_are_rows_or_the_slices_of_one_mask():
 def test_the_label_cannot_be_a_covariate():
     with pytest.raises(InputError, match="different columns"):
         roles(cohort(), covariates=["diagnosis"])
+
+
+def test_a_held_out_set_raises_the_patients_that_a_class_needs():
+    settings = AnalysisSettings(validation={"held_out": 0.5})
+    with pytest.raises(InputError, match="at least 5"):
+        check_labels(pd.Series(range(8)), pd.Series(["a", "b"] * 4), settings)
