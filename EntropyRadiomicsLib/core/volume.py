@@ -50,8 +50,9 @@ class Volume:
 
     def crop(self, box: Box) -> Volume:
         """A view of the box, at the same place in the patient."""
-        x, y, z, _ = (self.affine @ [*(side.start or 0 for side in box), 1]).tolist()
-        return replace(self, array=self.array[box], origin=(x, y, z))
+        i, j, k = ((side.start or 0) * step for side, step in zip(box, self.spacing, strict=True))
+        x, y, z = (at + i * a + j * b + k * c for at, a, b, c in zip(self.origin, *self.axes, strict=True))
+        return Volume(self.array[box], self.spacing, (x, y, z), self.axes, self.modality)
 
     def to_sitk(self) -> sitk.Image:
         import SimpleITK as sitk

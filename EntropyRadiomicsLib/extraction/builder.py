@@ -64,7 +64,8 @@ class TableBuilder:
         names = tuple(found.values)
         values = np.fromiter(found.values.values(), np.float64, len(names))
         finite = np.isfinite(values)
-        if not finite.all() and (bare := [n for n, ok in zip(names, finite, strict=True) if not ok]):
+        if not finite.all():
+            bare = [names[place] for place in np.flatnonzero(~finite)]
             unexplained = [name for name in bare if name not in found.reasons or np.isinf(found.values[name])]
             if unexplained:
                 raise AssertionError(f"{case.title}: not finite, and without a reason: {unexplained}")
@@ -119,13 +120,20 @@ def _frame(leading: dict[str, list[Any]], features: tuple[str, ...], matrix: NDA
     numbers = {}
     for place, cells in enumerate(leading.values()):
         if any(isinstance(cell, str) for cell in cells) or all(cell is None for cell in cells):
-            blocks.append((pd.array(cells, dtype=_TEXT), np.array([place])))
+            text = _one_cell(*cells).copy() if len(cells) == 1 else pd.array(cells, dtype=_TEXT)
+            blocks.append((text, np.array([place])))
         else:
             numbers[place] = cells
     if numbers:
         blocks.append((np.array(list(numbers.values()), np.float64), np.array(list(numbers))))
     columns = _index((*leading, *features)).view()
     return create_dataframe_from_blocks(blocks, index=pd.RangeIndex(matrix.shape[1]), columns=columns)
+
+
+@lru_cache(maxsize=16)
+def _one_cell(text: str | None) -> Any:
+    """A table of one row mostly has the text of the last one."""
+    return pd.array([text], dtype=_TEXT)
 
 
 @lru_cache(maxsize=16)

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.io.writing import write_table
 GRAIN = {"coarse": 1.12, "fine": 0.88}
 """Each class's typical grain: the width in millimetres of the blur that makes its texture."""
 
-_SHAPE = (20, 80, 80)
+_SHAPE = (26, 80, 80)
 _SPACING = (2.0, 1.0, 1.0)
 
 
