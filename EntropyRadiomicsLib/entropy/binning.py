@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from EntropyRadiomicsLib.entropy import pairs
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Undefined, pair_counts
+from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels, Undefined, pair_counts
 from EntropyRadiomicsLib.entropy.tiles import alike_together
 
 _FEW_PAIRS = 1 << 18  # among so few, one distance rounded into the next bin could move the entropy by 1e-6
@@ -43,19 +43,20 @@ def _kmeans_cuts(ordered: Floats, classes: int) -> Floats:
     return cuts
 
 
-def distance_histogram(pixels: Floats, bounds: Integers, rule: str | int) -> Integers:
+def distance_histogram(pixels: Pixels, bounds: Integers, rule: str | int) -> Integers:
     """The pairs in equal bins from the least distance to the greatest. A distance on an edge is in the upper bin."""
-    number = int(pair_counts(np.diff(bounds)).sum())
-    pixels = alike_together(pixels, bounds)
-    chosen = pairs.closest(pixels, bounds) if number > _FEW_PAIRS else None
+    number = int(pair_counts(bounds).sum())
+    pixels = pixels.take(alike_together(pixels, bounds), axis=1)
+    in_codes = number > _FEW_PAIRS or pixels.dtype.kind == "i"
+    chosen = pairs.closest(pixels, bounds) if in_codes else None
     least = min(float(distances.min()) for distances, _ in pairs.distances(pixels, bounds, chosen))
-    starts = np.unique(bounds[bounds < bounds[-1]])
-    greatest = (np.maximum.reduceat(pixels, starts, axis=1) - np.minimum.reduceat(pixels, starts, axis=1)).max()
+    starts = bounds[:-1][bounds[1:] > bounds[:-1]]
+    greatest = float((np.maximum.reduceat(pixels, starts, axis=1) - np.minimum.reduceat(pixels, starts, axis=1)).max())
     if greatest - least <= _ROUND_OFF * greatest:
         raise Undefined("all pairs of templates are equally far apart, so there is nothing to put into bins")
     bins = rule if isinstance(rule, int) else math.ceil(_bins(rule, number, pixels, bounds))
     width = (greatest - least) / bins
-    if number > _FEW_PAIRS and bins <= pairs.MOST_BINS and np.ptp(pixels) <= 4 * (greatest - least):
+    if in_codes and bins <= pairs.MOST_BINS and np.ptp(pixels) <= 4 * (greatest - least):
         return pairs.histogram(pixels, bounds, start=least, width=width, bins=bins).sum(axis=0)
     counts = np.zeros(bins, np.int64)
     for distances, _ in pairs.distances(pixels, bounds):
@@ -65,7 +66,7 @@ def distance_histogram(pixels: Floats, bounds: Integers, rule: str | int) -> Int
     return counts
 
 
-def _bins(rule: str, number: int, pixels: Floats, bounds: Integers) -> float:
+def _bins(rule: str, number: int, pixels: Pixels, bounds: Integers) -> float:
     if rule == "sqrt":
         return math.sqrt(number)
     if rule == "rice":

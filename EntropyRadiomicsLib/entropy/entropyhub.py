@@ -11,7 +11,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.entropy import pairs, patterns
 from EntropyRadiomicsLib.entropy.binning import classify, distance_histogram
-from EntropyRadiomicsLib.entropy.memberships import LOG_SIMILARITY, SECOND_IS_A_DISTANCE, gaussian_divisor
+from EntropyRadiomicsLib.entropy.memberships import SECOND_IS_A_DISTANCE, log_total_similarity
 from EntropyRadiomicsLib.entropy.templates import (
     FLAT,
     FLAT_MEANS,
@@ -20,6 +20,8 @@ from EntropyRadiomicsLib.entropy.templates import (
     Floats,
     Integers,
     Mask,
+    Pixels,
+    Shape,
     Templates,
     Undefined,
     blocks,
@@ -27,11 +29,11 @@ from EntropyRadiomicsLib.entropy.templates import (
     is_flat,
     template_shape,
 )
-from EntropyRadiomicsLib.entropy.tiles import alike_together
+from EntropyRadiomicsLib.entropy.tiles import FAR, alike_together
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
 
 _IN_A_BLOCK = (2, 4, 6)
-_NEGLIGIBLE_EXPONENT = 50
+_LARGEST_SUM = 2**21
 
 
 class Regions:
@@ -39,6 +41,7 @@ class Regions:
 
     def __init__(self, values: Floats, mask: Mask, settings: EntropySettings) -> None:
         self.values, self.mask, self.settings = values, mask, settings
+        self.largest_whole = np.abs(values).max() if (values == np.rint(values)).all() else math.inf
 
     def scale(self, scale: int) -> Scale:
         return Scale(self, scale)
@@ -53,10 +56,18 @@ class Scale:
         self.inside = blocks(region.mask, block).all(axis=_IN_A_BLOCK)
         self._means = blocks(region.values, block).mean(axis=_IN_A_BLOCK)
         self._values = self._means[self.inside]
+        self._found: dict[Shape, Templates] = {}
+        # The block sums of an integer image are exact, and faster to compare than its means.
+        self._levels, self._step = self._means, 1.0
+        if region.largest_whole * math.prod(block) < _LARGEST_SUM:
+            self._levels, self._step = np.rint(self._means * math.prod(block)).astype(np.int32), 1 / math.prod(block)
 
     def measure(self, name: str) -> tuple[Floats, str]:
         """The value, in an array of one, and no note: it is never an estimate. Raises Undefined if there is none."""
-        templates = _templates(self.inside, name, self.settings)
+        shape = _shape(name, self.settings)
+        if shape not in self._found:
+            self._found[shape] = _templates(self.inside, shape, self.settings)
+        templates = self._found[shape]
         if not templates.pairs.any():
             raise Undefined(TOO_SMALL)
         if is_flat(self._values.min(), self._values.max()):
@@ -65,20 +76,16 @@ class Scale:
 
     def _sample(self, templates: Templates) -> float:
         r = self.parameters.sample_r * self._unit(self.parameters.sample_r_unit)
-        codes, reach = self._ranked(templates, math.nextafter(r, 0))
-        small, large = (
-            pairs.matches(alike_together(part, templates.bounds), templates.bounds, reach, len(part)).sum()
-            for part in (codes[self._corner(templates)], codes)
-        )
+        codes, count = self._matcher(templates, math.nextafter(r, 0))
+        small, large = (count(part, len(part)) for part in (codes[self._corner(templates)], codes))
         if not large:
             raise Undefined(NO_MATCH)
         return self._in_base(math.log(small / large))
 
     def _fuzzy(self, templates: Templates) -> float:
-        pixels = templates.gather(self._means)
+        pixels = templates.gather(self._levels)
         small, large = (
-            self._log_similarity(part - part.mean(axis=0), templates.bounds)
-            for part in (pixels[self._corner(templates)], pixels)
+            self._log_similarity(part, templates.bounds) for part in (pixels[self._corner(templates)], pixels)
         )
         if not math.isfinite(small - large):
             raise Undefined(NO_MATCH)
@@ -86,15 +93,14 @@ class Scale:
 
     def _espinosa(self, templates: Templates) -> float:
         p = self.parameters
-        codes, reach = self._ranked(templates, p.espinosa_r * self._unit(p.espinosa_r_unit))
-        needed = pairs.positions_needed(len(codes), p.espinosa_share)
-        found = pairs.matches(alike_together(codes, templates.bounds), templates.bounds, reach, needed).sum()
+        codes, count = self._matcher(templates, p.espinosa_r * self._unit(p.espinosa_r_unit))
+        found = count(codes, pairs.positions_needed(len(codes), p.espinosa_share))
         if not found:
             raise Undefined(NO_MATCH)
         return self._in_base(math.log(templates.pairs.sum() / found))
 
     def _distribution(self, templates: Templates) -> float:
-        counts = distance_histogram(templates.gather(self._means), templates.bounds, self.parameters.distribution_bins)
+        counts = distance_histogram(templates.gather(self._levels), templates.bounds, self.parameters.distribution_bins)
         entropy = float(patterns.shannon(counts))
         return entropy / math.log(len(counts)) if self.parameters.distribution_normalised else self._in_base(entropy, 2)
 
@@ -117,34 +123,26 @@ class Scale:
         most = templates.offsets.size * math.log(p.dispersion_classes)
         return entropy / most if p.dispersion_normalised else self._in_base(entropy)
 
-    def _log_similarity(self, pixels: Floats, bounds: Integers) -> float:
-        """The logarithm of the sum of all pairs' similarities."""
+    def _log_similarity(self, pixels: Pixels, bounds: Integers) -> float:
+        """The logarithm of the sum of all pairs' similarities, each template less its own mean."""
         name, unit = self.parameters.fuzzy_membership, self._unit(self.parameters.fuzzy_r_unit)
         r, r2 = self.parameters.fuzzy_r * unit, self.parameters.fuzzy_r2 * (unit if name in SECOND_IS_A_DISTANCE else 1)
-        chosen = None
-        if divisor := gaussian_divisor(name, r, r2):
-            pixels = alike_together(pixels, bounds)
-            if (total := pairs.gaussian_sums(pixels, bounds, divisor).sum()) > pairs.SMALLEST_SUM:
-                return math.log(total)
-            chosen = pairs.closest(pixels, bounds, slack=math.sqrt(_NEGLIGIBLE_EXPONENT * divisor))
-        elif name == "gudermannian":  # EntropyHub divides by each template's greatest similarity to a later one
-            pixels, bounds = np.ascontiguousarray(pixels[:, ::-1]), bounds[-1] - bounds[::-1]
-        total = -math.inf
-        for distances, counts in pairs.distances(pixels, bounds, chosen):
-            logs = LOG_SIMILARITY[name](distances, r, r2)
-            if name == "gudermannian":
-                logs -= np.repeat(np.maximum.reduceat(logs, np.cumsum(counts) - counts), counts)
-            if (top := logs.max()) > -math.inf:
-                total = np.logaddexp(total, top + math.log(np.exp(logs - top).sum()))
-        return float(total)
+        return log_total_similarity(pixels, bounds, name, r, r2, step=self._step)
 
-    def _ranked(self, templates: Templates, tolerance: float) -> tuple[Floats, Callable[[Any], tuple[Any, Any]]]:
-        """The templates as ranks among the grey levels, and the ranks that lie within the tolerance of each rank."""
-        ranks = np.zeros(self._means.shape)
+    def _matcher(self, templates: Templates, tolerance: float) -> tuple[Pixels, Callable[[Pixels, int], int]]:
+        """The templates as ranks among the grey levels, and what counts the pairs that match at so many positions."""
+        ranks = np.zeros(self._means.shape, np.int32)
         levels, ranks[self.inside] = np.unique(self._values, return_inverse=True)
         lows, spans = np.empty((2, len(levels)), np.int32)
         _within(levels, tolerance, lows, spans)
-        return templates.gather(ranks), lambda codes: (lows.take(codes), spans.take(codes))
+        dtype = np.int16 if len(levels) < FAR[np.int16] else np.int32
+
+        def count(codes: Pixels, needed: int) -> int:
+            found = pairs.matches(codes, templates.bounds, lambda c: (lows.take(c), spans.take(c)), needed, dtype=dtype)
+            return int(found.sum())
+
+        codes = templates.gather(ranks)
+        return codes.take(alike_together(codes, templates.bounds), axis=1), count
 
     def _corner(self, templates: Templates) -> Integers:
         """The positions that the smaller template has in the larger."""
@@ -171,12 +169,15 @@ _ESTIMATORS = {
 def fits(mask: Mask, name: str, scale: int, settings: EntropySettings) -> bool:
     """Whether a region is large enough for a measure at a scale."""
     inside = blocks(mask, template_shape(scale, settings.dimensions)).all(axis=_IN_A_BLOCK)
-    return bool(_templates(inside, name, settings).pairs.all())
+    return bool(_templates(inside, _shape(name, settings), settings).pairs.all())
 
 
-def _templates(inside: Mask, name: str, settings: EntropySettings) -> Templates:
+def _shape(name: str, settings: EntropySettings) -> Shape:
     size = getattr(settings.entropyhub, f"{PARAMETER_PREFIXES[name]}_m")
-    shape = template_shape(size, settings.dimensions, extra=name in ("SampEn", "FuzzEn"))
+    return template_shape(size, settings.dimensions, extra=name in ("SampEn", "FuzzEn"))
+
+
+def _templates(inside: Mask, shape: Shape, settings: EntropySettings) -> Templates:
     return find_templates(inside, shape, dimensions=settings.dimensions, delay=settings.entropyhub.delay)
 
 

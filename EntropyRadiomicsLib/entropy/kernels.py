@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.entropy.lanes import (
     WIDTH,
     Lanes,
+    bit_count,
     bits,
     convert,
     fused,
@@ -32,140 +33,156 @@ from EntropyRadiomicsLib.entropy.lanes import (
     within,
     zeros,
 )
+from EntropyRadiomicsLib.entropy.tiles import Tiles
 
-FAR = 2**31 - 2**8
-"""The distance of a lane that holds no earlier template. A little can be added to it without overflow."""
 SMALLEST_POWER = 100
 """Similarities are never taken below 2 to the minus this."""
 
-_NEGLIGIBLE = 2.0**-24
-_LANE = np.arange(WIDTH, dtype=np.int32)
-_UNUSED = np.repeat(np.array([0, FAR], np.int32), WIDTH)
+_NEGLIGIBLE = 2.0**-21
 _ROUNDER = 1.5 * 2**23 + 127  # in a float32 sum, leaves the other term's nearest integer as a biased exponent
 
 
 @kernel(inline="always")
-def _distances(codes: Any, tile: int, row: int, other: int) -> Lanes:
-    """From one template to each template of another tile."""
-    distance = load(_UNUSED, (WIDTH - row if other == tile else 0,))
-    for k in range(codes.shape[1]):
+def _distances(codes: Any, ramp: Any, tile: int, row: int, other: int) -> Lanes:
+    """From one template to each earlier template of another tile; FAR in the other lanes."""
+    distance = magnitude(load(codes, (other, 0, 0)) - spread(codes, (tile, 0, row)))
+    for k in range(1, codes.shape[1]):
         distance = larger(distance, magnitude(load(codes, (other, k, 0)) - spread(codes, (tile, k, row))))
-    return distance
+    return larger(distance, load(ramp, (WIDTH - row,))) if other == tile else distance
 
 
 @kernel(inline="always")
-def _gaps(codes: Any, boxes: Any, tile: int, other: int) -> Lanes:
-    """From each template of a tile to the nearest point of another tile's box."""
-    gap = zeros(np.int32)
+def _gaps(codes: Any, boxes: Any, ramp: Any, tile: int, count: int, other: int) -> Lanes:
+    """From each template of a tile to the nearest point of another tile's box; FAR in the spare lanes."""
+    gap = load(ramp, (WIDTH - count,))
     for k in range(codes.shape[1]):
         code = load(codes, (tile, k, 0))
         gap = larger(gap, larger(spread(boxes, (other, k, 0)) - code, code - spread(boxes, (other, k, 1))))
     return gap
 
 
+@kernel(inline="always")
+def _power_of_two(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
+    """2^(a × b) as the product of two factors, to within 2e-7: a minimax polynomial, and a whole power of two."""
+    whole = fused(a, b, _ROUNDER)
+    x = fused(a, b, zeros(np.float32) + _ROUNDER - whole)
+    power = fused(fused(zeros(np.float32) + 1.32764720e-3, x, 9.67554133e-3), x, 5.55071327e-2)
+    power = fused(fused(fused(power, x, 2.40221197e-1), x, 6.93146967e-1), x, 1.00000007)
+    return power, reinterpret(reinterpret(whole, np.int32) << 23, np.float32)
+
+
 @kernel()
 def count_matches(
-    codes: Any, boxes: Any, layout: Any, part: int, parts: int, out: Any, lows: Any, spans: Any, needed: int, skip: bool
+    tiles: Tiles, part: int, parts: int, out: Any, lows: Any, spans: Any, needed: int, skip: bool
 ) -> None:
     """By group: the pairs that match at `needed` positions or more and, unless `skip`, all matching positions.
 
     A code matches those from its entry in `lows` up to, but not including, that plus its entry in `spans`.
     """
+    codes, boxes, layout, ramp = tiles
     for tile in range(part, len(codes), parts):
         group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
         for other in range(first, tile + 1):
-            possible = zeros(np.int32)
+            possible = zeros(codes.dtype) - load(ramp, (WIDTH - count,))
             for k in range(codes.shape[1]):
                 low = load(lows, (tile, k, 0))
                 reached = spread(boxes, (other, k, 0)) < low + load(spans, (tile, k, 0))
-                possible = possible + convert(reached & (low - 1 < spread(boxes, (other, k, 1))), np.int32)
-            rows = bits(load(_LANE, (0,)) < count) & ~bits(possible < (needed if skip else 0))
-            pairs, positions = zeros(np.int32), zeros(np.int32)
+                possible = possible + convert(reached & (low - 1 < spread(boxes, (other, k, 1))), codes.dtype)
+            rows = bits(zeros(codes.dtype) + (needed - 1 if skip else -1) < possible)
+            pairs, positions = 0, zeros(codes.dtype)
             while rows:
                 row = lowest_bit(rows)
                 rows ^= 1 << row
-                hits = zeros(np.int32) - load(_UNUSED, (WIDTH - row if other == tile else 0,))
+                hits = zeros(codes.dtype) - load(ramp, (WIDTH - row,)) if other == tile else zeros(codes.dtype)
                 for k in range(codes.shape[1]):
                     above = load(codes, (other, k, 0)) - spread(lows, (tile, k, row))
-                    hits = hits + convert(within(above, spread(spans, (tile, k, row))), np.int32)
-                pairs = pairs + convert(zeros(np.int32) + (needed - 1) < hits, np.int32)
+                    hits = hits + convert(within(above, spread(spans, (tile, k, row))), codes.dtype)
+                pairs += WIDTH - bit_count(bits(hits < needed))
                 positions = positions + larger(hits, 0)
-            out[group, 0] += total(pairs)
-            out[group, 1] += total(positions)
+            out[group, 0] += pairs
+            if not skip:
+                out[group, 1] += total(convert(positions, np.int32))
 
 
 @kernel()
-def count_below(
-    codes: Any, boxes: Any, layout: Any, part: int, parts: int, out: Any, origin: int, shift: int, bins: Any
-) -> None:
+def count_below(tiles: Tiles, part: int, parts: int, out: Any, origin: int, shift: int, bins: Any) -> None:
     """By group and bin: the pairs in that bin or a lower one. A distance d is in bin (d − origin) >> shift."""
+    codes, boxes, layout, ramp = tiles
     edges = out.shape[1]
     for tile in range(part, len(codes), parts):
         group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
         for other in range(first, tile + 1):
-            lowest = max(0, (least(_gaps(codes, boxes, tile, other)) - origin) >> shift)
+            lowest = max(0, (least(_gaps(codes, boxes, ramp, tile, count, other)) - origin) >> shift)
             if lowest >= edges:
                 continue
             highest = zeros(np.int8)
             for row in range(count):
-                found = convert(smaller((_distances(codes, tile, row, other) - origin) >> shift, edges), np.int8)
+                distance = _distances(codes, ramp, tile, row, other)
+                found = convert(smaller((distance - origin) >> shift, edges), np.int8)
                 store(found, bins, (part, row, 0))
                 highest = larger(highest, found)
             last = greatest(highest)
-            for edge in range(lowest, last):
-                below = zeros(np.int8)
+            for edge in range(lowest, last, 3):  # three at a time, as each sum waits for its last addition
+                a = b = c = zeros(np.int8)
                 for row in range(count):
-                    below = below + convert(load(bins, (part, row, 0)) < edge + 1, np.int8)
-                out[group, edge] += total(convert(below, np.int16))
+                    found = load(bins, (part, row, 0))
+                    a = a + convert(found < edge + 1, np.int8)
+                    b = b + convert(found < edge + 2, np.int8)
+                    c = c + convert(found < edge + 3, np.int8)
+                for step, below in enumerate((a, b, c)):
+                    if edge + step < last:
+                        out[group, edge + step] += total(convert(below, np.int16))
             for edge in range(last, edges):
                 out[group, edge] += count * WIDTH
 
 
 @kernel()
-def sum_gaussians(
-    codes: Any, boxes: Any, layout: Any, part: int, parts: int, out: Any, rate: float, pairs: Any
-) -> None:
-    """By group: the sum of 2^(−rate × d²). All that is skipped adds up to less than 2⁻²⁴ of the sum."""
-    ceiling = int(min(math.sqrt(SMALLEST_POWER / rate), FAR))
-    falling = np.float32(-rate)
+def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, weights: Any) -> None:
+    """By group: the sum of 2^(−rate × d²), times both templates' weights if there are any.
+
+    Pairs are skipped whose terms are negligible beside the mean term of the tile.
+    """
+    codes, boxes, layout, ramp = tiles
+    ceiling = int(min(math.sqrt(SMALLEST_POWER / rate) + 1, ramp[WIDTH]))
+    falling, weighted = np.float32(-rate), len(weights) > 0
     for tile in range(part, len(codes), parts):
-        group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
-        reach = ceiling
+        group, first, count, start = layout[tile, 0], layout[tile, 1], layout[tile, 2], layout[tile, 3]
+        reach, found = ceiling, 0.0
         for other in range(tile, first - 1, -1):
-            rows = bits((load(_LANE, (0,)) < count) & (_gaps(codes, boxes, tile, other) - 1 < reach))
+            rows = bits(_gaps(codes, boxes, ramp, tile, count, other) < reach)
             similarity = zeros(np.float32)
             while rows:
                 row = lowest_bit(rows)
                 rows ^= 1 << row
-                distance = convert(smaller(_distances(codes, tile, row, other), ceiling), np.float32)
-                scaled = distance * falling
-                whole = fused(scaled, distance, _ROUNDER)
-                x = fused(scaled, distance, zeros(np.float32) + _ROUNDER - whole)
-                power = fused(fused(zeros(np.float32) + 1.32764720e-3, x, 9.67554133e-3), x, 5.55071327e-2)
-                power = fused(fused(fused(power, x, 2.40221197e-1), x, 6.93146967e-1), x, 1.00000007)
-                similarity = fused(power, reinterpret(reinterpret(whole, np.int32) << 23, np.float32), similarity)
-            out[group] += total(similarity)
-            if other == tile and out[group] > 0:
-                reach = int(min(math.sqrt(math.log2(1 + pairs[group] / (out[group] * _NEGLIGIBLE)) / rate), ceiling))
+                distance = convert(smaller(_distances(codes, ramp, tile, row, other), ceiling), np.float32)
+                fraction, whole = _power_of_two(distance * falling, distance)
+                if weighted:
+                    whole = whole * spread(weights, (start + row,))
+                similarity = fused(fraction, whole, similarity)
+            found += total(similarity * load(weights, (layout[other, 3],)) if weighted else similarity)
+            if (tile - other) % 8 == 0 and found > 0:
+                terms = count * WIDTH * (tile - first + 1)
+                reach = int(min(math.sqrt(math.log2(1 + terms / (found * _NEGLIGIBLE)) / rate) + 1, ceiling))
+        out[group] += found
 
 
 @kernel()
-def find_nearest(codes: Any, boxes: Any, layout: Any, out: Any, slack: int) -> None:
+def find_nearest(tiles: Tiles, out: Any, slack: int) -> None:
     """By template: the distance to the nearest earlier one, if within `slack` of the closest pair's; else more."""
-    reach, template = FAR, 0
+    codes, boxes, layout, ramp = tiles
+    reach = int(ramp[WIDTH])
     for tile in range(len(codes)):
-        first, count = layout[tile, 1], layout[tile, 2]
+        first, count, start = layout[tile, 1], layout[tile, 2], layout[tile, 3]
         for other in range(tile, first - 1, -1):
             if reach == 0:
                 return
-            rows = bits((load(_LANE, (0,)) < count) & (_gaps(codes, boxes, tile, other) < reach))
+            rows = bits(_gaps(codes, boxes, ramp, tile, count, other) < reach)
             while rows:
                 row = lowest_bit(rows)
                 rows ^= 1 << row
-                distance = least(_distances(codes, tile, row, other))
-                out[template + row] = min(out[template + row], distance)
+                distance = least(_distances(codes, ramp, tile, row, other))
+                out[start + row] = min(out[start + row], distance)
                 reach = min(reach, distance + slack)
-        template += count
 
 
 @kernel()

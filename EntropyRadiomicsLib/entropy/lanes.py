@@ -97,6 +97,10 @@ def lowest_bit(word: int) -> int:
     return (word & -word).bit_length() - 1
 
 
+def bit_count(word: int) -> int:
+    return word.bit_count()
+
+
 class _LanesType(types.Type):
     def __init__(self, dtype: types.Type) -> None:
         self.dtype = dtype
@@ -181,6 +185,8 @@ def _convert(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     source, target = arguments[0], context.get_value_type(signature.return_type)
     if not isinstance(target.element, ir.IntType):
         return builder.sitofp(source, target)
+    if source.type == target:
+        return source
     if source.type.element.width == 1:
         return builder.zext(source, target)
     return (builder.sext if source.type.element.width < target.element.width else builder.trunc)(source, target)
@@ -196,6 +202,10 @@ def _zeros(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 def _lowest_bit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+def _bit_count(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.ctpop(arguments[0])
 
 
 def _same(a: Any, b: Any) -> Any:
@@ -238,4 +248,5 @@ _define(store, lambda lanes, array, index: types.none, _store, _LanesType, types
 _define(zeros, lambda dtype: _LanesType(dtype.dtype), _zeros, types.Any)
 _define(convert, lambda a, dtype: _LanesType(dtype.dtype), _convert, _LanesType, types.Any)
 _define(reinterpret, lambda a, dtype: _LanesType(dtype.dtype), _reinterpret, _LanesType, types.Any)
+_define(bit_count, lambda word: types.int64, _bit_count, types.int64)
 _define(lowest_bit, lambda word: types.int64, _lowest_bit, types.int64)

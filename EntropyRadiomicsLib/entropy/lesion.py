@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from EntropyRadiomicsLib.entropy import pairs, patterns
-from EntropyRadiomicsLib.entropy.quadrants import Quadrants, jackknife
+from EntropyRadiomicsLib.entropy.quadrants import Quadrants, Spread, jackknife
 from EntropyRadiomicsLib.entropy.sampling import Statistic, evaluate
 from EntropyRadiomicsLib.entropy.templates import (
     FLAT,
@@ -38,6 +38,8 @@ STEPS = 2**16
 """Intensities are rounded to this many steps a standard deviation, which removes the round-off of a change of units."""
 FEWEST_TEMPLATES = 8
 
+_SMALLEST_SUM = 2.0**-40  # of similarities; the kernel's floor could be a part of less
+
 Result = tuple[Floats, str]
 
 
@@ -50,7 +52,8 @@ class Regions:
         high = values.max(axis=(1, 2, 3), where=mask, initial=-np.inf, keepdims=True)
         self.mask = mask & ~is_flat(low, high)
         unit = np.where(self.mask, (values - low) / (high - low), 0)
-        self.values = _standardised(unit, self.mask, *self.quadrants.spread(unit, self.mask, 1))
+        mean, deviation, self.widening = self.quadrants.spread(unit, self.mask, 1)
+        self.values = np.where(self.mask, (unit - mean) / (deviation * self.widening), 0)
 
     def scale(self, scale: int) -> Scale:
         return Scale(self, scale)
@@ -86,12 +89,15 @@ class Scale:
         return values, note
 
     @cached_property
-    def _restandardised(self) -> tuple[Floats, Mask]:
-        """The means in steps of their own standard deviation, and the regions in which they vary."""
-        mean, deviation = self.regions.quadrants.spread(self._means, self.inside, self.scale)
+    def _spread(self) -> Spread:
+        return self.regions.quadrants.spread(self._means, self.inside, self.scale)
+
+    def _restandardised(self, widening: Floats) -> tuple[Floats, Mask]:
+        """The means in steps of their own widened standard deviation, and the regions in which they vary."""
+        mean, deviation, _ = self._spread
         varies = deviation > 1 / STEPS
-        inside = self.inside & varies[:, None, None, None]
-        return np.rint(_standardised(self._means, inside, mean, deviation) * STEPS), varies
+        factor = np.where(varies, STEPS / (deviation * widening), 0)
+        return np.rint((self._means - np.where(varies, mean, 0)) * factor), varies.ravel()
 
     def _sample(self, templates: Templates, pixels: Floats) -> Result:
         reach = _reach(math.ceil(self.parameters.sample_r * STEPS) - 1)
@@ -111,7 +117,7 @@ class Scale:
                 return pairs.gaussian_sums(part - part.mean(axis=0), bounds, divisor)
 
             if self.parameters.fuzzy_m == 1:
-                return np.column_stack((similarity(pixels), pair_counts(np.diff(bounds))))
+                return np.column_stack((similarity(pixels), pair_counts(bounds)))
             return self._with_corners(similarity, pixels)
 
         return self._log_ratio(totals, templates, pixels, nested=self.parameters.fuzzy_m == 1)
@@ -121,7 +127,7 @@ class Scale:
         needed = pairs.positions_needed(len(pixels), self.parameters.espinosa_share)
 
         def totals(pixels: Floats, bounds: Integers) -> Integers:
-            return np.column_stack((pairs.matches(pixels, bounds, reach, needed), pair_counts(np.diff(bounds))))
+            return np.column_stack((pairs.matches(pixels, bounds, reach, needed), pair_counts(bounds)))
 
         return self._log_ratio(totals, templates, pixels)
 
@@ -138,7 +144,7 @@ class Scale:
             patterns.shannon,
             variance,
         )
-        means, varies = self._restandardised
+        means, varies = self._restandardised(self._spread.widening)
         values, note = evaluate(statistic, templates.gather(means), templates, exact=self.settings.exact)
         return np.where(varies, values / math.log(bins), np.nan), note
 
@@ -148,8 +154,8 @@ class Scale:
 
     def _dispersion(self, templates: Templates, _: Floats) -> Result:
         classes, width = self.parameters.dispersion_classes, self.parameters.dispersion_width * STEPS
-        means, varies = self._restandardised
-        symbols = np.clip(np.floor(means / width + classes / 2), 0, classes - 1).astype(np.int8)
+        means, varies = self._restandardised(self.regions.widening)
+        symbols = (means / width + classes / 2).clip(0, classes - 1).astype(np.int8)
         return np.where(varies, self._patterns(templates.gather(symbols), classes, templates), np.nan), ""
 
     def _patterns(self, symbols: Any, base: int, templates: Templates) -> Floats:
@@ -170,7 +176,7 @@ class Scale:
         """ln(B / A), where `totals` gives A and B. If `nested`, a pair adds to A only if it adds a whole 1 to B."""
         statistic = Statistic(
             totals,
-            lambda sums: np.where(sums[:, 0] > pairs.SMALLEST_SUM, np.log(sums[:, 1] / sums[:, 0]), np.nan),
+            lambda sums: np.where(sums[:, 0] > _SMALLEST_SUM, np.log(sums[:, 1] / sums[:, 0]), np.nan),
             lambda sums: 1 / sums[:, 0] + (-1 if nested else 1) / sums[:, 1],
         )
         return evaluate(statistic, pixels, templates, exact=self.settings.exact)
@@ -206,10 +212,6 @@ def fits(mask: Mask, name: str, scale: int, settings: EntropySettings) -> bool:
     """Whether a region is large enough for a measure at a scale."""
     inside = slide(mask, template_shape(scale, settings.dimensions), np.logical_and)
     return bool(is_usable(templates_of(inside, template_side(name, settings), scale, settings)).all())
-
-
-def _standardised(values: Floats, inside: Mask, mean: Floats, deviation: Floats) -> Floats:
-    return np.where(inside, (values - mean[:, None, None, None]) / deviation[:, None, None, None], 0)
 
 
 def _reach(steps: int) -> Callable[[Any], tuple[Any, Any]]:

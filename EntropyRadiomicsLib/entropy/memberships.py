@@ -10,9 +10,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from EntropyRadiomicsLib.entropy.templates import Floats
+from EntropyRadiomicsLib.entropy import pairs
+from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels
+from EntropyRadiomicsLib.entropy.tiles import alike_together
 
 SECOND_IS_A_DISTANCE = ("sigmoid", "modsampen", "trapezoidal2")
+
+_SMALLEST_SUM = 0.01  # a smaller sum has large exponents, which single precision gets wrong in the seventh digit
+_NEGLIGIBLE_EXPONENT = 30
+# The pixels' range, in widths of the Gaussian, up to which 30 bits are fine enough. Errors average out over templates.
+_WIDEST_FOR_ONE_PAIR = 128
+_WIDEST = 2**24
+_MOST_WHOLE_POSITIONS = 100  # times a pixel of 22 bits, this stays within 30
 
 
 def _ramp(d: Floats, top: float, foot: float) -> Floats:
@@ -28,7 +37,7 @@ def _sigmoid(d: Floats, r: float, r2: float) -> Floats:
     return -np.logaddexp(0, (d - r2) / r)
 
 
-LOG_SIMILARITY: dict[str, Callable[[Floats, float, float], Floats]] = {
+_LOG_SIMILARITY: dict[str, Callable[[Floats, float, float], Floats]] = {
     "default": lambda d, r, r2: -(d**r2) / r,
     "sigmoid": _sigmoid,
     "modsampen": _sigmoid,
@@ -43,8 +52,32 @@ LOG_SIMILARITY: dict[str, Callable[[Floats, float, float], Floats]] = {
 }
 
 
-def gaussian_divisor(membership: str, r: float, r2: float) -> float | None:
-    """c, if the function is exp(−d² / c)."""
-    if membership == "gaussian":
-        return 2 * r**2
-    return r if membership == "default" and r2 == 2 else None
+def log_total_similarity(pixels: Pixels, bounds: Integers, name: str, r: float, r2: float, *, step: float) -> float:
+    """The logarithm of the sum of all pairs' similarities, each template less its own mean.
+
+    Args:
+        step: The intensity that one unit of the pixels stands for.
+    """
+    if len(pixels) > _MOST_WHOLE_POSITIONS:
+        pixels = pixels.astype(float)
+    centred, step, chosen = pixels * len(pixels), step / len(pixels), None
+    centred -= pixels.sum(axis=0, dtype=pixels.dtype)  # whole pixels stay whole
+    if name == "gaussian" or (name == "default" and r2 == 2):
+        divisor = (2 * r**2 if name == "gaussian" else r) / step**2
+        width = np.ptp(centred) / math.sqrt(divisor)
+        total = pairs.gaussian_sums(centred, bounds, divisor, sort=True).sum() if width < _WIDEST else 0
+        averaged = math.sqrt(1 + min(total, centred.shape[1]))
+        if total > _SMALLEST_SUM and (centred.dtype.kind == "i" or width < _WIDEST_FOR_ONE_PAIR * averaged):
+            return math.log(total)
+        centred = centred.take(alike_together(centred, bounds), axis=1)
+        chosen = pairs.closest(centred, bounds, slack=math.sqrt(_NEGLIGIBLE_EXPONENT * divisor))
+    elif name == "gudermannian":  # EntropyHub divides by each template's greatest similarity to a later one
+        centred, bounds = centred[:, ::-1], bounds[-1] - bounds[::-1]
+    total = -math.inf
+    for distances, counts in pairs.distances(centred, bounds, chosen):
+        logs = _LOG_SIMILARITY[name](distances * step, r, r2)
+        if name == "gudermannian":
+            logs -= np.repeat(np.maximum.reduceat(logs, np.cumsum(counts) - counts), counts)
+        if (top := logs.max()) > -math.inf:
+            total = np.logaddexp(total, top + math.log(np.exp(logs - top).sum()))
+    return float(total)

@@ -16,28 +16,30 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.entropy import kernels
 from EntropyRadiomicsLib.entropy.lanes import WIDTH
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, pair_counts
-from EntropyRadiomicsLib.entropy.tiles import Tiles, make_tiles
+from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels, pair_counts
+from EntropyRadiomicsLib.entropy.tiles import FAR, Tiles, aligned, alike_together, make_tiles
 
-MOST_BINS = 127
-SMALLEST_SUM = 2.0**-40
-"""A smaller sum of similarities has lost its precision."""
+MOST_BINS = 125
+
+Reach = Callable[[NDArray[Any]], tuple[NDArray[Any], NDArray[Any]]]
+"""For an array of codes: the first code that each matches, and how many it matches."""
 
 _PAIRS_A_PART = 8_000_000
 _MOST_PARTS = 64
 _LISTED_AT_ONCE = 1 << 18
 _EDGE_SLACK = 2  # codes are rounded, so a distance that is exactly on an edge may come out this much lower
+_UNWEIGHTED = np.empty(0, np.float32)
 
 
 def matches(
-    codes: Floats, bounds: Integers, reach: Callable[[Any], tuple[Any, Any]], needed: int, *, positions: bool = False
+    codes: Pixels, bounds: Integers, reach: Reach, needed: int, *, dtype: type = np.int32, positions: bool = False
 ) -> Integers:
     """By group: the pairs that match at `needed` positions or more and, if asked for, all matching positions.
 
-    The codes are whole numbers. `reach` gives, for an array of them, the first code that each matches and how many.
+    The codes are whole numbers that fit the type, as do those that they reach.
     """
-    tiles = make_tiles(codes, bounds, factor=1)
-    lows, spans = (np.ascontiguousarray(side, np.int32) for side in reach(tiles.codes))
+    tiles = make_tiles(codes, bounds, dtype)
+    lows, spans = (np.ascontiguousarray(side, dtype) for side in reach(tiles.codes))
     counts = _run(kernels.count_matches, tiles, bounds, (2,), np.int64, lows, spans, needed, not positions)
     return counts if positions else counts[:, :1]
 
@@ -47,35 +49,51 @@ def positions_needed(positions: int, share: float) -> int:
     return next(count for count in range(1, positions + 1) if count / positions >= share)
 
 
-def histogram(pixels: Floats, bounds: Integers, *, start: float, width: float, bins: int) -> Integers:
-    """By group: the pairs in each bin of distances. None may be below `start`; the last bin is open-ended."""
-    low, high = pixels.min(), pixels.max()
-    shift = math.floor(math.log2(0.99 * kernels.FAR * width / max(high - low, start + bins * width)))
-    factor = 2**shift / width
-    tiles = make_tiles(pixels, bounds, factor=factor, origin=low)
-    origin = round(start * factor) - _EDGE_SLACK
-    scratch = np.empty((_parts(bounds), WIDTH, WIDTH), np.int8)
-    below = _run(kernels.count_below, tiles, bounds, (bins - 1,), np.int64, origin, shift, scratch)
-    return np.diff(below, axis=1, prepend=0, append=pair_counts(np.diff(bounds))[:, None])
+def histogram(pixels: Pixels, bounds: Integers, *, start: float, width: float, bins: int) -> Integers:
+    """By group: the pairs in each bin of distances. None may be below `start`; the last bin is open-ended.
+
+    With integer pixels, both ends of the histogram must be whole too. A distance is then on an edge or at least 1 / bins
+    from it, which 16 bits may be enough to tell apart.
+    """
+    low = float(pixels.min())
+    span = max(pixels.max() - low, start + bins * width) / width
+    shifts = {dtype: math.floor(math.log2(0.99 * far / span)) for dtype, far in FAR.items()}
+    dtype = (
+        np.int16 if pixels.dtype.kind == "i" and 2 ** shifts[np.int16] >= 2 * _EDGE_SLACK * bins * width else np.int32
+    )
+    factor, parts = 2 ** shifts[dtype] / width, _parts(bounds)
+    tiles = make_tiles(pixels, bounds, dtype, factor=factor, origin=low)
+    arguments = round(start * factor) - _EDGE_SLACK, shifts[dtype], aligned((parts, WIDTH, WIDTH), np.int8)
+    below = _run(kernels.count_below, tiles, bounds, (bins - 1,), np.int64, *arguments)
+    counts = np.column_stack((below, pair_counts(bounds)))
+    counts[:, 1:] -= below
+    return counts
 
 
-def gaussian_sums(pixels: Floats, bounds: Integers, divisor: float) -> Floats:
-    """By group: the sum of exp(−d² / divisor)."""
-    tiles, factor = _finest_tiles(pixels, bounds, at_least=math.sqrt(kernels.SMALLEST_POWER * divisor))
-    rate = math.log2(math.e) / (divisor * factor**2)
-    return _run(kernels.sum_gaussians, tiles, bounds, (), np.float64, rate, pair_counts(np.diff(bounds)))
+def gaussian_sums(pixels: Pixels, bounds: Integers, divisor: float, *, sort: bool = False) -> Floats:
+    """By group: the sum of exp(−d² / divisor). Distances have 30 bits of the pixels' range, and integers are exact."""
+    low, reach = float(pixels.min()), math.sqrt(kernels.SMALLEST_POWER * divisor)
+    if pixels.dtype.kind == "i" and divisor >= 1 and max(pixels.max() - low, reach) < FAR[np.int16]:
+        if len(pixels) == 4 and len(bounds) == 2:
+            return _merged_gaussian_sum(pixels, divisor)
+        return _gaussian_sums(make_tiles(pixels, bounds, np.int16, origin=low, sort=sort), bounds, divisor)
+    tiles, factor = _finest_tiles(pixels, bounds, at_least=reach, sort=sort)
+    return _gaussian_sums(tiles, bounds, divisor * factor**2)
 
 
-def closest(pixels: Floats, bounds: Integers, *, slack: float = 0.0) -> Integers:
-    """The later template of the closest pair, and of every pair whose distance exceeds that by less than `slack`."""
+def closest(pixels: Pixels, bounds: Integers, *, slack: float = 0.0) -> Integers:
+    """The later template of the closest pair, and of each pair whose d² exceeds that pair's by less than slack²."""
     tiles, factor = _finest_tiles(pixels, bounds, at_least=slack)
-    nearest = np.full(pixels.shape[1], kernels.FAR)
-    kernels.find_nearest(*tiles, nearest, math.ceil(slack * factor))
-    return np.flatnonzero(nearest <= nearest.min() + slack * factor) if slack else nearest.argmin(keepdims=True)
+    nearest = np.full(pixels.shape[1], FAR[np.int32])
+    kernels.find_nearest(tiles, nearest, math.ceil(slack * factor) + _EDGE_SLACK if slack else 0)
+    if not slack:
+        return nearest.argmin(keepdims=True)
+    return np.flatnonzero(nearest < math.hypot(nearest.min(), slack * factor) + _EDGE_SLACK)
 
 
-def distances(pixels: Floats, bounds: Integers, templates: Integers | None = None) -> Iterator[tuple[Floats, Integers]]:
+def distances(pixels: Pixels, bounds: Integers, templates: Integers | None = None) -> Iterator[tuple[Floats, Integers]]:
     """The distance from each template to each earlier one of its group, in pieces, with the number that each has."""
+    pixels = np.ascontiguousarray(pixels, float)
     templates = np.arange(pixels.shape[1]) if templates is None else templates
     starts = bounds[np.searchsorted(bounds, templates, "right") - 1]
     templates, starts = templates[templates > starts], starts[templates > starts]
@@ -87,15 +105,33 @@ def distances(pixels: Floats, bounds: Integers, templates: Integers | None = Non
         yield listed, counts[piece]
 
 
-def _finest_tiles(pixels: Floats, bounds: Integers, *, at_least: float) -> tuple[Tiles, float]:
+def _finest_tiles(pixels: Pixels, bounds: Integers, *, at_least: float, sort: bool = False) -> tuple[Tiles, float]:
     """Tiles whose 30 bits span the pixels' range, or `at_least` if that is more, and the codes to a unit."""
-    low = pixels.min()
+    low = float(pixels.min())
     factor = 2.0 ** (30 - math.frexp(max(pixels.max() - low, at_least))[1])
-    return make_tiles(pixels, bounds, factor=factor, origin=low), factor
+    return make_tiles(pixels, bounds, np.int32, factor=factor, origin=low, sort=sort), factor
+
+
+def _merged_gaussian_sum(pixels: Pixels, divisor: float) -> Floats:
+    """Among four pixels of few grey levels most templates recur, so each is taken once, with a weight."""
+    packed = (pixels - pixels.min()).T.astype(np.int16, order="C").view(np.int64)
+    distinct, copies = np.unique(packed, return_counts=True)
+    pixels, bounds = distinct.view(np.int16).reshape(-1, 4).T.astype(np.int32, order="C"), np.array([0, len(copies)])
+    order = alike_together(pixels, bounds)
+    weights = np.concatenate((copies[order], np.zeros(WIDTH)), dtype=np.float32)
+    tiles = make_tiles(pixels.take(order, axis=1), bounds, np.int16)
+    return _gaussian_sums(tiles, bounds, divisor, weights) + copies @ (copies - 1) / 2
+
+
+def _gaussian_sums(
+    tiles: Tiles, bounds: Integers, divisor: float, weights: NDArray[np.float32] = _UNWEIGHTED
+) -> Floats:
+    rate = math.log2(math.e) / divisor
+    return _run(kernels.sum_gaussians, tiles, bounds, (), np.float64, rate, weights)
 
 
 def _parts(bounds: Integers) -> int:
-    return min(_MOST_PARTS, 1 + int(pair_counts(np.diff(bounds)).sum()) // _PAIRS_A_PART)
+    return min(_MOST_PARTS, 1 + int(pair_counts(bounds).sum()) // _PAIRS_A_PART)
 
 
 def _run(
@@ -103,5 +139,5 @@ def _run(
 ) -> NDArray[Any]:
     parts = _parts(bounds)
     results = np.zeros((parts, len(bounds) - 1, *shape), dtype)
-    thread_map(lambda part: kernel(*tiles, part, parts, results[part], *arguments), range(parts))
+    thread_map(lambda part: kernel(tiles, part, parts, results[part], *arguments), range(parts))
     return results.sum(axis=0)

@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers
+from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels
 
 _LOOKED_UP = 1 << 17
+_TABULATED = 3**8
 
 
-def ranks(pixels: Floats, tolerance: float = 0.0) -> NDArray[np.int16]:
+def ranks(pixels: Pixels, tolerance: float = 0.0) -> NDArray[np.int16]:
     """By position and template: how many of the template's pixels are lower by more than the tolerance."""
     lower = np.zeros(pixels.shape, np.int16)
     for position in pixels:
-        lower += pixels > position + tolerance
+        lower += pixels > (position + tolerance if tolerance else position)
     return lower
 
 
@@ -56,8 +57,11 @@ def symmetric_entropy(
     codes = np.zeros(symbols.shape[1], np.int64)
     for position in symbols[::-1]:
         codes = codes * base + position
-    distinct, codes = _numbered(codes, base ** len(symbols))
-    orbit, orbit_sizes = _orbits(distinct, base, len(symbols))
+    if base ** len(symbols) <= _TABULATED:
+        orbit, orbit_sizes = _all_orbits(base, len(symbols))
+    else:
+        distinct, codes = _numbered(codes, base ** len(symbols))
+        orbit, orbit_sizes = _orbits(distinct, base, len(symbols))
     orbits = len(orbit_sizes)
     seen, entry = _numbered(np.repeat(np.arange(len(regions)) * orbits, regions) + orbit[codes], len(regions) * orbits)
     counts = np.bincount(entry * len(kept) + cells, minlength=len(seen) * len(kept)).reshape(-1, len(kept)) @ kept
@@ -95,6 +99,11 @@ def _orbits(codes: Integers, base: int, positions: int) -> tuple[Integers, Float
     sizes = np.empty(len(distinct))
     sizes[orbit] = forms
     return orbit, sizes
+
+
+@cache
+def _all_orbits(base: int, positions: int) -> tuple[Integers, Floats]:
+    return _orbits(np.arange(base**positions), base, positions)
 
 
 @cache

@@ -7,6 +7,7 @@ side, so each axis has three cells, and flipping the image changes nothing.
 from __future__ import annotations
 
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,16 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.entropy.templates import Floats, Mask
 
 _SIDES = np.array([[1.0, 0.0], [0.5, 0.5], [0.0, 1.0]])
+_KEPT = {n: np.insert(1 - reduce(np.kron, [_SIDES] * n), 0, 1.0, axis=1) for n in (2, 3)}
 _MOST_WIDENING = 2.0
+
+
+class Spread(NamedTuple):
+    """By region, in the shape (region, 1, 1, 1). The jackknife of the log deviation multiplies it by `widening`."""
+
+    mean: Floats
+    deviation: Floats
+    widening: Floats
 
 
 class Quadrants:
@@ -29,21 +39,21 @@ class Quadrants:
         profiles = [mask.sum(axis=tuple({1, 2, 3} - {axis})) for axis in self._axes]
         self._count = profiles[0].sum(axis=1, keepdims=True)
         self._moments = [(profile @ np.arange(profile.shape[1]))[:, None] for profile in profiles]
-        self.kept = np.insert(1 - reduce(np.kron, [_SIDES] * dimensions), 0, 1.0, axis=1)
+        self.kept = _KEPT[dimensions]
 
     def cells(self, shape: tuple[int, ...], side: int) -> NDArray[np.int8]:
         """For each place in an array of this shape, the cell that holds the centre of the window that starts there."""
-        cells = np.zeros(shape, np.int8)
+        cells = np.zeros((shape[0], 1, 1, 1), np.int8)
         for axis, moment in zip(self._axes, self._moments, strict=True):
-            beyond = (2 * np.arange(shape[axis]) + side - 1) * self._count - 2 * moment
-            cells *= 3
-            cells += np.expand_dims(np.sign(beyond).astype(np.int8) + 1, tuple({1, 2, 3} - {axis}))
-        return cells
+            beyond = np.arange(side - 1, side - 1 + 2 * shape[axis], 2) * self._count - 2 * moment
+            along = [length if other in (0, axis) else 1 for other, length in enumerate(shape)]
+            cells = cells * 3 + (np.sign(beyond).astype(np.int8) + 1).reshape(along)
+        return cells if cells.shape == shape else np.broadcast_to(cells, shape)
 
-    def spread(self, values: Floats, inside: Mask, side: int) -> tuple[Floats, Floats]:
-        """By region: the mean of the values inside, and their standard deviation, jackknifed on the log scale."""
+    def spread(self, values: Floats, inside: Mask, side: int) -> Spread:
+        """Of the values inside each region, where each value stands for a window of this side."""
         regions, cells = len(values), len(self.kept)
-        numbers = inside.sum(axis=(1, 2, 3))
+        numbers = np.count_nonzero(inside, axis=(1, 2, 3)) if regions > 1 else np.count_nonzero(inside)
         labels = np.repeat(np.arange(regions) * cells, numbers) + self.cells(values.shape, side)[inside]
         chosen = values[inside]
         counts, sums, squares = (
@@ -51,8 +61,9 @@ class Quadrants:
             for weights in (None, chosen, chosen * chosen)
         )
         means = sums / counts
-        logs = np.log(np.maximum(squares / counts - means**2, np.finfo(float).tiny)) / 2
-        return means[:, 0], np.exp(np.clip(jackknife(logs, counts), logs[:, 0], logs[:, 0] + np.log(_MOST_WIDENING)))
+        logs = np.log(np.maximum(squares / counts - means**2, 1e-300)) / 2
+        widening = np.minimum(np.maximum(np.exp(jackknife(logs, counts) - logs[:, 0]), 1), _MOST_WIDENING)
+        return Spread(*(column.reshape(-1, 1, 1, 1) for column in (means[:, 0], np.exp(logs[:, 0]), widening)))
 
 
 def jackknife(values: Floats, counts: Floats) -> Floats:

@@ -67,6 +67,6 @@ def _sample(statistic: Statistic, pixels: Floats, bounds: Integers, share: float
     parts = np.clip(sizes // _SMALLEST_PART, 1, int(1 / share))
     cuts = [start + size * np.arange(n) // n for start, size, n in zip(bounds[:-1], sizes, parts, strict=True)]
     part_bounds = np.concatenate([*cuts, bounds[-1:]])
-    used = np.add.reduceat(pair_counts(np.diff(part_bounds)), np.cumsum(parts) - parts)
-    weights = np.repeat(pair_counts(sizes) / np.maximum(used, 1), parts)
+    used = np.add.reduceat(pair_counts(part_bounds), np.cumsum(parts) - parts)
+    weights = np.repeat(pair_counts(bounds) / np.maximum(used, 1), parts)
     return weights[None] @ statistic.totals(pixels, part_bounds), int(used.sum())

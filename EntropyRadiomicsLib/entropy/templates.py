@@ -17,6 +17,8 @@ from EntropyRadiomicsLib.core.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
+Pixels: TypeAlias = NDArray[Any]
+"""By position and template: float64, or int32 where all are whole."""
 Mask: TypeAlias = NDArray[np.bool_]
 Shape: TypeAlias = tuple[int, int, int]
 
@@ -56,9 +58,9 @@ class Templates:
     @cached_property
     def pairs(self) -> Integers:
         """The number of pairs in each region."""
-        return pair_counts(self.sizes).sum(axis=1)
+        return pair_counts(self.bounds).reshape(self.sizes.shape).sum(axis=1)
 
-    def gather(self, array: NDArray[Any]) -> NDArray[Any]:
+    def gather(self, array: NDArray[Any]) -> Pixels:
         """The templates' pixels, by position and template."""
         pixels = np.empty((self.offsets.size, len(self.anchors)), array.dtype)
         flat = array.ravel()
@@ -67,7 +69,9 @@ class Templates:
         return pixels
 
 
-def pair_counts(sizes: Integers) -> Integers:
+def pair_counts(bounds: Integers) -> Integers:
+    """The number of pairs in each group."""
+    sizes = bounds[1:] - bounds[:-1]
     return sizes * (sizes - 1) // 2
 
 

@@ -10,10 +10,15 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.entropy.lanes import WIDTH
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers
+from EntropyRadiomicsLib.entropy.templates import Integers, Pixels
 
-_SORTED_FROM = 8 * WIDTH
+FAR: dict[type, int] = {np.int16: 2**15 - 8, np.int32: 2**31 - 8}
+"""More than any distance between codes, with room for the little that kernels add. 16 bits run twice as fast."""
+
+_RAMPS = {dtype: np.repeat(np.array([0, far], dtype), WIDTH) for dtype, far in FAR.items()}
+_SORTED_FROM = 16 * WIDTH
 _CACHE_LINE = 64
+_BRANCHES = 4
 
 
 class Tiles(NamedTuple):
@@ -22,52 +27,84 @@ class Tiles(NamedTuple):
     Attributes:
         codes: By tile, position and template. Spare places repeat the group's last template.
         boxes: The least and the greatest code, by tile and position.
-        layout: For each tile: its group, the group's first tile, and the number of templates in it.
+        layout: For each tile: its group, the group's first tile, the number of its templates, and the first of them.
+        ramp: 64 zeros and then 64 times FAR. A window on it puts all but the first few lanes out of reach.
     """
 
-    codes: NDArray[np.int32]
-    boxes: NDArray[np.int32]
+    codes: NDArray[Any]
+    boxes: NDArray[Any]
     layout: Integers
+    ramp: NDArray[Any]
 
 
-def make_tiles(pixels: Floats, bounds: Integers, *, factor: float, origin: float = 0.0) -> Tiles:
-    """Tiles of (pixels − origin) × factor, rounded. The differences between these must fit in 31 bits."""
-    count = int((-(-np.diff(bounds) // WIDTH)).sum())
-    tiles = Tiles(
-        _aligned((count, len(pixels), WIDTH), np.int32),
-        np.empty((count, len(pixels), 2), np.int32),
-        np.empty((count, 3), np.int64),
-    )
-    _pack(pixels, bounds, float(origin), float(factor), *tiles)
-    return tiles
+def make_tiles(
+    pixels: Pixels, bounds: Integers, dtype: type, *, factor: float = 1.0, origin: float = 0.0, sort: bool = False
+) -> Tiles:
+    """Tiles of (pixels − origin) × factor, rounded. These must differ by less than FAR."""
+    if sort:
+        pixels = pixels.take(alike_together(pixels, bounds), axis=1)
+    count = int(((bounds[1:] - bounds[:-1] + (WIDTH - 1)) // WIDTH).sum())
+    codes, boxes = aligned((count, len(pixels), WIDTH), dtype), np.empty((count, len(pixels), 2), dtype)
+    layout = np.empty((count, 4), np.int64)
+    _pack(np.ascontiguousarray(pixels), bounds, float(origin), float(factor), codes, boxes, layout)
+    return Tiles(codes, boxes, layout, _RAMPS[dtype])
 
 
-def alike_together(pixels: Floats, bounds: Integers) -> Floats:
-    """The templates of each group in k-d tree order: tiles then have small boxes, and most pairs can be skipped."""
-    if np.diff(bounds).max() < _SORTED_FROM:
-        return pixels
-    order = np.arange(pixels.shape[1])
-    _kd_order(pixels, bounds, order, np.empty(len(order)), np.empty((WIDTH, 2), np.int64))
-    return pixels.take(order, axis=1)
-
-
-def _aligned(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
+def aligned(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
+    """An empty array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.empty(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
+    start = -memory.__array_interface__["data"][0] % _CACHE_LINE
     return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def alike_together(pixels: Pixels, bounds: Integers) -> Integers:
+    """A k-d tree order for the templates of each group. Tiles then have small boxes, and many pairs can be skipped."""
+    keys = np.arange(pixels.shape[1])
+    for start, stop in zip(bounds[:-1], bounds[1:], strict=True):
+        if stop - start < _SORTED_FROM:
+            continue
+        group, size = keys[start:stop], WIDTH
+        while size < len(group):
+            size *= _BRANCHES
+        while size > WIDTH:
+            _sort_keys(np.ascontiguousarray(pixels), group, size)
+            whole = len(group) // size * size
+            group[:whole].reshape(-1, size).sort()
+            group[whole:].sort()
+            group &= 0xFFFFFFFF
+            size //= _BRANCHES
+    return keys
+
+
+@kernel()
+def _sort_keys(pixels: Pixels, keys: Integers, size: int) -> None:
+    """For each run of templates, put the pixel at the run's widest position above each template's number."""
+    for start in range(0, len(keys), size):
+        run = keys[start : start + size]
+        widest, width = 0, 0.0
+        for position in range(len(pixels)):
+            low = high = pixels[position, run[0]]
+            for i in range(0, len(run), 1 + len(run) // 32):
+                low, high = min(low, pixels[position, run[i]]), max(high, pixels[position, run[i]])
+            if high - low > width:
+                widest, width = position, float(high - low)
+        if width > 0:
+            middle, factor = pixels[widest, run[0]], 2**16 / width
+            for i in range(len(run)):
+                run[i] += int(max(-1e9, min(1e9, (pixels[widest, run[i]] - middle) * factor))) * 2**32
 
 
 @kernel()
 def _pack(
-    pixels: Floats, bounds: Integers, origin: float, factor: float, codes: Any, boxes: Any, layout: Integers
+    pixels: Pixels, bounds: Integers, origin: float, factor: float, codes: Any, boxes: Any, layout: Integers
 ) -> None:
     tile = 0
     for group in range(len(bounds) - 1):
         first, stop = tile, bounds[group + 1]
         for start in range(bounds[group], stop, WIDTH):
             count = min(WIDTH, stop - start)
-            layout[tile, 0], layout[tile, 1], layout[tile, 2] = group, first, count
+            layout[tile, 0], layout[tile, 1], layout[tile, 2], layout[tile, 3] = group, first, count, start
             for position in range(len(pixels)):
                 source, target = pixels[position, start:], codes[tile, position]
                 for lane in range(count):
@@ -79,47 +116,3 @@ def _pack(
                     low, high = min(low, target[lane]), max(high, target[lane])
                 boxes[tile, position, 0], boxes[tile, position, 1] = low, high
             tile += 1
-
-
-@kernel()
-def _kd_order(pixels: Floats, bounds: Integers, order: Integers, keys: Floats, stack: Integers) -> None:
-    """Halve each group along its widest position, again and again, at multiples of the tile size."""
-    for group in range(len(bounds) - 1):
-        stack[0, 0], stack[0, 1] = bounds[group], bounds[group + 1]
-        depth = 1
-        while depth:
-            depth -= 1
-            start, stop = stack[depth, 0], stack[depth, 1]
-            if stop - start <= WIDTH:
-                continue
-            widest, width = 0, -1.0
-            for position in range(len(pixels)):
-                low = high = pixels[position, order[start]]
-                for i in range(start, stop, (stop - start) // 32):
-                    low, high = min(low, pixels[position, order[i]]), max(high, pixels[position, order[i]])
-                if high - low > width:
-                    widest, width = position, high - low
-            for i in range(start, stop):
-                keys[i] = pixels[widest, order[i]]
-            middle = start + (stop - start + 2 * WIDTH - 1) // (2 * WIDTH) * WIDTH
-            _select(keys, order, start, stop, middle)
-            stack[depth, 1], stack[depth + 1, 0], stack[depth + 1, 1] = middle, middle, stop
-            depth += 2
-
-
-@kernel()
-def _select(keys: Floats, order: Integers, start: int, stop: int, middle: int) -> None:
-    """Quickselect without branches. It may stop short among equal keys, which costs only a little speed later."""
-    stalls = 0
-    while stop - start > 4 and stalls < 2:
-        a, b, c = keys[start], keys[middle], keys[stop - 1]
-        pivot = max(min(a, b), min(max(a, b), c))
-        split = np.uint64(start)
-        for i in range(np.uint64(start), np.uint64(stop)):
-            key, template = keys[i], order[i]
-            keys[i], order[i] = keys[split], order[split]
-            keys[split], order[split] = key, template
-            split += np.uint64((key < pivot) | ((key == pivot) & (stalls == 1)))
-        cut: Any = np.int64(split)
-        stalls = stalls + 1 if (cut == start) | (cut == stop) else 0
-        start, stop = (cut, stop) if cut <= middle else (start, cut)

@@ -60,7 +60,7 @@ class LesionParameters(Settings):
         2.5, ge=0.01, le=10, description="DispEn: the width of a class, in SD; the outer two are open-ended."
     )
     distribution_m: int = Field(2, ge=1, le=4, description="DistEn: the template's side in pixels.")
-    distribution_bins: int = Field(5, ge=2, le=127, description="DistEn: the number of bins; the last is open-ended.")
+    distribution_bins: int = Field(5, ge=2, le=100, description="DistEn: the number of bins; the last is open-ended.")
     distribution_width: float = Field(0.25, ge=0.01, le=10, description="DistEn: the width of a bin, in SD.")
     espinosa_m: int = Field(2, ge=1, le=4, description="EspEn: the template's side in pixels.")
     espinosa_r: float = Field(0.5, ge=0.01, le=10, description="EspEn: pixels within this many SD match.")
