@@ -179,7 +179,7 @@ def _cases(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[An
         images = {sequence: source(column, at) for sequence, column in layout.images.items()}
         masks = {name: mask for name, column in layout.masks.items() if (mask := source(column, at)) is not None}
         for sequence, image in images.items():
-            if image is not None and layout.masks.keys() & {sequence, ""} and not masks.keys() & {sequence, ""}:
+            if image is not None and layout.masks and not masks.keys() & {sequence, ""}:
                 masks[sequence] = Absent("This case has no mask, though others have one. Give it one, or remove it.")
         segment = sheet.columns[layout.segment][at] if layout.segment else ""
         cells = {renamed.get(name, name): column[at] for name, column in carried.items()}

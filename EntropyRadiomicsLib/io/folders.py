@@ -16,6 +16,7 @@ _MASK_WORD = re.compile(r"(mask|seg|segmentation|label|labelmap|roiset|gt|rtstru
 _IMAGE_WORD = re.compile(r"(image|img|imaging|volume|scan|dicom)s?(tr|ts)?", re.IGNORECASE)
 _SEQUENCE = re.compile(r"t[12](w|c|ce|gd|n|f|fs)?|flair|stir|adc|dwi|swi|dce|ct|pet|pt|mri?", re.IGNORECASE)
 _MOST_CLASSES = 10
+_DEPTHS = {"folder": 1, "subfolder": 2}
 _GROUPINGS = {
     "folder": "each folder is one patient",
     "subfolder": "each folder is a class, and each folder in it one patient",
@@ -89,11 +90,12 @@ def _items(root: Path) -> list[_Item]:
     for path in files_under(root):
         kind, relative = file_format(path), path.relative_to(root)
         if kind == "dicom":
-            from EntropyRadiomicsLib.io.dicom.files import is_segmentation
+            from EntropyRadiomicsLib.io.dicom.files import role
 
-            if is_segmentation(path):
+            use = role(path)
+            if use == "mask":
                 items.append(replace(_item(relative, is_mask=True), words=()))
-            elif relative.parent not in series:
+            elif use == "image" and relative.parent not in series:
                 series.add(relative.parent)
                 items.append(replace(_item(relative.parent / "image"), path=relative.parent))
         elif kind == "imagej":
@@ -128,7 +130,7 @@ def _plain_grouping(images: list[_Item]) -> str | None:
 
 
 def _identity(item: _Item, grouping: str) -> dict[str, str]:
-    depth = {"folder": 1, "subfolder": 2}.get(grouping, 0)
+    depth = _DEPTHS.get(grouping, 0)
     if len(item.folders) < depth:
         raise InputError(f"{item.path} is not in a patient's folder. Move it into one, or give a cohort table.")
     stem = split_suffix(item.path.name)[0]
@@ -144,9 +146,9 @@ def _identity(item: _Item, grouping: str) -> dict[str, str]:
 def _rows(root: Path, items: list[_Item], grouping: str) -> tuple[list[dict[str, str]], list[str]]:
     """One row for each set of images that differ only in their sequence, and the masks that were left over."""
     cases: dict[object, list[_Item]] = defaultdict(list)
-    masks: dict[tuple[str, ...], list[_Item]] = defaultdict(list)
+    masks: list[_Item] = []
     for item in items:
-        (masks[item.folders] if item.is_mask else cases[item.folders, item.words]).append(item)
+        (masks if item.is_mask else cases[item.folders, item.words]).append(item)
     has_sequences = any(len(images) > 1 for images in cases.values())
     finder = _MaskFinder(masks, [images[0] for images in cases.values()], grouping)
     rows = []
@@ -160,19 +162,19 @@ def _rows(root: Path, items: list[_Item], grouping: str) -> tuple[list[dict[str,
             if masks:
                 row[f"mask{suffix}"] = finder.mask_of(image)
         rows.append(row)
-    return rows, [item.path.as_posix() for item in items if item.is_mask and item not in finder.used]
+    return rows, [item.path.as_posix() for item in masks if item not in finder.used]
 
 
 class _MaskFinder:
     """A mask belongs to the image of its name or, in a patient's folder with one case, to that case."""
 
-    def __init__(self, masks: dict[tuple[str, ...], list[_Item]], cases: list[_Item], grouping: str) -> None:
-        self.depth = {"folder": 1, "subfolder": 2}.get(grouping)
+    def __init__(self, masks: list[_Item], cases: list[_Item], grouping: str) -> None:
+        self.depth = _DEPTHS.get(grouping)
         self.by_name: dict[object, list[_Item]] = defaultdict(list)
         self.by_patient: dict[object, list[_Item]] = defaultdict(list)
         self.cases: dict[object, int] = defaultdict(int)
         self.used: set[_Item] = set()
-        for mask in (mask for group in masks.values() for mask in group):
+        for mask in masks:
             self.by_name[mask.folders, mask.words].append(mask)
             self.by_patient[mask.folders[: self.depth]].append(mask)
         for case in cases:
@@ -187,4 +189,8 @@ class _MaskFinder:
         self.used.update(found)
         if len(found) > 1:
             return Absent(f"{image.path} has several masks: {listing(m.path for m in found)}. Give a cohort table.")
-        return found[0].path.as_posix() if found else ""
+        return (
+            found[0].path.as_posix()
+            if found
+            else Absent(f"{image.path} has no mask. Add one, named as it is plus _mask.")
+        )

@@ -17,6 +17,7 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.grids import Placement
 from EntropyRadiomicsLib.io.limits import MAX_ROI_BYTES, MAX_SEGMENTS
 from EntropyRadiomicsLib.io.polygons import Outline, fill_region
+from EntropyRadiomicsLib.io.raster import Scan
 from EntropyRadiomicsLib.io.segments import Segment
 from EntropyRadiomicsLib.io.sources import damaged, is_hidden
 
@@ -75,6 +76,11 @@ def _draw(rois: list[ImagejRoi], image: Volume) -> Region | None:
 def _slice(roi: ImagejRoi, image: Volume) -> int:
     if image.is_picture:
         return 0
+    if isinstance(image, Scan):
+        raise InputError(
+            "is on a slice of an ImageJ stack, whose order may differ from that of the DICOM series. "
+            "Save the stack from ImageJ as TIFF, and give that as the image."
+        )
     position = roi.position or roi.z_position
     if position <= 0:
         raise InputError("does not say which slice it is on. Set its position in ImageJ's ROI Manager, and save it.")

@@ -98,8 +98,15 @@ def _raster(name: str, header: sitk.Image | sitk.ImageFileReader, array: NDArray
         axes: Any = ((0.0, 0.0, 1.0), (d[1], d[3], 0.0), (d[0], d[2], 0.0))
     else:
         axes = tuple(d[axis::dimension][:3] for axis in (2, 1, 0))
-    if not all(map(math.isfinite, (*spacing, *origin, *d))) or min(spacing[:3]) <= 0:
+    if min(spacing[:3]) < 0:  # a header may flip an axis by the sign of its spacing
+        axes = tuple(
+            tuple(math.copysign(1, step) * part for part in axis)
+            for step, axis in zip(spacing[2::-1], axes, strict=True)
+        )
+        spacing = tuple(map(abs, spacing))
+    if not all(map(math.isfinite, (*spacing, *origin, *d))) or not all(spacing[:3]):
         raise InputError(f"{name} has no valid spacing or position. Correct its header, or export it again.")
     modality = header.GetMetaData("0008|0060").strip() if header.HasMetaDataKey("0008|0060") else None
     metadata = {key: header.GetMetaData(key) for key in header.GetMetaDataKeys() if key.startswith("Segment")}
-    return Raster(name, Volume(array, spacing[2::-1], origin[:3], axes, modality or None), metadata)
+    steps, corner = (spacing[2], spacing[1], spacing[0]), (origin[0], origin[1], origin[2])
+    return Raster(name, Volume(array, steps, corner, axes, modality or None), metadata)

@@ -30,6 +30,8 @@ def read_voxels(path: Path, reader: sitk.ImageFileReader) -> NDArray[Any] | None
         code, bits, offset, slope, intercept = struct.unpack_from(f"{order}hh34xfff", header, 70)
     else:
         code, bits, offset, slope, intercept = struct.unpack_from(f"{order}hh152xqdd", header, 12)
+    if not 0 <= offset < 2**31:
+        raise damaged(path, "its header does not say where the voxels start")
     parts = data_files(path)
     length = math.prod(reader.GetSize()) * bits // 8
     stored = _read(parts[0], int(offset), length) if parts else _read(path, max(int(offset), 348), length)

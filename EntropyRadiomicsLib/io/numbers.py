@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 MISSING = frozenset(("", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "#n/a", "<na>", "-", "–", "—", "?", "."))
+EITHER = ".,"
+"""Stands for the decimal mark of a table that uses both."""
 _OTHER = {".": ",", ",": "."}
 _SPELLINGS = {
     mark: re.compile(
@@ -58,16 +60,18 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 def respelled(cells: Sequence[str], table_mark: str | None) -> list[str]:
     """The column in plain spelling, with missing cells empty. Its own cells decide its mark, or else the table's."""
     mark = decimal_mark(cells) or table_mark
-    plain = []
+    chosen, plain = "," if mark == "," else ".", []
     for position, cell in enumerate(cells):
         found = readings(cell)
         if not found and cell.lower() not in MISSING:
             raise NotANumber(position, "is not a number. Correct it, or leave the cell empty if the value is unknown")
-        if found and mark is None and "," in cell:
-            raise NotANumber(position, f"could be {found[',']} or {found['.']}. Write it in one of these ways")
-        if found and (mark or ".") not in found:
+        if len(set(found.values())) > 1 and (mark == EITHER or (mark is None and "," in cell)):
+            raise NotANumber(
+                position, f"could be {found[',']} or {found['.']}. Use one decimal mark, and no thousands marks"
+            )
+        if found and chosen not in found:
             raise NotANumber(position, f"does not use '{mark}' as its decimal mark, as other cells do. Use one mark")
-        plain.append(found[mark or "."] if found else "")
+        plain.append(found[chosen] if found else "")
     return plain
 
 

@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.limits import MAX_PICTURE_PIXELS, check_voxels
@@ -47,10 +47,10 @@ def read_picture(path: Path) -> Raster:
     return Raster(str(path), Unplaced(read_itk(path, "PNGImageIO").volume.array))
 
 
-def _pillow_is_exact(picture: Image.Image) -> bool:
+def _pillow_is_exact(picture: ImageFile.ImageFile) -> bool:
     """Pillow cuts 16-bit colour to 8 bits, misreads the sign of some integers, and knows nothing of stacks."""
     if picture.format == "PNG":
-        return picture.mode.startswith("I") or ";16" not in str(picture.tile[0].args if picture.tile else "")
+        return picture.mode.startswith("I") or ";16" not in str(picture.tile[0][3] if picture.tile else "")
     tags = getattr(picture, "tag_v2", None)
     if tags is None:
         return True

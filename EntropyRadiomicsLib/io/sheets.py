@@ -63,11 +63,10 @@ def read_sheet(source: str | os.PathLike[str], *, hint: str = "patient", most_ro
         rows, numbers, short = _rectangle(str(path), sample[at][1], body)
     columns: dict[str, Sequence[str]] = {}
     for position, (name, cells) in enumerate(itertools.zip_longest(header, zip(*rows, strict=True), fillvalue=())):
-        cells = _cleaned(cells)
         if name in columns:
             raise InputError(f"{path} has two columns named '{name}'. Rename or remove one.")
-        if name or any(cells):
-            columns[str(name or f"{UNNAMED}{position}")] = cells
+        if name or any(map(str.strip, cells)):
+            columns[str(name or f"{UNNAMED}{position}")] = _cleaned(cells)
     return Sheet(str(path), columns, numbers, short)
 
 
@@ -128,14 +127,15 @@ def _extent(cells: list[str]) -> int:
 
 
 def _header_position(rows: list[list[str]], hint: str) -> int:
-    """The first row that names the hinted column, or else the first that is about as wide and full as the data."""
+    """The first row that is about as wide and full as the data, unless a fuller one names the hinted column."""
     filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
     data = slice(len(rows) // 2, None)
     usual, extent = statistics.median_low(filled[data]), statistics.median_low(map(_extent, rows[data]))
     full = [at for at, count in enumerate(filled) if count > usual / 2]
     first = next((at for at in full if _extent(rows[at]) >= extent), full[0])
     key = hint.casefold()
-    return next((at for at in full if at <= first + 5 and key in (c.strip().casefold() for c in rows[at])), first)
+    fuller = (at for at in full if at <= first + 5 and filled[at] > filled[first] + (not rows[first][0].strip()))
+    return next((at for at in fuller if key in (cell.strip().casefold() for cell in rows[at])), first)
 
 
 def _lines(path: Path) -> Any:

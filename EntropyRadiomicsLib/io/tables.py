@@ -21,6 +21,7 @@ from EntropyRadiomicsLib.io.sources import listing
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
 _FEWEST_TO_TELL_ROWS_APART = 5
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
 
 
 def read_table(path: str | os.PathLike[str]) -> pd.DataFrame:
@@ -78,6 +79,7 @@ def read_features(source: TableSource, *, text_columns: Sequence[str] = ()) -> p
     frame = pd.DataFrame(columns)
     if not isinstance(source, pd.DataFrame):
         _refuse_duplicates(frame, sheet)
+        _refuse_totals(sheet)
     return frame
 
 
@@ -114,7 +116,7 @@ def _parsed(sheet: Sheet, name: str, mark: str | None, *, is_feature: bool) -> A
     is_diagnostic = name.startswith(names.DIAGNOSTICS)
     if is_diagnostic and name.endswith(("_modality", "_protocol")):
         return cells
-    values = numbers.plain_numbers(cells) if mark != "," else None
+    values = numbers.plain_numbers(cells) if mark in (".", None) else None
     if values is not None:
         return values
     try:
@@ -127,16 +129,18 @@ def _parsed(sheet: Sheet, name: str, mark: str | None, *, is_feature: bool) -> A
 
 
 def _table_mark(sheet: Sheet, skipped: Collection[str | None]) -> str | None:
-    """The decimal mark of most columns of numbers, by their first rows."""
+    """The decimal mark of nearly all columns of numbers, by their first rows."""
     starts = (cells[:20] for name, cells in sheet.columns.items() if name not in skipped)
     marks = [numbers.decimal_mark(cells) for cells in starts]
     commas, points = marks.count(","), marks.count(".")
+    if min(commas, points) > max(commas, points) / 10:
+        return numbers.EITHER
     return None if commas == points else "," if commas > points else "."
 
 
 def _with_points(cells: Sequence[str], mark: str | None) -> Sequence[str]:
     """A column of numbers with decimal commas, respelled; any other column as it is."""
-    if mark == "," or any("," in cell for cell in cells):
+    if mark not in (".", None) or any("," in cell for cell in cells):
         with suppress(numbers.NotANumber):
             return [new or old for new, old in zip(numbers.respelled(cells, mark), cells, strict=True)]
     return cells
@@ -157,6 +161,13 @@ def _refuse_duplicates(frame: pd.DataFrame, sheet: Sheet) -> None:
             patient = match_column(frame.columns, "patient")
             whose = f" (patient {cells[list(frame.columns).index(patient)]})" if patient else ""
             raise InputError(f"Row {number} of {sheet.name}{whose} is a duplicate of row {first[cells]}. Remove one.")
+
+
+def _refuse_totals(sheet: Sheet) -> None:
+    first = next(iter(sheet.columns.values()))
+    for number, cell in zip(sheet.rows[-3:], first[-3:], strict=True):
+        if _SUMMARY.fullmatch(cell):
+            raise InputError(f"Row {number} of {sheet.name} is a summary ('{cell}'), not a patient. Remove it.")
 
 
 def join_labels(

@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.io.raster import Raster, Unplaced, native
 from EntropyRadiomicsLib.io.sources import damaged
 
 _STACK_AXES = ("", "Z", "I", "Q")  # none, depth, and tifffile's two names for pages of no stated meaning
+_MALFORMED = (ValueError, LookupError, OSError, RuntimeError, ArithmeticError, AssertionError, struct.error, zlib.error)
 
 
 def read_tiff(path: Path) -> Raster:
@@ -29,17 +30,17 @@ def read_tiff(path: Path) -> Raster:
                     f"The pages of {path} are not the slices of one volume. Save one channel, size and time."
                 )
             _check_whole(file, path)
-            is_lossy = "JPEG" in page.compression.name
+            is_lossy = "JPEG" in tifffile.COMPRESSION(page.compression).name
             if page.compression not in tifffile.TIFF.DECOMPRESSORS or page.predictor > 2:
                 return Raster(str(path), _by_itk(path), is_lossy=is_lossy)
             array = np.moveaxis(series.asarray(), axes.index("S"), -1) if "S" in axes else series.asarray()
-            if page.photometric == tifffile.PHOTOMETRIC.PALETTE:
+            if page.photometric == tifffile.PHOTOMETRIC.PALETTE and page.colormap is not None:
                 array = (page.colormap.T >> 8).astype(np.uint8)[array]
             elif page.photometric == tifffile.PHOTOMETRIC.MINISWHITE and page.bitspersample <= 8:
                 array = ~array  # as Pillow reads a single page
     except InputError:
         raise
-    except (ValueError, LookupError, OSError, RuntimeError, struct.error, zlib.error) as error:
+    except _MALFORMED as error:
         raise damaged(path, str(error)) from error
     if array.dtype.kind == "c":
         raise InputError(f"{path} holds complex numbers. Save their magnitude as an image.")
@@ -48,7 +49,7 @@ def read_tiff(path: Path) -> Raster:
 
 def _check_whole(file: tifffile.TiffFile, path: Path) -> None:
     """tifffile reads a stack that is cut short as a shorter stack."""
-    file.filehandle.seek(file.pages.next_page_offset)
+    file.filehandle.seek(file.pages.next_page_offset or 0)
     is_last = file.filehandle.read(file.tiff.offsetsize) == bytes(file.tiff.offsetsize)
     declared = (file.imagej_metadata or {}).get("images", 0)
     if not is_last or file.series[0].size < declared * file.series[0].keyframe.size:

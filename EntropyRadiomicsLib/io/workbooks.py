@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384
 _BYTES_A_CELL = 60
+_MALFORMED = (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, ValueError, OSError, EOFError, RuntimeError)
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _CODED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
@@ -47,7 +48,7 @@ def workbook_lines(path: Path) -> Iterator[Line]:
                 yield number, [_text(cell) for cell in row] + [""] * (width - len(row))
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, ValueError, OSError, EOFError) as error:
+    except _MALFORMED as error:
         raise damaged(path, "it is not a whole xlsx workbook") from error
 
 

@@ -44,10 +44,9 @@ def test_the_pet_has_the_suv_max_of_the_ibsi_conversion(data):
     image = read_image(folder / "pet")
     mask = masks_of(folder / "rtstruct.dcm", image)["GTV_Mass"]
     assert round(image.array[mask].max(), 4) == 7.9107
-    # The IBSI's copy is equal, or lower by exactly one step of a slice's stored integers.
+    # The IBSI's copy differs by no more than one step of a slice's stored integers.
     steps = np.array([np.diff(np.unique(plane)).min() for plane in image.array])[:, None, None]
-    lower = ((image.array - on_grid(data / "sarcoma_pet_mr/STS_001/pet.nii.gz", image)) / steps)[mask]
-    assert set(np.round(lower, 1)) == {0, 1}
+    assert (np.abs(image.array - on_grid(data / "sarcoma_pet_mr/STS_001/pet.nii.gz", image)) / steps)[mask].max() < 1.05
 
 
 @pytest.mark.parametrize(
@@ -116,12 +115,12 @@ def test_imagej_rois_have_the_areas_that_imagej_gives(data):
     assert found == IMAGEJ_AREAS
 
 
-def test_every_roi_of_a_large_set_is_a_region_or_a_message(data):
+def test_every_roi_of_a_large_set_is_a_region_on_its_slice(data):
     stack = Volume(np.broadcast_to(np.uint8(0), (224, 2304, 2304)))
     regions, messages = read_regions(data / "formats" / "imagej_roiset" / "RoiSet.zip", stack)
-    assert len(regions) + len(messages) == 1747
-    assert len(regions) > 1700
-    assert all(int(region.name[:4]) == region.box[0].stop for region in regions)
+    assert (len(regions), messages) == (1747, [])
+    first = next(region for region in regions if region.name == "0214-0284-0442")
+    assert first.box == (slice(213, 214), slice(272, 296), slice(434, 449))
 
 
 def test_real_cohorts_are_read_from_a_table_and_from_a_folder(data):

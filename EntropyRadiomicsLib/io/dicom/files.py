@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pydicom
@@ -62,14 +62,17 @@ def sop_class(dataset: pydicom.FileDataset) -> pydicom.uid.UID:
     return dataset.get("SOPClassUID") or dataset.file_meta.MediaStorageSOPClassUID
 
 
-def is_segmentation(path: Path) -> bool:
-    """Whether a file is an RTSTRUCT or a SEG. One that is too damaged to tell is not, and fails when it is read."""
+def role(path: Path) -> Literal["image", "mask", "other"]:
+    """What a file is for. One that is too damaged to tell is taken for an image, so that reading it fails."""
     try:
         with parsing(path):
             meta = read_file_meta_info(path) if head(path, 132)[128:] == b"DICM" else pydicom.Dataset()
-            return (meta.get("MediaStorageSOPClassUID") or sop_class(read_header(path))) in (RTSTRUCT, *SEG)
+            kind = meta.get("MediaStorageSOPClassUID") or sop_class(read_header(path))
+            if kind in (RTSTRUCT, *SEG):
+                return "mask"
+            return "other" if kind.type == "SOP Class" and "Image Storage" not in kind.name else "image"
     except InputError:
-        return False
+        return "image"
 
 
 @dataclass(frozen=True)

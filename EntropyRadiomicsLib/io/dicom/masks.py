@@ -48,7 +48,7 @@ def referenced_series(source: Path) -> list[str]:
 
 
 def _segmentation(source: Path) -> Path | None:
-    found = [path for path in files.dicom_files(source) if files.is_segmentation(path)]
+    found = [path for path in files.dicom_files(source) if files.role(path) == "mask"]
     if len(found) > 1:
         raise InputError(f"{source} holds several segmentations: {listing(path.name for path in found)}. Give one.")
     return found[0] if found else None

@@ -39,7 +39,9 @@ def contour_segments(path: Path, dataset: pydicom.FileDataset, image: Volume, *,
 def _check_whole(path: Path, dataset: pydicom.FileDataset) -> None:
     """pydicom reads a sequence that is cut short as if it ended there."""
     raw = dataset.get_item(_ROI_CONTOURS, keep_deferred=True)
-    is_cut = raw is None or (raw.is_raw and raw.value_tell + raw.length > path.stat().st_size)
+    is_cut = raw is None or (
+        isinstance(raw, pydicom.dataelem.RawDataElement) and raw.value_tell + raw.length > path.stat().st_size
+    )
     if is_cut and not dataset.file_meta.TransferSyntaxUID.is_deflated:
         raise damaged(path, "its contours are cut short")
 

@@ -64,7 +64,7 @@ def _all_series(path: Path) -> dict[str, list[Frame]]:
                     series[str(dataset.get("SeriesInstanceUID"))].append(Frame(file, dataset, 0))
     if not series:
         raise InputError(
-            f"{path} holds no DICOM image. Give the folder of a series as the image, and an RTSTRUCT or SEG as the mask."
+            f"{path} holds no DICOM image. Give a series' folder as the image, and an RTSTRUCT or SEG as the mask."
         )
     return series
 
@@ -121,7 +121,7 @@ def _values(frames: list[Frame], name: str, modality: str | None) -> NDArray[Any
     if stored.dtype.kind in "iu" and not (np.concatenate([slopes, intercepts]) % 1).any():
         reach = max(-int(stored.min()), int(stored.max()), 1) * np.abs(slopes).max() + np.abs(intercepts).max()
         dtype = np.int16 if reach < 2**15 else np.int32 if reach < 2**31 else np.float64
-    values = stored.astype(dtype, copy=False)
+    values: NDArray[Any] = stored.astype(dtype, copy=False)
     for plane, slope, intercept in zip(values, slopes.astype(dtype), intercepts.astype(dtype), strict=True):
         plane *= slope
         plane += intercept

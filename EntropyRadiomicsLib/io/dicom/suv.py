@@ -28,6 +28,8 @@ def suv_factors(frames: list[Frame], name: str) -> NDArray[np.float64]:
     try:
         acquired = (_moment(one, "Acquisition") for one in datasets)
         first = min(filter(None, acquired), default=None)
+        if all(one.get("Units") == "BQML" and one.get("DecayCorrection") != "NONE" for one in datasets):
+            return np.full(len(datasets), _factor(datasets[0], first))  # all that it reads belongs to the series
         return np.array([_factor(one, first) for one in datasets])
     except _Unconvertible as error:
         raise InputError(

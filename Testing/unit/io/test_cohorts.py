@@ -8,7 +8,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.cohort import read_cohort, source_kind
 from EntropyRadiomicsLib.io.images import read_image, source_files
 from EntropyRadiomicsLib.io.regions import read_regions
-from Testing.unit.io.samples import blob, noise, slices, square, volume, write_rtstruct, write_series
+from Testing.unit.io.samples import blob, instance, noise, slices, square, volume, write_rtstruct, write_series
 
 
 def table(folder, text, name="cohort.csv"):
@@ -66,6 +66,12 @@ def test_a_missing_file_or_a_forgotten_mask_fails_only_its_case_and_only_when_re
     with pytest.raises(InputError, match="has no mask, though others have one"):
         read_regions(pickle.loads(pickle.dumps(second)).masks[""], volume())
     assert source_files(second.masks[""]) == []
+
+
+def test_a_sequence_with_no_mask_column_is_not_measured_whole_where_the_masked_one_is_missing(tmp_path):
+    _, case = read_cohort(table(tmp_path, "patient,image_a,mask_a,image_b\nA,1.nii,2.nii,3.nii\nB,,,4.nii\n")).cases
+    with pytest.raises(InputError, match="has no mask"):
+        read_regions(case.masks["b"], volume())
 
 
 def test_masks_under_another_heading_are_pointed_out(tmp_path):
@@ -174,5 +180,6 @@ def test_a_folder_for_each_patient_may_hold_dicom(tmp_path):
     for patient, series in (("A", "A/study/3 thorax"), ("B", "B")):
         write_series(slices(volume()), tmp_path / series)
         write_rtstruct(tmp_path / patient / "1-1.dcm", volume(), [("GTV", [square(1, 2, 2, 5, 5)])])
+    write_series([instance("1.2.840.10008.5.1.4.1.1.481.5", Modality="RTPLAN")], tmp_path / "A" / "plan")
     assert summary(read_cohort(tmp_path)) == ["A A/study/3 thorax A/1-1.dcm", "B B B/1-1.dcm"]
     assert [source_kind(tmp_path / name) for name in ("", "A/study", "B", "B/1-1.dcm")] == ["cohort", *["image"] * 3]

@@ -3,7 +3,7 @@ import pytest
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi, roiwrite
 
 from EntropyRadiomicsLib.core.errors import InputError
-from Testing.unit.io.samples import masks_of, noise, only_mask
+from Testing.unit.io.samples import masks_of, noise, only_mask, slices, volume, write_series
 
 PICTURE = noise((20, 24))
 
@@ -58,6 +58,8 @@ def test_what_encloses_no_pixels_of_the_image_gets_a_message(tmp_path):
             drawn(tmp_path, roi)
     with pytest.raises(InputError, match="which slice"):
         drawn(tmp_path, box(), noise())
+    with pytest.raises(InputError, match="order may differ"):
+        drawn(tmp_path, box(position=2), write_series(slices(volume()), tmp_path / "ct"))
 
 
 @pytest.mark.parametrize("name", ["a.roi", "RoiSet.zip"])

@@ -11,6 +11,7 @@ import tifffile
 from PIL import Image
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.images import read_image, source_files, write_volume
 from Testing.unit.io.samples import noise, save, volume
 
@@ -141,6 +142,17 @@ def test_a_truncated_file_is_refused_by_name(tmp_path, name, compressed, kept):
     path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept)])
     with pytest.raises(InputError, match=rf"{name}.*truncated"):
         read_image(path)
+
+
+def test_a_negative_spacing_is_a_flipped_axis(tmp_path):
+    path = save(volume(), tmp_path / "a.mha")
+    path.write_bytes(path.read_bytes().replace(b"ElementSpacing = ", b"ElementSpacing = -"))
+    assert_same(read_image(path), Volume.from_sitk(sitk.ReadImage(str(path))))
+
+
+def test_a_gzipped_nifti_is_not_mistaken_for_the_plain_one_beside_it(tmp_path):
+    save(Volume(noise() + 1), tmp_path / "a.nii")
+    assert_same(read_image(save(volume(), tmp_path / "a.nii.gz")), volume())
 
 
 def test_a_nifti_with_a_wrong_checksum_is_refused(tmp_path):

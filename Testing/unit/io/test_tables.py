@@ -84,6 +84,8 @@ def test_so_is_a_workbook_with_a_cover_sheet_a_title_and_ids_shown_with_zeros(tm
         (CLEAN.replace(",b,", ',"b,'), "Row 3 .* quote"),
         (CLEAN.replace("count", "mean"), "two columns named 'mean'"),
         ("patient,a,b,c,d,e\n" + "P1,1,2,3,4,5\n" * 2, r"Row 3 .*patient P1.* duplicate of row 2"),
+        ("patient;a;b;c\nP;1.200;0,5;0.5\n", r"column 'a'.*could be 1200 or 1.200"),
+        (CLEAN + "Total,,1235.375,1203\n", "Row 5 .* summary"),
         ("patient,mean\n", "no rows"),
         ("\n\n", "is empty"),
     ],
@@ -118,6 +120,10 @@ def test_beside_named_features_other_columns_stay_text(tmp_path):
 def test_ids_labels_and_a_row_index_are_never_numbers(tmp_path):
     found = read_features(table(tmp_path, ",ID,y,x\n0,01,0,2.5\n1,1,1,3\n"), text_columns=["id", "Y"])
     assert found.to_dict("list") == {"Unnamed: 0": ["0", "1"], "ID": ["01", "1"], "y": ["0", "1"], "x": [2.5, 3]}
+
+
+def test_a_class_called_patient_does_not_mark_the_header(tmp_path):
+    assert list(read_table(table(tmp_path, "ID,group,x\nA,control,1\nB,patient,2\n"))) == ["ID", "group", "x"]
 
 
 def test_a_column_is_found_in_other_letter_case_unless_that_is_ambiguous():
