@@ -27,7 +27,7 @@ def read_image(source: Source, *, mask: Source | None = None) -> Volume:
             and a bare array takes the grid of a mask of the same shape.
     """
     volume = _grey(read_raster(source, "The image", mask=mask))
-    if isinstance(source, np.ndarray) and mask is not None and not segmentation_format(mask):
+    if isinstance(source, np.ndarray) and mask is not None and not is_vector_or_dicom(mask):
         grid = read_raster(mask, "The mask").volume
         if not isinstance(grid, Unplaced) and grid.array.shape[:3] == volume.array.shape:
             volume = replace(grid, array=volume.array, modality=None)
@@ -53,10 +53,11 @@ def read_raster(source: Source, role: str, *, mask: Source | None = None) -> Ras
     raise InputError(f"{role} is a {type(source).__name__}. Give a path, a SimpleITK image or a numpy array.")
 
 
-def segmentation_format(source: Source) -> sources.Format | None:
-    """The format of a mask that may hold outlines or frames, and None for one that is plain voxels."""
-    kind = sources.file_format(sources.existing(source)) if isinstance(source, str | os.PathLike) else None
-    return kind if kind in ("dicom", "imagej") else None
+def is_vector_or_dicom(source: Source) -> bool:
+    """Whether a mask may hold outlines or frames, and not plain voxels."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    return sources.file_format(sources.existing(source)) in ("dicom", "imagej")
 
 
 def _read_file(path: Path, mask: Source | None) -> Raster:

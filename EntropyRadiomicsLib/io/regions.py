@@ -11,10 +11,10 @@ import numpy as np
 from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.images import read_raster, segmentation_format
+from EntropyRadiomicsLib.io.images import read_raster
 from EntropyRadiomicsLib.io.labelmaps import label_segments
 from EntropyRadiomicsLib.io.segments import Segment
-from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.io.sources import existing, file_format, listing
 
 _EMPTY = "is empty. Draw the region and save it again, or leave it out."
 
@@ -55,7 +55,7 @@ def read_regions(
 
 
 def _segments(source: Source, image: Volume, *, align: bool) -> list[Segment]:
-    kind = segmentation_format(source)
+    kind = file_format(existing(source)) if isinstance(source, str | os.PathLike) else None
     if kind == "imagej":
         from EntropyRadiomicsLib.io.imagej import imagej_segments
 

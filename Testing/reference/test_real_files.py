@@ -116,7 +116,7 @@ def test_imagej_rois_have_the_areas_that_imagej_gives(data):
 
 
 def test_every_roi_of_a_large_set_is_a_region_on_its_slice(data):
-    stack = Volume(np.broadcast_to(np.uint8(0), (224, 2304, 2304)))
+    stack = Volume(np.broadcast_to(np.uint8(0), (224, 2310, 2310)))
     regions, messages = read_regions(data / "formats" / "imagej_roiset" / "RoiSet.zip", stack)
     assert (len(regions), messages) == (1747, [])
     first = next(region for region in regions if region.name == "0214-0284-0442")

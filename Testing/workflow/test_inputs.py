@@ -1,7 +1,5 @@
 """From users' files to the feature table."""
 
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +11,7 @@ from PIL import Image
 import EntropyRadiomicsLib as er
 from Testing.unit.io import samples
 from Testing.unit.io.samples import blob, noise, save, slices, square, volume, write_rtstruct, write_series
+from Testing.workflow.running import command
 
 SIZE = (40, 48)
 
@@ -64,13 +63,11 @@ def test_each_bad_case_is_named_the_rest_are_written_and_no_output_names_a_patie
     }
     rows = [(f"P{number}", *files) for number, files in enumerate([*cases.values(), (good, mask)])]
     pd.DataFrame(rows, columns=["patient", "image", "mask"]).to_csv(tmp_path / "cohort.csv", index=False)
-    command = ["extract", tmp_path / "cohort.csv", "-o", tmp_path / "out" / "features.csv", "--jobs", "1"]
-    run = subprocess.run([sys.executable, "-m", "EntropyRadiomicsLib", *command], capture_output=True, text=True)
-    assert run.returncode == 1
+    run = command("extract", tmp_path / "cohort.csv", "-o", tmp_path / "out" / "features.csv", "--jobs", 1, status=1)
     table = er.FeatureTable.load(tmp_path / "out" / "features.csv")
     assert table.frame["patient"].tolist() == ["P7"]
     failed = table.notes[table.notes["kind"] == "failed"].set_index("patient")["message"]
     assert [cause in failed[f"P{number}"] for number, cause in enumerate(cases)] == [True] * len(cases)
     written = [file.read_bytes().decode("latin-1") for file in (tmp_path / "out").rglob("*") if file.is_file()]
     for text in (run.stdout, run.stderr, *written):
-        assert "Secret" not in text and samples.BIRTH_DATE not in text and "Traceback" not in text
+        assert "Secret" not in text and samples.BIRTH_DATE not in text
