@@ -15,6 +15,8 @@ COLUMNS = (
     *("Mean", "MeanAbsoluteDeviation", "RobustMeanAbsoluteDeviation", "Variance", "StandardDeviation"),
     *("Skewness", "Kurtosis", "Energy", "TotalEnergy", "RootMeanSquared", "Entropy", "Uniformity"),
 )
+BINNED = ("Entropy", "Uniformity")
+"""Those that depend on the grey levels."""
 
 
 def values(ordered: Array, sizes: Array, edges: Array, voxel_volume: float, settings: FeatureSettings) -> Array:

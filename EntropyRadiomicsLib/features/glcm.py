@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,8 @@ def work_space(top: int) -> Array:
 def glcm_features(cells: Array, top: int, with_mcc: bool, stand_ins: bool, work: Array, out: Array) -> None:
     """Write COLUMNS. What a constant level leaves undefined is NaN, or with `stand_ins` what PyRadiomics gives."""
     rows, columns, sums, differences = work[0], work[1], work[2], work[3]
-    low, high = top, 1
+    low: Any = top
+    high: Any = np.int64(0)  # with a literal, numba would compile each kernel that gets it twice
     total = products = squares = logs = most = 0.0
     for cell in cells:
         i, j, count = np.int64(cell["row"]), np.int64(cell["column"]), cell["count"]
@@ -50,7 +52,7 @@ def glcm_features(cells: Array, top: int, with_mcc: bool, stand_ins: bool, work:
     x_mean, x_variance, _, _, x_bits = _distribution(rows, low, high, total)
     y_mean, y_variance, _, _, y_bits = _distribution(columns, low, high, total)
     sum_mean, tendency, shade, prominence, sum_bits = _distribution(sums, 2 * low, 2 * high, total)
-    gap_mean, gap_variance, _, _, gap_bits = _distribution(differences, 0, high - low, total)
+    gap_mean, gap_variance, _, _, gap_bits = _distribution(differences, np.int64(0), high - low, total)
     inverse, plain, normal, moment, normal_moment = _inverse_differences(differences, high - low, top, total)
     bits = entropy(total, logs)
     covariance = 0.0

@@ -74,11 +74,8 @@ def _is_single_precision(ordered: Array) -> bool:
 
 def level_counts(ordered: Array, edges: Array) -> Array:
     """The voxels in each level."""
-    ends = np.empty(len(edges), np.int64)
-    ends[:-1] = ordered.searchsorted(edges[1:])
-    ends[-1] = len(ordered)
-    ends[1:] -= ends[:-1].copy()
-    return ends
+    bounds = np.concatenate([[0], ordered.searchsorted(edges[1:]), [len(ordered)]])
+    return bounds[1:] - bounds[:-1]
 
 
 def binning_warnings(ordered: Array, counts: Array, settings: FeatureSettings) -> list[str]:

@@ -17,7 +17,7 @@ from EntropyRadiomicsLib.features import firstorder, haralick
 from EntropyRadiomicsLib.features.catalogue import FAMILIES, check_name
 from EntropyRadiomicsLib.features.cells import Array, leaf
 from EntropyRadiomicsLib.features.levels import bin_edges, binning_warnings, level_counts
-from EntropyRadiomicsLib.features.neighbours import Shape, Stack, reach_in, with_border
+from EntropyRadiomicsLib.features.neighbours import Shape, Stack, flat_positions, reach_in, with_border
 from EntropyRadiomicsLib.features.region import Mask, flat_axis, intensities, region_stack
 from EntropyRadiomicsLib.features.texture import TEXTURE_FAMILIES, column_of, texture_values
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
@@ -46,7 +46,7 @@ def window_function(
     radii = tuple(0 if index == axis else min(radius, side - 1) for index, side in enumerate(mask.shape))
     sides = tuple(2 * each + 1 for each in radii)
     values = intensities(image, mask)
-    edges = _edges(np.sort(values), family != "firstorder" or feature in ("Entropy", "Uniformity"), settings)
+    edges = _edges(np.sort(values), family != "firstorder" or feature in firstorder.BINNED, settings)
     column = column_of(family, feature)
     if family == "firstorder":
         inside = with_border(mask, radii)
@@ -68,7 +68,8 @@ def window_function(
             return texture_values(stack, (family,), image.spacing, settings, with_mcc=feature == "MCC")[family]
 
     def of_centres(centres: Array) -> Array:
-        if not mask[tuple(centres.T)].all():
+        centres = np.asarray(centres, np.int64)
+        if (centres < 0).any() or not mask[tuple(centres.T)].all():
             raise InputError("The centre of each window must lie inside the mask.")
         size = max(1, _BLOCK_VOXELS // (math.prod(sides) * max(settings.distances) ** 2 + 64))
         blocks = [centres[start : start + size] for start in range(0, len(centres), size)]
@@ -103,7 +104,7 @@ def _windows(whole: Stack, centres: Array, sides: Shape, reach: Shape) -> Stack:
     shape = tuple(side + width for side, width in zip(sides, reach, strict=True))
     levels = np.zeros((len(centres) + 1) * math.prod(shape), np.uint16)
     at, starts = np.empty(len(centres) * math.prod(sides), np.int64), np.zeros(len(centres) + 1, np.int64)
-    corners = np.ravel_multi_index(tuple(centres.T), whole.shape)
+    corners = flat_positions(centres, whole.shape)
     _copy_windows(whole.levels, corners, _positions(sides, whole.shape), _positions(sides, shape), levels, at, starts)
     return Stack(levels, at[: starts[-1]], starts, shape, reach, whole.top)
 
@@ -111,7 +112,7 @@ def _windows(whole: Stack, centres: Array, sides: Shape, reach: Shape) -> Stack:
 @lru_cache(maxsize=8)
 def _positions(sides: Shape, shape: Shape) -> Array:
     """Where the voxels of a window in the first corner of a box are."""
-    return np.ravel_multi_index(tuple(np.indices(sides).reshape(3, -1)), shape)
+    return flat_positions(np.indices(sides).reshape(3, -1).T, shape)
 
 
 @leaf

@@ -66,11 +66,16 @@ class Stack:
 
 @lru_cache(maxsize=256)
 def _steps(distances: tuple[int, ...], reach: Shape, shape: Shape) -> Array:
-    return offsets(distances, reach) @ np.array([shape[1] * shape[2], shape[2], 1])
+    return flat_positions(offsets(distances, reach), shape)
+
+
+def flat_positions(indices: Array, shape: Shape) -> Array:
+    """Rows of (slice, row, column), which may be negative, as distances in a flattened box."""
+    return indices @ np.array([shape[1] * shape[2], shape[2], 1])
 
 
 def with_border(mask: Array, reach: Shape) -> Array:
-    """`numpy.pad` with zeros, in a twentieth of its time on a small lesion."""
+    """`numpy.pad` with zeros, without its overhead, which would show on a small lesion."""
     bordered = np.zeros([side + 2 * width for side, width in zip(mask.shape, reach, strict=True)], mask.dtype)
     bordered[tuple(slice(width, width + side) for side, width in zip(mask.shape, reach, strict=True))] = mask
     return bordered

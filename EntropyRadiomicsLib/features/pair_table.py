@@ -7,6 +7,8 @@ to the top level are pairs (0 is a predecessor outside the region), and column `
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from EntropyRadiomicsLib.features.cells import Array, inner
@@ -21,9 +23,10 @@ def find_keys(levels: Array, voxels: Array, step: int, top: int, width: int, pai
     """Write each voxel's place in the table at its position. Without `pairs`, they all go to column 0."""
     end = voxels[-1] + 1
     if step < _VECTOR or end - voxels[0] > _SPARSE * len(voxels):
-        for voxel in voxels:
+        key = np.uint32(0)
+        for voxel in voxels:  # along a row, the key just found need not be read back from memory
             at, back = np.uint64(voxel), np.uint64(voxel - step)
-            keys[at] = _key(levels[at], levels[back], keys[back], top, width, pairs)
+            key = keys[at] = _key(levels[at], levels[back], key if step == 1 else keys[back], top, width, pairs)
         return
     piece = step - step % _VECTOR  # no position in a piece depends on another, so the loop is vectorised
     for first in range(voxels[0], end, piece):
@@ -34,11 +37,12 @@ def find_keys(levels: Array, voxels: Array, step: int, top: int, width: int, pai
 
 
 @inner
-def _key(level: int, other: int, other_key: int, top: int, width: int, pairs: bool) -> np.uint32:
+def _key(level: int, other: int, other_key: Any, top: int, width: int, pairs: bool) -> np.uint32:
     """From the predecessor's level and key: in 32 bits, and without a branch, which the texture would decide."""
     row = np.uint32(np.int64(level) * width)
     in_pair = np.uint32(row + other * pairs)
-    in_run = np.uint32(max(other_key, np.uint32(row + top + 1)) + 1)
+    run_start: Any = np.uint32(row + top + 1)
+    in_run = np.uint32(max(other_key, run_start) + 1)
     return np.uint32(in_pair ^ ((in_pair ^ in_run) & np.uint32(0xFFFFFFFF * np.int64(level == other))))
 
 

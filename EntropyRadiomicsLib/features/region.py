@@ -62,22 +62,19 @@ def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> tuple[Measu
     return result, levels
 
 
-def measure_shape(region_mask: Volume, settings: FeatureSettings, *, dimensions: int | None = None) -> Measurements:
+def measure_shape(region_mask: Volume, settings: FeatureSettings) -> Measurements:
     """The chosen features of `shape_families`."""
     names, result = chosen(settings), Measurements()
-    for family in shape_families(region_mask, settings, dimensions):
+    for family in shape_families(region_mask, settings):
         found = (shape if family == "shape" else shape2d).measure(region_mask, convention=settings.convention)
         _add_chosen(result, found, family, names)
     return result
 
 
-def shape_families(region_mask: Volume, settings: FeatureSettings, dimensions: int | None) -> list[str]:
-    """`shape2D` in a picture and `shape` in a volume; with forced 2D, both for a lesion that lies in one slice.
-
-    `dimensions` are those of the whole image, which a cropped mask may not show.
-    """
+def shape_families(region_mask: Volume, settings: FeatureSettings) -> list[str]:
+    """`shape2D` in a picture and `shape` in a volume; with forced 2D, both for a lesion that lies in one slice."""
     axis = flat_axis(region_mask, settings)
-    if dimensions == 2 or (dimensions is None and region_mask.is_picture):
+    if region_mask.is_picture:
         families = ["shape2D"]
     elif axis is not None and np.count_nonzero(np.moveaxis(region_mask.array, axis, 0).any(axis=(1, 2))) == 1:
         families = ["shape", "shape2D"]
@@ -135,7 +132,7 @@ def _plan(settings: FeatureSettings) -> _Plan:
             columns.append((source, tuple(f"{family}_{name}" for name in names[family]), places))
             sources.update(known_as)
     textures = frozenset(source for source, _, _ in columns) - {"firstorder"}
-    binned = bool(textures or sources & {"Entropy", "Uniformity"})
+    binned = bool(textures or sources.intersection(firstorder.BINNED))
     return _Plan(tuple(columns), textures, "MCC" in sources, binned, names)
 
 

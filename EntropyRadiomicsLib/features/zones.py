@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -121,7 +122,7 @@ def _root(parents: Array, label: np.uint32) -> np.uint32:
 @inner
 def _gather_sizes(count: int, parents: Array, sizes: Array) -> int:
     """Move the size of each piece to the first piece of its zone. Returns the largest."""
-    largest = 0
+    largest: Any = np.int64(0)
     for label in range(count, 0, -1):
         size = sizes[label]
         sizes[label] = 0

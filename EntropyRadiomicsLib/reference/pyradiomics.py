@@ -17,7 +17,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.names import SHAPE_FAMILIES
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.features import haralick
+from EntropyRadiomicsLib.features import firstorder, haralick
 from EntropyRadiomicsLib.features.catalogue import chosen
 from EntropyRadiomicsLib.features.glcm import SYNONYMS
 from EntropyRadiomicsLib.features.levels import bin_edges, binning_warnings, level_counts
@@ -44,41 +44,39 @@ def measure(image: Volume, mask: NDArray[np.bool_], settings: FeatureSettings) -
     ordered = np.sort(intensities(image, mask))
     edges = bin_edges(ordered, settings)
     counts = level_counts(ordered, edges)
-    options = _options(image, settings)
-    plain = image.with_array(np.where(mask, image.array, 0).astype(np.float64))
-    binned = plain, options
-    if settings.convention != "pyradiomics" or settings.bin_start is not None:
-        levels = np.digitize(plain.array, edges).clip(1).astype(np.float64)
-        # It numbers its levels from the lowest that is occupied, so it needs a voxel in ours from the first.
-        if levels[mask].min() > 1:
-            raise InputError("PyRadiomics cannot start its bins below a region's intensities. Use the native engine.")
-        binned = image.with_array(levels), options | {"binWidth": 1, "binCount": None}
-
     sources = {
         f"{family}_{name}": _EQUALS.get((family, name), (family, name)) for family in names for name in names[family]
     }
+    options = _options(image, settings)
+    plain = binned = image.with_array(np.where(mask, image.array, 0).astype(np.float64)), options
+    if settings.convention != "pyradiomics" or settings.bin_start is not None:
+        if not counts[0]:
+            raise InputError("PyRadiomics cannot start its bins below a region's intensities. Use the native engine.")
+        levels = np.digitize(plain[0].array, edges).clip(1).astype(np.float64)
+        binned = image.with_array(levels), options | {"binWidth": 1, "binCount": None}
+
     wanted: dict[tuple[str, bool], list[str]] = {}
     for family, name in dict.fromkeys(sources.values()):
-        of_levels = binned[0] is not plain and (family != "firstorder" or name in ("Entropy", "Uniformity"))
+        of_levels = binned is not plain and (family != "firstorder" or name in firstorder.BINNED)
         wanted.setdefault((family, of_levels), []).append(name)
-    found = {}
+    found: dict[tuple[str, str], float] = {}
     for (family, of_levels), each in wanted.items():
-        source, its_options = binned if of_levels else (plain, options)
+        source, its_options = binned if of_levels else plain
         found |= {(family, name): value for name, value in _run(family, each, source, mask, its_options).items()}
     result = _measurements({column: found[source] for column, source in sources.items()})
     result.warnings += binning_warnings(ordered, counts, settings)
     return result, int(np.count_nonzero(counts))
 
 
-def measure_shape(region_mask: Volume, settings: FeatureSettings, *, dimensions: int | None = None) -> Measurements:
+def measure_shape(region_mask: Volume, settings: FeatureSettings) -> Measurements:
     """As `features.measure_shape`, but always from PyRadiomics' own mesh."""
     _refuse_what_it_lacks(settings)
     region = Region.from_mask("", region_mask.array)
     assert region is not None
     tight = region_mask.crop(region.box).with_array(region.mask.astype(np.uint8))
     options = {"force2D": True, "force2Ddimension": 0 if tight.is_picture else flat_axis(region_mask, settings) or 0}
-    values = {}
-    for family in shape_families(region_mask, settings, dimensions):
+    values: dict[str, float] = {}
+    for family in shape_families(region_mask, settings):
         found = _run(family, list(chosen(settings)[family]), tight, region.mask, options)
         values |= {f"{family}_{name}": value for name, value in found.items()}
     return _measurements(values)
@@ -170,11 +168,11 @@ def _measurements(values: dict[str, float]) -> Measurements:
 
 @contextmanager
 def _quietly() -> Iterator[Any]:
-    """The package, without its advice on the log and its numpy warnings."""
+    """The package, without its log and its numpy warnings. What it fails on comes back as NaN."""
     try:
         import radiomics.featureextractor
     except ImportError:
         raise InputError("PyRadiomics is not installed. Install `entropy-radiomics[reference]`.") from None
-    logging.getLogger("radiomics").setLevel(logging.ERROR)
+    logging.getLogger("radiomics").setLevel(logging.CRITICAL)
     with warnings.catch_warnings(action="ignore"):
         yield radiomics

@@ -57,6 +57,9 @@ TAGS = {
 }
 
 
+NO_RINGS = {"outer_rings": [], "inner_rings": []}
+
+
 def resampled(spacing, interpolator="linear"):
     return {"spacing": spacing, "interpolator": interpolator, "rounding": "nearest"}
 
@@ -90,7 +93,7 @@ def measured_by_tag(folder, preprocess, bins, space):
     found = {}
     for aggregation, weighting in (("avg", None), ("comb", "no_weighting")):
         settings = {**every, **bins, "convention": "ibsi", "force_2d": space == "2_5D", "weighting": weighting}
-        protocol = {"preprocess": preprocess, "features": settings, "entropy": None}
+        protocol = {"preprocess": preprocess, "features": settings, "entropy": None, "regions": NO_RINGS}
         row = er.extract(folder / "image.nii.gz", folder / "mask.nii.gz", protocol=protocol).iloc[0]
         for (group, family), names in TAGS.items():
             suffix = "" if family in ("shape", "firstorder") else f"_{space}"

@@ -1,6 +1,7 @@
 """First-order and texture values, of regions and of windows, against PyRadiomics as it runs."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import SimpleITK as sitk
 
@@ -54,6 +55,20 @@ def test_a_real_lesion_agrees_under_each_setting(data, variant):
     image, mask = cropped(folder / "prostate_phantom_subvolume.nrrd", folder / "prostate_phantom_subvolume-label.nrrd")
 
     assert not differences(image, mask, variant)
+
+
+@pytest.mark.parametrize(
+    ("cohort", "image", "mask", "every", "variants"),
+    [
+        ("brain_tumour_cheng", "image", "mask", 250, [{"bin_width": 25}, {"bin_count": 50}]),
+        ("sarcoma_pet_mr", "pet", "pet_mask", 13, [{"bin_width": 0.5}, {"bin_count": 32, "convention": "standard"}]),
+    ],
+)
+def test_lesions_of_real_cohorts_agree(data, cohort, image, mask, every, variants):
+    for _, row in pd.read_csv(data / cohort / "manifest.csv")[::every].iterrows():
+        lesion = cropped(data / cohort / row[image], data / cohort / row[mask])
+        for variant in variants:
+            assert not differences(*lesion, variant), (row["patient"], variant)
 
 
 def test_a_flat_region_gets_the_same_stand_ins():

@@ -138,3 +138,21 @@ def test_slices_far_apart_weigh_nothing_instead_of_leaving_no_pairs():
     in_plane = values(coarse, mask, weighting="euclidean", force_2d=True)
     assert not mismatches(found, {name: value for name, value in in_plane.items() if name.startswith("glcm")})
     assert np.isfinite(list(found.values())).all()
+
+
+def test_ibsi_leaves_a_voxel_without_neighbours_out_of_the_ngtdm():
+    image = Volume(np.array([[[1, 4, 2, 2, 0, 3]]]))
+    joined, with_lonely = np.arange(6).reshape(1, 1, 6) < 4, image.array > 0
+
+    expected = {name: value for name, value in values(image, joined, bin_width=1).items() if "ngtdm" in name}
+
+    assert not mismatches(values(image, with_lonely, bin_width=1, convention="ibsi"), expected)
+    assert mismatches(values(image, with_lonely, bin_width=1), expected)
+
+
+@pytest.mark.parametrize("density", [1, 0.5, 0.05])
+def test_long_rows_which_take_the_vector_path_equal_the_twin(density):
+    rng = np.random.default_rng(0)
+    image, mask = Volume(rng.integers(0, 75, (3, 6, 70))), rng.random((3, 6, 70)) < density
+
+    assert not mismatches(values(image, mask, **OPTIONAL, bin_width=25), twin.features(levels_of(image, mask, 25)))
