@@ -14,7 +14,7 @@ _LESION = {
     "SampEn": "Minus the log of the chance that two {}s which match at one corner match throughout.",
     "FuzzEn": "Minus the log of the mean similarity of two {}s, each less its own mean.",
     "PermEn": "The entropy of the order of the intensities in a {}, in all its orientations, corrected for size.",
-    "DispEn": "The entropy of the dark, middle and bright classes in a {}, in all its orientations, corrected for size.",
+    "DispEn": "The entropy of the intensity classes in a {}, in all its orientations, corrected for size.",
     "DistEn": "The entropy of the histogram of distances between {}s, in bins of a fixed share of the spread.",
     "EspEn": "Minus the log of the share of pairs of {}s that match at most of their positions.",
 }

@@ -33,7 +33,7 @@ from EntropyRadiomicsLib.entropy.tiles import FAR, alike_together
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
 
 _IN_A_BLOCK = (2, 4, 6)
-_LARGEST_SUM = 2**21
+_LARGEST_SUM = 2**28
 
 
 class Regions:

@@ -24,8 +24,10 @@ from EntropyRadiomicsLib.entropy.templates import (
     Floats,
     Integers,
     Mask,
+    Pixels,
     Templates,
     Undefined,
+    centred,
     find_templates,
     is_flat,
     pair_counts,
@@ -34,8 +36,10 @@ from EntropyRadiomicsLib.entropy.templates import (
 )
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 
-STEPS = 2**16
+STEPS = 2**10
 """Intensities are rounded to this many steps a standard deviation, which removes the round-off of a change of units."""
+TIE = 1e-5
+"""PermEn takes intensities for equal if they differ by no more than this many standard deviations."""
 FEWEST_TEMPLATES = 8
 
 _SMALLEST_SUM = 2.0**-40  # of similarities; the kernel's floor could be a part of less
@@ -68,7 +72,7 @@ class Scale:
         window = template_shape(scale, self.settings.dimensions)
         self.inside = slide(regions.mask, window, np.logical_and)
         self._means = slide(regions.values, window, np.add) / math.prod(window)
-        self._found: dict[int, tuple[Templates, Floats]] = {}
+        self._found: dict[int, Templates] = {}
 
     def measure(self, name: str) -> Result:
         """The value of each region, and a note if it is an estimate. Raises Undefined if none has a value."""
@@ -76,62 +80,66 @@ class Scale:
             raise Undefined(FLAT)
         side = template_side(name, self.settings)
         if side not in self._found:
-            templates = templates_of(self.inside, side, self.scale, self.settings)
-            self._found[side] = templates, np.rint(templates.gather(self._means) * STEPS)
-        templates, pixels = self._found[side]
+            self._found[side] = templates_of(self.inside, side, self.scale, self.settings)
+        templates = self._found[side]
         usable = is_usable(templates)
         if not usable.any():
             raise Undefined(TOO_SMALL)
-        values, note = _ESTIMATORS[name](self, templates, pixels)
+        values, note = _ESTIMATORS[name](self, templates)
         values = np.where(usable & np.isfinite(values), values, np.nan)
         if np.isnan(values).all():
             raise Undefined(FLAT_MEANS if name in ("DispEn", "DistEn") else NO_MATCH)
         return values, note
 
     @cached_property
+    def _steps(self) -> Pixels:
+        return np.rint(self._means * STEPS).astype(np.int32)
+
+    @cached_property
     def _spread(self) -> Spread:
         return self.regions.quadrants.spread(self._means, self.inside, self.scale)
 
-    def _restandardised(self, widening: Floats) -> tuple[Floats, Mask]:
+    def _restandardised(self, widening: Floats) -> tuple[Pixels, Mask]:
         """The means in steps of their own widened standard deviation, and the regions in which they vary."""
         mean, deviation, _ = self._spread
-        varies = deviation > 1 / STEPS
+        varies = deviation > TIE
         factor = np.where(varies, STEPS / (deviation * widening), 0)
-        return np.rint((self._means - np.where(varies, mean, 0)) * factor), varies.ravel()
+        steps = np.where(self.inside, (self._means - np.where(varies, mean, 0)) * factor, 0)
+        return np.rint(steps).astype(np.int32), varies.ravel()
 
-    def _sample(self, templates: Templates, pixels: Floats) -> Result:
-        reach = _reach(math.ceil(self.parameters.sample_r * STEPS) - 1)
+    def _sample(self, templates: Templates) -> Result:
+        reach = math.ceil(self.parameters.sample_r * STEPS) - 1
 
-        def totals(pixels: Floats, bounds: Integers) -> Floats | Integers:
+        def totals(pixels: Pixels, bounds: Integers) -> Floats | Integers:
             if self.parameters.sample_m == 1:
-                return pairs.matches(pixels, bounds, reach, len(pixels), positions=True) / [1, len(pixels)]
-            return self._with_corners(lambda part: pairs.matches(part, bounds, reach, len(part))[:, 0], pixels)
+                return pairs.matches_within(pixels, bounds, reach, len(pixels), positions=True) / [1, len(pixels)]
+            return self._with_corners(lambda part: pairs.matches_within(part, bounds, reach, len(part))[:, 0], pixels)
 
-        return self._log_ratio(totals, templates, pixels)
+        return self._log_ratio(totals, templates)
 
-    def _fuzzy(self, templates: Templates, pixels: Floats) -> Result:
+    def _fuzzy(self, templates: Templates) -> Result:
         divisor = 2 * (self.parameters.fuzzy_r * STEPS) ** 2
 
-        def totals(pixels: Floats, bounds: Integers) -> Floats:
-            def similarity(part: Floats) -> Floats:
-                return pairs.gaussian_sums(part - part.mean(axis=0), bounds, divisor)
+        def totals(pixels: Pixels, bounds: Integers) -> Floats:
+            def similarity(part: Pixels) -> Floats:
+                return pairs.gaussian_sums(centred(part), bounds, divisor * len(part) ** 2)
 
             if self.parameters.fuzzy_m == 1:
                 return np.column_stack((similarity(pixels), pair_counts(bounds)))
             return self._with_corners(similarity, pixels)
 
-        return self._log_ratio(totals, templates, pixels, nested=self.parameters.fuzzy_m == 1)
+        return self._log_ratio(totals, templates, nested=self.parameters.fuzzy_m == 1)
 
-    def _espinosa(self, templates: Templates, pixels: Floats) -> Result:
-        reach = _reach(math.floor(self.parameters.espinosa_r * STEPS))
-        needed = pairs.positions_needed(len(pixels), self.parameters.espinosa_share)
+    def _espinosa(self, templates: Templates) -> Result:
+        reach = math.floor(self.parameters.espinosa_r * STEPS)
+        needed = pairs.positions_needed(templates.offsets.size, self.parameters.espinosa_share)
 
-        def totals(pixels: Floats, bounds: Integers) -> Integers:
-            return np.column_stack((pairs.matches(pixels, bounds, reach, needed), pair_counts(bounds)))
+        def totals(pixels: Pixels, bounds: Integers) -> Integers:
+            return np.column_stack((pairs.matches_within(pixels, bounds, reach, needed), pair_counts(bounds)))
 
-        return self._log_ratio(totals, templates, pixels)
+        return self._log_ratio(totals, templates)
 
-    def _distribution(self, templates: Templates, _: Floats) -> Result:
+    def _distribution(self, templates: Templates) -> Result:
         bins, width = self.parameters.distribution_bins, self.parameters.distribution_width * STEPS
 
         def variance(counts: Floats) -> Floats:
@@ -148,11 +156,11 @@ class Scale:
         values, note = evaluate(statistic, templates.gather(means), templates, exact=self.settings.exact)
         return np.where(varies, values / math.log(bins), np.nan), note
 
-    def _permutation(self, templates: Templates, pixels: Floats) -> Result:
-        entropy = self._patterns(patterns.ranks(pixels, tolerance=1), len(pixels), templates)
-        return entropy / math.lgamma(len(pixels) + 1), ""
+    def _permutation(self, templates: Templates) -> Result:
+        ranks = patterns.ranks(templates.gather(self._means), TIE)
+        return self._patterns(ranks, len(ranks), templates) / math.lgamma(len(ranks) + 1), ""
 
-    def _dispersion(self, templates: Templates, _: Floats) -> Result:
+    def _dispersion(self, templates: Templates) -> Result:
         classes, width = self.parameters.dispersion_classes, self.parameters.dispersion_width * STEPS
         means, varies = self._restandardised(self.regions.widening)
         symbols = (means / width + classes / 2).clip(0, classes - 1).astype(np.int8)
@@ -163,23 +171,21 @@ class Scale:
         cells = quadrants.cells(self.inside.shape, self.scale * (1 + self.parameters.delay)).take(templates.anchors)
         return jackknife(*patterns.symmetric_entropy(symbols, base, templates.sizes.sum(axis=1), cells, quadrants.kept))
 
-    def _with_corners(self, total: Callable[[Floats], Any], pixels: Floats) -> Floats:
+    def _with_corners(self, total: Callable[[Pixels], Any], pixels: Pixels) -> Floats:
         """By group: the total of whole templates, and the mean total of the smaller templates at their corners."""
         dimensions = self.settings.dimensions
         positions = np.arange(len(pixels)).reshape([round(len(pixels) ** (1 / dimensions))] * dimensions)
         corners = itertools.product((slice(-1), slice(1, None)), repeat=dimensions)
         return np.column_stack((total(pixels), np.mean([total(pixels[positions[c].ravel()]) for c in corners], axis=0)))
 
-    def _log_ratio(
-        self, totals: Callable[..., Any], templates: Templates, pixels: Floats, nested: bool = True
-    ) -> Result:
+    def _log_ratio(self, totals: Callable[..., Any], templates: Templates, *, nested: bool = True) -> Result:
         """ln(B / A), where `totals` gives A and B. If `nested`, a pair adds to A only if it adds a whole 1 to B."""
         statistic = Statistic(
             totals,
             lambda sums: np.where(sums[:, 0] > _SMALLEST_SUM, np.log(sums[:, 1] / sums[:, 0]), np.nan),
             lambda sums: 1 / sums[:, 0] + (-1 if nested else 1) / sums[:, 1],
         )
-        return evaluate(statistic, pixels, templates, exact=self.settings.exact)
+        return evaluate(statistic, templates.gather(self._steps), templates, exact=self.settings.exact)
 
 
 _ESTIMATORS = {
@@ -212,8 +218,3 @@ def fits(mask: Mask, name: str, scale: int, settings: EntropySettings) -> bool:
     """Whether a region is large enough for a measure at a scale."""
     inside = slide(mask, template_shape(scale, settings.dimensions), np.logical_and)
     return bool(is_usable(templates_of(inside, template_side(name, settings), scale, settings)).all())
-
-
-def _reach(steps: int) -> Callable[[Any], tuple[Any, Any]]:
-    """Codes match if they differ by at most this."""
-    return lambda codes: (codes - steps, np.full_like(codes, 2 * steps + 1))

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from EntropyRadiomicsLib.entropy import pairs
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels
+from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels, centred
 from EntropyRadiomicsLib.entropy.tiles import alike_together
 
 SECOND_IS_A_DISTANCE = ("sigmoid", "modsampen", "trapezoidal2")
@@ -21,7 +21,6 @@ _NEGLIGIBLE_EXPONENT = 30
 # The pixels' range, in widths of the Gaussian, up to which 30 bits are fine enough. Errors average out over templates.
 _WIDEST_FOR_ONE_PAIR = 128
 _WIDEST = 2**24
-_MOST_WHOLE_POSITIONS = 100  # times a pixel of 22 bits, this stays within 30
 
 
 def _ramp(d: Floats, top: float, foot: float) -> Floats:
@@ -58,23 +57,20 @@ def log_total_similarity(pixels: Pixels, bounds: Integers, name: str, r: float, 
     Args:
         step: The intensity that one unit of the pixels stands for.
     """
-    if len(pixels) > _MOST_WHOLE_POSITIONS:
-        pixels = pixels.astype(float)
-    centred, step, chosen = pixels * len(pixels), step / len(pixels), None
-    centred -= pixels.sum(axis=0, dtype=pixels.dtype)  # whole pixels stay whole
+    pixels, step, chosen = centred(pixels), step / len(pixels), None
     if name == "gaussian" or (name == "default" and r2 == 2):
         divisor = (2 * r**2 if name == "gaussian" else r) / step**2
-        width = np.ptp(centred) / math.sqrt(divisor)
-        total = pairs.gaussian_sums(centred, bounds, divisor, sort=True).sum() if width < _WIDEST else 0
-        averaged = math.sqrt(1 + min(total, centred.shape[1]))
-        if total > _SMALLEST_SUM and (centred.dtype.kind == "i" or width < _WIDEST_FOR_ONE_PAIR * averaged):
+        width = np.ptp(pixels) / math.sqrt(divisor)
+        total = pairs.gaussian_sums(pixels, bounds, divisor, sort=True).sum() if width < _WIDEST else 0
+        averaged = math.sqrt(1 + min(total, pixels.shape[1]))
+        if total > _SMALLEST_SUM and (pixels.dtype.kind == "i" or width < _WIDEST_FOR_ONE_PAIR * averaged):
             return math.log(total)
-        centred = centred.take(alike_together(centred, bounds), axis=1)
-        chosen = pairs.closest(centred, bounds, slack=math.sqrt(_NEGLIGIBLE_EXPONENT * divisor))
+        pixels = pixels.take(alike_together(pixels, bounds), axis=1)
+        chosen = pairs.closest(pixels, bounds, slack=math.sqrt(_NEGLIGIBLE_EXPONENT * divisor))
     elif name == "gudermannian":  # EntropyHub divides by each template's greatest similarity to a later one
-        centred, bounds = centred[:, ::-1], bounds[-1] - bounds[::-1]
+        pixels, bounds = pixels[:, ::-1], bounds[-1] - bounds[::-1]
     total = -math.inf
-    for distances, counts in pairs.distances(centred, bounds, chosen):
+    for distances, counts in pairs.distances(pixels, bounds, chosen):
         logs = _LOG_SIMILARITY[name](distances * step, r, r2)
         if name == "gudermannian":
             logs -= np.repeat(np.maximum.reduceat(logs, np.cumsum(counts) - counts), counts)

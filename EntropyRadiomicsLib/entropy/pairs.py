@@ -32,7 +32,7 @@ _UNWEIGHTED = np.empty(0, np.float32)
 
 
 def matches(
-    codes: Pixels, bounds: Integers, reach: Reach, needed: int, *, dtype: type = np.int32, positions: bool = False
+    codes: Pixels, bounds: Integers, reach: Reach, needed: int, *, dtype: type, positions: bool = False
 ) -> Integers:
     """By group: the pairs that match at `needed` positions or more and, if asked for, all matching positions.
 
@@ -44,37 +44,53 @@ def matches(
     return counts if positions else counts[:, :1]
 
 
+def matches_within(codes: Pixels, bounds: Integers, steps: int, needed: int, *, positions: bool = False) -> Integers:
+    """`matches`, where codes match if they differ by at most `steps`."""
+    short = max(codes.max(), -codes.min()) + steps < FAR[np.int16] // 2 and len(codes) * WIDTH < FAR[np.int16]
+    return matches(
+        codes,
+        bounds,
+        lambda tiled: (tiled - steps, np.full_like(tiled, 2 * steps + 1)),
+        needed,
+        dtype=np.int16 if short else np.int32,
+        positions=positions,
+    )
+
+
 def positions_needed(positions: int, share: float) -> int:
     """The fewest positions that make up at least this share of a template."""
     return next(count for count in range(1, positions + 1) if count / positions >= share)
 
 
 def histogram(pixels: Pixels, bounds: Integers, *, start: float, width: float, bins: int) -> Integers:
-    """By group: the pairs in each bin of distances. None may be below `start`; the last bin is open-ended.
-
-    With integer pixels, both ends of the histogram must be whole too. A distance is then on an edge or at least 1 / bins
-    from it, which 16 bits may be enough to tell apart.
-    """
-    low = float(pixels.min())
+    """By group: the pairs in each bin of distances. None may be below `start`; the last bin is open-ended."""
+    low, whole = float(pixels.min()), pixels.dtype.kind == "i"
     span = max(pixels.max() - low, start + bins * width) / width
-    shifts = {dtype: math.floor(math.log2(0.99 * far / span)) for dtype, far in FAR.items()}
-    dtype = (
-        np.int16 if pixels.dtype.kind == "i" and 2 ** shifts[np.int16] >= 2 * _EDGE_SLACK * bins * width else np.int32
-    )
-    factor, parts = 2 ** shifts[dtype] / width, _parts(bounds)
+    for dtype in (np.int16, np.int32):
+        shift = math.floor(math.log2(0.99 * FAR[dtype] / span))
+        factor = 2**shift / width
+        unrounded = whole and shift >= 0 and factor.is_integer()
+        # Between whole ends, a whole distance is on an edge or at least 1 / bins from it.
+        if unrounded or (whole and round(float(bins * width), 9).is_integer() and factor >= 2 * _EDGE_SLACK * bins):
+            break
     tiles = make_tiles(pixels, bounds, dtype, factor=factor, origin=low)
-    arguments = round(start * factor) - _EDGE_SLACK, shifts[dtype], aligned((parts, WIDTH, WIDTH), np.int8)
-    below = _run(kernels.count_below, tiles, bounds, (bins - 1,), np.int64, *arguments)
+    origin = round(start * factor) - (0 if unrounded else _EDGE_SLACK)
+    scratch = aligned((_parts(bounds), WIDTH, WIDTH), np.int8)
+    below = _run(kernels.count_below, tiles, bounds, (bins - 1,), np.int64, origin, shift, scratch)
     counts = np.column_stack((below, pair_counts(bounds)))
     counts[:, 1:] -= below
     return counts
 
 
 def gaussian_sums(pixels: Pixels, bounds: Integers, divisor: float, *, sort: bool = False) -> Floats:
-    """By group: the sum of exp(−d² / divisor). Distances have 30 bits of the pixels' range, and integers are exact."""
+    """By group: the sum of exp(−d² / divisor). Distances have 30 bits of the pixels' range, and integers are exact.
+
+    Args:
+        sort: Put like templates together first, which pays where most pairs are far apart or equal.
+    """
     low, reach = float(pixels.min()), math.sqrt(kernels.SMALLEST_POWER * divisor)
     if pixels.dtype.kind == "i" and divisor >= 1 and max(pixels.max() - low, reach) < FAR[np.int16]:
-        if len(pixels) == 4 and len(bounds) == 2:
+        if sort and len(pixels) == 4 and len(bounds) == 2:
             return _merged_gaussian_sum(pixels, divisor)
         return _gaussian_sums(make_tiles(pixels, bounds, np.int16, origin=low, sort=sort), bounds, divisor)
     tiles, factor = _finest_tiles(pixels, bounds, at_least=reach, sort=sort)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Templates, pair_counts
+from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels, Templates, pair_counts
 
 EXACT_PAIRS = 500_000_000
 """A value with more pairs than this may be estimated."""
@@ -32,12 +32,12 @@ class Statistic(NamedTuple):
         variance: From totals by region, an upper bound of the value's variance if the pairs were drawn at random.
     """
 
-    totals: Callable[[Floats, Integers], Floats | Integers]
+    totals: Callable[[Pixels, Integers], Floats | Integers]
     value: Callable[[Floats], Floats]
     variance: Callable[[Floats], Floats]
 
 
-def evaluate(statistic: Statistic, pixels: Floats, templates: Templates, *, exact: bool) -> tuple[Floats, str]:
+def evaluate(statistic: Statistic, pixels: Pixels, templates: Templates, *, exact: bool) -> tuple[Floats, str]:
     """The value by region, and a note if it is an estimate. Only a single region is ever estimated."""
     pairs = int(templates.pairs.sum())
     wanted = _FIRST_PAIRS if pairs > EXACT_PAIRS and not exact and len(templates.sizes) == 1 else pairs
@@ -49,7 +49,7 @@ def evaluate(statistic: Statistic, pixels: Floats, templates: Templates, *, exac
         shortfall = float((statistic.variance(totals * used / pairs) / (_STANDARD_ERROR * value) ** 2)[0])
         if shortfall <= 1:
             return value, f"estimated to within 0.1% from {used:,} of {pairs:,} pairs of templates, with a fixed seed"
-        wanted = int(used * (min(1.25 * shortfall, 100) if np.isfinite(shortfall) else 10))
+        wanted = int(used * (1.2 * shortfall if np.isfinite(shortfall) else 10))
     totals = statistic.totals(pixels, templates.bounds).reshape(*templates.sizes.shape, -1)
     return statistic.value(totals.sum(axis=1, dtype=float)), ""
 
@@ -61,7 +61,7 @@ def _shuffled(bounds: Integers) -> Integers:
     return order
 
 
-def _sample(statistic: Statistic, pixels: Floats, bounds: Integers, share: float) -> tuple[Floats, int]:
+def _sample(statistic: Statistic, pixels: Pixels, bounds: Integers, share: float) -> tuple[Floats, int]:
     """The totals of all pairs, estimated from about this share of them, and the number of pairs that were used."""
     sizes = np.diff(bounds)
     parts = np.clip(sizes // _SMALLEST_PART, 1, int(1 / share))

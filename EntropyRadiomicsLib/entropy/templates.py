@@ -75,6 +75,15 @@ def pair_counts(bounds: Integers) -> Integers:
     return sizes * (sizes - 1) // 2
 
 
+def centred(pixels: Pixels) -> Pixels:
+    """Each template less its own mean, times the number of positions, so that whole pixels stay whole if they fit."""
+    if pixels.dtype.kind == "i" and int(max(pixels.max(), -pixels.min())) * len(pixels) >= 2**28:
+        pixels = pixels.astype(float)
+    scaled = pixels * len(pixels)
+    scaled -= pixels.sum(axis=0, dtype=pixels.dtype)
+    return scaled
+
+
 def is_flat(low: Any, high: Any) -> Any:
     """Whether the extremes of a region differ by no more than round-off."""
     return high - low <= 1e-13 * np.maximum(abs(low), abs(high))

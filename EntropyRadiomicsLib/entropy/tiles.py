@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any, NamedTuple
 
@@ -61,7 +62,7 @@ def aligned(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
 def alike_together(pixels: Pixels, bounds: Integers) -> Integers:
     """A k-d tree order for the templates of each group. Tiles then have small boxes, and many pairs can be skipped."""
     keys = np.arange(pixels.shape[1])
-    for start, stop in zip(bounds[:-1], bounds[1:], strict=True):
+    for start, stop in itertools.pairwise(bounds):
         if stop - start < _SORTED_FROM:
             continue
         group, size = keys[start:stop], WIDTH

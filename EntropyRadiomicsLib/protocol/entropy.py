@@ -52,18 +52,18 @@ class LesionParameters(Settings):
 
     delay: Delay = 1
     sample_m: int = Field(1, ge=1, le=3, description="SampEn: the side of the smaller template, in pixels.")
-    sample_r: float = Field(0.5, ge=0.01, le=10, description="SampEn: pixels closer than this many SD match.")
+    sample_r: float = Field(0.5, ge=0.05, le=10, description="SampEn: pixels closer than this many SD match.")
     fuzzy_m: int = Field(1, ge=1, le=3, description="FuzzEn: the side of the smaller template, in pixels.")
-    fuzzy_r: float = Field(0.5, ge=0.01, le=10, description="FuzzEn: the width of the Gaussian membership, in SD.")
+    fuzzy_r: float = Field(0.5, ge=0.05, le=10, description="FuzzEn: the width of the Gaussian membership, in SD.")
     dispersion_classes: Classes = 3
     dispersion_width: float = Field(
-        2.5, ge=0.01, le=10, description="DispEn: the width of a class, in SD; the outer two are open-ended."
+        2.5, ge=0.05, le=10, description="DispEn: the width of a class, in SD; the outer two are open-ended."
     )
     distribution_m: int = Field(2, ge=1, le=4, description="DistEn: the template's side in pixels.")
     distribution_bins: int = Field(5, ge=2, le=100, description="DistEn: the number of bins; the last is open-ended.")
-    distribution_width: float = Field(0.25, ge=0.01, le=10, description="DistEn: the width of a bin, in SD.")
+    distribution_width: float = Field(0.25, ge=0.05, le=10, description="DistEn: the width of a bin, in SD.")
     espinosa_m: int = Field(2, ge=1, le=4, description="EspEn: the template's side in pixels.")
-    espinosa_r: float = Field(0.5, ge=0.01, le=10, description="EspEn: pixels within this many SD match.")
+    espinosa_r: float = Field(0.5, ge=0.05, le=10, description="EspEn: pixels within this many SD match.")
     espinosa_share: Share = 0.7
 
 

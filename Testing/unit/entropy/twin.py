@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial.distance import pdist
 
-STEPS = 2**16
+STEPS = 2**10
 
 
 def example(seed, shape, *, sigma=1.0, levels=None, cover=0.8):
@@ -153,7 +153,8 @@ def lesion(pixels, mask, name, scale, *, dimensions=2, m=1, delay=1):
         mean, deviation, own = _spread(values, scale, mask, dimensions)
         unit = deviation * (own if name == "DistEn" else widening)
         values = {place: (value - mean) / unit for place, value in values.items()}
-    values = {place: round(value * STEPS) / STEPS for place, value in values.items()}
+    if name != "PermEn":
+        values = {place: round(value * STEPS) / STEPS for place, value in values.items()}
     templates = _templates(values, _box(m + 1 if name in ("SampEn", "FuzzEn") else 2, dimensions), scale * delay)
     groups = _groups(templates, scale, dimensions)
     if len(templates) < 8 or not groups:
@@ -172,5 +173,5 @@ def lesion(pixels, mask, name, scale, *, dimensions=2, m=1, delay=1):
     if name == "DispEn":
         patterns = {place: np.digitize(template, [-1.25, 1.25]) for place, template in templates.items()}
         return _pattern_entropy(patterns, scale * (1 + delay), mask, dimensions)
-    ranks = {place: (t[..., None] - t.ravel() > 1 / STEPS).sum(axis=-1) for place, t in templates.items()}
+    ranks = {place: (t[..., None] - t.ravel() > 1e-5).sum(axis=-1) for place, t in templates.items()}
     return _pattern_entropy(ranks, scale * (1 + delay), mask, dimensions) / math.log(math.factorial(2**dimensions))
