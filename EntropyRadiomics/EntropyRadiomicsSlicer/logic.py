@@ -76,13 +76,14 @@ class Logic:
         protocol: ProtocolChoice = "default",
         patientColumn: str = "patient",
         labels: PathName | None = None,
+        segments: Sequence[str] | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
         wait: bool = True,
     ) -> Any:
         """Measure a cohort table or folder into the file `output`, and return its table node. A rerun resumes."""
         arguments = {"cohort": absolute(cohort), "output": absolute(output), "protocol": protocolArguments(protocol)}
-        arguments |= {"options": {"patient": patientColumn, "labels": absolute(labels)}}
+        arguments |= {"options": {"patient": patientColumn, "segment": segments, "labels": absolute(labels)}}
         arguments |= {"cores": {"jobs": jobs, "scheduler": scheduler}}
         receive = partial(_addTable, "Study", _("Features of {name}").format(name=Path(cohort).name))
         return submit("extract_cohort", _("Measuring"), arguments, receive, wait=wait)
@@ -151,11 +152,12 @@ class Logic:
         protocol: ProtocolChoice = "default",
         patientColumn: str = "patient",
         labels: PathName | None = None,
+        segments: Sequence[str] | None = None,
         jobs: int | None = None,
         wait: bool = True,
     ) -> Any:
         """Read every case without measuring it, and return a table node of what was found."""
-        options = {"patient": patientColumn, "labels": absolute(labels), "jobs": jobs}
+        options = {"patient": patientColumn, "segment": segments, "labels": absolute(labels), "jobs": jobs}
         arguments = {"cohort": absolute(cohort), "protocol": protocolArguments(protocol), "options": options}
         receive = partial(_addTable, "Study", _("Check of {name}").format(name=Path(cohort).name))
         return submit("check_cohort", _("Checking"), arguments, receive, wait=wait)
@@ -185,7 +187,12 @@ class Logic:
         The study folder is by default a new one beside the source. The protocol is by default the one that measured
         a feature table, or else `default`.
         """
-        options = {"patient": patientColumn, "covariates": covariates, "site": site, "segment": segments}
+        options: dict[str, Any] = {
+            "patient": patientColumn,
+            "covariates": covariates,
+            "site": site,
+            "segment": segments,
+        }
         options |= {"labels": absolute(labels), "external": absolute(external), "second_reader": absolute(secondReader)}
         arguments = {
             "source": absolute(source),
@@ -197,10 +204,11 @@ class Logic:
         receive = partial(Result.add, "Study", _("Study of {name}").format(name=label))
         return submit("run_study", _("Running the study"), arguments, receive, wait=wait)
 
-    def runDemo(self, outputDirectory: PathName, *, wait: bool = True) -> Any:
+    def runDemo(self, outputDirectory: PathName, *, protocol: ProtocolChoice = "default", wait: bool = True) -> Any:
         """Study a synthetic cohort, which is written to `phantoms` in the study folder. Returns its `Result`."""
         receive = partial(Result.add, "Study", _("Study of phantoms"))
-        return submit("run_demo", _("Running the study"), {"output": absolute(outputDirectory)}, receive, wait=wait)
+        arguments = {"output": absolute(outputDirectory), "protocol": protocolArguments(protocol)}
+        return submit("run_demo", _("Running the study"), arguments, receive, wait=wait)
 
     def predict(
         self,

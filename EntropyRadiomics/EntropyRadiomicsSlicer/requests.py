@@ -97,7 +97,7 @@ def _installation() -> Job:
     if not hasattr(slicer, "app") or slicer.util.mainWindow() is None:
         raise UserError(_("The Python packages are not installed. Call logic.installDependencies() once."))
     question = _(
-        "Entropy Radiomics needs some Python packages. They are downloaded from PyPI (about 250 MB) into a folder of "
+        "Entropy Radiomics needs some Python packages. They are downloaded from PyPI (about 200 MB) into a folder of "
         "their own, and Slicer itself is not changed:\n\n{folder}\n\nInstall them now?"
     )
     if not slicer.util.confirmOkCancelDisplay(question.format(folder=packages.folder())):

@@ -13,6 +13,8 @@ import slicer
 from EntropyRadiomicsSlicer import sample
 from EntropyRadiomicsSlicer.logic import Logic
 
+QUICK_PROTOCOL = {"analysis": {"validation": {"repeats": 1}, "classifiers": [{"method": "logistic"}]}}
+
 
 def checkMeasuring(test: unittest.TestCase, logic: Logic) -> None:
     """The mean equals that of the voxels which Slicer itself puts in the segment, in the table and in an export."""
@@ -35,7 +37,7 @@ def checkMeasuring(test: unittest.TestCase, logic: Logic) -> None:
 def checkStudying(test: unittest.TestCase, logic: Logic) -> None:
     """A study of phantoms, which starts child processes, gives a model that recognises the sample's class."""
     with tempfile.TemporaryDirectory() as folder:
-        result = logic.runDemo(folder)
+        result = logic.runDemo(folder, protocol=QUICK_PROTOCOL)
         test.assertIn("ROC curves", result.charts)
         test.assertTrue(Path(folder, "report.html").is_file())
         tableNode = logic.predict(Path(folder, "model.ermodel"), *sample.load())

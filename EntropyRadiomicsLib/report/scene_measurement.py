@@ -98,7 +98,7 @@ def _gaps(table: FeatureTable, regions: list[str]) -> list[str]:
 def _feature_lines(table: FeatureTable, features: dict[str, names.FeatureName], regions: list[str]) -> Table:
     """The lesion's features before its rings', and entropies first, as in the chart."""
     order = sorted(features, key=lambda c: (bool(features[c].ring), features[c].family not in names.ENTROPY_FAMILIES))
-    reasons = defaultdict(dict)
+    reasons: dict[str, dict[str, None]] = defaultdict(dict)
     for note in table.note_list:
         reasons[note.feature][note.message] = None
     entries = [describe(column) for column in order]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -14,20 +15,32 @@ from EntropyRadiomicsLib.learning.results import Performance
 from EntropyRadiomicsLib.report import scene
 from EntropyRadiomicsLib.report.scene import Chart, Page
 from EntropyRadiomicsLib.report.scene_study import performance_tables, roc_chart
-from EntropyRadiomicsLib.report.wording import interval, listed, scores
+from EntropyRadiomicsLib.report.wording import interval, scores
 
 MOST_REGIONS_IN_WORDS = 6
 _CONTRIBUTION = re.compile(r"(.+?) ([+-][\d.e+-]+)(?:; |$)")
+
+
+class _Verdict(NamedTuple):
+    title: str
+    predicted: str
+    shares: dict[str, float]
 
 
 def model_sentences(model: TrainedModel) -> list[str]:
     """What the model predicts, and how well it did on patients that it had not seen."""
     summary = model.summary
     return [
-        f"This model predicts {model.label_column}: {listed(model.classes)}.",
-        f"In {summary['design']} of {summary['patients']:,} patients, its AUC was {interval(**summary['auc'])} and its "
-        f"accuracy {interval(**summary['accuracy'], percent=True)}, with 95% intervals.",
+        f"This model predicts {model.label_column} ({', '.join(model.classes)}).",
+        f"Its study had {summary['patients']:,} patients and used {summary['design']}.",
+        f"On patients that it had not seen, {_figures(summary)}; the brackets hold 95% intervals.",
+        *(f"In the {name} test, {_figures(test)}." for name, test in summary["tests"].items()),
     ]
+
+
+def _figures(summary: dict[str, Any]) -> str:
+    auc = interval(**summary["auc"]) if summary["auc"] else "undefined"
+    return f"the AUC was {auc} and the accuracy {interval(**summary['accuracy'], percent=True)}"
 
 
 def prediction_page(
@@ -38,7 +51,7 @@ def prediction_page(
     probabilities = [
         {"Region": title, "Predicted": predicted}
         | {f"Probability of {name}": scores(share, percent=True)[0] for name, share in shares.items()}
-        for title, (predicted, shares) in verdicts.items()
+        for title, predicted, shares in verdicts
     ]
     tables = [
         scene.readable_table("Probabilities", pd.DataFrame(probabilities)),
@@ -47,8 +60,8 @@ def prediction_page(
     ]
     summary, charts = [f"Scored {len(predictions):,} regions."], []
     if len(verdicts) <= MOST_REGIONS_IN_WORDS:
-        summary = [_sentence(title, *verdict) for title, verdict in verdicts.items()]
-        charts = [_probability_chart(title, shares) for title, (_, shares) in verdicts.items()]
+        summary = [_sentence(*verdict) for verdict in verdicts]
+        charts = [_probability_chart(title, shares) for title, _, shares in verdicts]
     if len(predictions) <= MOST_REGIONS_IN_WORDS:
         charts += [_contribution_chart(title, rows) for title, rows in reasons.groupby("Region", sort=False)]
     if validation is not None:
@@ -63,29 +76,31 @@ def prediction_page(
     return Page([*summary, "For research use only."], scene.shortened(warnings, "Notes"), tables, charts, values=2)
 
 
-def _title(row: dict[str, Any], *, with_slice: bool = True) -> str:
-    place = f"slice {row['slice']}" if with_slice and row.get("slice") else ""
+def _title(row: dict[str, Any]) -> str:
+    place = f"slice {row['slice']}" if row.get("slice") else ""
     return ", ".join(filter(None, (row["patient"], row.get("segment"), place)))
 
 
-def _verdicts(predictions: pd.DataFrame, classes: Sequence[str]) -> dict[str, tuple[str, dict[str, float]]]:
-    """The class and the probabilities by region. Where a model pools a patient's rows, that is what was validated."""
-    prefix = "overall_" if "overall_predicted" in predictions else ""
+def _verdicts(predictions: pd.DataFrame, classes: Sequence[str]) -> list[_Verdict]:
+    """Where a model pools a patient's rows, the pooled value is the validated one. Few rows are also given singly."""
     rows = predictions.to_dict("records")
-    verdicts: dict[tuple[Any, ...], list[str]] = {}
-    for number, row in enumerate(rows):
-        verdict = (
-            row["patient"] if prefix else number,
-            row[f"{prefix}predicted"],
-            *(row[f"{prefix}p_{name}"] for name in classes),
+
+    def verdict(title: str, row: dict[str, Any], prefix: str) -> _Verdict:
+        return _Verdict(title, row[f"{prefix}predicted"], {name: row[f"{prefix}p_{name}"] for name in classes})
+
+    single = [verdict(_title(row), row, "") for row in rows]
+    if "overall_predicted" not in predictions:
+        return single
+    units = defaultdict(list)
+    for row in rows:
+        units[row["patient"], *(row[f"overall_p_{name}"] for name in classes)].append(row)
+    pooled = [
+        verdict(
+            f"{unit[0]['patient']}, {len(unit)} regions together" if unit[1:] else _title(unit[0]), unit[0], "overall_"
         )
-        verdicts.setdefault(verdict, []).append(_title(row, with_slice=not prefix))
-    named: dict[str, tuple[str, dict[str, float]]] = {}
-    for (_, predicted, *shares), titles in verdicts.items():
-        title = listed(dict.fromkeys(titles), most=3) + " (pooled)" * (len(titles) > 1)
-        title += f" (line {len(named) + 1})" * (title in named)
-        named[title] = predicted, dict(zip(classes, shares, strict=True))
-    return named
+        for unit in units.values()
+    ]
+    return pooled + single if len(pooled) == 1 and len(single) < MOST_REGIONS_IN_WORDS else pooled
 
 
 def _sentence(title: str, predicted: str, shares: dict[str, float]) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import pandas as pd
 
 from EntropyRadiomicsLib.extraction.table import FeatureTable
@@ -23,7 +25,7 @@ def study_page(result: StudyResult, table: FeatureTable, *, synthetic: bool = Fa
     scales = entropy_by_scale(patient_samples(data.features, data.patients, data.labels, data.classes))
     warnings = list(dict.fromkeys([*result.warnings, *table.failures, *table.warnings]))
 
-    shown = [_from_report("Metrics", tables.model_table(result)), *performance_tables(result.headline, unit)]
+    shown = [_metrics(result), *performance_tables(result.headline, unit)]
     charts = [roc_chart(result.headline)]
     for name, test in result.tests.items():
         shown += performance_tables(test, unit, f" ({name})")
@@ -67,6 +69,13 @@ def roc_chart(performance: Performance, suffix: str = "") -> Chart:
     room = 1.06 + 0.07 * min(len(series), 8)  # for the legend
     title = f"ROC on unseen patients{suffix}"
     return Chart(f"ROC curves{suffix}", title, "1 − specificity", "Sensitivity", (-0.02, 1.02), (-0.02, room), series)
+
+
+def _metrics(result: StudyResult) -> Table:
+    """The report's table of models. Its note on the order of the classes goes into the headings."""
+    table, order = tables.model_table(result), f" ({', '.join(result.data.classes)})"
+    header = [heading + order * (heading in ("Sensitivity", "Specificity")) for heading in table.header]
+    return _from_report("Metrics", replace(table, header=header))
 
 
 def _from_report(name: str, table: tables.Table) -> Table:

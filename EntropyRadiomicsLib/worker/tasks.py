@@ -89,10 +89,10 @@ def run_study(channel: Channel, *, source: str, label: str, output: str, protoco
     return _study_page(found, output)
 
 
-def run_demo(channel: Channel, *, output: str) -> Json:
+def run_demo(channel: Channel, *, output: str, protocol: Json) -> Json:
     from EntropyRadiomicsLib.workflows.demo import demo
 
-    return _study_page(demo(output, progress=channel.progress), output)
+    return _study_page(demo(output, protocol=_protocol(protocol), progress=channel.progress), output)
 
 
 def describe_model(channel: Channel, *, model: str) -> Json:

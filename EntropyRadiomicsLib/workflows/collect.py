@@ -47,7 +47,7 @@ def outline(source: str | Path, *, patient: str = "patient", labels: str | Path 
     if kind == "image":
         raise InputError(f"{source} is one image. Choose a cohort table, a folder of patients or a feature table.")
     if kind == "features":
-        frame, warnings = read_table(source), []
+        frame, warnings = read_table(source), list[str]()
         if labels is not None:
             frame, warnings = join_labels(frame, labels, patient=patient)
         unusable = (match_column(frame.columns, patient), "slice")

@@ -25,6 +25,7 @@ def save(user, name):
 
 def main(home):
     user = session.start(home)
+    user.window.prepare_to_draw()
     user.run("LoadSample")
     user.run("MeasureRun")
     save(user, "module")

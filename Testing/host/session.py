@@ -29,11 +29,12 @@ def borrow_packages():
 
 
 def start(home: Path, modules: Path = ROOT / "EntropyRadiomics", *, with_packages: bool = True) -> User:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the private packages are compiled as they are first used
     if with_packages:
         borrow_packages()
     _kept.append(application.start(home))
     application.load_modules(modules)
-    window = MainWindow()
+    _kept.append(window := MainWindow())
     window.select_module("EntropyRadiomics")
     atexit.register(slicer.util.getModuleWidget("EntropyRadiomics").cleanup)
     return User(window)

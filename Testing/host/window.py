@@ -31,6 +31,9 @@ class MainWindow(QWidget):
         self.sliceLogic.SetMRMLApplicationLogic(mrml.logics["Application"])
         self.sliceLogic.SetMRMLScene(slicer.mrmlScene)
         self.sliceLogic.SetSliceNode(slicer.mrmlScene.GetSingletonNode("Red", "vtkMRMLSliceNode"))
+        sliceLogics = vtk.vtkCollection()
+        sliceLogics.AddItem(self.sliceLogic)
+        mrml.logics["Application"].SetSliceLogics(sliceLogics)
         self.panel, self.image, self.chart, self.table = QScrollArea(), QLabel(), QLabel(), QTableWidget()
         self.panel.setWidgetResizable(True)
         self.panel.setFixedWidth(PANEL_WIDTH)
@@ -57,7 +60,13 @@ class MainWindow(QWidget):
         return view.GetPlotChartNode() if view else None
 
     def draw(self):
-        self.image.setPixmap(_picture(self._slice_window()))
+        node = self.sliceLogic.GetSliceNode()
+        offset = node.GetSliceOffset()
+        self.sliceLogic.ResizeSliceNode(*VIEW_SIZE)
+        self.sliceLogic.FitSliceToBackground(*VIEW_SIZE)
+        node.SetSliceOffset(offset)
+        self.mapper.SetInputConnection(self.sliceLogic.GetImageDataConnection())
+        self.image.setPixmap(_picture(self.sliceWindow))
         if chart := self.shown_chart():
             view = _chart_view(chart)
             self.chart.setPixmap(_picture(view.GetRenderWindow()))
@@ -70,18 +79,13 @@ class MainWindow(QWidget):
             self.table.verticalHeader().setDefaultSectionSize(22)
             self.table.resizeColumnsToContents()
 
-    def _slice_window(self):
-        node = self.sliceLogic.GetSliceNode()
-        offset = node.GetSliceOffset()
-        self.sliceLogic.ResizeSliceNode(*VIEW_SIZE)
-        self.sliceLogic.FitSliceToBackground(*VIEW_SIZE)
-        node.SetSliceOffset(offset)
+    def prepare_to_draw(self):
+        """Call this while the scene is empty: the managers learn of nodes as they are added."""
         window, renderer = vtk.vtkRenderWindow(), vtk.vtkRenderer()
         window.SetSize(*VIEW_SIZE)
         window.AddRenderer(renderer)
         window.SetInteractor(vtk.vtkRenderWindowInteractor())
         mapper, actor = vtk.vtkImageMapper(), vtk.vtkActor2D()
-        mapper.SetInputConnection(self.sliceLogic.GetImageDataConnection())
         mapper.SetColorWindow(255)
         mapper.SetColorLevel(127.5)
         actor.SetMapper(mapper)
@@ -89,13 +93,10 @@ class MainWindow(QWidget):
         factory = slicer.vtkMRMLSliceViewDisplayableManagerFactory.GetInstance()
         factory.SetMRMLApplicationLogic(mrml.logics["Application"])
         for name in ("vtkMRMLSegmentationsDisplayableManager2D", "vtkMRMLColorLegendDisplayableManager"):
-            if not factory.IsDisplayableManagerRegistered(name):
-                factory.RegisterDisplayableManager(name)
+            factory.RegisterDisplayableManager(name)
         self.managers = factory.InstantiateDisplayableManagers(renderer)
-        self.managers.SetMRMLDisplayableNode(node)
-        for legend in slicer.util.getNodesByClass("vtkMRMLColorLegendDisplayNode"):
-            legend.Modified()
-        return window
+        self.managers.SetMRMLDisplayableNode(self.sliceLogic.GetSliceNode())
+        self.sliceWindow, self.mapper = window, mapper
 
 
 def _chart_view(node):

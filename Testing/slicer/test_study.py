@@ -9,6 +9,7 @@ from PyQt5.QtGui import QDesktopServices
 
 from Testing.host import mrml
 from Testing.slicer.support import (
+    add_segment,
     assert_identical,
     brain_cohort,
     columns,
@@ -19,6 +20,12 @@ from Testing.slicer.support import (
     read_rows,
     write_rows,
 )
+
+
+def quick_protocol():
+    from EntropyRadiomicsSlicer.selftest import QUICK_PROTOCOL
+
+    return QUICK_PROTOCOL
 
 
 def open_cohort(user, path):
@@ -44,6 +51,9 @@ def test_a_study_with_every_option_then_a_prediction(user, logic, cohort, data, 
     user.choose("StudySite", "site")
     user.click("StudyExternalFile", path=external)
     user.type("StudyJobs", "1")
+    (tmp_path / "quick.json").write_text(json.dumps(quick_protocol()))
+    user.choose("StudyProtocol", "From a file…")
+    user.click("StudyProtocolFileFile", path=tmp_path / "quick.json")
     user.run("StudyRun")
     folder = tmp_path / "cohort-study-1"
     assert not user.read("StudyError")
@@ -103,13 +113,42 @@ def check_prediction(user, logic, model, case, tmp_path):
 
 def test_the_console_studies_a_feature_table_and_validates_its_model(logic, cohort, data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    tableNode = logic.extractCohort("cohort.csv", "features.csv", protocol={"entropy": {"scales": 1}}, jobs=1)
+    tableNode = logic.extractCohort("cohort.csv", "features.csv", protocol=quick_protocol() | {"entropy": None}, jobs=1)
     assert_identical(features_of_node(tableNode), features_of_file(tmp_path / "features.csv"))
     result = logic.runStudy("features.csv", label="diagnosis", outputDirectory="out", jobs=1)
     assert len(columns(result.tables["Predictions"])["patient"]) == 24
     tableNode = logic.predict("out/model.ermodel", brain_cohort(data, tmp_path / "new.csv", slice(8, 11)))
     assert len(columns(tableNode)["predicted"]) == 9
     assert "Confusion matrix" in logic.resultOf(tableNode).tables
+
+
+def test_a_model_of_two_sequences_asks_for_each_and_pools_a_patients_segments(user, logic, phantom, cohort, tmp_path):
+    rows = [
+        {
+            "patient": row["patient"],
+            "image_t1": row["image"],
+            "image_t2": row["image"],
+            "mask": row["mask"],
+            "class": row["diagnosis"],
+        }
+        for row in read_rows(cohort)[:16]
+    ]
+    protocol = quick_protocol() | {"features": {"shape": "none", "shape2D": "none"}, "entropy": None}
+    logic.runStudy(write_rows(cohort, rows), "class", tmp_path / "out", protocol=protocol, jobs=1)
+    add_segment(phantom[1], phantom[0], "Second", np.s_[8:14, 12:30, 12:30])
+    user.open_tab("Predict")
+    user.click("PredictModelFile", path=tmp_path / "out" / "model.ermodel")
+    user.wait()
+    user.choose(f"PredictSequence{b't1'.hex()}", "Phantom")
+    user.run("PredictRun")
+    assert "t2 is missing" in user.read("PredictError")
+    user.choose(f"PredictSequence{b't2'.hex()}", "Phantom")
+    user.run("PredictRun")
+    assert columns(user.window.shown_table())["Region"] == [
+        "Phantom, 2 regions together",
+        "Phantom, Lesion",
+        "Phantom, Second",
+    ]
 
 
 def test_the_check_table_lists_a_bad_case_first(user, cohort):
@@ -171,3 +210,16 @@ def test_a_cohort_grows_from_the_scene(user, logic, phantom, tmp_path):
     direct = features_of_node(logic.extract(*phantom))
     assert_identical(features_of_node(table), {name: cells * 2 for name, cells in direct.items()})
     assert len(user.choices("OpenCase")) == 2
+
+
+def test_a_case_that_does_not_fit_the_cohort_changes_nothing(logic, phantom, tmp_path):
+    table = write_rows(tmp_path / "cohort.csv", [{"patient": "1", "image_t1": "a.nrrd", "mask": "b.nrrd"}])
+    before = table.read_bytes()
+    for path, patient, message in (
+        (table, "2", "needs the columns patient, image"),
+        (table, " ", "ID is empty"),
+        (tmp_path / "cohort.xlsx", "2", "Save it as CSV"),
+    ):
+        with pytest.raises(RuntimeError, match=message):
+            logic.addCaseToCohort(path, *phantom, patient=patient, columns={"label": "a"})
+    assert list(tmp_path.iterdir()) == [table] and table.read_bytes() == before

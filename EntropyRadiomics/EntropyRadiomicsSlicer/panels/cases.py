@@ -46,7 +46,7 @@ class AddCaseSection:
         toolTip = _("A study ID, not a name. Give all of a patient's lesions the same one.")
         self._patient = TextField(form, _("Patient ID:"), "AddCasePatient", toolTip)
         toolTip = _("This case's class, such as benign. It goes in the column chosen as Label above, or in “label”.")
-        self._class = TextField(form, _("Label:"), "AddCaseLabel", toolTip)
+        self._class = TextField(form, _("Its label:"), "AddCaseLabel", toolTip)
         toolTip = _("If the cohort has this patient with this segment, put the current case in its place.")
         self._replace = SwitchField(form, _("Replace the patient's earlier version"), "AddCaseReplace", toolTip)
         toolTip = _(
@@ -65,7 +65,7 @@ class AddCaseSection:
             settings.setValue(self._cohort.key, path if path.lower().endswith(".csv") else f"{path}.csv")
         column = settings.value("StudyLabel") or "label"
         settings.setValue("StudyLabel", column)
-        options = {"patient": self._patient.value(), "columns": {column: self._class.value()}}
+        options: dict[str, Any] = {"patient": self._patient.value(), "columns": {column: self._class.value()}}
         return self._logic.addCaseToCohort(
             self._cohort.value(), **lesion, **options, replace=self._replace.value(), wait=False
         )

@@ -12,7 +12,7 @@ from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.panels.fields import TextField, TickList
 from EntropyRadiomicsSlicer.panels.form import Form, addButton
-from EntropyRadiomicsSlicer.scene import selection, settings
+from EntropyRadiomicsSlicer.scene import selection, settings, views
 
 
 class LesionPicker:
@@ -59,6 +59,13 @@ class LesionPicker:
         if selection.segmentation() is None:
             raise UserError(_("Choose a segmentation. If there is none, draw the lesion in the Segment Editor."))
         return {"volumes": volumes, "segmentationNode": selection.segmentation(), "segments": selection.segments()}
+
+    def shownArguments(self) -> dict[str, Any]:
+        """The same, once the chosen case is the one in the views."""
+        arguments = self.arguments()
+        if arguments["segments"]:
+            views.showIfHidden(arguments["volumes"], arguments["segmentationNode"])
+        return arguments
 
     def _refresh(self) -> None:
         roles = self._roles()

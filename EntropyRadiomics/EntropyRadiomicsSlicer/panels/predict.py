@@ -41,7 +41,9 @@ class PredictPanel:
         if not self._model.value():
             raise UserError(_("Choose a model. Each study writes one, named model.ermodel."))
         covariates = {name: self._covariates[name].value() for name in self._needed()}
-        return self._logic.predict(self._model.value(), **self._lesion.arguments(), covariates=covariates, wait=False)
+        return self._logic.predict(
+            self._model.value(), **self._lesion.shownArguments(), covariates=covariates, wait=False
+        )
 
     def _askAboutModel(self) -> None:
         if not self._model.beingTyped:

@@ -51,6 +51,8 @@ class StudyPanel:
     def _addAdvanced(self, form: Form) -> None:
         toolTip = _("The column of patient IDs. For a folder, what names a patient: folder, subfolder, prefix or file.")
         self._patient = TextField(form, _("Patient column:"), "StudyPatient", toolTip, "patient")
+        toolTip = _("Where the masks hold several segments, the name of the one to measure.")
+        self._segment = TextField(form, _("Segment:"), "StudySegment", toolTip, _("all"))
         toolTip = _("A second table with labels or clinical data. It is joined to the cohort on the patient ID.")
         self._labels = self._tableField(form, _("Label table:"), "StudyLabels", toolTip)
         toolTip = _("Clinical columns, such as age, to use as predictors beside the features.")
@@ -81,7 +83,9 @@ class StudyPanel:
         return {"cohort": self._source.value(), "patientColumn": self._patient.value() or "patient"}
 
     def _common(self) -> dict[str, Any]:
-        return {**self._cohort(), "labels": self._labels.value(), "jobs": self._jobs.value(), "wait": False}
+        segments = [self._segment.value()] if self._segment.value() else None
+        options = {"labels": self._labels.value(), "segments": segments, "jobs": self._jobs.value(), "wait": False}
+        return self._cohort() | options
 
     def _startCheck(self) -> Job:
         return self._logic.checkCohort(**self._common(), protocol=self._protocol.protocol())

@@ -138,9 +138,9 @@ def _writeImage(path: Path, volumeNode: Any) -> str:
 def _writeMasks(path: Path, masks: dict[str, Mask], volumeNode: Any, colours: dict[str, list[float]]) -> str:
     """A layered .seg.nrrd of the segments' common box. Segments share a layer unless they overlap."""
     start = np.min([mask.start for mask in masks.values()], axis=0)
-    shape = np.max([mask.stop for mask in masks.values()], axis=0) - start
+    shape: NDArray[Any] = np.max([mask.stop for mask in masks.values()], axis=0) - start
     layers: list[NDArray[Any]] = []
-    header = {}
+    header: dict[str, str] = {}
     for number, (name, mask) in enumerate(masks.items()):
         box = tuple(map(slice, mask.start - start, mask.stop - start))
         layer = next((n for n, labels in enumerate(layers) if not labels[box][mask.voxels].any()), len(layers))

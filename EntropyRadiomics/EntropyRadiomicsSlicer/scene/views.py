@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
 import slicer
+
+from EntropyRadiomicsSlicer.scene.export import sequencesOf
 
 
 def showResult(tableNode: Any = None, chartNode: Any = None) -> None:
@@ -28,19 +29,36 @@ def showResult(tableNode: Any = None, chartNode: Any = None) -> None:
 
 
 def showCase(volumeNode: Any, segmentationNode: Any) -> None:
-    """Show the volume, centred on the first segment."""
+    """Show the volume, centred on the first segment, without other cases' segmentations."""
+    for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode"):
+        node.SetDisplayVisibility(node is segmentationNode)
     slicer.util.setSliceViewerLayers(background=volumeNode, foreground=None, fit=hasattr(slicer, "app"))
-    if segmentationNode:
-        _jumpTo(segmentationNode.GetSegmentCenterRAS(segmentationNode.GetSegmentation().GetNthSegmentID(0)))
+    _redrawLegends()
+    if segmentationNode and (
+        centre := segmentationNode.GetSegmentCenterRAS(segmentationNode.GetSegmentation().GetNthSegmentID(0))
+    ):
+        for sliceNode in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
+            sliceNode.JumpSliceByCentering(*centre)
+
+
+def showIfHidden(volumes: Any, segmentationNode: Any) -> None:
+    """Make sure that results do not stand beside another case's images."""
+    nodes = list(sequencesOf(volumes).values())
+    layers = slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode")
+    shown = {key for view in layers for key in (view.GetBackgroundVolumeID(), view.GetForegroundVolumeID())}
+    if not shown & {node.GetID() for node in nodes}:
+        showCase(nodes[0], segmentationNode)
 
 
 def showMap(mapNode: Any, volumeNode: Any, segmentationNode: Any) -> None:
     """Lay the map over its volume. Segments become outlines, as their fill would falsify the map's colours."""
     slicer.util.setSliceViewerLayers(background=volumeNode, foreground=mapNode, foregroundOpacity=1.0)
+    _redrawLegends()
     if segmentationNode.GetDisplayNode():
         segmentationNode.GetDisplayNode().SetVisibility2DFill(False)
 
 
-def _jumpTo(point: Any) -> None:
-    for sliceNode in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
-        sliceNode.JumpSliceByCentering(*np.array(point))
+def _redrawLegends() -> None:
+    """A legend does not notice when code, and not a view's own controls, changes the layers."""
+    for legend in slicer.util.getNodesByClass("vtkMRMLColorLegendDisplayNode"):
+        legend.Modified()

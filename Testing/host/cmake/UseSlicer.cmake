@@ -1,4 +1,4 @@
-# Behaves as Slicer's macro does. Each file is copied, at build time, to the same relative path under the build tree's
+# Behaves as Slicer's macro does. Each file is copied to the same relative path under the build tree's
 # folder of scripted modules; so a path that starts with ../ lands outside it. That folder is then installed whole.
 function(slicerMacroBuildScriptedModule)
   cmake_parse_arguments(ARG "WITH_GENERIC_TESTS;WITH_SUBDIR" "NAME" "SCRIPTS;RESOURCES" ${ARGN})
@@ -12,16 +12,9 @@ function(slicerMacroBuildScriptedModule)
     string(APPEND destination "${folder}")
   endif()
 
-  set(copies)
   foreach(file IN LISTS ARG_SCRIPTS ARG_RESOURCES)
-    if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
-      message(FATAL_ERROR "${file} does not exist")
-    endif()
     cmake_path(APPEND destination "${file}" OUTPUT_VARIABLE copy)
-    add_custom_command(
-      OUTPUT "${copy}" DEPENDS "${file}" COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/${file}" "${copy}")
-    list(APPEND copies "${copy}")
+    configure_file("${CMAKE_CURRENT_SOURCE_DIR}/${file}" "${copy}" COPYONLY)
   endforeach()
-  add_custom_target(Copy${ARG_NAME} ALL DEPENDS ${copies})
   install(DIRECTORY "${destination}" DESTINATION "${Slicer_INSTALL_QTSCRIPTEDMODULES_LIB_DIR}")
 endfunction()

@@ -1,0 +1,33 @@
+"""The examples in docs/slicer-console.md run, except the one that needs Slicer's DICOM database."""
+
+import re
+import shutil
+import subprocess
+
+import slicer
+
+from Testing.host import mrml
+from Testing.host.session import LIBRARY_PYTHON
+from Testing.shared_data import ROOT
+from Testing.slicer.support import read_rows
+
+
+def test_the_scripting_examples_run(logic, tmp_path, monkeypatch):
+    from EntropyRadiomicsSlicer.locations import RESOURCES
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(slicer.util, "loadVolume", mrml.load_volume)
+    monkeypatch.setattr(slicer.util, "loadSegmentation", mrml.load_segmentation)
+    shutil.copytree(RESOURCES / "SampleData", "cases")
+    script = (
+        "from EntropyRadiomicsLib.workflows.phantoms import write_cohort; import sys; write_cohort(sys.argv[1], 16)"
+    )
+    subprocess.run([LIBRARY_PYTHON, "-c", script, tmp_path], cwd=ROOT, check=True)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "slicer-console.md").read_text("utf-8"), re.DOTALL)
+    console = {"slicer": slicer}
+    for example in examples:
+        if "dicomDatabase" not in example:
+            exec(example, console)
+    assert (tmp_path / "lesion.xlsx").is_file() and (tmp_path / "out" / "report.html").is_file()
+    assert read_rows(tmp_path / "features" / "EntropyPhantom.csv")[0]["segment"] == "Lesion"
+    assert len(read_rows(tmp_path / "features.csv")) == 16
