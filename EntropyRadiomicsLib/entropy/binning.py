@@ -77,7 +77,7 @@ def _bins(rule: str, number: int, pixels: Pixels, bounds: Integers) -> float:
     second = third = 0.0
     for distances, _ in pairs.distances(pixels, bounds):
         distances -= mean
-        second, third = second + distances @ distances, third + distances @ distances**2
+        second, third = second + (distances**2).sum(), third + (distances**2 * distances).sum()
     skewness = third / number / (second / number) ** 1.5
     error = math.sqrt(6 * (number - 2) / ((number + 1) * (number + 3)))
     return 1 + math.log2(number) + math.log2(1 + abs(skewness) / error)

@@ -18,7 +18,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 WIDTH = 64
 Lanes: TypeAlias = NDArray[Any]
@@ -38,7 +38,7 @@ def spread(array: NDArray[Any], index: tuple[int, ...]) -> Lanes:
     return np.full(WIDTH, array[index])
 
 
-def zeros(dtype: type) -> Lanes:
+def zeros(dtype: DTypeLike) -> Lanes:
     return np.zeros(WIDTH, dtype)
 
 
@@ -67,12 +67,12 @@ def fused(a: Lanes, b: Any, c: Any) -> Lanes:
     return (a.astype(np.float64) * b + c).astype(a.dtype)
 
 
-def convert(a: Lanes, dtype: type) -> Lanes:
+def convert(a: Lanes, dtype: DTypeLike) -> Lanes:
     """Booleans or integers, as integers or floats."""
     return a.astype(dtype)
 
 
-def reinterpret(a: Lanes, dtype: type) -> Lanes:
+def reinterpret(a: Lanes, dtype: DTypeLike) -> Lanes:
     return a.view(dtype)
 
 

@@ -61,7 +61,7 @@ def log_total_similarity(pixels: Pixels, bounds: Integers, name: str, r: float, 
     if name == "gaussian" or (name == "default" and r2 == 2):
         divisor = (2 * r**2 if name == "gaussian" else r) / step**2
         width = np.ptp(pixels) / math.sqrt(divisor)
-        total = pairs.gaussian_sums(pixels, bounds, divisor, sort=True).sum() if width < _WIDEST else 0
+        total = float(pairs.gaussian_sums(pixels, bounds, divisor, sort=True).sum()) if width < _WIDEST else 0.0
         averaged = math.sqrt(1 + min(total, pixels.shape[1]))
         if total > _SMALLEST_SUM and (pixels.dtype.kind == "i" or width < _WIDEST_FOR_ONE_PAIR * averaged):
             return math.log(total)

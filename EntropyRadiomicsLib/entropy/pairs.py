@@ -39,7 +39,7 @@ def matches(
     The codes are whole numbers that fit the type, as do those that they reach.
     """
     tiles = make_tiles(codes, bounds, dtype)
-    lows, spans = (np.ascontiguousarray(side, dtype) for side in reach(tiles.codes))
+    lows, spans = (np.ascontiguousarray(side, tiles.codes.dtype) for side in reach(tiles.codes))
     counts = _run(kernels.count_matches, tiles, bounds, (2,), np.int64, lows, spans, needed, not positions)
     return counts if positions else counts[:, :1]
 
@@ -154,6 +154,6 @@ def _run(
     kernel: Callable[..., None], tiles: Tiles, bounds: Integers, shape: tuple[int, ...], dtype: type, *arguments: Any
 ) -> NDArray[Any]:
     parts = _parts(bounds)
-    results = np.zeros((parts, len(bounds) - 1, *shape), dtype)
+    results: NDArray[Any] = np.zeros((parts, len(bounds) - 1, *shape), dtype)
     thread_map(lambda part: kernel(tiles, part, parts, results[part], *arguments), range(parts))
     return results.sum(axis=0)

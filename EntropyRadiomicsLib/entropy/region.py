@@ -58,7 +58,7 @@ def measure_scales(
 
 def summarised(result: Measurements, settings: EntropySettings) -> Measurements:
     """The values of all scales in the catalogue's order, with their summaries if the settings ask for them."""
-    scales = np.arange(1, settings.scales + 1)
+    scales = range(1, settings.scales + 1)
     for name in settings.measures if settings.summaries else ():
         columns = [column_name(settings, name, scale) for scale in scales]
         curve = np.array([result.values[column] for column in columns])
@@ -66,7 +66,7 @@ def summarised(result: Measurements, settings: EntropySettings) -> Measurements:
             column = column_name(settings, name, summary)
             result.values[column] = value = float((curve * weights).sum())
             if math.isnan(value):
-                result.undefined(column, f"{name} is undefined at scale {scales[np.isnan(curve)][0]}")
+                result.undefined(column, f"{name} is undefined at scale {np.isnan(curve).argmax() + 1}")
             elif result.estimates.keys() & columns:
                 result.estimates[column] = "made from values that are estimates, each to within 0.1%"
     result.values = {column: result.values[column] for column in column_names(settings)}

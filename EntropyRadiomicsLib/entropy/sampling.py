@@ -50,8 +50,8 @@ def evaluate(statistic: Statistic, pixels: Pixels, templates: Templates, *, exac
         if shortfall <= 1:
             return value, f"estimated to within 0.1% from {used:,} of {pairs:,} pairs of templates, with a fixed seed"
         wanted = int(used * (1.2 * shortfall if np.isfinite(shortfall) else 10))
-    totals = statistic.totals(pixels, templates.bounds).reshape(*templates.sizes.shape, -1)
-    return statistic.value(totals.sum(axis=1, dtype=float)), ""
+    by_group = statistic.totals(pixels, templates.bounds).reshape(*templates.sizes.shape, -1)
+    return statistic.value(by_group.sum(axis=1, dtype=float)), ""
 
 
 def _shuffled(bounds: Integers) -> Integers:

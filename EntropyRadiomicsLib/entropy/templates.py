@@ -129,10 +129,15 @@ def find_templates(inside: Mask, shape: Shape, *, dimensions: int, delay: int, g
     z, y, x = (np.arange(side) * step for side in shape)
     offsets = (z[:, None, None] * inside.shape[2] + y[:, None]) * inside.shape[3] + x
     period = template_shape(grid, dimensions)
-    places = np.full((len(inside), *(-(-n // p) * p for n, p in zip(inside.shape[1:], period, strict=True))), -1)
+    whole_periods = [-(-length // step) * step for length, step in zip(inside.shape[1:], period, strict=True)]
     used = tuple(slice(length) for length in fits.shape)
-    np.copyto(places[used], np.arange(inside.size).reshape(inside.shape)[used], where=fits)
-    by_grid = blocks(places, period).transpose((0, 2, 4, 6, 1, 3, 5) if dimensions == 3 else (0, 1, 4, 6, 2, 3, 5))
-    grouped = by_grid.reshape(len(inside), math.prod(by_grid.shape[1:4]), math.prod(by_grid.shape[4:]))
-    found = grouped >= 0
-    return Templates(grouped[found], offsets, found.sum(axis=2))
+    found = np.zeros((len(inside), *whole_periods), bool)
+    found[used] = fits
+    by_grid = (0, 2, 4, 6, 1, 3, 5) if dimensions == 3 else (0, 1, 4, 6, 2, 3, 5)
+    grouped = blocks(found, period).transpose(by_grid)
+    sizes = grouped.sum(axis=(4, 5, 6)).reshape(len(inside), math.prod(grouped.shape[1:4]))
+    if grid == 1:
+        return Templates(np.flatnonzero(found), offsets, sizes)
+    places = np.empty(found.shape, np.int64)
+    places[used] = np.arange(inside.size).reshape(inside.shape)[used]
+    return Templates(blocks(places, period).transpose(by_grid)[grouped], offsets, sizes)

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.entropy.templates import Integers, Pixels
 FAR: dict[type, int] = {np.int16: 2**15 - 8, np.int32: 2**31 - 8}
 """More than any distance between codes, with room for the little that kernels add. 16 bits run twice as fast."""
 
-_RAMPS = {dtype: np.repeat(np.array([0, far], dtype), WIDTH) for dtype, far in FAR.items()}
+_RAMPS: dict[type, NDArray[Any]] = {dtype: np.repeat(np.array([0, far], dtype), WIDTH) for dtype, far in FAR.items()}
 _SORTED_FROM = 16 * WIDTH
 _CACHE_LINE = 64
 _BRANCHES = 4
@@ -45,7 +45,8 @@ def make_tiles(
     if sort:
         pixels = pixels.take(alike_together(pixels, bounds), axis=1)
     count = int(((bounds[1:] - bounds[:-1] + (WIDTH - 1)) // WIDTH).sum())
-    codes, boxes = aligned((count, len(pixels), WIDTH), dtype), np.empty((count, len(pixels), 2), dtype)
+    codes = aligned((count, len(pixels), WIDTH), dtype)
+    boxes = np.empty((count, len(pixels), 2), codes.dtype)
     layout = np.empty((count, 4), np.int64)
     _pack(np.ascontiguousarray(pixels), bounds, float(origin), float(factor), codes, boxes, layout)
     return Tiles(codes, boxes, layout, _RAMPS[dtype])

@@ -51,19 +51,23 @@ class LesionParameters(Settings):
     """The parameters of the `lesion` convention. Tolerances are in standard deviations (SD) of the region."""
 
     delay: Delay = 1
-    sample_m: int = Field(1, ge=1, le=3, description="SampEn: the side of the smaller template, in pixels.")
-    sample_r: float = Field(0.5, ge=0.05, le=10, description="SampEn: pixels closer than this many SD match.")
-    fuzzy_m: int = Field(1, ge=1, le=3, description="FuzzEn: the side of the smaller template, in pixels.")
-    fuzzy_r: float = Field(0.5, ge=0.05, le=10, description="FuzzEn: the width of the Gaussian membership, in SD.")
+    sample_m: int = Field(default=1, ge=1, le=3, description="SampEn: the side of the smaller template, in pixels.")
+    sample_r: float = Field(default=0.5, ge=0.05, le=10, description="SampEn: pixels closer than this many SD match.")
+    fuzzy_m: int = Field(default=1, ge=1, le=3, description="FuzzEn: the side of the smaller template, in pixels.")
+    fuzzy_r: float = Field(
+        default=0.5, ge=0.05, le=10, description="FuzzEn: the width of the Gaussian membership, in SD."
+    )
     dispersion_classes: Classes = 3
     dispersion_width: float = Field(
-        2.5, ge=0.05, le=10, description="DispEn: the width of a class, in SD; the outer two are open-ended."
+        default=2.5, ge=0.05, le=10, description="DispEn: the width of a class, in SD; the outer two are open-ended."
     )
-    distribution_m: int = Field(2, ge=1, le=4, description="DistEn: the template's side in pixels.")
-    distribution_bins: int = Field(5, ge=2, le=100, description="DistEn: the number of bins; the last is open-ended.")
-    distribution_width: float = Field(0.25, ge=0.05, le=10, description="DistEn: the width of a bin, in SD.")
-    espinosa_m: int = Field(2, ge=1, le=4, description="EspEn: the template's side in pixels.")
-    espinosa_r: float = Field(0.5, ge=0.05, le=10, description="EspEn: pixels within this many SD match.")
+    distribution_m: int = Field(default=2, ge=1, le=4, description="DistEn: the template's side in pixels.")
+    distribution_bins: int = Field(
+        default=5, ge=2, le=100, description="DistEn: the number of bins; the last is open-ended."
+    )
+    distribution_width: float = Field(default=0.25, ge=0.05, le=10, description="DistEn: the width of a bin, in SD.")
+    espinosa_m: int = Field(default=2, ge=1, le=4, description="EspEn: the template's side in pixels.")
+    espinosa_r: float = Field(default=0.5, ge=0.05, le=10, description="EspEn: pixels within this many SD match.")
     espinosa_share: Share = 0.7
 
 
@@ -71,34 +75,44 @@ class EntropyHubParameters(Settings):
     """The parameters of the `entropyhub` convention. The defaults are EntropyHub's own, with m = 2."""
 
     delay: Delay = 1
-    log_base: Base | None = Field(None, description="The logarithm's base. If empty: 2 for DistEn, e for the rest.")
-    sample_m: Size = Field(2, description=f"SampEn: {_SIZE}")
-    sample_r: float = Field(0.2, gt=0, description="SampEn: pixels closer than this match.")
-    sample_r_unit: Unit = Field("sd", description=f"SampEn: {_UNIT}")
-    fuzzy_m: Size = Field(2, description=f"FuzzEn: {_SIZE}")
-    fuzzy_membership: Membership = Field("default", description="FuzzEn: the function from distance to similarity.")
-    fuzzy_r: float = Field(0.2, gt=0, description="FuzzEn: the membership function's first parameter.")
+    log_base: Base | None = Field(
+        default=None, description="The logarithm's base. If empty: 2 for DistEn, e for the rest."
+    )
+    sample_m: Size = Field(default=2, description=f"SampEn: {_SIZE}")
+    sample_r: float = Field(default=0.2, gt=0, description="SampEn: pixels closer than this match.")
+    sample_r_unit: Unit = Field(default="sd", description=f"SampEn: {_UNIT}")
+    fuzzy_m: Size = Field(default=2, description=f"FuzzEn: {_SIZE}")
+    fuzzy_membership: Membership = Field(
+        default="default", description="FuzzEn: the function from distance to similarity."
+    )
+    fuzzy_r: float = Field(default=0.2, gt=0, description="FuzzEn: the membership function's first parameter.")
     fuzzy_r2: float = Field(
-        2.0,
+        default=2.0,
         gt=0,
         description="FuzzEn: the second parameter. An exponent for `default` and `bell`; a distance in the unit of r "
         "for `sigmoid`, `modsampen` and `trapezoidal2`; the other functions have none.",
     )
-    fuzzy_r_unit: Unit = Field("sd", description=f"FuzzEn: {_UNIT}")
-    permutation_m: Size = Field(2, description=f"PermEn: {_SIZE}")
-    permutation_normalised: bool = Field(True, description="PermEn: divide by the log of the number of orderings.")
-    dispersion_m: Size = Field(2, description=f"DispEn: {_SIZE}")
-    dispersion_classes: Classes = 3
-    dispersion_mapping: ClassMapping = Field("ncdf", description="DispEn: how intensities are put into classes.")
-    dispersion_normalised: bool = Field(False, description="DispEn: divide by the log of the number of patterns.")
-    distribution_m: Size = Field(2, description=f"DistEn: {_SIZE}")
-    distribution_bins: BinRule | Annotated[int, Field(ge=2, le=1_000_000)] = Field(
-        "sturges", description="DistEn: the number of bins, or a rule that gives it."
+    fuzzy_r_unit: Unit = Field(default="sd", description=f"FuzzEn: {_UNIT}")
+    permutation_m: Size = Field(default=2, description=f"PermEn: {_SIZE}")
+    permutation_normalised: bool = Field(
+        default=True, description="PermEn: divide by the log of the number of orderings."
     )
-    distribution_normalised: bool = Field(True, description="DistEn: divide by the log of the number of bins.")
-    espinosa_m: Size = Field(2, description=f"EspEn: {_SIZE}")
-    espinosa_r: float = Field(20.0, gt=0, description="EspEn: pixels within this distance match.")
-    espinosa_r_unit: Unit = Field("intensity", description=f"EspEn: {_UNIT}")
+    dispersion_m: Size = Field(default=2, description=f"DispEn: {_SIZE}")
+    dispersion_classes: Classes = 3
+    dispersion_mapping: ClassMapping = Field(
+        default="ncdf", description="DispEn: how intensities are put into classes."
+    )
+    dispersion_normalised: bool = Field(
+        default=False, description="DispEn: divide by the log of the number of patterns."
+    )
+    distribution_m: Size = Field(default=2, description=f"DistEn: {_SIZE}")
+    distribution_bins: BinRule | Annotated[int, Field(ge=2, le=1_000_000)] = Field(
+        default="sturges", description="DistEn: the number of bins, or a rule that gives it."
+    )
+    distribution_normalised: bool = Field(default=True, description="DistEn: divide by the log of the number of bins.")
+    espinosa_m: Size = Field(default=2, description=f"EspEn: {_SIZE}")
+    espinosa_r: float = Field(default=20.0, gt=0, description="EspEn: pixels within this distance match.")
+    espinosa_r_unit: Unit = Field(default="intensity", description=f"EspEn: {_UNIT}")
     espinosa_share: Share = 0.7
 
     @model_validator(mode="after")
@@ -115,25 +129,37 @@ class EntropySettings(Settings):
     """Which entropies are measured, and how."""
 
     convention: Convention = Field(
-        "lesion", description="`lesion` is made for irregular regions of any size; `entropyhub` follows the literature."
+        default="lesion",
+        description="`lesion` is made for irregular regions of any size; `entropyhub` follows the literature.",
     )
     dimensions: Literal[2, 3] = Field(
-        2, description="2: square templates in each slice, for any image. 3: cubic templates, for isotropic volumes."
+        default=2,
+        description="2: square templates in each slice, for any image. 3: cubic templates, for isotropic volumes.",
     )
     plane: Literal["acquisition", "axial", "coronal", "sagittal"] = Field(
-        "acquisition",
+        default="acquisition",
         description="The plane of square templates in a volume. `acquisition` is the plane with square pixels, and "
         "axial where voxels are cubes.",
     )
-    scales: int = Field(5, ge=1, le=64, description="Measure at scales 1 to this; scale s averages s pixels a side.")
-    measures: tuple[Measure, ...] = Field(
-        ("SampEn", "FuzzEn", "PermEn", "DispEn", "DistEn"), min_length=1, description="The entropies to measure."
+    scales: int = Field(
+        default=5, ge=1, le=64, description="Measure at scales 1 to this; scale s averages s pixels a side."
     )
-    summaries: bool = Field(False, description="Add each measure's complexity index and its slope over the scales.")
-    exact: bool = Field(False, description="Compare every pair of templates even in a large region; never estimate.")
-    lesion: LesionParameters = Field(LesionParameters(), description="The parameters of the `lesion` convention.")
+    measures: tuple[Measure, ...] = Field(
+        default=("SampEn", "FuzzEn", "PermEn", "DispEn", "DistEn"),
+        min_length=1,
+        description="The entropies to measure.",
+    )
+    summaries: bool = Field(
+        default=False, description="Add each measure's complexity index and its slope over the scales."
+    )
+    exact: bool = Field(
+        default=False, description="Compare every pair of templates even in a large region; never estimate."
+    )
+    lesion: LesionParameters = Field(
+        default=LesionParameters(), description="The parameters of the `lesion` convention."
+    )
     entropyhub: EntropyHubParameters = Field(
-        EntropyHubParameters(), description="The parameters of the `entropyhub` convention."
+        default=EntropyHubParameters(), description="The parameters of the `entropyhub` convention."
     )
 
     @property
