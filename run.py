@@ -2,6 +2,7 @@
 
 python run.py demo [DIR]      install, then study synthetic lesions into DIR (by default demo/)
 python run.py test [ARGS]     install the test tools and run every test, or pytest with ARGS
+python run.py test-oldest     the kernel and model tests on the oldest numba and scikit-learn that we accept
 python run.py lint            ruff on all code, mypy on the source, and the import layers
 python run.py docs            write the pages that are made from the code
 python run.py bench [ARGS]    the benchmarks; see docs/performance.md
@@ -16,11 +17,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 DEFINITIONS = (ROOT / "pyproject.toml", ROOT / "EntropyRadiomicsLib" / "requirements.txt")
 HOST_REQUIREMENTS = ROOT / "Testing" / "host" / "requirements.txt"
+OLDEST_REQUIREMENTS = ROOT / "Testing" / "oldest-requirements.txt"
 IN_CI = os.environ.get("CI") == "true"
 
 
 def run(*command: str | Path, cwd: Path = ROOT, env: dict[str, str] | None = None) -> int:
-    return subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), check=False).returncode
+    cached = {"PYTHONDONTWRITEBYTECODE": ""}  # the tests start many processes, and each would compile the library anew
+    return subprocess.run(command, cwd=cwd, env=os.environ | cached | (env or {}), check=False).returncode
 
 
 def program(folder: str, name: str = "python") -> Path:
@@ -72,6 +75,14 @@ def test(*arguments: str) -> int:
     return run(program(".venv-slicer"), "-m", "pytest", "-q", "Testing/slicer", env=worker) or status
 
 
+def test_oldest() -> int:
+    install(".venv-oldest", "-e", ".", "-r", OLDEST_REQUIREMENTS, definitions=(*DEFINITIONS, OLDEST_REQUIREMENTS))
+    areas = ("entropy", "texture", "shape", "descriptors", "filters", "learning/test_model.py")
+    cache = {"NUMBA_CACHE_DIR": str(ROOT / ".venv-oldest" / "kernels")}
+    tests = (f"Testing/unit/{area}" for area in areas)
+    return run(program(".venv-oldest"), "-m", "pytest", "-q", "-n", "auto", *tests, env=cache)
+
+
 def lint() -> int:
     install(".venv", "-e", ".[lint]")
     checks = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
@@ -92,7 +103,7 @@ def bench(*arguments: str) -> int:
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036 - whatever Python the user has runs this file
         sys.exit("EntropyRadiomics needs Python 3.11 or later.")
-    commands = {"demo": demo, "test": test, "lint": lint, "docs": docs, "bench": bench}
+    commands = {"demo": demo, "test": test, "test-oldest": test_oldest, "lint": lint, "docs": docs, "bench": bench}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     sys.exit(commands[sys.argv[1]](*sys.argv[2:]))

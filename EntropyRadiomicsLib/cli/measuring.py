@@ -39,7 +39,8 @@ def check(
     cases = table[table["patient"].notna()]
     show_table(cases.drop(columns="message").replace("", None).dropna(axis="columns", how="all"))
     for row in table[table["status"] != "ok"].fillna({"patient": "", "image": ""}).itertuples():
-        say(f"{row.status.capitalize()}: {f'{row.patient} ({row.image}): ' if row.patient else ''}{row.message}")
+        case = f"{row.patient} ({row.image})" if row.image else row.patient
+        say(": ".join(filter(None, (row.status.capitalize(), case, row.message))))
     counts = cases["status"].value_counts()
     say(
         f"{counted(cases['patient'].nunique(), 'patient')}, {counted(len(cases), 'row')}: {counts.get('ok', 0):,} ok, "

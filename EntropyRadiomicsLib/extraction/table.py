@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -80,9 +79,12 @@ class FeatureTable:
 
     @property
     def warnings(self) -> list[str]:
-        """Each distinct warning, the commonest first, with the number of rows that it concerns."""
-        counts = Counter(note.message for note in self.note_list if note.kind == "warning")
-        return [text if count == 1 else f"{text} ({count:,} rows)" for text, count in counts.most_common()]
+        """Each distinct warning, the commonest first. In a table of several rows, it says whom it concerns."""
+        patients: dict[str, list[str]] = {}
+        for note in self.note_list:
+            if note.kind == "warning":
+                patients.setdefault(note.message, []).append(note.patient if len(self.frame) > 1 else "")
+        return [_concerning(text, patients[text]) for text in sorted(patients, key=lambda text: -len(patients[text]))]
 
     @property
     def stamp(self) -> str | None:
@@ -145,6 +147,14 @@ class FeatureTable:
         if stamps != _stamps(frame):
             return None
         return cls(frame, load_protocol(beside.protocol), _read_notes(beside.notes), engine, libraries)
+
+
+def _concerning(warning: str, patients: list[str]) -> str:
+    """`patients` has an entry for each row with this warning."""
+    first, *others = dict.fromkeys(patients)
+    if not first:
+        return warning
+    return f"{len(patients):,} rows, of {first} and {len(others):,} more: {warning}" if others else f"{first}: {warning}"
 
 
 def _stamps(frame: pd.DataFrame) -> list[str]:
