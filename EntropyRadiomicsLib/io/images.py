@@ -14,7 +14,8 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io import sources
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, from_array, is_grey, split_alpha
+from EntropyRadiomicsLib.io.colours import grey_values
+from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, from_array
 
 _WRITABLE = (".nrrd", ".nii", ".nii.gz", ".mha")
 
@@ -26,7 +27,7 @@ def read_image(source: Source, *, mask: Source | None = None) -> Volume:
         mask: The mask that will be used with it. An RTSTRUCT or SEG picks its own series in a folder of several,
             and a bare array takes the grid of a mask of the same shape.
     """
-    volume = _grey(read_raster(source, "The image", mask=mask))
+    volume = grey_values(read_raster(source, "The image", mask=mask))
     if isinstance(source, np.ndarray) and mask is not None and not is_vector_or_dicom(mask):
         grid = read_raster(mask, "The mask").volume
         if not isinstance(grid, Unplaced) and grid.array.shape[:3] == volume.array.shape:
@@ -39,7 +40,7 @@ def read_raster(source: Source, role: str, *, mask: Source | None = None) -> Ras
     if isinstance(source, Volume):
         return Raster(role, source)
     if isinstance(source, np.ndarray):
-        return from_array(np.asarray(source), role)
+        return from_array(source, role)
     if isinstance(source, str | os.PathLike):
         path = sources.existing(source)
         try:
@@ -77,23 +78,6 @@ def _read_file(path: Path, mask: Source | None) -> Raster:
     raise InputError(
         f"{path} is not an image that can be read. Give NRRD, NIfTI, MHA, PNG, BMP, TIFF, JPEG or a DICOM folder."
     )
-
-
-def _grey(raster: Raster) -> Volume:
-    volume, array = raster.volume, raster.volume.array
-    if array.ndim == 4:
-        colours, alpha = split_alpha(array)
-        if not is_grey(colours) or (alpha is not None and array.shape[-1] == 2):
-            raise InputError(
-                f"{raster.name} is in true colour, or has several values a voxel. Features need grey values: "
-                "export the original grey image without overlays, or save one channel."
-            )
-        if alpha is not None:
-            raise InputError(f"{raster.name} is partly transparent. Save it without transparency, and give a mask.")
-        array = np.ascontiguousarray(colours[..., 0])
-    if array.dtype == bool:
-        array = array.astype(np.uint8)
-    return volume if array is volume.array else volume.with_array(array)
 
 
 def source_files(source: Source | None) -> list[Path]:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
+from EntropyRadiomicsLib.io.colours import label_values
 from EntropyRadiomicsLib.io.grids import Placement
 from EntropyRadiomicsLib.io.limits import MAX_SEGMENTS
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, is_grey, split_alpha
+from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first
 from EntropyRadiomicsLib.io.segments import Segment
 
 _WHITE = (1, 255, 65535)
@@ -24,7 +25,7 @@ _FEW_LABELS = 8
 def label_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segment]:
     if any(re.fullmatch(r"Segment\d+_(ID|Name)", key) for key in raster.metadata):
         return _slicer_segments(raster, image, align=align)
-    labels, is_coloured = _labels(raster)
+    labels, is_coloured = label_values(raster)
     grid = raster.volume.with_array(labels)
     if isinstance(grid, Unplaced) or isinstance(image, Unplaced):
         grid = flat_axis_first(grid)
@@ -78,28 +79,6 @@ def _draw(mask: NDArray[np.bool_], offset: tuple[int, ...], placement: Placement
 
 def _draw_label(crop: NDArray[Any], offset: tuple[int, ...], value: int, box: Box, to: Placement) -> Region | None:
     return _draw(crop[box] == value, tuple(at + (side.start or 0) for at, side in zip(offset, box, strict=True)), to)
-
-
-def _labels(raster: Raster) -> tuple[NDArray[Any], bool]:
-    """One number a voxel, and whether the numbers are colours."""
-    array = raster.volume.array
-    if array.ndim == 3:
-        return array, False
-    if array.shape[-1] > 4 or not (isinstance(raster.volume, Unplaced) or is_grey(array)):
-        raise InputError(f"{raster.name} has several values a voxel. Save it as a label map, or as a .seg.nrrd.")
-    colours, alpha = split_alpha(array)
-    if alpha is not None:
-        if (colours[alpha > 0] == colours[alpha > 0][0]).all():
-            return alpha, False
-        colours = colours * (alpha > 0)[..., None]
-    if is_grey(colours):
-        return colours[..., 0], False
-    is_black = ~colours.any(axis=-1)
-    if colours.dtype != np.uint8 or not is_black.any():
-        raise InputError(f"{raster.name} is in colour, with no black background. Save the mask as white on black.")
-    if raster.palette_indices is not None and np.array_equal(raster.palette_indices == 0, is_black):
-        return raster.palette_indices, False
-    return colours.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32), True
 
 
 def _occupied(array: NDArray[Any]) -> tuple[NDArray[Any], tuple[int, ...]]:

@@ -14,7 +14,8 @@ from EntropyRadiomicsLib.io.raster import Raster, Unplaced, native
 from EntropyRadiomicsLib.io.sources import damaged, head
 
 _FORMATS = ("PNG", "BMP", "JPEG", "TIFF")
-_BITS_PER_SAMPLE, _DESCRIPTION, _SAMPLE_FORMAT = 258, 270, 339
+_BITS_PER_SAMPLE, _PHOTOMETRIC, _DESCRIPTION, _SAMPLE_FORMAT = 258, 262, 270, 339
+_WHITE_IS_ZERO = 0
 
 
 def read_picture(path: Path) -> Raster:
@@ -44,7 +45,7 @@ def read_picture(path: Path) -> Raster:
 
     from EntropyRadiomicsLib.io.itk import read_itk
 
-    return Raster(str(path), Unplaced(read_itk(path, "PNGImageIO").volume.array))
+    return Raster(str(path), Unplaced(read_itk(path, "PNGImageIO").volume.array), is_picture_file=True)
 
 
 def _pillow_is_exact(picture: ImageFile.ImageFile) -> bool:
@@ -61,7 +62,8 @@ def _pillow_is_exact(picture: ImageFile.ImageFile) -> bool:
 
 def _decode(picture: Image.Image, path: Path) -> Raster:
     is_lossy = picture.format in ("JPEG", "MPO") or "jpeg" in str(picture.info.get("compression"))
-    indices = np.array(picture)[None] if picture.mode == "P" else None
     mode = {"1": "L", "P": "RGB", "PA": "RGBA", "CMYK": "RGB", "YCbCr": "RGB"}.get(picture.mode)
-    pixels = native(np.array(picture.convert(mode) if mode else picture))
-    return Raster(str(path), Unplaced(pixels[None]), palette_indices=indices, is_lossy=is_lossy)
+    shown = native(np.array(picture.convert(mode) if mode else picture))[None]
+    is_inverted = picture.mode in ("1", "L") and getattr(picture, "tag_v2", {}).get(_PHOTOMETRIC) == _WHITE_IS_ZERO
+    stored = np.array(picture)[None] if picture.mode == "P" else ~shown if is_inverted else None
+    return Raster(str(path), Unplaced(shown), stored=stored, is_picture_file=True, is_lossy=is_lossy)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
@@ -32,13 +33,14 @@ class Raster:
     Attributes:
         name: What a message calls it.
         metadata: The header's fields, where they can name segments.
-        palette_indices: The stored values of a picture with a palette, whose colours are in `volume`.
+        stored: The values in a picture's file, where a palette or a tag shows them as the others in `volume`.
     """
 
     name: str
     volume: Volume
     metadata: dict[str, str] = field(default_factory=dict)
-    palette_indices: NDArray[Any] | None = None
+    stored: NDArray[Any] | None = None
+    is_picture_file: bool = False
     is_lossy: bool = False
 
 
@@ -50,6 +52,8 @@ def from_array(array: NDArray[Any], name: str) -> Raster:
             "Give real numbers as (row, column) or (slice, row, column)."
         )
     check_voxels(name, array.shape)
+    if type(array) is not np.ndarray:
+        array = np.asarray(np.ma.filled(array.astype(float), np.nan) if np.ma.is_masked(array) else array)
     has_colours = array.shape[-1] in (3, 4) and min(array.shape[:2]) >= _SMALLEST_COLOUR_PICTURE
     if array.ndim == 2 or (array.ndim == 3 and has_colours):
         array = array[None]
@@ -74,16 +78,3 @@ def flat_axis_first(volume: Volume) -> Volume:
         return volume.with_array(array)
     spacing, axes = volume.spacing, volume.axes
     return replace(volume, array=array, spacing=(spacing[a], spacing[b], spacing[c]), axes=(axes[a], axes[b], axes[c]))
-
-
-def split_alpha(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
-    """The colour channels, and the opacity if it varies."""
-    if array.shape[-1] not in (2, 4):
-        return array, None
-    alpha = array[..., -1]
-    return array[..., :-1], (alpha if alpha.min() != alpha.max() else None)
-
-
-def is_grey(colours: NDArray[Any]) -> bool:
-    first = colours[..., 0]
-    return all(((colours[..., n] == first) | (first != first)).all() for n in range(1, colours.shape[-1]))

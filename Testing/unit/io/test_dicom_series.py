@@ -1,6 +1,7 @@
 import math
 import shutil
 import traceback
+from types import SimpleNamespace
 
 import numpy as np
 import pydicom
@@ -9,6 +10,7 @@ import SimpleITK as sitk
 from pydicom import uid
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.dicom import pixels
 from EntropyRadiomicsLib.io.images import read_image, source_files
 from Testing.unit.io import samples
 from Testing.unit.io.samples import item, noise, slices, volume, write_series
@@ -98,7 +100,10 @@ def test_a_last_slice_that_is_cut_anywhere_is_never_left_out_silently(tmp_path, 
 
 
 @pytest.mark.parametrize("syntax", [uid.RLELossless, uid.JPEGLSLossless, uid.DeflatedExplicitVRLittleEndian])
-def test_a_compressed_series_has_the_same_values(tmp_path, syntax):
+@pytest.mark.parametrize("has_plugin", [True, False])
+def test_a_compressed_series_has_the_same_values(tmp_path, monkeypatch, syntax, has_plugin):
+    if not has_plugin:
+        monkeypatch.setattr(pixels, "get_decoder", lambda _: SimpleNamespace(is_available=not syntax.is_compressed))
     series = slices(volume(noise() - 100), RescaleIntercept=-5, RescaleSlope=2)
     for dataset in series:
         if syntax.is_compressed:

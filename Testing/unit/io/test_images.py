@@ -125,6 +125,10 @@ def test_nan_stays_nan(tmp_path, suffix):
     np.testing.assert_array_equal(read_image(save(volume(array), tmp_path / f"a{suffix}")).array, array)
 
 
+def test_the_masked_values_of_a_masked_array_are_nan():
+    np.testing.assert_array_equal(np.isnan(read_image(np.ma.masked_less(noise(), 9)).array), noise() < 9)
+
+
 def test_a_scaled_nifti_has_the_values_that_itk_gives(tmp_path):
     path = save(volume(), tmp_path / "a.nii")
     content = bytearray(path.read_bytes())

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import SimpleITK as sitk
+import tifffile
 from PIL import Image, ImageFilter
 
 from EntropyRadiomicsLib.core.errors import InputError
@@ -70,6 +71,25 @@ def test_a_picture_mask_is_the_same_however_it_is_stored_and_whatever_its_dpi(tm
     Image.fromarray(PICTURE).save(tmp_path / "image.bmp", dpi=(96, 96))
     stored_as(form).save(tmp_path / f"mask{suffix}", dpi=(300, 300))
     np.testing.assert_array_equal(masks_of(tmp_path / f"mask{suffix}", tmp_path / "image.bmp")["1"][0], FLAT)
+
+
+def test_a_mask_that_imagej_shows_as_black_on_white_is_the_lesion_and_not_its_background(tmp_path):
+    picture = Image.fromarray(FLAT * np.uint8(255)).convert("P")
+    picture.putpalette(np.repeat(np.arange(255, -1, -1), 3).tolist())
+    picture.save(tmp_path / "a.png")
+    tifffile.imwrite(tmp_path / "a.tif", FLAT * np.uint8(255), photometric="miniswhite")
+    tifffile.imwrite(tmp_path / "stack.tif", blob() * np.uint8(255), photometric="miniswhite")
+    for name in ("a.png", "a.tif"):
+        np.testing.assert_array_equal(only_mask(tmp_path / name, PICTURE)[0], FLAT)
+    np.testing.assert_array_equal(only_mask(tmp_path / "stack.tif", volume()), blob())
+
+
+def test_a_mask_that_is_plainly_black_on_white_is_refused_and_one_that_is_all_white_is_not(tmp_path):
+    Image.fromarray(~FLAT).save(tmp_path / "a.png")
+    with pytest.raises(InputError, match="drawn on white"):
+        masks_of(tmp_path / "a.png", PICTURE)
+    Image.fromarray(FLAT | True).save(tmp_path / "a.png")
+    assert only_mask(tmp_path / "a.png", PICTURE).all()
 
 
 def test_colours_are_segments():
