@@ -74,7 +74,7 @@ def _write_figures(folder: Path, figures: Sequence[tuple[Chart, Pictures]]) -> N
 
 
 def _listed_figures(folder: Path) -> set[str]:
-    """None, if the list is absent or damaged: without it, no file is known to be ours."""
+    """Empty if the list is absent or damaged: without it, no file is known to be ours."""
     try:
         return set(read_table(folder / LEGENDS).get("figure", ()))
     except InputError:

@@ -85,25 +85,29 @@ def difference_table(result: StudyResult) -> Table:
 
 
 def configuration_tables(grid: pd.DataFrame, *, blended: bool) -> Iterator[Table]:
-    """One for each feature set. A choice that is the same in every row gets no column, nor does "Chosen" in a blend."""
+    """One for each feature set. The last column says how much the folds relied on a row."""
     if len(grid) < 2:
         return
-    choices = [column for column in _CHOICES if column == "classifier" or grid[column].astype(str).nunique() > 1]
-    if "parameters" in choices and grid["parameters"].astype(str).groupby(grid["classifier"]).nunique().max() == 1:
-        choices.remove("parameters")
-    counts = [] if blended else ["chosen"]
-    header = [*(_CHOICES[column] for column in choices), *GRID_METRICS.values(), *map(str.title, counts)]
-    for feature_set, rows in grid.groupby("feature_set", sort=False):
-        total = len(rows)
-        if total > MOST_CONFIGURATIONS:
-            rows = rows.nlargest(MOST_CONFIGURATIONS, "auc_mean")
+    use, form = ("weight", ".0%") if blended else ("chosen", "d")
+    for feature_set, every in grid.groupby("feature_set", sort=False):
+        rows = every if len(every) <= MOST_CONFIGURATIONS else every.nlargest(MOST_CONFIGURATIONS, "auc_mean")
+        choices, note = _choices(rows)
+        header = [*(_CHOICES[column] for column in choices), *GRID_METRICS.values(), use.title()]
         cells = [
-            [*map(row.get, choices), *(_mean_sd(row, metric) for metric in GRID_METRICS), *map(row.get, counts)]
+            [*map(row.get, choices), *(_mean_sd(row, metric) for metric in GRID_METRICS), format(row[use], form)]
             for row in rows.to_dict("records")
         ]
-        note = first_of(len(rows), total, "Configurations").replace("first", "best")
+        note += first_of(len(rows), len(every), "Configurations").replace("first", "best")
         title = model_title(str(feature_set)) * (grid["feature_set"].nunique() > 1)
         yield Table(title, header, cells, note, len(choices), _best(rows, len(choices)))
+
+
+def _choices(rows: pd.DataFrame) -> tuple[list[str], str]:
+    """The choices that tell the rows apart, and a note of the selection if they share it."""
+    choices = [column for column in _CHOICES if column == "classifier" or rows[column].nunique() > 1]
+    if "parameters" in choices and rows.groupby("classifier")["parameters"].nunique().max() == 1:
+        choices.remove("parameters")
+    return choices, "" if "selector" in choices else f"Selection: {rows['selector'].iloc[0]}."
 
 
 def _mean_sd(row: dict, metric: str) -> str:

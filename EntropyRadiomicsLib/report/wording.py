@@ -21,7 +21,7 @@ _MODELS = {
 
 def model_title(key: str) -> str:
     """The name of a set of predictors, or of a model that was fitted on it."""
-    return _MODELS.get(key, key[:1].upper() + key[1:] if key.islower() else key)
+    return _MODELS.get(key, key[:1].upper() + key[1:] if key.partition(" ")[0].islower() else key)
 
 
 def unit_name(data: StudyData) -> str:

@@ -24,7 +24,9 @@ _BOXES = (
 )
 _MARKS = (
     "Stars mark a difference between classes after false-discovery control: "
-    + ", ".join(f"{'*' * stars} q < {level:.4f}".rstrip("0") for stars, level in enumerate(MARK_LEVELS, 1))
+    + ", ".join(
+        f"{'*' * stars}\u00a0q\u00a0<\u00a0{level:.4f}".rstrip("0") for stars, level in enumerate(MARK_LEVELS, 1)
+    )
     + "."
 )
 
@@ -49,7 +51,20 @@ def _entropies(description: Description) -> Iterator[Chart]:
     )
     for index, (source, rows) in enumerate(sources[:MOST_ENTROPY_FIGURES]):
         section = "more entropy" if index else "entropy"
-        yield Chart(section, f"entropy {source}", f"Entropy by scale, {source} image", caption, rows, draw)
+        yield Chart(
+            section,
+            f"entropy {source}",
+            f"Entropy by scale, {source} image",
+            caption + _gaps(rows, description),
+            rows,
+            draw,
+        )
+
+
+def _gaps(rows: pd.DataFrame, description: Description) -> str:
+    """Coarse scales are undefined in small lesions, so their boxes may describe only the large ones."""
+    fewest = rows.groupby("feature")["patients"].sum().min() / len(description.samples.values)
+    return f" Undefined values are left out: at worst, {fewest:.0%} of the patients remain." * bool(fewest < 0.95)
 
 
 def _is_filtered(rows: pd.DataFrame) -> bool:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import logging
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
@@ -31,8 +33,7 @@ class Pictures(NamedTuple):
 
 def render(draw: Callable[[], Figure]) -> Pictures:
     """Draw in our style, whatever the user's matplotlib settings are. The same figure gives the same bytes."""
-    with style.context(["default", STYLE | _fonts()]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")  # the SVG holds text, and its viewer finds a font
+    with style.context(["default", STYLE | _fonts()]), _quiet_about_fonts():
         figure = draw()
         svg, png = io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None, "Type": None})
@@ -42,6 +43,20 @@ def render(draw: Callable[[], Figure]) -> Pictures:
     pixels = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
     pixels.save(png, "PNG", dpi=(DPI, DPI), compress_level=1)
     return Pictures(svg.getvalue(), png.getvalue(), figure.get_figwidth())
+
+
+@contextmanager
+def _quiet_about_fonts() -> Iterator[None]:
+    """A fallback font may lack a glyph or a bold face. The SVG holds text, and its viewer finds a font."""
+    log = logging.getLogger(font_manager.__name__)
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+            yield
+    finally:
+        log.setLevel(level)
 
 
 @cache

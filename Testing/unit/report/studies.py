@@ -110,7 +110,7 @@ def _grid(image_types):
     grid = pd.DataFrame(choices, columns=["image_type", "feature_set", "selector", "classifier", "parameters"])
     for metric in GRID_METRICS:
         grid[f"{metric}_mean"], grid[f"{metric}_sd"] = random.uniform(0.5, 0.9, len(grid)), 0.08
-    return grid.assign(chosen=0)
+    return grid.assign(chosen=0, weight=1 / len(grid))
 
 
 def _importance(data, image_types):

@@ -72,8 +72,9 @@ def test_one_wild_value_does_not_flatten_the_boxes():
 def test_an_entropy_that_is_undefined_in_a_class_gets_no_box_there():
     frame = feature_table()
     frame.loc[frame["diagnosis"] == "benign", "original_entropy_SampEn2D_s2"] = np.nan
-    (axes,) = drawn(charts_of(bare_result(frame))["entropy-original"])[0].axes
-    assert len(axes.collections[1].get_paths()) == 3
+    chart = charts_of(bare_result(frame))["entropy-original"]
+    assert len(drawn(chart)[0].axes[0].collections[1].get_paths()) == 3
+    assert "50% of the patients remain" in chart.caption
 
 
 def test_entropy_bars_are_set_apart(result):
