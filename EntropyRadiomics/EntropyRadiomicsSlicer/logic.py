@@ -28,6 +28,7 @@ class Logic:
 
     These options mean the same everywhere:
         volumes: A volume node, a list of them, or a mapping from sequence names to them.
+        segmentationNode: One node, or a mapping from sequence names to nodes.
         segments: Segment IDs or names; all segments by default.
         protocol: A preset's name, a protocol file, a PyRadiomics parameter file or a mapping of settings.
         outerRings, innerRings: Widths in millimetres that replace the protocol's rings; `[]` for none.

@@ -124,25 +124,27 @@ def shortened(warnings: Sequence[str], table: str) -> list[str]:
     return [line if line.endswith(".") else f"{line}." for line in shown]
 
 
-def line_chart(name: str, title: str, axes: tuple[str, str], series: list[Series]) -> Chart:
-    ys = [y for one in series for y in one.y]
-    margin = 0.08 * (max(ys) - min(ys) or 1.0)
-    return Chart(name, title, *axes, _x_range(series), (min(ys) - margin, max(ys) + margin), series)
+def line_chart(name: str, axes: tuple[str, str], series: list[Series]) -> Chart:
+    """A chart with empty room on the right for its legend."""
+    xs, ys = [x for one in series for x in one.x], [y for one in series for y in one.y]
+    width, height = max(xs) - min(xs) or 1.0, max(ys) - min(ys) or 1.0
+    legend_share = min(0.13 + 0.016 * max(len(one.name) for one in series), 0.6)
+    x_range = (min(xs) - 0.05 * width, max(xs) + 1.1 * width * legend_share / (1 - legend_share))
+    return Chart(name, name, *axes, x_range, (min(ys) - 0.08 * height, max(ys) + 0.08 * height), series)
 
 
-def bar_chart(name: str, title: str, axis: str, bars: Sequence[tuple[str, float]], reach: float = 0.0) -> Chart:
-    """Horizontal bars, top to bottom in the order of the legend, which names them. Each is a thick line."""
+def bar_chart(name: str, axes: tuple[str, str], bars: Sequence[tuple[str, float]], reach: float = 0.0) -> Chart:
+    """Bars as thick lines, from left to right in the order of the legend above them, which names them."""
     series = [
-        Series(label, [0.0, value], [number + 1.0] * 2, colour(number), width=14)
+        Series(label, [number + 1.0] * 2, [0.0, value], colour(number), width=16)
         for number, (label, value) in enumerate(bars)
     ]
-    return Chart(name, title, axis, "", _x_range(series, reach), (len(bars) + 0.6, 0.4), series)
+    heights = [0.0, reach, *(value for _, value in bars)]
+    return Chart(name, name, *axes, (0, len(bars) + 1), below_legend(min(heights), max(heights), len(bars)), series)
 
 
-def _x_range(series: list[Series], reach: float = 0.0) -> tuple[float, float]:
-    """The points' range, up to `reach` at least, with empty room on the right for the legend."""
-    xs = [x for one in series for x in one.x]
-    low, high = min(xs), max(*xs, reach)
-    width = high - low or 1.0
-    legend_share = min(0.12 + 0.015 * max(len(one.name) for one in series), 0.65)
-    return low - 0.05 * width, high + 1.1 * width * legend_share / (1 - legend_share)
+def below_legend(low: float, high: float, entries: int) -> tuple[float, float]:
+    """A vertical range with empty room at the top for a legend."""
+    share = min(0.04 + 0.048 * entries, 0.6)
+    height = high - low or 1.0
+    return low - 0.02 * height, high + height * share / (1 - share)

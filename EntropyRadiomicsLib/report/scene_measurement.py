@@ -73,7 +73,7 @@ def _features(frame: pd.DataFrame) -> dict[str, names.FeatureName]:
 
 
 def _listed(segments: Sequence[str]) -> str:
-    return ", ".join(f"“{name}”" for name in segments) if len(segments) <= 3 else f"{len(segments)} segments"
+    return ", ".join(f"“{name}”" for name in segments) if len(segments) <= 3 else f"{len(segments)} regions"
 
 
 def _region_titles(frame: pd.DataFrame) -> list[str]:
@@ -87,11 +87,12 @@ def _gaps(table: FeatureTable, regions: list[str]) -> list[str]:
     groups = defaultdict(list)
     for note in table.note_list:
         if note.row and note.kind in ("undefined", "estimate"):
-            groups[regions[note.row - 1], note.kind, note.message].append(note.feature)
+            groups[note.kind, note.message].append((regions[note.row - 1], note.feature))
     sentences = []
-    for (region, kind, reason), features in groups.items():
-        subject = f"{features[0]} is" if len(features) == 1 else f"{len(features)} values, such as {features[0]}, are"
-        sentences.append(f"{region}: {subject} {'missing' if kind == 'undefined' else 'estimated'}: {reason}")
+    for (kind, reason), cells in groups.items():
+        where, feature = _listed(list(dict.fromkeys(region for region, _ in cells))), cells[0][1]
+        subject = f"{feature} is" if len(cells) == 1 else f"{len(cells)} values, such as {feature}, are"
+        sentences.append(f"In {where}, {subject} {'missing' if kind == 'undefined' else 'estimated'}: {reason}")
     return sentences
 
 
@@ -151,4 +152,4 @@ def _charts_of_place(
                 replace(one, name=label if together else segment, line=line, marker=marker)
             )
     titles = {subject: f"{subject} by scale" + (f" ({place})" if place else "") for subject in series}
-    return [scene.line_chart(titles[key], titles[key], ("Scale", key), lines) for key, lines in series.items()]
+    return [scene.line_chart(titles[key], ("Scale", key), lines) for key, lines in series.items()]

@@ -124,11 +124,10 @@ def _contributions(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def _probability_chart(title: str, shares: dict[str, float]) -> Chart:
-    name = f"Probabilities: {title}"
-    return scene.bar_chart(name, name, "Probability", list(shares.items()), reach=1.0)
+    return scene.bar_chart(f"Probabilities: {title}", ("Class", "Probability"), list(shares.items()), reach=1.0)
 
 
 def _contribution_chart(title: str, rows: pd.DataFrame) -> Chart:
     bars = list(zip(rows["Predictor"], rows["Change in probability"], strict=True))
-    name = f"Main contributions: {title}"
-    return scene.bar_chart(name, name, f"Change in the probability of {rows['Class'].iloc[0]}", bars)
+    axes = ("Rank", f"Change in the probability of {rows['Class'].iloc[0]}")
+    return scene.bar_chart(f"Main contributions: {title}", axes, bars)

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.report.wording import scores, unit_name
 from EntropyRadiomicsLib.stats.samples import patient_samples
 from EntropyRadiomicsLib.stats.scales import entropy_by_scale
 
-MOST_BARS = 10
+MOST_BARS = 8
 
 
 def study_page(result: StudyResult, table: FeatureTable, *, synthetic: bool = False) -> Page:
@@ -34,7 +34,7 @@ def study_page(result: StudyResult, table: FeatureTable, *, synthetic: bool = Fa
         shown.append(_from_report("Differences in AUC", tables.difference_table(result)))
     if not importance.empty:
         bars = list(importance[["feature", "importance"]].head(MOST_BARS).itertuples(index=False, name=None))
-        charts.append(scene.bar_chart("Feature importance", "The final model's main predictors", "Importance", bars))
+        charts.append(scene.bar_chart("Feature importance", ("Rank", "Importance in the final model"), bars))
     frames = {
         "Feature importance": scene.in_words(importance.drop(columns="entropy")),
         "Entropy by class": scene.in_words(scales.drop(columns="feature")),
@@ -66,9 +66,8 @@ def roc_chart(performance: Performance, suffix: str = "") -> Chart:
         colour = scene.colour(list(performance.per_class["class"]).index(name))
         series.append(Series(f"{name}: AUC {scores(auc)[0]}", x, y, colour, width=3))
     series.append(Series("Chance", [0.0, 1.0], [0.0, 1.0], (0.6, 0.6, 0.6), line="dash", width=1))
-    room = 1.06 + 0.07 * min(len(series), 8)  # for the legend
-    title = f"ROC on unseen patients{suffix}"
-    return Chart(f"ROC curves{suffix}", title, "1 − specificity", "Sensitivity", (-0.02, 1.02), (-0.02, room), series)
+    title, y_range = f"ROC on unseen patients{suffix}", scene.below_legend(0, 1, len(series))
+    return Chart(f"ROC curves{suffix}", title, "1 − specificity", "Sensitivity", (-0.02, 1.02), y_range, series)
 
 
 def _metrics(result: StudyResult) -> Table:
@@ -99,5 +98,5 @@ def _entropy_charts(scales: pd.DataFrame, classes: tuple[str, ...]) -> list[Char
             y = lines[["median", "lower_quartile", "upper_quartile", "median"]].to_numpy(float).ravel().tolist()
             series.append(Series(name, x, y, scene.colour(number)))
         name = f"{measure} by class" + (f" ({source})" if source != "original" else "")
-        charts.append(scene.line_chart(name, name, ("Scale", "Median and quartiles of patients"), series))
+        charts.append(scene.line_chart(name, ("Scale", "Median and quartiles of patients"), series))
     return charts

@@ -21,6 +21,7 @@ from EntropyRadiomicsLib.io.regions import read_regions
 from EntropyRadiomicsLib.io.tables import join_labels, match_column, read_table
 from EntropyRadiomicsLib.io.writing import write_table
 
+_MOST_CLASSES = 5
 _FILE_COLUMN = re.compile(r"(image|mask)([_ ].+)?", re.IGNORECASE)
 
 
@@ -52,7 +53,8 @@ def outline(source: str | Path, *, patient: str = "patient", labels: str | Path 
             frame, warnings = join_labels(frame, labels, patient=patient)
         unusable = (match_column(frame.columns, patient), "slice")
         columns = [name for name in frame.columns if name not in unusable and not names.parse(name)]
-        return Outline(_describing(columns), [], warnings)
+        likeliest_first = sorted(_describing(columns), key=lambda name: frame[name].nunique() > _MOST_CLASSES)
+        return Outline(likeliest_first, [], warnings)
     cohort = read_cohort(source, patient=patient, labels=labels)
     columns = list(dict.fromkeys(name for case in cohort.cases for name in case.cells))
     return Outline([*_describing(columns), "segment"], [_title(case) for case in cohort.cases], cohort.warnings)

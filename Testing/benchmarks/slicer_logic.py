@@ -8,6 +8,8 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+
 from Testing.benchmarks.timing import Result, best_time
 from Testing.shared_data import DATA, ROOT
 
@@ -18,6 +20,7 @@ LESIONS = {
     "brain MRI lesion, 16-bit": ("pyradiomics_baseline/brain1_image.nrrd", "pyradiomics_baseline/brain1_label.nrrd"),
     "lung CT lesion, 16-bit": ("pyradiomics_baseline/lung2_image.nrrd", "pyradiomics_baseline/lung2_label.nrrd"),
 }
+WHOLE_CT = (300, 512, 512)
 
 
 def run():
@@ -46,8 +49,15 @@ def _lesions(user):
         assert user.read("MeasureSummary") and not user.read("MeasureError")
 
     logic = slicer.util.getModuleLogic("EntropyRadiomics")
-    for title, (image, mask) in LESIONS.items():
+    cases = [(title, files, None) for title, files in LESIONS.items()]
+    cases.append(("the same, padded to a whole CT", cases[-1][1], WHOLE_CT))
+    for title, (image, mask), shape in cases:
         volumeNode = mrml.load_volume(DATA / image)
+        if shape:
+            array = slicer.util.arrayFromVolume(volumeNode)
+            slicer.util.updateVolumeFromArray(
+                volumeNode, np.pad(array, [(0, n) for n in np.subtract(shape, array.shape)])
+            )
         nodes = volumeNode, load_mask(DATA / mask, volumeNode)
         seconds = best_time(click, budget=0.7)
         size = "×".join(map(str, volumeNode.GetImageData().GetDimensions()))

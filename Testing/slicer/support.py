@@ -14,11 +14,11 @@ from Testing.host.session import LIBRARY_PYTHON
 from Testing.shared_data import ROOT
 
 
-def command_line(*arguments, statuses=(0,)):
+def command_line(*arguments):
     done = subprocess.run(
         [LIBRARY_PYTHON, "-m", "EntropyRadiomicsLib", *map(str, arguments)], cwd=ROOT, capture_output=True, text=True
     )
-    assert done.returncode in statuses, done.stderr
+    assert done.returncode == 0, done.stderr
 
 
 def read_rows(path):

@@ -189,6 +189,17 @@ def test_choosing_a_dicom_case_loads_it_and_it_measures_as_in_its_cohort(user, l
     assert read_rows(tmp_path / "panel.csv")[0]["diagnostics_modality"] == "PT"
 
 
+def test_sequences_on_different_grids_with_their_own_masks_measure_as_in_their_cohort(logic, data, tmp_path):
+    row = {"patient": "STS_002"}
+    for name in ("pet", "t1"):
+        row[f"image_{name}"] = data / "sarcoma_pet_mr" / "STS_002" / f"{name}.nii.gz"
+        row[f"mask_{name}"] = data / "sarcoma_pet_mr" / "STS_002" / f"{name}_mask.nii.gz"
+    cohort = write_rows(tmp_path / "cohort.csv", [row])
+    case = logic.loadCase(cohort, "STS_002")
+    expected = features_of_node(logic.extractCohort(cohort, tmp_path / "features.csv"))
+    assert_identical(features_of_node(logic.extract(case.volumes, case.segmentations)), expected)
+
+
 def test_a_cohort_grows_from_the_scene(user, logic, phantom, tmp_path):
     def add(patient, label, **choices):
         user.type("AddCasePatient", patient)

@@ -36,7 +36,8 @@ class OpenCaseSection:
         sequence = next(iter(case.segmentations or case.volumes))
         selection.chooseCase(case.volumes, case.segmentations.get(sequence))
         views.showCase(case.volumes[sequence], case.segmentations.get(sequence))
-        return "\n".join(case.warnings)
+        several = _("Each sequence has its own segmentation. Measure and Predict use the chosen one for all volumes.")
+        return "\n".join([*case.warnings, *[several] * (len(case.segmentations) > 1)])
 
 
 class AddCaseSection:

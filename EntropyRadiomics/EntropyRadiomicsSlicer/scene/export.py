@@ -30,18 +30,20 @@ class ExportedCase:
     warnings: list[str] = field(default_factory=list)
 
 
-def exportCase(folder: Path, volumes: Any, segmentationNode: Any, segments: Sequence[str] | None) -> ExportedCase:
-    """Each volume gets the segments on its own grid. An unusable segment is left out, and named in a warning."""
-    sequences = sequencesOf(volumes)
-    chosen = {} if segmentationNode is None else _chosenSegments(segmentationNode, segments)
+def exportCase(folder: Path, volumes: Any, segmentations: Any, segments: Sequence[str] | None) -> ExportedCase:
+    """Each volume gets the segments on its own grid. An unusable segment is left out, and named in a warning.
+
+    `segmentations` is one node for all volumes, a node for each by sequence name, or None.
+    """
     case = ExportedCase()
-    for name, segmentId in chosen.items():
-        case.colours[name] = list(segmentationNode.GetSegmentation().GetSegment(segmentId).GetColor())
-    for number, (sequence, volumeNode) in enumerate(sequences.items()):
-        masks = _usableMasks(segmentationNode, chosen, volumeNode, case.warnings)
-        if chosen and not masks:
-            raise UserError("\n".join(case.warnings))
-        if masks:
+    for number, (sequence, volumeNode) in enumerate(sequencesOf(volumes).items()):
+        if segmentations is not None:
+            node = segmentations.get(sequence) if isinstance(segmentations, Mapping) else segmentations
+            chosen = _chosenSegments(node, segments)
+            case.colours |= {name: list(node.GetSegmentation().GetSegment(chosen[name]).GetColor()) for name in chosen}
+            masks = _usableMasks(node, chosen, volumeNode, case.warnings)
+            if not masks:
+                raise UserError("\n".join(case.warnings))
             case.masks[sequence] = _writeMasks(folder / f"mask{number}.seg.nrrd", masks, volumeNode, case.colours)
         case.images[sequence] = _writeImage(folder / f"image{number}.mha", volumeNode)
         case.warnings += _unitWarnings(volumeNode)
