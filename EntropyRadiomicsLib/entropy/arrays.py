@@ -129,6 +129,8 @@ def _image(pixels: ArrayLike, mask: ArrayLike | None, spacing: Sequence[float] |
     array = np.asarray(pixels)
     if array.ndim not in (2, 3) or array.dtype.kind not in "biuf" or not array.size:
         raise InputError(f"Entropy needs a 2D or 3D array of real numbers, not {array.dtype} of shape {array.shape}.")
+    if array.dtype == np.uint8 and array.shape[2:] in ((3,), (4,)) and spacing is None:
+        raise InputError("This looks like a colour picture. Convert it to grey or, if it is a volume, give `spacing`.")
     inside = np.ones(array.shape, bool) if mask is None else np.asarray(mask) > 0
     if inside.shape != array.shape:
         raise InputError(f"The mask has the shape {inside.shape}, but the pixels have {array.shape}.")

@@ -112,17 +112,14 @@ def count_below(tiles: Tiles, part: int, parts: int, out: Any, origin: int, shif
     for tile in range(part, len(codes), parts):
         group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
         for other in range(first, tile + 1):
-            lowest = max(0, (least(_gaps(codes, boxes, ramp, tile, count, other)) - origin) >> shift)
-            if lowest >= edges:
-                continue
-            highest = zeros(np.int8)
+            lowest, highest = zeros(np.int8) + edges, zeros(np.int8)
             for row in range(count):
                 distance = _distances(codes, ramp, tile, row, other)
                 found = convert(smaller((distance - origin) >> shift, edges), np.int8)
                 store(found, bins, (part, row, 0))
-                highest = larger(highest, found)
+                lowest, highest = smaller(lowest, found), larger(highest, found)
             last = greatest(highest)
-            for edge in range(lowest, last, 3):  # three at a time, as each sum waits for its last addition
+            for edge in range(least(lowest), last, 3):  # three at a time, as each sum waits for its last addition
                 a = b = c = zeros(np.int8)
                 for row in range(count):
                     found = load(bins, (part, row, 0))

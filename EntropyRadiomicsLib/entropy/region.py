@@ -80,7 +80,7 @@ def summary_weights(scales: int) -> dict[str, Floats]:
 
 
 def usable_scales(image: Volume, mask: Mask, settings: EntropySettings, *, flat_axis: int | None = None) -> int:
-    """How many of the settings' scales, from the first on, the region is large enough for."""
+    """The coarsest of the settings' scales that the region is large enough for, or 0."""
     axis = geometry.template_axis(image, settings, flat_axis)
     inside = np.moveaxis(_region(image, mask).mask, axis, 0)[None]
     fits = CONVENTIONS[settings.convention].fits

@@ -1,6 +1,7 @@
 """Whether the entropies can be trusted on real lesions: `python -m Testing.benchmarks.entropy_quality`.
 
-It takes the first slice of each patient of brain_tumour_cheng, and prints the worst of the 25 values for each figure.
+It prints the worst of the 25 values for each figure, on one slice of each patient of brain_tumour_cheng. The
+parameters were chosen on the first slices; the middle slices are a check on that choice.
 """
 
 import time
@@ -13,10 +14,13 @@ from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.images import read_image
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
+from Testing.benchmarks.entropy import ball
 from Testing.benchmarks.timing import Result
 from Testing.shared_data import DATA
 
 MARGIN = 16
+FEWEST = 30
+"""A value that is defined for fewer lesions than this has no correlation worth quoting."""
 
 
 def _blurred(sigma):
@@ -76,7 +80,8 @@ def figures(cases, settings, *, textures=TEXTURES, seed=0):
     area = pd.Series([mask.sum() for _, mask in cases])
     made = {name: table(textured(cases, texture, generator), settings) for name, texture in textures.items()}
     rows = {"defined": whole.notna().mean(), "concordance after erosion": whole.combine(eroded, concordance).iloc[0]}
-    rows |= {f"Spearman with area: {name}": values.corrwith(area, method="spearman") for name, values in made.items()}
+    for name, values in made.items():
+        rows[f"Spearman with area: {name}"] = values.dropna(axis=1, thresh=FEWEST).corrwith(area, method="spearman")
     fine, coarse = (made[name].filter(regex="_s1$") for name in ("noise, sigma 1", "noise, sigma 1.5"))
     rows["AUC at scale 1, sigma 1 against 1.5"] = fine.combine(coarse, separation).iloc[0]
     return pd.DataFrame(rows).T
@@ -86,6 +91,15 @@ def worst(found):
     """For each figure, its worst value and the feature that has it."""
     names = {name: row.abs().idxmax() if "Spearman" in name else row.idxmin() for name, row in found.iterrows()}
     return {name: f"{abs(found.loc[name, column]):.3f} ({column.partition('_')[2]})" for name, column in names.items()}
+
+
+def size_in_3d():
+    """Spearman with volume for one texture in 60 balls of 2,000 to 30,000 voxels, by scale and measure."""
+    generator, sizes, inner = np.random.default_rng(0), np.geomspace(2000, 30_000, 60), (slice(6, -6),) * 3
+    masks = [ball(size, 0)[1] for size in sizes]
+    volumes = [_blurred(1.5)(generator.normal(size=np.add(mask.shape, 12)))[inner] for mask in masks]
+    values = pd.DataFrame(entropy.multiscale(*case).unstack() for case in zip(volumes, masks, strict=True))
+    return values.corrwith(pd.Series(sizes), method="spearman").unstack(0)
 
 
 def run():
@@ -98,8 +112,13 @@ def run():
 
 
 if __name__ == "__main__":
-    slices = lesions()
-    ours, textbook = (worst(figures(slices, EntropySettings(convention=name))) for name in ("lesion", "entropyhub"))
-    print("| Worst of the 25 values | `lesion` | `entropyhub` |\n|---|---|---|")
-    for figure in ours:
-        print(f"| {figure} | {ours[figure]} | {textbook[figure]} |")
+    first, middle = lesions(), lesions(0.5)
+    columns = [
+        worst(figures(first, EntropySettings())),
+        worst(figures(middle, EntropySettings(), seed=2)),
+        worst(figures(first, EntropySettings(convention="entropyhub"))),
+    ]
+    print("| Worst of the 25 values | `lesion` | `lesion`, middle slices | `entropyhub` |\n|---|---|---|---|")
+    for figure in columns[0]:
+        print(f"| {figure} | {' | '.join(column[figure] for column in columns)} |")
+    print(f"\nSpearman with volume in 3D\n{size_in_3d().round(2)}")

@@ -114,6 +114,7 @@ def test_oblong_pixels_are_reported():
     [
         ({"pixels": np.zeros(9)}, "2D or 3D"),
         ({"pixels": np.zeros((9, 9), complex)}, "real numbers"),
+        ({"pixels": np.zeros((9, 9, 3), np.uint8)}, "colour picture"),
         ({"pixels": np.full((9, 9), np.nan)}, "NaN or infinite"),
         ({"mask": np.zeros((9, 9))}, "mask is empty"),
         ({"mask": np.ones((9, 8))}, "mask has the shape"),
