@@ -107,7 +107,7 @@ def count_matches(
 @kernel()
 def count_below(tiles: Tiles, part: int, parts: int, out: Any, origin: int, shift: int, bins: Any) -> None:
     """By group and bin: the pairs in that bin or a lower one. A distance d is in bin (d − origin) >> shift."""
-    codes, boxes, layout, ramp = tiles
+    codes, _, layout, ramp = tiles
     edges = out.shape[1]
     for tile in range(part, len(codes), parts):
         group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
