@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,7 @@ class Scale:
         self.inside = blocks(region.mask, block).all(axis=_IN_A_BLOCK)
         self._means = blocks(region.values, block).mean(axis=_IN_A_BLOCK)
         self._values = self._means[self.inside]
+        self._flat = self._values.size and is_flat(self._values.min(), self._values.max())
         self._found: dict[Shape, Templates] = {}
         # The block sums of an integer image are exact, and faster to compare than its means.
         self._levels, self._step = self._means, 1.0
@@ -70,7 +72,7 @@ class Scale:
         templates = self._found[shape]
         if not templates.pairs.any():
             raise Undefined(TOO_SMALL)
-        if is_flat(self._values.min(), self._values.max()):
+        if self._flat:
             raise Undefined(FLAT if self.scale == 1 else FLAT_MEANS)
         return np.array([_ESTIMATORS[name](self, templates)]), ""
 
@@ -150,7 +152,11 @@ class Scale:
         return positions[: -1 if self.settings.dimensions == 3 else None, :-1, :-1].ravel()
 
     def _unit(self, unit: str) -> float:
-        return float(self._values.std()) if unit == "sd" else 1.0
+        return self._deviation if unit == "sd" else 1.0
+
+    @cached_property
+    def _deviation(self) -> float:
+        return float(self._values.std())
 
     def _in_base(self, nats: float, usual: float = math.e) -> float:
         return nats / math.log(self.parameters.log_base or usual)

@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.entropy.lanes import (
     WIDTH,
     Lanes,
+    apart,
     bit_count,
     bits,
     convert,
@@ -24,7 +25,6 @@ from EntropyRadiomicsLib.entropy.lanes import (
     least,
     load,
     lowest_bit,
-    magnitude,
     reinterpret,
     smaller,
     spread,
@@ -45,9 +45,13 @@ _ROUNDER = 1.5 * 2**23 + 127  # in a float32 sum, leaves the other term's neares
 @kernel(inline="always")
 def _distances(codes: Any, ramp: Any, tile: int, row: int, other: int) -> Lanes:
     """From one template to each earlier template of another tile; FAR in the other lanes."""
-    distance = magnitude(load(codes, (other, 0, 0)) - spread(codes, (tile, 0, row)))
-    for k in range(1, codes.shape[1]):
-        distance = larger(distance, magnitude(load(codes, (other, k, 0)) - spread(codes, (tile, k, row))))
+    distance = apart(load(codes, (other, 0, 0)), spread(codes, (tile, 0, row)))
+    if codes.shape[1] == 4:  # the same loop, which the compiler can now unroll
+        for k in range(1, 4):
+            distance = larger(distance, apart(load(codes, (other, k, 0)), spread(codes, (tile, k, row))))
+    else:
+        for k in range(1, codes.shape[1]):
+            distance = larger(distance, apart(load(codes, (other, k, 0)), spread(codes, (tile, k, row))))
     return larger(distance, load(ramp, (WIDTH - row,))) if other == tile else distance
 
 
@@ -105,32 +109,34 @@ def count_matches(
 
 
 @kernel()
-def count_below(tiles: Tiles, part: int, parts: int, out: Any, origin: int, shift: int, bins: Any) -> None:
-    """By group and bin: the pairs in that bin or a lower one. A distance d is in bin (d − origin) >> shift."""
+def count_bins(
+    tiles: Tiles, part: int, parts: int, out: Any, origin: int, shift: int, bin_of: Any, tops: Any, scratch: Any
+) -> None:
+    """By group and bin: the pairs. The last bin also gets the lanes that hold no pair.
+
+    A distance d becomes the byte (d − origin) >> shift, unless it is a byte already. `bin_of` gives a byte's bin, and
+    `tops` the first byte above each bin.
+    """
     codes, _, layout, ramp = tiles
-    edges = out.shape[1]
     for tile in range(part, len(codes), parts):
         group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
         for other in range(first, tile + 1):
-            lowest, highest = zeros(np.int8) + edges, zeros(np.int8)
+            lowest, highest = zeros(np.uint8) + 255, zeros(np.uint8)
             for row in range(count):
                 distance = _distances(codes, ramp, tile, row, other)
-                found = convert(smaller((distance - origin) >> shift, edges), np.int8)
-                store(found, bins, (part, row, 0))
+                if codes.itemsize > 1:
+                    distance = smaller((distance - origin) >> shift, 255)
+                found = convert(distance, np.uint8)
+                store(found, scratch, (part, row, 0))
                 lowest, highest = smaller(lowest, found), larger(highest, found)
-            last = greatest(highest)
-            for edge in range(least(lowest), last, 3):  # three at a time, as each sum waits for its last addition
-                a = b = c = zeros(np.int8)
+            last, counted = bin_of[greatest(highest)], 0
+            for edge in range(bin_of[least(lowest)], last):
+                top, below = spread(tops, (edge,)), 0
                 for row in range(count):
-                    found = load(bins, (part, row, 0))
-                    a = a + convert(found < edge + 1, np.int8)
-                    b = b + convert(found < edge + 2, np.int8)
-                    c = c + convert(found < edge + 3, np.int8)
-                for step, below in enumerate((a, b, c)):
-                    if edge + step < last:
-                        out[group, edge + step] += total(convert(below, np.int16))
-            for edge in range(last, edges):
-                out[group, edge] += count * WIDTH
+                    below += bit_count(bits(load(scratch, (part, row, 0)) < top))
+                out[group, edge] += below - counted
+                counted = below
+            out[group, last] += count * WIDTH - counted
 
 
 @kernel()

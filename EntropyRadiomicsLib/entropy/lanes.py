@@ -52,9 +52,9 @@ def smaller(a: Lanes, b: Any) -> Lanes:
     return np.minimum(a, b).astype(a.dtype)
 
 
-def magnitude(a: Lanes) -> Lanes:
-    """Of integers."""
-    return np.abs(a)
+def apart(a: Lanes, b: Lanes) -> Lanes:
+    """|a − b|, of integers."""
+    return np.maximum(a, b) - np.minimum(a, b)
 
 
 def within(a: Lanes, b: Any) -> Lanes:
@@ -126,7 +126,7 @@ def _repeat(builder: Any, scalar: Any) -> Any:
 
 
 def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
-    """Give `emit` the builder and one vector an argument."""
+    """Give `emit` the builder, one vector an argument, and LLVM's letter for their kind: f, s or u."""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         dtype = signature.args[0].dtype
@@ -134,13 +134,13 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
             value if isinstance(kind, _LanesType) else _repeat(builder, context.cast(builder, value, kind, dtype))
             for kind, value in zip(signature.args, arguments, strict=True)
         ]
-        return emit(builder, *vectors)
+        return emit(builder, *vectors, _letter(dtype))
 
     return lower
 
 
-def _is_float(vector: Any) -> bool:
-    return not isinstance(vector.type.element, ir.IntType)
+def _letter(dtype: Any) -> str:
+    return "f" if isinstance(dtype, types.Float) else "s" if getattr(dtype, "signed", False) else "u"
 
 
 def _llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -152,10 +152,17 @@ def _llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(function, arguments, fastmath=("reassoc",) if name == "vector.reduce.fadd" else ())
 
 
-def _sum(builder: Any, a: Any) -> Any:
-    if _is_float(a):
+def _sum(builder: Any, a: Any, kind: str) -> Any:
+    if kind == "f":
         return _llvm(builder, "vector.reduce.fadd", a.type.element, a.type.element(0), a)
     return _llvm(builder, "vector.reduce.add", a.type.element, a)
+
+
+def _apart(builder: Any, a: Any, b: Any, kind: str) -> Any:
+    if kind == "u":
+        return builder.sub(_llvm(builder, "umax", a.type, a, b), _llvm(builder, "umin", a.type, a, b))
+    difference = builder.sub(a, b)
+    return _llvm(builder, "smax", a.type, difference, builder.sub(a.type(None), difference))
 
 
 def _pointer(context: Any, builder: Any, kinds: Any, arguments: Any) -> Any:
@@ -183,13 +190,11 @@ def _spread(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 def _convert(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     source, target = arguments[0], context.get_value_type(signature.return_type)
-    if not isinstance(target.element, ir.IntType):
+    if _letter(signature.return_type.dtype) == "f":
         return builder.sitofp(source, target)
-    if source.type == target:
-        return source
-    if source.type.element.width == 1:
-        return builder.zext(source, target)
-    return (builder.sext if source.type.element.width < target.element.width else builder.trunc)(source, target)
+    if source.type.element.width >= target.element.width:
+        return builder.trunc(source, target)
+    return (builder.sext if _letter(signature.args[0].dtype) == "s" else builder.zext)(source, target)
 
 
 def _reinterpret(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -217,25 +222,29 @@ def _boolean(a: Any, b: Any) -> Any:
 
 
 _BINARY: tuple[tuple[Any, Any, Callable[..., Any]], ...] = (
-    (operator.add, _same, lambda code, a, b: (code.fadd if _is_float(a) else code.add)(a, b)),
-    (operator.sub, _same, lambda code, a, b: (code.fsub if _is_float(a) else code.sub)(a, b)),
-    (operator.mul, _same, lambda code, a, b: (code.fmul if _is_float(a) else code.mul)(a, b)),
-    (operator.and_, _same, lambda code, a, b: code.and_(a, b)),
-    (operator.lshift, _same, lambda code, a, b: code.shl(a, b)),
-    (operator.rshift, _same, lambda code, a, b: code.ashr(a, b)),
-    (operator.lt, _boolean, lambda code, a, b: code.icmp_signed("<", a, b)),
-    (within, _boolean, lambda code, a, b: code.icmp_unsigned("<", a, b)),
-    (larger, _same, lambda code, a, b: _llvm(code, "smax", a.type, a, b)),
-    (smaller, _same, lambda code, a, b: _llvm(code, "smin", a.type, a, b)),
+    (operator.add, _same, lambda code, a, b, kind: (code.fadd if kind == "f" else code.add)(a, b)),
+    (operator.sub, _same, lambda code, a, b, kind: (code.fsub if kind == "f" else code.sub)(a, b)),
+    (operator.mul, _same, lambda code, a, b, kind: (code.fmul if kind == "f" else code.mul)(a, b)),
+    (operator.and_, _same, lambda code, a, b, kind: code.and_(a, b)),
+    (operator.lshift, _same, lambda code, a, b, kind: code.shl(a, b)),
+    (operator.rshift, _same, lambda code, a, b, kind: (code.ashr if kind == "s" else code.lshr)(a, b)),
+    (
+        operator.lt,
+        _boolean,
+        lambda code, a, b, kind: (code.icmp_signed if kind == "s" else code.icmp_unsigned)("<", a, b),
+    ),
+    (within, _boolean, lambda code, a, b, kind: code.icmp_unsigned("<", a, b)),
+    (larger, _same, lambda code, a, b, kind: _llvm(code, f"{kind}max", a.type, a, b)),
+    (smaller, _same, lambda code, a, b, kind: _llvm(code, f"{kind}min", a.type, a, b)),
+    (apart, _same, _apart),
 )
 _UNARY: tuple[tuple[Any, Any, Callable[..., Any]], ...] = (
-    (magnitude, lambda a: a, lambda code, a: _llvm(code, "smax", a.type, a, code.sub(a.type(None), a))),
     (total, lambda a: a.dtype, _sum),
-    (least, lambda a: a.dtype, lambda code, a: _llvm(code, "vector.reduce.smin", a.type.element, a)),
-    (greatest, lambda a: a.dtype, lambda code, a: _llvm(code, "vector.reduce.smax", a.type.element, a)),
-    (bits, lambda a: types.int64, lambda code, a: code.bitcast(a, ir.IntType(WIDTH))),
+    (least, lambda a: a.dtype, lambda code, a, kind: _llvm(code, f"vector.reduce.{kind}min", a.type.element, a)),
+    (greatest, lambda a: a.dtype, lambda code, a, kind: _llvm(code, f"vector.reduce.{kind}max", a.type.element, a)),
+    (bits, lambda a: types.int64, lambda code, a, kind: code.bitcast(a, ir.IntType(WIDTH))),
 )
-_fused = _lanewise(lambda code, a, b, c: _llvm(code, "fmuladd", a.type, a, b, c))
+_fused = _lanewise(lambda code, a, b, c, kind: _llvm(code, "fmuladd", a.type, a, b, c))
 
 for _function, _result, _emit in _BINARY:
     _define(_function, _result, _lanewise(_emit), _LanesType, types.Any)

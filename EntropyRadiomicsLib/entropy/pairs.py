@@ -19,7 +19,7 @@ from EntropyRadiomicsLib.entropy.lanes import WIDTH
 from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels, pair_counts
 from EntropyRadiomicsLib.entropy.tiles import FAR, Tiles, aligned, alike_together, make_tiles
 
-MOST_BINS = 125
+MOST_BINS = 256
 
 Reach = Callable[[NDArray[Any]], tuple[NDArray[Any], NDArray[Any]]]
 """For an array of codes: the first code that each matches, and how many it matches."""
@@ -64,21 +64,26 @@ def positions_needed(positions: int, share: float) -> int:
 
 def histogram(pixels: Pixels, bounds: Integers, *, start: float, width: float, bins: int) -> Integers:
     """By group: the pairs in each bin of distances. None may be below `start`; the last bin is open-ended."""
-    low, whole = float(pixels.min()), pixels.dtype.kind == "i"
-    span = max(pixels.max() - low, start + bins * width) / width
-    for dtype in (np.int16, np.int32):
-        shift = math.floor(math.log2(0.99 * FAR[dtype] / span))
-        factor = 2**shift / width
-        unrounded = whole and shift >= 0 and factor.is_integer()
-        # Between whole ends, a whole distance is on an edge or at least 1 / bins from it.
-        if unrounded or (whole and round(float(bins * width), 9).is_integer() and factor >= 2 * _EDGE_SLACK * bins):
-            break
-    tiles = make_tiles(pixels, bounds, dtype, factor=factor, origin=low)
-    origin = round(start * factor) - (0 if unrounded else _EDGE_SLACK)
-    scratch = aligned((_parts(bounds), WIDTH, WIDTH), np.int8)
-    below = _run(kernels.count_below, tiles, bounds, (bins - 1,), np.int64, origin, shift, scratch)
-    counts = np.column_stack((below, pair_counts(bounds)))
-    counts[:, 1:] -= below
+    low, edges = float(pixels.min()), np.arange(1, bins)
+    span = max(pixels.max() - low, start + bins * width)
+    whole = pixels.dtype.kind == "i" and round(float(bins * width), 9).is_integer()
+    if whole and round(span) <= FAR[np.uint8]:
+        tiles, origin, shift = make_tiles(pixels, bounds, np.uint8, origin=low), 0, 0
+        edges = np.ceil(np.round(start + edges * width, 9))
+    else:
+        for dtype in (np.int16, np.int32):
+            shift = math.floor(math.log2(0.99 * FAR[dtype] * width / span))
+            factor = 2**shift / width
+            unrounded = whole and shift >= 0 and factor.is_integer()
+            # Between whole ends, a whole distance is on an edge or at least 1 / bins from it.
+            if unrounded or (whole and factor >= 2 * _EDGE_SLACK * bins):
+                break
+        tiles = make_tiles(pixels, bounds, dtype, factor=factor, origin=low)
+        origin = round(start * factor) - (0 if unrounded else _EDGE_SLACK)
+    bin_of, tops = np.searchsorted(edges, np.arange(256), "right"), edges.astype(np.uint8)
+    scratch = aligned((_parts(bounds), WIDTH, WIDTH), np.uint8)
+    counts = _run(kernels.count_bins, tiles, bounds, (bins,), np.int64, origin, shift, bin_of, tops, scratch)
+    counts[:, -1] = pair_counts(bounds) - counts[:, :-1].sum(axis=1)
     return counts
 
 

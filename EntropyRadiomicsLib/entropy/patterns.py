@@ -36,8 +36,10 @@ def pattern_entropy(symbols: NDArray[Any]) -> float:
         if limit * base >= 2**62:
             distinct, codes = _numbered(codes, limit)
             limit = len(distinct)
-        codes, limit = codes * base + position, limit * base
-    return float(shannon(np.bincount(_numbered(codes, limit)[1])))
+        codes *= base
+        codes += position
+        limit *= base
+    return float(shannon(np.bincount(codes if limit <= _LOOKED_UP else _numbered(codes, limit)[1])))
 
 
 def symmetric_entropy(

@@ -13,8 +13,8 @@ from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.entropy.lanes import WIDTH
 from EntropyRadiomicsLib.entropy.templates import Integers, Pixels
 
-FAR: dict[type, int] = {np.int16: 2**15 - 8, np.int32: 2**31 - 8}
-"""More than any distance between codes, with room for the little that kernels add. 16 bits run twice as fast."""
+FAR: dict[type, int] = {np.uint8: 255, np.int16: 2**15 - 8, np.int32: 2**31 - 8}
+"""The bound on a distance between codes, with room for the little that kernels add. Fewer bits run faster."""
 
 _RAMPS: dict[type, NDArray[Any]] = {dtype: np.repeat(np.array([0, far], dtype), WIDTH) for dtype, far in FAR.items()}
 _SORTED_FROM = 16 * WIDTH
@@ -41,7 +41,7 @@ class Tiles(NamedTuple):
 def make_tiles(
     pixels: Pixels, bounds: Integers, dtype: type, *, factor: float = 1.0, origin: float = 0.0, sort: bool = False
 ) -> Tiles:
-    """Tiles of (pixels − origin) × factor, rounded. These must differ by less than FAR."""
+    """Tiles of (pixels − origin) × factor, rounded. These must differ by less than FAR, or be bytes."""
     if sort:
         pixels = pixels.take(alike_together(pixels, bounds), axis=1)
     count = int(((bounds[1:] - bounds[:-1] + (WIDTH - 1)) // WIDTH).sum())

@@ -76,7 +76,7 @@ def test_an_extreme_pixel_costs_no_precision(convention, outlier):
     check(convention, pixels * 1e4, mask, 2, 2)
 
 
-@pytest.mark.parametrize("levels", [None, 2, 256, 5000])
+@pytest.mark.parametrize("levels", [None, 2, 255, 280, 5000])
 def test_work_that_is_split_into_parts_adds_up(levels):
     pixels = np.random.default_rng(6).random((4, 4200))
     pixels = (pixels * levels).astype(np.int32) if levels else pixels * 100
