@@ -236,7 +236,7 @@ def newStudyFolder(source: PathName) -> Path:
     """A folder beside the source that holds no finished study. An unfinished one is taken up again."""
     path, number = Path(source).expanduser().absolute(), 1
     stem = path.name.split(".")[0]
-    while (path.with_name(f"{stem}-study-{number}") / "model.ermodel").exists():
+    while (path.with_name(f"{stem}-study-{number}") / "report.html").exists():
         number += 1
     return path.with_name(f"{stem}-study-{number}")
 

@@ -1,11 +1,16 @@
 """Segments reach the library as the user sees them, and the user's nodes stay as they were."""
 
+import subprocess
+
 import numpy as np
 import pytest
 import SimpleITK as sitk
 import slicer
 import vtk
 
+from Testing.host import mrml
+from Testing.host.session import LIBRARY_PYTHON
+from Testing.shared_data import ROOT
 from Testing.slicer.support import add_segment
 
 
@@ -41,6 +46,30 @@ def test_overlapping_segments_in_shared_layers_equal_slicers_own_export(chest):
     assert 1 < segmentation.GetNumberOfLayers() < len(masks) and np.sum(masks, axis=0).max() > 1
     for mask, segmentId in zip(masks, segmentation.GetSegmentIDs(), strict=True):
         assert np.array_equal(mask, slicers_own(*chest, segmentId))
+
+
+READ_SEGMENTS = """
+import sys
+import numpy as np
+from EntropyRadiomicsLib.io.images import read_image
+from EntropyRadiomicsLib.io.regions import read_regions
+image = read_image(sys.argv[1])
+np.savez(sys.argv[3], **{each.name: each.expand(image.array.shape) for each in read_regions(sys.argv[2], image)[0]})
+"""
+
+
+@pytest.mark.parametrize("name", ["Segmentation.seg.nrrd", "SegmentationOverlapping.seg.nrrd"])
+def test_the_librarys_own_reader_gives_slicers_segments(user, data, tmp_path, name):
+    files = [data / "formats" / "slicer_seg_nrrd" / file for file in ("CTChest4.nrrd", name)]
+    subprocess.run([LIBRARY_PYTHON, "-c", READ_SEGMENTS, *files, tmp_path / "masks.npz"], cwd=ROOT, check=True)
+    volumeNode, node = mrml.load_volume(files[0]), mrml.load_segmentation(files[1])
+    segmentation = node.GetSegmentation()
+    with np.load(tmp_path / "masks.npz") as masks:
+        assert len(masks) == segmentation.GetNumberOfSegments()
+        for segmentId in segmentation.GetSegmentIDs():
+            assert np.array_equal(
+                masks[segmentation.GetSegment(segmentId).GetName()], slicers_own(volumeNode, node, segmentId)
+            )
 
 
 @pytest.mark.parametrize(("moved", "columns"), [(1, -3), (0, 3)], ids=["segmentation", "volume"])
@@ -115,8 +144,6 @@ def test_exporting_changes_no_node_and_adds_none(chest, tmp_path):
 
 def test_the_written_files_open_in_slicer_with_the_same_segments(chest, tmp_path):
     from EntropyRadiomicsSlicer.scene.export import exportCase
-
-    from Testing.host import mrml
 
     case = exportCase(tmp_path, *chest, None)
     volumeNode, node = mrml.load_volume(case.images[""]), mrml.load_segmentation(case.masks[""])

@@ -38,7 +38,7 @@ def exportCase(folder: Path, volumes: Any, segmentations: Any, segments: Sequenc
     case = ExportedCase()
     for number, (sequence, volumeNode) in enumerate(sequencesOf(volumes).items()):
         if segmentations is not None:
-            node = segmentations.get(sequence) if isinstance(segmentations, Mapping) else segmentations
+            node: Any = segmentations.get(sequence) if isinstance(segmentations, Mapping) else segmentations
             chosen = _chosenSegments(node, segments)
             case.colours |= {name: list(node.GetSegmentation().GetSegment(chosen[name]).GetColor()) for name in chosen}
             masks = _usableMasks(node, chosen, volumeNode, case.warnings)
