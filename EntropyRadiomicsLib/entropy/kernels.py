@@ -1,7 +1,7 @@
 """The loops over pairs of templates. The distance of a pair is its largest difference at any position.
 
 Each kernel takes the tiles `part`, `part + parts` and so on, and compares each template in them with all earlier
-templates of its group, a tile at a time. It skips a template that is too far from a tile's box to matter.
+templates of its group, a tile at a time. Most skip a template that is too far from a tile's box to matter.
 """
 
 from __future__ import annotations
@@ -67,11 +67,11 @@ def _gaps(codes: Any, boxes: Any, ramp: Any, tile: int, count: int, other: int) 
 
 @kernel(inline="always")
 def _power_of_two(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
-    """2^(a × b) as the product of two factors, to within 2e-7: a minimax polynomial, and a whole power of two."""
+    """2^(a × b) as the product of two factors, to within 3e-7: a polynomial that is exact at 0, and a whole power of two."""
     whole = fused(a, b, _ROUNDER)
     x = fused(a, b, zeros(np.float32) + _ROUNDER - whole)
     power = fused(fused(zeros(np.float32) + 1.32764720e-3, x, 9.67554133e-3), x, 5.55071327e-2)
-    power = fused(fused(fused(power, x, 2.40221197e-1), x, 6.93146967e-1), x, 1.00000007)
+    power = fused(fused(fused(power, x, 2.40221197e-1), x, 6.93146967e-1), x, 1.0)
     return power, reinterpret(reinterpret(whole, np.int32) << 23, np.float32)
 
 

@@ -37,12 +37,12 @@ from EntropyRadiomicsLib.entropy.templates import (
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 
 STEPS = 2**10
-"""Intensities are rounded to this many steps a standard deviation, which removes the round-off of a change of units."""
+"""Means are rounded to this many steps a standard deviation. That hides round-off, and mostly fits in 16 bits."""
 TIE = 1e-5
 """PermEn takes intensities for equal if they differ by no more than this many standard deviations."""
 FEWEST_TEMPLATES = 8
 
-_SMALLEST_SUM = 2.0**-40  # of similarities; the kernel's floor could be a part of less
+_SMALLEST_SUM = 2.0**-40  # in a smaller sum of similarities, the kernel's floor on each could show
 
 Result = tuple[Floats, str]
 

@@ -88,6 +88,7 @@ def test_a_flat_region_has_no_entropy(convention, noise):
 def test_a_checkerboard_is_perfectly_regular_and_flat_at_scale_two():
     table = entropy.multiscale(np.indices((20, 20)).sum(axis=0) % 2, scales=2)
     assert table["SampEn"].tolist() == [0, 0]
+    assert table.loc[2, "FuzzEn"] == 0
     assert table.attrs["reasons"] == dict.fromkeys(["entropy_DispEn2D_s2", "entropy_DistEn2D_s2"], templates.FLAT_MEANS)
 
 
