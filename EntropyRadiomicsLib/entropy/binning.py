@@ -48,8 +48,8 @@ def distance_histogram(pixels: Pixels, bounds: Integers, rule: str | int) -> Int
     number = int(pair_counts(bounds).sum())
     pixels = pixels.take(alike_together(pixels, bounds), axis=1)
     in_codes = number > _FEW_PAIRS or pixels.dtype.kind == "i"
-    chosen = pairs.closest(pixels, bounds) if in_codes else None
-    least = min(float(distances.min()) for distances, _ in pairs.distances(pixels, bounds, chosen))
+    listed = list(pairs.distances(pixels, bounds, pairs.closest(pixels, bounds) if in_codes else None))
+    least = min(float(distances.min()) for distances, _ in listed)
     starts = bounds[:-1][bounds[1:] > bounds[:-1]]
     greatest = float((np.maximum.reduceat(pixels, starts, axis=1) - np.minimum.reduceat(pixels, starts, axis=1)).max())
     if greatest - least <= _ROUND_OFF * greatest:
@@ -59,7 +59,7 @@ def distance_histogram(pixels: Pixels, bounds: Integers, rule: str | int) -> Int
     if in_codes and bins <= pairs.MOST_BINS and np.ptp(pixels) <= 4 * (greatest - least):
         return pairs.histogram(pixels, bounds, start=least, width=width, bins=bins).sum(axis=0)
     counts = np.zeros(bins, np.int64)
-    for distances, _ in pairs.distances(pixels, bounds):
+    for distances, _ in pairs.distances(pixels, bounds) if in_codes else listed:
         found = np.bincount(((distances - (least - _ROUND_OFF * greatest)) / width).astype(int), minlength=bins)
         counts += found[:bins]
         counts[-1] += found[bins:].sum()

@@ -109,9 +109,9 @@ class Scale:
     def _permutation(self, templates: Templates) -> float:
         """Of equal pixels, EntropyHub records how many there are and which comes first, column by column."""
         by_column = np.arange(templates.offsets.size).reshape(templates.offsets.shape).ravel("F")
-        ranks = patterns.ranks(templates.gather(self._means)[by_column])
+        ranks = patterns.ranks(templates.gather(self._levels))[by_column]
         for position in range(len(ranks) - 1, 0, -1):
-            ranks[position, (ranks[:position] == ranks[position]).any(axis=0)] = len(ranks)
+            np.putmask(ranks[position], (ranks[:position] == ranks[position]).any(axis=0), len(ranks))
         entropy = patterns.pattern_entropy(ranks)
         return (
             entropy / math.lgamma(len(ranks) + 1) if self.parameters.permutation_normalised else self._in_base(entropy)
@@ -135,12 +135,13 @@ class Scale:
         """The templates as ranks among the grey levels, and what counts the pairs that match at so many positions."""
         ranks = np.zeros(self._means.shape, np.int32)
         levels, ranks[self.inside] = np.unique(self._values, return_inverse=True)
-        lows, spans = np.empty((2, len(levels)), np.int32)
-        _within(levels, tolerance, lows, spans)
-        dtype = np.int16 if len(levels) < FAR[np.int16] else np.int32
+        table = np.empty((2, len(levels)), np.int32)
+        _within(levels, tolerance, *table)
+        largest = max(len(levels) - 1, table.max(), templates.offsets.size + 1)
+        dtype = next(dtype for dtype, far in FAR.items() if largest <= far)
 
         def count(codes: Pixels, needed: int) -> int:
-            found = pairs.matches(codes, templates.bounds, lambda c: (lows.take(c), spans.take(c)), needed, dtype=dtype)
+            found = pairs.matches(codes, templates.bounds, lambda c: table.take(c, axis=1), needed, dtype=dtype)
             return int(found.sum())
 
         codes = templates.gather(ranks)

@@ -56,6 +56,15 @@ def _distances(codes: Any, ramp: Any, tile: int, row: int, other: int) -> Lanes:
 
 
 @kernel(inline="always")
+def _summed_distances(codes: Any, ramp: Any, tile: int, row: int, other: int) -> Lanes:
+    """`_distances` of three positions, with the sum of the differences in place of the largest."""
+    distance = zeros(codes.dtype)
+    for k in range(3):
+        distance = distance + apart(load(codes, (other, k, 0)), spread(codes, (tile, k, row)))
+    return larger(distance, load(ramp, (WIDTH - row,))) if other == tile else distance
+
+
+@kernel(inline="always")
 def _gaps(codes: Any, boxes: Any, ramp: Any, tile: int, count: int, other: int) -> Lanes:
     """From each template of a tile to the nearest point of another tile's box; FAR in the spare lanes."""
     gap = load(ramp, (WIDTH - count,))
@@ -87,22 +96,26 @@ def count_matches(
     for tile in range(part, len(codes), parts):
         group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
         for other in range(first, tile + 1):
-            possible = zeros(codes.dtype) - load(ramp, (WIDTH - count,))
+            misses = zeros(codes.dtype)
             for k in range(codes.shape[1]):
                 low = load(lows, (tile, k, 0))
-                reached = spread(boxes, (other, k, 0)) < low + load(spans, (tile, k, 0))
-                possible = possible + convert(reached & (low - 1 < spread(boxes, (other, k, 1))), codes.dtype)
-            rows = bits(zeros(codes.dtype) + (needed - 1 if skip else -1) < possible)
+                high = low + load(spans, (tile, k, 0)) - 1
+                missed = (spread(boxes, (other, k, 1)) < low) | (high < spread(boxes, (other, k, 0)))
+                misses = misses + convert(missed, codes.dtype)
+            allowed = codes.shape[1] - (needed if skip else 0)
+            rows = bits((misses < allowed + 1) & (load(ramp, (WIDTH - count,)) < 1))
             pairs, positions = 0, zeros(codes.dtype)
             while rows:
                 row = lowest_bit(rows)
                 rows ^= 1 << row
-                hits = zeros(codes.dtype) - load(ramp, (WIDTH - row,)) if other == tile else zeros(codes.dtype)
+                hits = zeros(codes.dtype)
                 for k in range(codes.shape[1]):
                     above = load(codes, (other, k, 0)) - spread(lows, (tile, k, row))
                     hits = hits + convert(within(above, spread(spans, (tile, k, row))), codes.dtype)
+                if other == tile:
+                    hits = hits * convert(load(ramp, (WIDTH - row,)) < 1, codes.dtype)
                 pairs += WIDTH - bit_count(bits(hits < needed))
-                positions = positions + larger(hits, 0)
+                positions = positions + hits
             out[group, 0] += pairs
             if not skip:
                 out[group, 1] += total(convert(positions, np.int32))
@@ -140,7 +153,7 @@ def count_bins(
 
 
 @kernel()
-def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, weights: Any) -> None:
+def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, weights: Any, summed: bool) -> None:
     """By group: the sum of 2^(−rate × d²), times both templates' weights if there are any.
 
     Pairs are skipped whose terms are negligible beside the mean term of the tile.
@@ -157,8 +170,12 @@ def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, we
             while rows:
                 row = lowest_bit(rows)
                 rows ^= 1 << row
-                distance = convert(smaller(_distances(codes, ramp, tile, row, other), ceiling), np.float32)
-                fraction, whole = _power_of_two(distance * falling, distance)
+                if summed:
+                    distance = _summed_distances(codes, ramp, tile, row, other)
+                else:
+                    distance = _distances(codes, ramp, tile, row, other)
+                near = convert(smaller(distance, ceiling), np.float32)
+                fraction, whole = _power_of_two(near * falling, near)
                 if weighted:
                     whole = whole * spread(weights, (start + row,))
                 similarity = fused(fraction, whole, similarity)

@@ -4,7 +4,7 @@ Each function is plain NumPy on an array of 64, which is what runs when the JIT 
 LLVM vector instruction, which LLVM fits to whatever the processor has: AVX-512, AVX2 or NEON. numba's own vectoriser
 cannot keep a running maximum over a template of unknown size in registers, nor stay within 32 bits.
 
-Lanes also have `+ - * & << >> <`. A scalar on the right of an operation takes the type of the lanes on its left.
+Lanes also have `+ - * & | << >> <`. A scalar on the right of an operation takes the type of the lanes on its left.
 """
 
 from __future__ import annotations
@@ -226,6 +226,7 @@ _BINARY: tuple[tuple[Any, Any, Callable[..., Any]], ...] = (
     (operator.sub, _same, lambda code, a, b, kind: (code.fsub if kind == "f" else code.sub)(a, b)),
     (operator.mul, _same, lambda code, a, b, kind: (code.fmul if kind == "f" else code.mul)(a, b)),
     (operator.and_, _same, lambda code, a, b, kind: code.and_(a, b)),
+    (operator.or_, _same, lambda code, a, b, kind: code.or_(a, b)),
     (operator.lshift, _same, lambda code, a, b, kind: code.shl(a, b)),
     (operator.rshift, _same, lambda code, a, b, kind: (code.ashr if kind == "s" else code.lshr)(a, b)),
     (

@@ -7,7 +7,7 @@ a result does not depend on the number of cores.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from EntropyRadiomicsLib.entropy.tiles import FAR, Tiles, aligned, alike_togethe
 
 MOST_BINS = 256
 
-Reach = Callable[[NDArray[Any]], tuple[NDArray[Any], NDArray[Any]]]
+Reach = Callable[[NDArray[Any]], Iterable[NDArray[Any]]]
 """For an array of codes: the first code that each matches, and how many it matches."""
 
 _PAIRS_A_PART = 8_000_000
@@ -88,7 +88,7 @@ def histogram(pixels: Pixels, bounds: Integers, *, start: float, width: float, b
 
 
 def gaussian_sums(pixels: Pixels, bounds: Integers, divisor: float, *, sort: bool = False) -> Floats:
-    """By group: the sum of exp(−d² / divisor). Distances have 30 bits of the pixels' range, and integers are exact.
+    """By group: the sum of exp(−d² / divisor) over centred templates. Distances have about 30 bits of their range.
 
     Args:
         sort: Put like templates together first, which pays where most pairs are far apart or equal.
@@ -98,8 +98,12 @@ def gaussian_sums(pixels: Pixels, bounds: Integers, divisor: float, *, sort: boo
         if sort and len(pixels) == 4 and len(bounds) == 2:
             return _merged_gaussian_sum(pixels, divisor)
         return _gaussian_sums(make_tiles(pixels, bounds, np.int16, origin=low, sort=sort), bounds, divisor)
+    # Four numbers that add up to 0 are ±p ± q ± s, so the largest in size is |p| + |q| + |s|: a position less.
+    if summed := len(pixels) == 4:
+        pixels = (pixels[0] + pixels[1:]) / 2
+        reach = max(reach, 2 * np.ptp(pixels))
     tiles, factor = _finest_tiles(pixels, bounds, at_least=reach, sort=sort)
-    return _gaussian_sums(tiles, bounds, divisor * factor**2)
+    return _gaussian_sums(tiles, bounds, divisor * factor**2, summed=summed)
 
 
 def closest(pixels: Pixels, bounds: Integers, *, slack: float = 0.0) -> Integers:
@@ -145,10 +149,10 @@ def _merged_gaussian_sum(pixels: Pixels, divisor: float) -> Floats:
 
 
 def _gaussian_sums(
-    tiles: Tiles, bounds: Integers, divisor: float, weights: NDArray[np.float32] = _UNWEIGHTED
+    tiles: Tiles, bounds: Integers, divisor: float, weights: NDArray[np.float32] = _UNWEIGHTED, *, summed: bool = False
 ) -> Floats:
     rate = math.log2(math.e) / divisor
-    return _run(kernels.sum_gaussians, tiles, bounds, (), np.float64, rate, weights)
+    return _run(kernels.sum_gaussians, tiles, bounds, (), np.float64, rate, weights, summed)
 
 
 def _parts(bounds: Integers) -> int:

@@ -15,11 +15,11 @@ _LOOKED_UP = 1 << 17
 _TABULATED = 3**8
 
 
-def ranks(pixels: Pixels, tolerance: float = 0.0) -> NDArray[np.int16]:
+def ranks(pixels: Pixels, tolerance: float = 0) -> NDArray[np.int16]:
     """By position and template: how many of the template's pixels are lower by more than the tolerance."""
     lower = np.zeros(pixels.shape, np.int16)
     for position in pixels:
-        lower += pixels > (position + tolerance if tolerance else position)
+        lower += pixels > position + tolerance
     return lower
 
 

@@ -97,7 +97,8 @@ def test_class_mappings(pixels, mapping, classes):
         compare(image, measures=["DispEn"], dispersion_mapping=mapping, dispersion_classes=classes)
 
 
-def test_k_means_classes_where_entropyhubs_random_start_does_not_matter(pixels):
+def test_k_means_classes_of_two_distinct_tissues(pixels):
+    np.random.seed(0)  # noqa: NPY002  EntropyHub draws from the global generator, and some starts leave a class empty
     two_tissues = pixels + 500 * (pixels > pixels.mean())
     compare(two_tissues, measures=["DispEn"], dispersion_mapping="kmeans", dispersion_classes=2)
 

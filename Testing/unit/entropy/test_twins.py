@@ -10,6 +10,7 @@ from scipy.spatial.distance import pdist
 
 from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.entropy import pairs
+from EntropyRadiomicsLib.entropy.templates import centred
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES
 from Testing.shared_data import ROOT
 from Testing.unit.entropy import twin
@@ -76,6 +77,16 @@ def test_an_extreme_pixel_costs_no_precision(convention, outlier):
     check(convention, pixels * 1e4, mask, 2, 2)
 
 
+@pytest.mark.parametrize("levels", [255, 256, 257])
+@pytest.mark.parametrize("r", [100, 254.5, 300])
+def test_grey_levels_that_just_fit_a_byte_or_just_do_not(levels, r):
+    pixels = np.random.default_rng(7).permutation(np.arange(24 * 24) % levels).reshape(24, 24)
+    templates = np.lib.stride_tricks.sliding_window_view(pixels, (3, 3)).reshape(-1, 3, 3)
+    small, large = ((pdist(templates[:, :n, :n].reshape(-1, n * n), "chebyshev") < r).sum() for n in (2, 3))
+    found = entropy.sample_entropy(pixels, convention="entropyhub", r=r, parameters={"sample_r_unit": "intensity"})
+    assert found == pytest.approx(np.log(small / large), abs=1e-12)
+
+
 @pytest.mark.parametrize("levels", [None, 2, 255, 280, 5000])
 def test_work_that_is_split_into_parts_adds_up(levels):
     pixels = np.random.default_rng(6).random((4, 4200))
@@ -86,7 +97,8 @@ def test_work_that_is_split_into_parts_adds_up(levels):
     assert np.abs(pairs.histogram(pixels, bounds, start=0, width=top / 25, bins=25)[0] - expected).max() <= 2 * (
         not levels
     )
-    assert pairs.gaussian_sums(pixels, bounds, top, sort=True) == pytest.approx(
+    distances = pdist((pixels - pixels.mean(axis=0)).T, "chebyshev")
+    assert pairs.gaussian_sums(centred(pixels), bounds, 16 * top, sort=True) == pytest.approx(
         np.exp(-(distances**2) / top).sum(), 5e-7
     )
 
