@@ -12,6 +12,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -103,7 +104,14 @@ def bench(*arguments: str) -> int:
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036 - whatever Python the user has runs this file
         sys.exit("EntropyRadiomics needs Python 3.11 or later.")
-    commands = {"demo": demo, "test": test, "test-oldest": test_oldest, "lint": lint, "docs": docs, "bench": bench}
+    commands: dict[str, Callable[..., int]] = {
+        "demo": demo,
+        "test": test,
+        "test-oldest": test_oldest,
+        "lint": lint,
+        "docs": docs,
+        "bench": bench,
+    }
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     sys.exit(commands[sys.argv[1]](*sys.argv[2:]))

@@ -18,7 +18,14 @@ Protocol = Annotated[str, PROTOCOL]
 Segments = Annotated[
     list[str] | None, Option("--segment", metavar="NAME", help="A segment to use; repeat for more. All by default.")
 ]
-Patient = Annotated[str, Option("--patient", metavar="COLUMN", help="The column of patient IDs.")]
+Patient = Annotated[
+    str,
+    Option(
+        "--patient",
+        metavar="COLUMN",
+        help="The column of patient IDs. For a folder, what names a patient: folder, subfolder, prefix or file.",
+    ),
+]
 Labels = Annotated[Path | None, Option("--labels", metavar="TABLE", help="A table to join on the patient ID.")]
 Engine = Annotated[
     Literal["native", "reference"], Option("--engine", help="`reference` uses the real PyRadiomics and EntropyHub.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import logging
 import os
 import signal
@@ -20,6 +21,7 @@ _ONE_THREAD = dict.fromkeys(
 _IDLE_SECONDS = 300
 _CONNECT_SECONDS = 20
 _idle: list[Any] = []  # started processes, kept between stages so that each imports the library once
+atexit.register(_idle.clear)  # while loky can still clean up after them
 
 
 class Pool(Protocol):
@@ -64,7 +66,10 @@ class LocalPool:
 
     def close(self) -> None:
         while self._busy:
-            self._busy.popitem()[1].shutdown(kill_workers=True)
+            future, executor = self._busy.popitem()
+            while not (future.running() or future.done()):  # loky prints a traceback if it is stopped before that
+                time.sleep(0.001)
+            executor.shutdown(kill_workers=True)
 
     def _start(self, executor: Any, task: Callable[[], Any]) -> Future[Any]:
         future: Future[Any] = executor.submit(task)

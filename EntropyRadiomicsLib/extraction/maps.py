@@ -60,8 +60,8 @@ def resolve(feature: str, radius: int | None, protocol: Protocol) -> Mapped:
         scale = 1 if found.scale is None else found.scale
         name, usual = f"{found.family}_{found.name}_s{scale}", protocol.maps.entropy_radius * scale
         convention = "lesion" if found.family == "entropy" else "entropyhub"
-        changes["entropy"] = {"convention": convention, "dimensions": 3 if "3D" in found.name else 2, "scales": scale}
-        changes["entropy"] |= {"summaries": False}
+        dimensions = 3 if "3D" in found.name else 2
+        changes["entropy"] = {"convention": convention, "dimensions": dimensions, "scales": scale, "summaries": False}
     changes["maps"] = {"radius": usual if radius is None else radius}
     protocol = load_protocol(protocol, changes)
     return Mapped(found.image_type, name, protocol.maps.radius, protocol)
@@ -90,7 +90,7 @@ def _voxel_function(image: Volume, region: Region, mapped: Mapped) -> Callable[[
     grid, inside = prepare(image, region, mapped.protocol)
     across = int(np.abs(np.dot(grid.axes, image.axes[slice_axis(image)])).argmax())
     filtered, settings = _filtered(grid, inside, mapped, across)
-    if mapped.name.startswith("entropy"):
+    if mapped.name.startswith(ENTROPY_FAMILIES) and mapped.protocol.entropy:
         from EntropyRadiomicsLib.entropy.maps import window_function
 
         at_centres = window_function(

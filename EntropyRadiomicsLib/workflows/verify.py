@@ -100,7 +100,8 @@ def verify(
     settings = usable_protocol(protocol, "native")
     cohort = as_cohort(read_cases(source, mask, segment=segment, patient=patient))
     guard_table(output, [source, protocol, *input_files(cohort)])
-    chosen, values, times, notes, failures = spread(cohort.cases, cases), [], [], [], []
+    chosen, values, times, failures = spread(cohort.cases, cases), [], [], []
+    notes: list[str] = []
     with shown(progress) as callback, thread_limit(jobs):
         for done, case in enumerate(chosen):
             Workers(progress=callback).report("Comparing", done, len(chosen))

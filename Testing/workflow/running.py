@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 
 import pandas as pd
 
@@ -18,7 +19,12 @@ def command(*arguments, status=0, cwd=None):
 
 
 def read(path):
-    return pd.read_csv(path, float_precision="round_trip", dtype={"patient": str, "segment": str})
+    """With numbers parsed by Python, which is exact."""
+    cells = pd.read_csv(path, dtype=str)
+    for name in cells.columns.difference(["patient", "segment"]):
+        with suppress(ValueError):
+            cells[name] = [float(cell) for cell in cells[name]]
+    return cells
 
 
 def features_of(frame):

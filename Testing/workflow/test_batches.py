@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.cohort import extract_cohort
 from EntropyRadiomicsLib.io.cohort import read_cohort
+from EntropyRadiomicsLib.workflows.phantoms import write_cohort
 from Testing.workflow.running import COMMAND, QUICK, command, features_of, read
 
 
@@ -110,13 +111,12 @@ def wait_for(condition):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 @pytest.mark.parametrize("stop", ["interrupt", "kill"])
-def test_a_stopped_run_leaves_no_process_or_half_table_and_resumes(own_cohort, tmp_path, stop):
+def test_a_stopped_run_leaves_no_process_or_half_table_and_resumes(tmp_path, stop):
     psutil = pytest.importorskip("psutil")
-    rows = pd.read_csv(own_cohort)
-    pd.concat(rows.assign(patient=rows["patient"] + copy) for copy in "abcde").to_csv(own_cohort, index=False)
-    arguments = ["extract", str(own_cohort), "-o", str(tmp_path / "f.csv"), "--jobs", "2"]
+    cohort = write_cohort(tmp_path / "phantoms", patients=60)
+    arguments = ["extract", str(cohort), "-o", str(tmp_path / "f.csv"), "--jobs", "2"]
     with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
-        wait_for(lambda: len(list(tmp_path.glob("f.cache/[0-9a-f]*"))) >= 3)
+        wait_for(lambda: run.poll() is not None or len(list(tmp_path.glob("f.cache/[0-9a-f]*"))) >= 3)
         children = psutil.Process(run.pid).children(recursive=True)
         if stop == "interrupt":
             os.killpg(run.pid, signal.SIGINT)  # a terminal sends Ctrl-C to the whole group
@@ -130,7 +130,7 @@ def test_a_stopped_run_leaves_no_process_or_half_table_and_resumes(own_cohort, t
     assert not (tmp_path / "f.csv").exists()
     kept = {path: path.stat().st_mtime_ns for path in tmp_path.glob("f.cache/[0-9a-f]*")}
     command(*arguments)
-    assert len(read(tmp_path / "f.csv")) == 100
+    assert len(read(tmp_path / "f.csv")) == 60
     assert {path: path.stat().st_mtime_ns for path in kept} == kept
 
 
