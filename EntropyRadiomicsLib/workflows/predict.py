@@ -46,8 +46,9 @@ class Scored:
     def validation_text(self) -> str:
         if self.validation is None:
             return ""
-        patients = self.validation.predictions["patient"].nunique()
-        return f"External validation on {patients} patients: {_figures(self.validation.auc, self.validation.accuracy)}."
+        found = self.validation
+        patients = found.predictions["patient"].nunique()
+        return f"In {patients} patients, by {found.design}: {_figures(found.auc, found.accuracy)}."
 
 
 @dataclass(frozen=True, repr=False)

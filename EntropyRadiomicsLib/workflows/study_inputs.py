@@ -16,9 +16,10 @@ from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort import Cohort
 from EntropyRadiomicsLib.io.tables import find_column, match_column
-from EntropyRadiomicsLib.learning.data import check_labels, study_data
+from EntropyRadiomicsLib.learning.data import check_labels, site_column, study_data
 from EntropyRadiomicsLib.learning.results import StudyData
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.workflows.sources import Segments, input_files, kind_of, read_cases, read_measured
 
 Table: TypeAlias = str | Path | pd.DataFrame
@@ -78,9 +79,9 @@ class StudyInputs:
         for other in (tested, repeated):
             _check_comparable(main, other, protocol)
         if isinstance(main, Cohort):
-            _check_cohort(main, roles, protocol)
+            _check_cohort(main, roles, protocol.analysis)
         if isinstance(tested, Cohort):
-            _named_columns(tested, roles._replace(site=None))
+            _check_cohort(tested, roles, None)
         return cls(main, tested, repeated, roles, protocol, tuple(warnings))
 
     @property
@@ -155,19 +156,15 @@ def _check_comparable(main: _Opened, other: _Opened | None, protocol: Protocol) 
         )
 
 
-def _check_cohort(cohort: Cohort, roles: Roles, protocol: Protocol) -> None:
-    label = _named_columns(cohort, roles)
-    if label is not None:
-        patients = pd.Series([case.patient for case in cohort.cases])
-        cells = pd.DataFrame([{"segment": ", ".join(case.segments), **case.cells} for case in cohort.cases])
-        check_labels(patients, cells[label], protocol.analysis, cells=cells)
-
-
-def _named_columns(cohort: Cohort, roles: Roles) -> str | None:
-    """Check that each named column exists. Return the label's, or None if the labels are the segments' names."""
-    columns = [*dict.fromkeys(name for case in cohort.cases for name in case.cells), "segment"]
-    label, *_ = [find_column(columns, name) for name in (roles.label, *roles.covariates, roles.site) if name]
-    return None if label == "segment" else label
+def _check_cohort(cohort: Cohort, roles: Roles, settings: AnalysisSettings | None) -> None:
+    """Without settings, the cohort only tests the model: it needs the columns, but no site and no size."""
+    cells = pd.DataFrame([{"segment": ", ".join(case.segments), **case.cells} for case in cohort.cases])
+    label, *_ = [find_column(cells.columns, name) for name in (roles.label, *roles.covariates)]
+    if settings is None:
+        return
+    site_column(list(cells.columns), roles.site, label, settings)
+    if label != "segment":  # the segments' names are known only once the masks are read
+        check_labels(pd.Series([case.patient for case in cohort.cases]), cells[label], settings, cells=cells)
 
 
 def _with_notes(table: FeatureTable, other: FeatureTable, title: str) -> FeatureTable:

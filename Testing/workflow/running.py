@@ -7,8 +7,12 @@ from contextlib import suppress
 import pandas as pd
 
 COMMAND = [sys.executable, "-m", "EntropyRadiomicsLib"]
-QUICK = {"entropy": None, "regions": {"outer_rings": [], "inner_rings": []}}
-"""Changes to `default` for tests that are not about the features."""
+QUICK = {
+    "entropy": None,
+    "regions": {"outer_rings": [], "inner_rings": []},
+    "analysis": {"validation": {"repeats": 1}, "classifiers": [{"method": "logistic"}]},
+}
+"""Changes to `default` for tests that are not about the features or the classifier."""
 
 
 def command(*arguments, status=0, cwd=None):

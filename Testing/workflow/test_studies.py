@@ -74,7 +74,7 @@ def test_rows_of_two_protocols_are_not_studied_together(cohort):
 
 def test_predict_with_labels_equals_the_external_test_of_a_study(cohort, new_cohort, study_folder, tmp_path):
     printed = command("predict", study_folder / "model.ermodel", new_cohort, "-o", tmp_path / "p.csv").stdout
-    assert "External validation on 12 patients" in printed
+    assert "In 12 patients, by external validation" in printed
     validation = json.loads((tmp_path / "p.validation.json").read_text(encoding="utf-8"))
     external = er.run_study(cohort, "diagnosis", external=new_cohort).result.tests["external"]
     assert validation["auc"]["value"] == pytest.approx(external.auc.value)
@@ -111,7 +111,7 @@ def test_a_foreign_table_is_studied_with_labels_from_a_second_table(study_folder
 
 
 def test_a_second_reader_is_paired_by_patient_in_any_order(cohort, own_cohort):
-    protocol = QUICK | {"analysis": {"screening": {"min_icc": 0.99}}}
+    protocol = er.load_protocol(QUICK, {"analysis": {"screening": {"min_icc": 0.99}}})
     pd.read_csv(own_cohort)[::-1].to_csv(own_cohort, index=False)
     same_masks = er.run_study(cohort, "diagnosis", protocol=protocol, second_reader=own_cohort)
     unfiltered = er.run_study(cohort, "diagnosis", protocol=QUICK)
