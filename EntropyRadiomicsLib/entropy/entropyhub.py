@@ -137,7 +137,7 @@ class Scale:
         levels, ranks[self.inside] = np.unique(self._values, return_inverse=True)
         table = np.empty((2, len(levels)), np.int32)
         _within(levels, tolerance, *table)
-        largest = max(len(levels) - 1, table.max(), templates.offsets.size + 1)
+        largest = max(len(levels) - 1, int(table.max()), templates.offsets.size + 1)
         dtype = next(dtype for dtype, far in FAR.items() if largest <= far)
 
         def count(codes: Pixels, needed: int) -> int:

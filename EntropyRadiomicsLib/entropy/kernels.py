@@ -76,7 +76,7 @@ def _gaps(codes: Any, boxes: Any, ramp: Any, tile: int, count: int, other: int) 
 
 @kernel(inline="always")
 def _power_of_two(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
-    """2^(a × b) as the product of two factors, to within 3e-7: a polynomial that is exact at 0, and a whole power of two."""
+    """Two factors of 2^(a × b), to within 3e-7: a polynomial that is exact at 0, and a whole power of two."""
     whole = fused(a, b, _ROUNDER)
     x = fused(a, b, zeros(np.float32) + _ROUNDER - whole)
     power = fused(fused(zeros(np.float32) + 1.32764720e-3, x, 9.67554133e-3), x, 5.55071327e-2)
