@@ -20,8 +20,8 @@ REFITTING = 2.0
 """The factor on a cross-validated estimate's variance.
 
 Patient A helps to predict B, and B to predict A, so a chance likeness between them counts twice. Where the labels
-carry no signal, such pairs are all of the variance, and it is twice that of independent predictions. With signal the
-factor is smaller, and the intervals err on the wide side.
+carry no signal, such pairs are all of the variance, and it is up to twice that of independent predictions.
+docs/validation.md gives the coverage that this reaches in simulation.
 """
 
 UNDEFINED = Estimate(math.nan, math.nan, math.nan)

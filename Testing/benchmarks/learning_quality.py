@@ -54,9 +54,10 @@ def chance():
 
 def presets():
     """Random labels, with SMOTE, augmented copies and ComBat."""
+    yield _chance_line("logistic regression", quick(smote=True, combat=True), {"runs": 300, "slices": 2, "copies": 2})
     for preset in PRESETS:
-        runs = 8 if preset == "glioblastoma-subregions" else 20
-        yield _chance_line(preset, light(preset, smote=True, combat=True), {"runs": runs, "slices": 2, "copies": 2})
+        settings = light(preset, smote=True, combat=True, validation={"design": "folds", "folds": 5, "repeats": 1})
+        yield _chance_line(preset, settings, {"runs": 20, "patients": 180, "slices": 2, "copies": 1})
 
 
 def signal(runs=150):
