@@ -55,6 +55,18 @@ def save_and_reopen(path: Path):
     assert slicer.mrmlScene.ReadFromMRB(str(path))
 
 
+def save_scene_file_and_reopen(path: Path):
+    """The same with a .mrml file. The Save dialog would write the visible nodes' data, which is left out here."""
+    slicer.mrmlScene.SetURL(str(path))
+    slicer.mrmlScene.SetRootDirectory(str(path.parent))
+    vtk.vtkObject.GlobalWarningDisplayOff()
+    assert slicer.mrmlScene.Commit()
+    close_scene()
+    slicer.mrmlScene.SetURL(str(path))
+    slicer.mrmlScene.Import()
+    vtk.vtkObject.GlobalWarningDisplayOn()
+
+
 def load_volume(path, *, labels=False):
     """`slicer-core` reads no PNG, so a picture goes through NRRD."""
     name = Path(path).name.split(".")[0]

@@ -104,8 +104,12 @@ class qMRMLNodeComboBox(QComboBox):
         return self._scene.GetNodeByID(self.currentData()) if self._scene and self.currentData() else None
 
     def setCurrentNode(self, node):
+        """The real class changes its node by sending Enter to its list, so it signals as if the user had chosen."""
         self._update()
+        before = self.currentNode()
         self.setCurrentIndex(self.findData(node.GetID() if node else ""))
+        if self.currentNode() not in (None, before):
+            self.nodeActivated.emit(node)
 
     def _update(self):
         if self._scene is None or sip.isdeleted(self):

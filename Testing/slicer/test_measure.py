@@ -192,3 +192,21 @@ def test_a_map_is_the_command_lines_and_lies_over_the_lesion_in_colour_with_a_le
     colours = np.asarray(source.GetOutputDataObject(0).GetPointData().GetScalars()).reshape(*values.shape, 4)
     assert np.array_equal(colours[..., 3] > 0, np.isfinite(values))
     assert colours[values == np.nanmax(values)][0][:3] == pytest.approx((252, 232, 36), abs=3)
+
+
+def test_a_reopened_scene_keeps_a_volume_that_the_segments_were_not_drawn_on(user, phantom, tmp_path):
+    slicer.vtkSlicerVolumesLogic.CloneVolume(slicer.mrmlScene, phantom[0], "Second sequence")
+    phantom[1].SetReferenceImageGeometryParameterFromVolumeNode(phantom[0])
+    user.choose("MeasureVolume", "Second sequence")
+    mrml.save_and_reopen(tmp_path / "scene.mrb")
+    user.run("MeasureRun")
+    assert "in “Second sequence”" in user.read("MeasureSummary")
+
+
+def test_exact_results_survive_two_bundles_and_then_a_plain_scene_file(user, logic, phantom, tmp_path):
+    values = features_of_node(logic.extract(*phantom))
+    for name in ("first.mrb", "second.mrb"):
+        mrml.save_and_reopen(tmp_path / name)
+    mrml.save_scene_file_and_reopen(tmp_path / "third.mrml")
+    user.run("MeasureExport", path=tmp_path / "exact.csv")
+    assert_identical(features_of_file(tmp_path / "exact.csv"), values)

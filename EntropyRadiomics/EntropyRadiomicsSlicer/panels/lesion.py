@@ -79,8 +79,8 @@ class LesionPicker:
         self._form.setShown(self._loneRow, not roles)
         if self._sequences is None:
             self._buttons.setVisible(bool(roles))
-        self._lone.setCurrentNode(selection.firstVolume())
-        self._segmentation.setCurrentNode(selection.segmentation())
+        _showNode(self._lone, selection.firstVolume())
+        _showNode(self._segmentation, selection.segmentation())
         items = [(key, segment.GetName(), segment.GetColor()) for key, segment in selection.allSegments().items()]
         self._segments.show(items, selection.segments())
 
@@ -100,7 +100,15 @@ class _VolumeRow:
         )
         box = _nodeBox(self.widget, f"{name}{role}", "vtkMRMLScalarVolumeNode", _volumeToolTip())
         box.connect("nodeActivated(vtkMRMLNode*)", lambda node: settings.setNode(role, node))
-        form.onRefresh(lambda: box.setCurrentNode(settings.node(role)))
+        form.onRefresh(lambda: _showNode(box, settings.node(role)))
+
+
+def _showNode(box: Any, node: Any) -> None:
+    """`setCurrentNode` sends `nodeActivated` as if the user had chosen, and closes the list if it is open."""
+    if box.currentNode() is not node:
+        box.blockSignals(True)
+        box.setCurrentNode(node)
+        box.blockSignals(False)
 
 
 def _volumeToolTip() -> str:
