@@ -7,6 +7,7 @@ import slicer
 from EntropyRadiomicsSlicer import sample, selftest
 from EntropyRadiomicsSlicer.locations import RESOURCES
 from EntropyRadiomicsSlicer.logic import Logic
+from EntropyRadiomicsSlicer.process.folders import removeAbandonedFolders
 from slicer.i18n import tr as _
 from slicer.i18n import translate
 from slicer.ScriptedLoadableModule import (
@@ -32,6 +33,7 @@ class EntropyRadiomics(ScriptedLoadableModule):
         )
         parent.acknowledgementText = _("The features follow the definitions of PyRadiomics and EntropyHub.")
         slicer.app.connect("startupCompleted()", sample.register)
+        slicer.app.connect("startupCompleted()", removeAbandonedFolders)
 
 
 class EntropyRadiomicsLogic(ScriptedLoadableModuleLogic, Logic):

@@ -70,11 +70,11 @@ def submit(
     request = Request(sharedQueue().worker, task, title, dict(arguments), receive)
     try:
         if lesion:
-            request.arguments["case"] = lesion.export(request.folder)
+            request.arguments["case"] = lesion.export(request.folder.path)
         if not packages.installed():
             _installation().whenDone(lambda install: request.finish(error=install.error) if install.error else None)
     except BaseException:
-        request.removeFolder()
+        request.folder.remove()
         raise
     if not request.done:
         sharedQueue().add(request)

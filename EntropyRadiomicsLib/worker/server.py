@@ -46,9 +46,10 @@ class Channel(logging.Handler):
         self.send("message", text=record.getMessage())
 
 
-def serve() -> None:
+def serve(scratch: Path) -> None:
+    """`scratch` is the folder that the client has made for this process's temporary files."""
     requests: SimpleQueue[dict[str, Any]] = SimpleQueue()
-    listener = threading.Thread(target=_listen, args=(_take_standard_input(), requests), daemon=True)
+    listener = threading.Thread(target=_listen, args=(_take_standard_input(), requests, scratch), daemon=True)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         listener.start()
@@ -87,8 +88,8 @@ def _take_standard_input() -> BinaryIO:
     return requests
 
 
-def _listen(lines: BinaryIO, requests: SimpleQueue[dict[str, Any]]) -> None:
-    """Pass requests on. When they end, Slicer is gone: remove its last folder, and end with all children."""
+def _listen(lines: BinaryIO, requests: SimpleQueue[dict[str, Any]], scratch: Path) -> None:
+    """Pass requests on. When they end, Slicer is gone: remove its folders, and end with all children."""
     request = None
     with suppress(OSError):
         for line in lines:
@@ -96,11 +97,9 @@ def _listen(lines: BinaryIO, requests: SimpleQueue[dict[str, Any]]) -> None:
     _thread.interrupt_main()  # so that the task writes no more files
     if request:
         shutil.rmtree(request["folder"], ignore_errors=True)
+    shutil.rmtree(scratch, ignore_errors=True)
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(os.getpid())], check=False)
-    elif os.getsid(0) in (
-        os.getpid(),
-        os.getppid(),
-    ):  # the session is the worker's own, or its launcher's
+    elif os.getsid(0) in (os.getpid(), os.getppid()):  # the session is the worker's own, or its launcher's
         os.killpg(0, signal.SIGTERM)
     os._exit(0)

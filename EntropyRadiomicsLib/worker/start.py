@@ -1,4 +1,4 @@
-"""Starts the worker with a private folder of packages ahead of Slicer's own: `PythonSlicer start.py FOLDER`."""
+"""Starts the worker with a private folder of packages ahead of Slicer's: `PythonSlicer start.py PACKAGES SCRATCH`."""
 
 import os
 import sys
@@ -26,4 +26,4 @@ if __name__ == "__main__":
 
     from EntropyRadiomicsLib.worker.server import serve
 
-    serve()
+    serve(Path(sys.argv[2]))

@@ -98,7 +98,7 @@ def load_mask(path, volumeNode):
 
 
 def job_folders():
-    return list(Path(tempfile.gettempdir()).glob("EntropyRadiomics-job-*"))
+    return list(Path(tempfile.gettempdir()).glob("EntropyRadiomics-private-job-*"))
 
 
 def worker_session():

@@ -1,15 +1,20 @@
 """The worker's life: responsiveness, Cancel, death, and the temporary files."""
 
+import json
 import os
 import signal
 import stat
 import subprocess
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
+import slicer
 from PyQt5.QtCore import QTimer
 
 from Testing.host import mrml
+from Testing.host.pythonqt import real
 from Testing.host.session import HOST_PYTHON
 from Testing.shared_data import ROOT
 from Testing.slicer.support import columns, job_folders, pool_children, processes_in, worker_session
@@ -76,7 +81,7 @@ def test_a_map_can_be_cancelled(user, phantom):
 
 
 BARE_SCRIPT = """
-import os, sys
+import json, os, sys
 from pathlib import Path
 from Testing.host import mrml
 mrml.start(Path(sys.argv[1]))
@@ -87,15 +92,44 @@ sample = "Resources/SampleData/EntropyPhantom"
 nodes = mrml.load_volume(f"{sample}.nrrd"), mrml.load_segmentation(f"{sample}.seg.nrrd")
 assert Logic().resultOf(Logic().extract(*nodes)).charts and "PyQt5" not in sys.modules
 job = Logic().extract(*nodes, wait=False)
-print(sharedQueue().worker.child.pid, job.folder, flush=True)
+waiting = Logic().extract(*nodes, wait=False)
+print(json.dumps([sharedQueue().worker.child.pid, str(waiting.folder.path)]), flush=True)
 os._exit(0)
 """
 
 
-def test_the_logic_needs_no_qt_and_a_crash_of_the_application_leaves_nothing_behind(application, tmp_path):
-    output = subprocess.check_output([HOST_PYTHON, "-c", BARE_SCRIPT, tmp_path], cwd=ROOT, text=True)
-    session, folder = output.splitlines()[-1].split(maxsplit=1)
+def test_the_logic_needs_no_qt_and_a_crash_of_the_application_leaves_nothing_behind(application, tmp_path, monkeypatch):
+    from EntropyRadiomicsSlicer.process.folders import PrivateFolder
+
+    (temporary := tmp_path / "temporary").mkdir()
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    output = subprocess.check_output([HOST_PYTHON, "-c", BARE_SCRIPT, tmp_path], cwd=ROOT, env=environment, text=True)
+    session, waiting = json.loads(output.splitlines()[-1])
     deadline = time.monotonic() + 30
-    while processes_in(int(session)) and time.monotonic() < deadline:
+    while processes_in(session) and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert not processes_in(int(session)) and not os.path.exists(folder)  # noqa: PTH110
+    assert not processes_in(session)
+    assert list(temporary.iterdir()) == [Path(waiting)], "the worker removes all that it was told of"
+
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    in_use = PrivateFolder("job")
+    for folder in temporary.iterdir():
+        os.utime(folder, (time.time() - 10,) * 2)
+    real(slicer.app).startupCompleted.emit()
+    assert list(temporary.iterdir()) == [in_use.path], "the next start removes the rest"
+    in_use.remove()
+
+
+def environment_of_a_pool_child(user, logic, cohort, output):
+    job = logic.extractCohort(cohort, output, jobs=2, wait=False)
+    user.wait(lambda: job.started and pool_children(worker_session()))
+    entries = Path(f"/proc/{pool_children(worker_session())[0]}/environ").read_text().split("\0")
+    return dict(entry.split("=", 1) for entry in entries if entry)
+
+
+def test_cancel_removes_the_temporary_files_of_the_workers_children(user, logic, cohort, tmp_path):
+    folder = Path(environment_of_a_pool_child(user, logic, cohort, tmp_path / "features.csv")["TMPDIR"])
+    assert folder.name.startswith("EntropyRadiomics-") and stat.S_IMODE(folder.stat().st_mode) == 0o700
+    (folder / "a reader's copy.dcm").touch()
+    logic.cancel()
+    assert not folder.exists()

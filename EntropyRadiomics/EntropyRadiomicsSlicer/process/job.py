@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
-import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import slicer
 
 from EntropyRadiomicsSlicer.errors import UserError
-
-FOLDER_PREFIX = "EntropyRadiomics-job-"
-ABANDONED_AFTER_SECONDS = 7 * 24 * 3600
+from EntropyRadiomicsSlicer.process.folders import PrivateFolder
 
 
 class Job:
@@ -33,7 +27,7 @@ class Job:
 
     def __init__(self, title: str) -> None:
         self.title = title
-        self.folder = Path(tempfile.mkdtemp(prefix=FOLDER_PREFIX))
+        self.folder = PrivateFolder("job")
         self.stage, self.stepsDone, self.steps = title, 0, 0
         self.started = False
         self.done = False
@@ -79,25 +73,9 @@ class Job:
         if self.done:
             return
         self.done, self.result, self.error = True, result, error
-        self.removeFolder()
+        self.folder.remove()
         for callback in self._callbacks:
             callback(self)
 
     def fail(self, message: str) -> None:
         self.finish(error=UserError(message))
-
-    def removeFolder(self) -> None:
-        """A process that was just stopped may still hold or write a file, so this tries for up to a second."""
-        for _attempt in range(20):
-            shutil.rmtree(self.folder, ignore_errors=True)
-            if not self.folder.exists():
-                return
-            time.sleep(0.05)
-
-
-def removeAbandonedFolders() -> None:
-    """Remove what a power cut left behind. When Slicer alone dies, the worker removes its job's folder."""
-    for folder in Path(tempfile.gettempdir()).glob(f"{FOLDER_PREFIX}*"):
-        with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > ABANDONED_AFTER_SECONDS:
-                shutil.rmtree(folder)

@@ -61,7 +61,7 @@ class Install(Job):
         super().__init__(_("Installing Python packages"))
         self._partial = self._target.with_name(f"{self._target.name}.partial")
         self._source = [] if wheelFolder is None else ["--no-index", "--find-links", wheelFolder.as_uri()]
-        self._log = Lines(self.folder / "pip.log")
+        self._log = Lines(self.folder.path / "pip.log")
 
     def begin(self) -> None:
         shutil.rmtree(self._partial, ignore_errors=True)
@@ -71,7 +71,7 @@ class Install(Job):
         self._pip = Child(
             ["-u", "-m", "pip", "install", *options, "--target", str(self._partial), "-r", str(REQUIREMENTS)],
             log=self._log.path,
-            environment=dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.folder)),
+            environment=self.folder.asTemporaryFolder(),
         )
 
     def advance(self) -> None:

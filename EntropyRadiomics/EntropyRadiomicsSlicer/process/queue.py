@@ -12,7 +12,8 @@ import slicer
 
 from EntropyRadiomicsSlicer.errors import Cancelled, UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.process.job import Job, removeAbandonedFolders
+from EntropyRadiomicsSlicer.process.folders import removeAbandonedFolders
+from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.worker import Worker
 
 POLL_MILLISECONDS = 20

@@ -11,25 +11,33 @@ from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.locations import LIBRARY
 from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.child import Child, Lines
+from EntropyRadiomicsSlicer.process.folders import PrivateFolder
 from EntropyRadiomicsSlicer.process.job import Job
 
 
 class Worker:
-    """The process that runs the library. It stays alive between jobs, with its kernels loaded."""
+    """The process that runs the library. It stays alive between jobs, with its kernels loaded.
+
+    Some readers work on a temporary copy, which a stopped process cannot remove. So the worker and its children keep
+    their temporary files in a folder that goes when they do.
+    """
 
     def __init__(self) -> None:
         self.child: Child | None = None
 
     def running(self) -> Child:
-        if self.child and self.child.exitCode() is not None:
+        if self.child and (self.child.exitCode() is not None or not self._scratch.path.exists()):
             self.stop()
         if self.child is None:
-            self.child = Child([str(LIBRARY / "worker" / "start.py"), str(packages.folder())])
+            self._scratch: PrivateFolder = PrivateFolder("worker")
+            paths = (LIBRARY / "worker" / "start.py", packages.folder(), self._scratch.path)
+            self.child = Child(list(map(str, paths)), environment=self._scratch.asTemporaryFolder())
         return self.child
 
     def stop(self) -> None:
         if self.child:
             self.child.stop()
+            self._scratch.remove()
             self.child = None
 
 
@@ -49,10 +57,10 @@ class Request(Job):
         self._receive = receive or (lambda reply: reply)
         self._worker = worker
         self._task = task
-        self._replies = Lines(self.folder / "replies.jsonl")
+        self._replies = Lines(self.folder.path / "replies.jsonl")
 
     def begin(self) -> None:
-        request = {"task": self._task, "folder": self.folder, "arguments": self.arguments}
+        request = {"task": self._task, "folder": self.folder.path, "arguments": self.arguments}
         self._replies.path.touch()
         self._child = self._worker.running()
         self._child.send(json.dumps(request, default=_plain))
