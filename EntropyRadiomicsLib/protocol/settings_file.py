@@ -20,7 +20,7 @@ class _Loader(yaml.SafeLoader):
     Numbers are read as in JSON and YAML 1.2: 1e-3 is one, and 010 and 1:30 are not 8 and 90 but stay as typed.
     """
 
-    def resolve(self, kind: type[yaml.Node], value: str, implicit: tuple[bool, bool]) -> str:
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
         if kind is yaml.ScalarNode and implicit[0]:
             if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value):
                 return "tag:yaml.org,2002:float"
