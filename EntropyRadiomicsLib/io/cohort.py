@@ -76,7 +76,7 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
 
     Args:
         source: In a DataFrame, paths are relative to the working directory, and a cell may hold the image itself.
-        patient: The column of IDs. For a folder: "folder", "subfolder", "file" or "prefix".
+        patient: The column of IDs. For a folder: "folder", "subfolder", "prefix", "numbered" or "file".
         labels: A second table, whose columns are joined on the exact ID.
     """
     objects: dict[str, list[Any]] = {}

@@ -12,7 +12,12 @@ from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.sheets import Sheet
 from EntropyRadiomicsLib.io.sources import Absent, file_format, files_under, is_hidden, listing, split_suffix
 
-_MASK_WORD = re.compile(r"(mask|seg|segmentation|label|labelmap|roiset|gt|rtstruct|contour)s?(tr|ts)?", re.IGNORECASE)
+_MASK_WORD = re.compile(
+    r"(mask|seg|segmentation|label|labelmap|roiset|gt|rtstruct|contour)s?(tr|ts|\d)?", re.IGNORECASE
+)
+_OUTLINE_WORD = re.compile(r"(?<![a-z])(roi|voi|[gcp]tv[pn]?|tumou?r|lesion|nodule)([_ -]?\d)?$", re.IGNORECASE)
+_WORD_BREAK = re.compile(r"[\s_.\-]+|(?<=[a-z\d])(?=Mask|Seg|Label)")
+_LAST_NUMBER = re.compile(r"[\s_.\-(]+(slice|img|image|s)?[\s_\-]?\d+\)?$", re.IGNORECASE)
 _IMAGE_WORD = re.compile(r"(image|img|imaging|volume|scan|dicom)s?(tr|ts)?", re.IGNORECASE)
 _SEQUENCE = re.compile(r"t[12](w|c|ce|gd|n|f|fs)?|flair|stir|adc|dwi|swi|dce|ct|pet|pt|mri?", re.IGNORECASE)
 _MOST_CLASSES = 10
@@ -21,6 +26,7 @@ _GROUPINGS = {
     "folder": "each folder is one patient",
     "subfolder": "each folder is a class, and each folder in it one patient",
     "prefix": "a file's name, up to its first _, - or space, is the patient",
+    "numbered": "a file's name, less the slice number at its end, is the patient",
     "file": "each image is a different patient",
 }
 
@@ -70,13 +76,21 @@ def read_folder(root: Path, patient: str) -> tuple[Sheet, list[str]]:
     note += f"{_GROUPINGS[grouping]}."
     if "class" in columns:
         note += f" The column 'class' holds {listing(dict.fromkeys(columns['class']))}."
+    if sequences := [name.removeprefix("image_") for name in columns if name.startswith("image_")]:
+        note += f" The sequences are {listing(sequences)}."
     if len(images) == len(items):
         note += " No file is named as a mask, so each image is measured whole."
-    return Sheet(str(root), dict(columns), range(1, len(rows) + 1)), [note, *_doubts(rows, unused)]
+    return Sheet(str(root), dict(columns), range(1, len(rows) + 1)), [note, *_doubts(rows, unused, images)]
 
 
-def _doubts(rows: list[dict[str, str]], unused: list[str]) -> list[str]:
+def _doubts(rows: list[dict[str, str]], unused: list[str], images: list[_Item]) -> list[str]:
     doubts = []
+    kinds = dict.fromkeys(image.sequence for image in images if image.sequence)
+    if len(kinds) > 1 and len(rows) == len(images):
+        doubts.append(
+            f"The images are named as different sequences ({listing(kinds)}), but no case has two, so they share the "
+            "same columns. To keep them apart, give a cohort table with a column image_<name> for each."
+        )
     if unused:
         doubts.append(f"These masks match no image by name: {listing(unused)}. Name each as its image, plus _mask.")
     classes = Counter(patient for patient, _ in dict.fromkeys((row["patient"], row.get("class")) for row in rows))
@@ -103,14 +117,28 @@ def _items(root: Path) -> list[_Item]:
                 items.append(_item(relative, is_mask=True))
         elif kind not in (None, "table"):
             items.append(_item(relative, is_mask=path.name.lower().endswith(".seg.nrrd")))
-    return items
+    return _with_outlines(items)
+
+
+def _with_outlines(items: list[_Item]) -> list[_Item]:
+    """A name such as `roi` or `a_tumour` is a mask's only beside an image that has the rest of the name."""
+    named = {(item.folders, item.words) for item in items if not item.is_mask}
+    masked = {(item.folders, item.words) for item in items if item.is_mask}
+
+    def judged(item: _Item) -> _Item:
+        words = tuple(filter(None, _OUTLINE_WORD.sub("", "_".join(item.words)).split("_")))
+        key = (item.folders, words)
+        is_outline = words != item.words and key in named and (item.is_mask or key not in masked)
+        return replace(item, words=words, is_mask=True) if is_outline else item
+
+    return [judged(item) for item in items]
 
 
 def _item(path: Path, *, is_mask: bool = False) -> _Item:
     def kept(names: list[str]) -> tuple[str, ...]:
         return tuple(n for n in names if n and not any(p.fullmatch(n) for p in (_MASK_WORD, _IMAGE_WORD, _SEQUENCE)))
 
-    folders, words = list(path.parent.parts), re.split(r"[\s_.\-]+", split_suffix(path.name)[0])
+    folders, words = list(path.parent.parts), _WORD_BREAK.split(split_suffix(path.name)[0])
     # The top folder may be a patient called T1, so it is set aside only if it says "images" or "masks".
     top = [name for name in folders[:1] if not (_MASK_WORD.fullmatch(name) or _IMAGE_WORD.fullmatch(name))]
     sequences = [name.lower() for name in (*folders[1:], *words) if _SEQUENCE.fullmatch(name)]
@@ -138,6 +166,8 @@ def _identity(item: _Item, grouping: str) -> dict[str, str]:
         patient = item.folders[depth - 1]
     elif grouping == "prefix":
         patient = re.split(r"[\s_\-]", stem)[0] or stem
+    elif grouping == "numbered":
+        patient = _LAST_NUMBER.sub("", stem) or stem
     else:
         patient = "/".join((*item.folders, "_".join(item.words) if item.sequence else stem)).rstrip("/")
     return {"patient": patient} | ({"class": item.folders[0]} if item.folders and grouping != "folder" else {})

@@ -17,7 +17,7 @@ def table(folder, text, name="cohort.csv"):
 
 
 def tree(root, names):
-    for name in names.split():
+    for name in names.split() if isinstance(names, str) else names:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).touch()
     return root
@@ -183,3 +183,26 @@ def test_a_folder_for_each_patient_may_hold_dicom(tmp_path):
     write_series([instance("1.2.840.10008.5.1.4.1.1.481.5", Modality="RTPLAN")], tmp_path / "A" / "plan")
     assert summary(read_cohort(tmp_path)) == ["A A/study/3 thorax A/1-1.dcm", "B B B/1-1.dcm"]
     assert [source_kind(tmp_path / name) for name in ("", "A/study", "B", "B/1-1.dcm")] == ["cohort", *["image"] * 3]
+
+
+@pytest.mark.parametrize("mask", ["tumor.nii", "GTV-1.nii", "ct_roi.nii", "tumourMask.nii", "mask1.nii"])
+def test_a_mask_may_be_named_after_what_it_outlines(tmp_path, mask):
+    cohort = read_cohort(tree(tmp_path, [f"{patient}/{name}" for patient in ("P1", "P2") for name in ("ct.nii", mask)]))
+    assert [case.cells for case in cohort.cases] == [
+        {"image": f"{p}/ct.nii", "mask": f"{p}/{mask}"} for p in ("P1", "P2")
+    ]
+
+
+def test_images_that_are_named_as_lesions_stay_images(tmp_path):
+    cohort = read_cohort(tree(tmp_path, ["a/tumor_1.bmp", "a/ROI_2.bmp", "a/normal_1.bmp"]), patient="file")
+    assert [case.masks for case in cohort.cases] == [{}] * 3
+
+
+def test_numbered_slices_are_grouped_by_the_rest_of_their_names(tmp_path):
+    names = ["a/Patient 1 (1).bmp", "a/Patient 1 (2).bmp", "a/Patient 10_1.bmp", "b/P_07-slice12.bmp"]
+    cohort = read_cohort(tree(tmp_path, names), patient="numbered")
+    assert [case.patient for case in cohort.cases] == ["Patient 1", "Patient 1", "Patient 10", "P_07"]
+
+
+def test_different_sequences_in_one_column_are_pointed_out(tmp_path):
+    assert "different sequences (ct, pet)" in read_cohort(tree(tmp_path, ["P1/ct.nii", "P2/pet.nii"])).warnings[1]
