@@ -39,9 +39,9 @@ def label_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segmen
         return []
     if inside.min() == inside.max():
         value = inside[0].item()
-        # Asking for label 1 must not yield label 2 in the one case of a cohort that has no label 1.
+        # Label 2 must not pass for label 1 in the one case of a cohort that has no label 1.
         keys = ("1", f"{value:g}") if value in _WHITE or is_coloured or value % 1 else (f"{value:.0f}",)
-        return [Segment("1", partial(_draw, filled, offset, placement), keys)]
+        return [Segment(keys[0], partial(_draw, filled, offset, placement), keys)]
     crop, values = _checked_labels(crop, inside, raster)
     boxes = _boxes(crop, values)
     return [

@@ -13,12 +13,22 @@ from Testing.unit.io.samples import blob, masks_of, noise, only_mask, save, volu
 PICTURE, FLAT = noise((20, 24), np.uint8), blob((20, 24))
 
 
-@pytest.mark.parametrize("value", [True, np.uint8(255), np.int16(7), np.int8(-1), np.float32(0.5), np.uint64(65535)])
+@pytest.mark.parametrize(
+    ("value", "name"),
+    [
+        (True, "1"),
+        (np.uint8(255), "1"),
+        (np.int16(7), "7"),
+        (np.int8(-1), "-1"),
+        (np.float32(0.5), "1"),
+        (np.uint64(65535), "1"),
+    ],
+)
 @pytest.mark.parametrize("order", ["C", "F"])
-def test_any_single_label_is_the_same_region_named_1(value, order):
+def test_any_single_label_is_the_same_region(value, name, order):
     found = masks_of(np.asarray(blob() * value, order=order), volume())
-    assert list(found) == ["1"]
-    np.testing.assert_array_equal(found["1"], blob())
+    assert list(found) == [name]
+    np.testing.assert_array_equal(found[name], blob())
 
 
 def test_nan_in_a_mask_is_background():
