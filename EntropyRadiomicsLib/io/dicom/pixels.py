@@ -39,6 +39,8 @@ def stored_values(path: Path, dataset: pydicom.FileDataset) -> NDArray[Any]:
         array = native(array.reshape(shape if dataset.SamplesPerPixel == 1 else (*shape, dataset.SamplesPerPixel)))
         if dataset.PhotometricInterpretation == "PALETTE COLOR":
             array = pydicom.pixels.apply_color_lut(array, dataset)
+        elif dataset.PhotometricInterpretation == "MONOCHROME1":  # its lowest value is white; ITK and Slicer invert it
+            array = ~array if array.dtype.kind == "i" else array ^ (2**dataset.BitsStored - 1)
     for keyword in PIXEL_KEYWORDS:
         if keyword in dataset:
             delattr(dataset, keyword)

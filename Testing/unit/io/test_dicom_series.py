@@ -216,3 +216,11 @@ def test_a_pet_is_in_body_weight_suv(tmp_path, changes, factor):
 def test_a_pet_that_cannot_be_converted_says_why(tmp_path, changes, cause):
     message = refusal(pet(tmp_path, changes))
     assert "cannot be converted to SUV" in message and cause in message
+
+
+@pytest.mark.parametrize(("dtype", "bits"), [(np.uint16, 12), (np.uint16, 16), (np.int16, 16)])
+def test_an_image_whose_lowest_value_is_white_is_inverted_as_by_simpleitk(tmp_path, dtype, bits):
+    tags = {"PhotometricInterpretation": "MONOCHROME1", "BitsStored": bits, "HighBit": bits - 1}
+    series = slices(volume(noise((1, 20, 24), dtype)), RescaleSlope=2, RescaleIntercept=-100, **tags)
+    (path,) = write_series(series, tmp_path).iterdir()
+    np.testing.assert_array_equal(read_image(path).array, sitk.GetArrayFromImage(sitk.ReadImage(path)))
