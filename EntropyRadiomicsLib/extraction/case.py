@@ -93,16 +93,18 @@ class _Extractor:
         errors = {}
         for sequence, view in site.views.items():
             try:
-                outcomes[sequence] = view if isinstance(view, str) else self._measure(site, view, variant)
+                outcomes[sequence] = view if isinstance(view, str) else self._measure(site, sequence, view, variant)
             except InputError as error:
                 outcomes[sequence], errors[sequence] = str(error), error
         return outcomes, errors
 
-    def _measure(self, site: Site, view: View, variant: Variant | None) -> _Outcome:
+    def _measure(self, site: Site, sequence: str, view: View, variant: Variant | None) -> _Outcome:
+        protocol, warnings = site.terms[sequence]
         prepared = self._altered(site, view, variant) if variant else prepared_view(view, self.protocol)
         measurements, levels = measure_region(
-            prepared, self.protocol, across=slice_axis(view.image), engine=self.engine, with_rings=bool(self.case.masks)
+            prepared, protocol, across=slice_axis(view.image), engine=self.engine, with_rings=bool(self.case.masks)
         )
+        measurements.warnings[:0] = warnings
         z, y, x = view.image.spacing
         return measurements, {
             "voxels": int(np.count_nonzero(prepared.region.mask)),

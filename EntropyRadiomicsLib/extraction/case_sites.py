@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,9 @@ import numpy as np
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
-from EntropyRadiomicsLib.io.images import is_vector_or_dicom, read_image, read_raster
-from EntropyRadiomicsLib.io.raster import Unplaced
+from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
+from EntropyRadiomicsLib.io.images import is_vector_or_dicom, open_image, read_raster, segmentation_in
+from EntropyRadiomicsLib.io.raster import Raster, Unplaced
 from EntropyRadiomicsLib.io.regions import read_regions
 from EntropyRadiomicsLib.preprocess.boxes import CarriedRegion, corner
 from EntropyRadiomicsLib.preprocess.orientation import Turn, patient_order, slices_first
@@ -26,12 +28,23 @@ class View(NamedTuple):
     region: Region
 
 
+_Views = dict[str, View | str]
+
+
+class Terms(NamedTuple):
+    """The protocol as it applies to one sequence, and the warnings that go with each of its rows."""
+
+    protocol: Protocol
+    warnings: list[str]
+
+
 @dataclass
 class Site:
     """A segment, or one slice of it. In place of a view, a sequence may have the reason that it has none."""
 
     identity: dict[str, str]
-    views: dict[str, View | str]
+    views: _Views
+    terms: dict[str, Terms]
 
 
 class Problem(NamedTuple):
@@ -49,6 +62,7 @@ class _Sequence:
     views: dict[str, View] = field(default_factory=dict)
     turn: Turn = field(default_factory=Turn)
     lone: bool = False
+    terms: Terms | None = None
 
 
 def read_sites(case: Case, protocol: Protocol) -> tuple[list[Site], list[Problem]]:
@@ -67,15 +81,17 @@ def read_sites(case: Case, protocol: Protocol) -> tuple[list[Site], list[Problem
         problems.append(Problem("", "the case has no image. Give the path of at least one"))
     _pair_lone_segments(list(sequences.values()))
 
+    terms = {name: sequence.terms for name, sequence in sequences.items() if sequence.terms}
     sites = []
     for segment in dict.fromkeys(segment for sequence in sequences.values() for segment in sequence.views):
         views = {name: sequence.views.get(segment, sequence.absence) for name, sequence in sequences.items()}
         lead = next(sequence for sequence in sequences.values() if segment in sequence.views)
         if protocol.regions.rows == "lesion" or lead.views[segment].image.is_picture:
-            sites.append(Site({"segment": segment}, views))
+            sites.append(Site({"segment": segment}, views, terms))
         else:
             largest = protocol.regions.rows == "largest_slice"
-            sites += _slices(segment, views, lead.views[segment], flipped=lead.turn.flips[0], largest=largest)
+            slices = _slices(views, lead.views[segment], flipped=lead.turn.flips[0], largest=largest)
+            sites += [Site({"segment": segment, "slice": str(number)}, seen, terms) for number, seen in slices]
     return sites, problems
 
 
@@ -93,10 +109,12 @@ def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) ->
         raise InputError(
             f"it has no mask, though another sequence has. Give one under mask_{name}, or one for all under mask"
         )
-    image = read_image(source, mask=mask)
-    shared = len(case.images) > 1 and name not in case.masks
+    raster = open_image(source, mask=mask)
+    image = raster.volume
     segments = case.segments or (() if mask is None else protocol.regions.segments)
-    regions, messages = read_regions(mask, image, segments, align=shared or protocol.regions.align_masks)
+    regions, messages = read_regions(
+        mask, image, segments, align=protocol.regions.align_masks, shared=_is_shared(case, name)
+    )
     problems += [Problem(name, message) for message in messages]
     if mask is not None and protocol.preprocess.resample and protocol.preprocess.resample.grid == "corner":
         regions = _with_their_grid(regions, mask, image, segments)
@@ -104,7 +122,25 @@ def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) ->
     turned = turn.image(image)
     views = {region.name: View(turned, turn.region(region, image.array.shape)) for region in regions}
     lone = len(regions) == 1 and not messages and not case.segments
-    return _Sequence(f"the segment is absent from the {name} mask, or unusable on that image", views, turn, lone)
+    absence = f"the segment is absent from the {name} mask, or unusable on that image"
+    return _Sequence(absence, views, turn, lone, _terms(source, raster, protocol, has_mask=mask is not None))
+
+
+def _is_shared(case: Case, name: str) -> bool:
+    """Whether the sequence's mask is the one for all, or a file that another sequence names too."""
+    if name not in case.masks:
+        return len(case.images) > 1
+    own = case.masks[name]
+    return isinstance(own, str | Path) and sum(isinstance(m, str | Path) and m == own for m in case.masks.values()) > 1
+
+
+def _terms(source: Source, raster: Raster, protocol: Protocol, *, has_mask: bool) -> Terms:
+    warnings: list[str] = []
+    if raster.volume.is_picture or protocol.regions.rows != "lesion":
+        protocol, warnings = picture_protocol(protocol, has_two_axes=raster.has_two_axes)
+    if not has_mask and (unused := segmentation_in(source)):
+        warnings.append(f"no mask is given, so the whole image is measured. To use {unused}, give it as the mask")
+    return Terms(protocol, [*raster.warnings, *warnings])
 
 
 def _with_their_grid(regions: list[Region], mask: Source, image: Volume, segments: Sequence[str]) -> list[Region]:
@@ -128,7 +164,7 @@ def _pair_lone_segments(sequences: list[_Sequence]) -> None:
             sequence.views = dict(zip(found[0].views, sequence.views.values(), strict=True))
 
 
-def _slices(segment: str, views: dict[str, View | str], lead: View, *, flipped: bool, largest: bool) -> Iterator[Site]:
+def _slices(views: _Views, lead: View, *, flipped: bool, largest: bool) -> Iterator[tuple[int, _Views]]:
     """The lead's slices as pictures, numbered from 0 as its file stores them."""
     areas = lead.region.mask.sum(axis=(1, 2))
     indices = lead.region.box[0].start + (np.array([areas.argmax()]) if largest else np.flatnonzero(areas))
@@ -136,7 +172,7 @@ def _slices(segment: str, views: dict[str, View | str], lead: View, *, flipped: 
         box = (slice(index, index + 1), slice(0, None), slice(0, None))
         number = len(lead.image.array) - 1 - index if flipped else index
         pictures = {name: view if isinstance(view, str) else _picture(view, lead, box) for name, view in views.items()}
-        yield Site({"segment": segment, "slice": str(number)}, pictures)
+        yield number, pictures
 
 
 def _picture(view: View, lead: View, box: Box) -> View | str:

@@ -56,7 +56,7 @@ def _inspect(sites: list[Site], sequence: str, protocol: Protocol, *, with_rings
     try:
         prepared = prepared_view(views[0], protocol)
         facts |= {"voxels": int(prepared.region.mask.sum()), "size": float(region_size(prepared))}
-        warnings = _slice_warnings(views[1:], protocol)
+        warnings = sites[0].terms[sequence].warnings + _slice_warnings(views[1:], protocol)
         facts |= _resolution(prepared, protocol, slice_axis(image), warnings)
     except InputError as error:
         return _line("error", str(error)) | facts

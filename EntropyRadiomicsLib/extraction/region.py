@@ -145,7 +145,7 @@ def measurable_rings(
 def _filtered(image: Volume, box: Box, regions: list[Region], protocol: Protocol, across: int) -> Iterator[_Filtered]:
     for made, measured in image_types(protocol.filters, protocol.features, protocol.overrides, across):
         mask = np.any([mask_on(region, box) for region in regions], axis=0) if "lbp-3D" in made.types else None
-        flat_axis = measured.force_2d_axis if measured.force_2d else None
+        flat_axis = measured.force_2d_axis if measured.force_2d or made.types == ("lbp-2D",) else None
         for name, values in filters.filtered_images(image, box, made, mask=mask, flat_axis=flat_axis):
             yield _Filtered(name, values, measured)
 

@@ -29,17 +29,19 @@ def filtered_images(
     Args:
         image: The whole image, in its own pixel type. With an axis of one voxel it is a picture, filtered in 2D.
         mask: The voxels of the box that will be measured. `lbp-3D` is slow, and leaves the others NaN.
-        flat_axis: Keep wavelets, `lbp-2D` and the median inside the slices across this axis.
+        flat_axis: Keep wavelets, `lbp-2D` and the median inside the slices across this axis. An axis in a picture's
+            plane keeps only its wavelets to lines, as in PyRadiomics.
     """
     shape = image.array.shape
     z, y, x = (slice(*side.indices(length)[:2]) for side, length in zip(box, shape, strict=True))
     box = (z, y, x)
     dimensions = 2 if 1 in shape else 3
-    if dimensions == 2:
-        flat_axis = shape.index(1)
+    named_axis = flat_axis
+    if dimensions == 2 and not image.is_picture:
+        flat_axis, named_axis = shape.index(1), None
     cropped = image.crop(box)
     for kind in settings.types:
-        names = names_of(kind, settings, dimensions, flat_axis)
+        names = names_of(kind, settings, dimensions, named_axis)
         if names:
             for name, array in zip(names, _arrays(kind, image, box, settings, mask, flat_axis), strict=True):
                 yield name, cropped.with_array(array)
@@ -54,13 +56,14 @@ def _arrays(
     flat_axis: int | None,
 ) -> Iterable[NDArray[Any]]:
     array = image.array
+    plane = 0 if image.is_picture else flat_axis
     match kind:
         case "original":
             return [array[box]]
         case "normalize":
             return [pointwise.normalize(array, box)]
         case "median":
-            return [neighbourhood.median(array, box, radius=settings.median_radius, flat_axis=flat_axis)]
+            return [neighbourhood.median(array, box, radius=settings.median_radius, flat_axis=plane)]
         case "gradient":
             spacing = image.spacing if settings.gradient_uses_spacing else (1.0, 1.0, 1.0)
             return [neighbourhood.gradient(array, box, spacing=spacing)]
@@ -73,7 +76,7 @@ def _arrays(
 
             return wavelet.bands(array, box, settings, flat_axis=flat_axis)
         case "lbp-2D":
-            return [lbp2d.patterns(array, box, settings, flat_axis=flat_axis or 0)]
+            return [lbp2d.patterns(array, box, settings, flat_axis=plane or 0)]
         case "lbp-3D":
             return lbp3d.patterns(array, box, settings, mask=mask)
         case _:

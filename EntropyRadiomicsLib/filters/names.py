@@ -22,7 +22,8 @@ def image_type_names(settings: FilterSettings, dimensions: int, *, flat_axis: in
 def names_of(kind: ImageType, settings: FilterSettings, dimensions: int, flat_axis: int | None) -> list[str]:
     """The names of one image type's images."""
     if kind == "wavelet":
-        return _wavelet_names(settings.wavelet_levels, 3 if dimensions == 3 and flat_axis is None else 2)
+        loses_one = flat_axis is not None if dimensions == 3 else bool(flat_axis)  # a picture's axis 0 is gone already
+        return _wavelet_names(settings.wavelet_levels, dimensions - loses_one)
     if kind == "log":
         return [f"log-sigma-{str(sigma).replace('.', '-')}-mm-3D" for sigma in settings.log_sigmas]
     if kind == "lbp-3D":

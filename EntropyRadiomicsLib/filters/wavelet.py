@@ -23,7 +23,7 @@ from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
 def bands(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_axis: int | None) -> Iterator[NDArray[Any]]:
     """Each level's detail bands on the box, from LLH to HHH, then the last level's LLL. The first letter is for x."""
-    axes = [axis for axis in (2, 1, 0) if axis != flat_axis]
+    axes = [axis for axis in (2, 1, 0) if axis != flat_axis and (axis or len(array) > 1)]
     if any(array.shape[axis] == 1 for axis in axes):
         raise InputError("The image is one line of pixels, which has no wavelet bands. Leave out the type `wavelet`.")
     filters = _filters(settings.wavelet, "float32" if array.dtype == np.float32 else "float64")

@@ -21,18 +21,24 @@ _WRITABLE = (".nrrd", ".nii", ".nii.gz", ".mha")
 
 
 def read_image(source: Source, *, mask: Source | None = None) -> Volume:
+    """The volume of `open_image`."""
+    return open_image(source, mask=mask).volume
+
+
+def open_image(source: Source, *, mask: Source | None = None) -> Raster:
     """The grey image. Its array may share memory with the source, so it must not be written to.
 
     Args:
         mask: The mask that will be used with it. An RTSTRUCT or SEG picks its own series in a folder of several,
             and a bare array takes the grid of a mask of the same shape.
     """
-    volume = grey_values(read_raster(source, "The image", mask=mask))
+    raster = read_raster(source, "The image", mask=mask)
+    volume = grey_values(raster)
     if isinstance(source, np.ndarray) and mask is not None and not is_vector_or_dicom(mask):
         grid = read_raster(mask, "The mask").volume
         if not isinstance(grid, Unplaced) and grid.array.shape[:3] == volume.array.shape:
             volume = replace(grid, array=volume.array, modality=None)
-    return flat_axis_first(volume)
+    return replace(raster, volume=flat_axis_first(volume))
 
 
 def read_raster(source: Source, role: str, *, mask: Source | None = None) -> Raster:
@@ -61,12 +67,22 @@ def is_vector_or_dicom(source: Source) -> bool:
     return sources.file_format(sources.existing(source)) in ("dicom", "imagej")
 
 
+def segmentation_in(source: Source) -> Path | None:
+    """An RTSTRUCT or SEG in the folder that is the image."""
+    if isinstance(source, str | os.PathLike) and (folder := sources.split_series(Path(source))[0]).is_dir():
+        from EntropyRadiomicsLib.io.dicom.files import segmentations
+
+        return next(iter(segmentations(folder)), None)
+    return None
+
+
 def _read_file(path: Path, mask: Source | None) -> Raster:
     kind = sources.file_format(path)
     if kind == "picture":
         from EntropyRadiomicsLib.io.pictures import read_picture
 
-        return read_picture(path)
+        raster = read_picture(path)
+        return replace(raster, has_two_axes=raster.volume.is_picture)
     if kind == "dicom":
         from EntropyRadiomicsLib.io.dicom.series import read_series
 

@@ -109,4 +109,4 @@ def _raster(name: str, header: sitk.Image | sitk.ImageFileReader, array: NDArray
     modality = header.GetMetaData("0008|0060").strip() if header.HasMetaDataKey("0008|0060") else None
     metadata = {key: header.GetMetaData(key) for key in header.GetMetaDataKeys() if key.startswith("Segment")}
     steps, corner = (spacing[2], spacing[1], spacing[0]), (origin[0], origin[1], origin[2])
-    return Raster(name, Volume(array, steps, corner, axes, modality or None), metadata)
+    return Raster(name, Volume(array, steps, corner, axes, modality or None), metadata, has_two_axes=dimension == 2)

@@ -34,6 +34,8 @@ class Raster:
         name: What a message calls it.
         metadata: The header's fields, where they can name segments.
         stored: The values in a picture's file, where a palette or a tag shows them as the others in `volume`.
+        has_two_axes: Whether it is stored as rows and columns alone, and not as a volume of one slice.
+        warnings: What a user should know about how it was read.
     """
 
     name: str
@@ -42,6 +44,8 @@ class Raster:
     stored: NDArray[Any] | None = None
     is_picture_file: bool = False
     is_lossy: bool = False
+    has_two_axes: bool = False
+    warnings: tuple[str, ...] = ()
 
 
 def from_array(array: NDArray[Any], name: str) -> Raster:
@@ -55,9 +59,8 @@ def from_array(array: NDArray[Any], name: str) -> Raster:
     if type(array) is not np.ndarray:
         array = np.asarray(np.ma.filled(array.astype(float), np.nan) if np.ma.is_masked(array) else array)
     has_colours = array.shape[-1] in (3, 4) and min(array.shape[:2]) >= _SMALLEST_COLOUR_PICTURE
-    if array.ndim == 2 or (array.ndim == 3 and has_colours):
-        array = array[None]
-    return Raster(name, Unplaced(native(array)))
+    has_two_axes = array.ndim == 2 or (array.ndim == 3 and has_colours)
+    return Raster(name, Unplaced(native(array[None] if has_two_axes else array)), has_two_axes=has_two_axes)
 
 
 def native(array: NDArray[Any]) -> NDArray[Any]:

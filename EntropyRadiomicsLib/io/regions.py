@@ -20,7 +20,7 @@ _EMPTY = "is empty. Draw the region and save it again, or leave it out."
 
 
 def read_regions(
-    source: Source | None, image: Volume, segments: Sequence[str] = (), *, align: bool = False
+    source: Source | None, image: Volume, segments: Sequence[str] = (), *, align: bool = False, shared: bool = False
 ) -> tuple[list[Region], list[str]]:
     """The usable regions, and a message for each other segment. InputError if none is usable.
 
@@ -28,6 +28,7 @@ def read_regions(
         source: The segmentation. With None, the whole image is one region, named "1".
         segments: The names to read, in this order; all of them if empty. A label map's names are its values.
         align: Resample, in patient space, a mask that is on a truly different grid.
+        shared: The mask serves several sequences, so it is resampled too, but only within its DICOM frame of reference.
     """
     if source is None:
         if any(name != "1" for name in segments):
@@ -35,7 +36,7 @@ def read_regions(
         z, y, x = (slice(0, size) for size in image.array.shape)
         return [Region("1", np.ones(image.array.shape, bool), (z, y, x))], []
     where = f"the mask {source}" if isinstance(source, str | os.PathLike) else "the mask"
-    available = _segments(source, image, align=align)
+    available = _segments(source, image, align=align or shared, any_frame=align)
     if not available:
         raise InputError(f"T{where[1:]} {_EMPTY}")
     chosen, messages = _choose(available, segments, where)
@@ -54,7 +55,7 @@ def read_regions(
     return regions, messages
 
 
-def _segments(source: Source, image: Volume, *, align: bool) -> list[Segment]:
+def _segments(source: Source, image: Volume, *, align: bool, any_frame: bool) -> list[Segment]:
     kind = file_format(existing(source)) if isinstance(source, str | os.PathLike) else None
     if kind == "imagej":
         from EntropyRadiomicsLib.io.imagej import imagej_segments
@@ -63,7 +64,7 @@ def _segments(source: Source, image: Volume, *, align: bool) -> list[Segment]:
     if kind == "dicom":
         from EntropyRadiomicsLib.io.dicom.masks import dicom_segments
 
-        found = dicom_segments(Path(str(source)), image, align=align)
+        found = dicom_segments(Path(str(source)), image, align=align, any_frame=any_frame)
         if found is not None:
             return found
     return label_segments(read_raster(source, "The mask"), image, align=align)

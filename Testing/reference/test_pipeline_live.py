@@ -11,7 +11,7 @@ from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.reference.pyradiomics import execute
 from Testing.reference.filter_peers import _sph_harm
-from Testing.unit.pipeline.lesions import PLAIN, assert_same, lesion, picture, single, values
+from Testing.unit.pipeline.lesions import PLAIN, assert_same, lesion, picture, rows, single, values
 
 pytest.importorskip("radiomics")
 
@@ -53,6 +53,7 @@ FILTERS = [
     (POINTWISE, {"preCrop": True, "gradientUseSpacing": False}),
     (POINTWISE, {"resampledPixelSpacing": [2, 2, 2], "normalize": True, "normalizeScale": 100}),
     ({"LBP2D": {"binWidth": 1, "lbp2DRadius": 2}}, {"force2D": True}),
+    ({"LBP2D": {"binWidth": 1}}, {"force2Ddimension": 2}),
     ({"Original": {"binCount": 8}, "Wavelet": {"force2D": True, "binWidth": 10}, "Square": {}}, {"binWidth": 30}),
     ({"Original": {"binWidth": 2, "voxelArrayShift": 50}}, {"binCount": 12}),
 ]
@@ -88,6 +89,24 @@ def test_a_picture_agrees(setting):
     image, mask = (volume.to_sitk()[:, :, 0] for volume in picture(dtype=np.int16))
     image_types = {"Original": {}, "Wavelet": {}, "LoG": {"sigma": [2.0]}}
     assert_agree(image, mask, {"imageType": image_types, "setting": setting, "featureClass": FEW | {"shape2D": None}})
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_forcing_2d_on_an_image_with_two_axes_agrees_and_warns(axis):
+    image, mask = (volume.to_sitk()[:, :, 0] for volume in picture(dtype=np.int16))
+    parameters = {
+        "imageType": {"Original": {}, "Wavelet": {"binWidth": 10}, "LBP2D": {"binWidth": 1}},
+        "setting": {"force2D": True, "force2Ddimension": axis},
+    }
+    assert_agree(image, mask, parameters)
+    assert "one direction" in rows(image, mask, parameters)[0].measurements.warnings[0]
+
+
+@pytest.mark.parametrize("axis", [0, 1, 2])
+def test_forcing_2d_across_the_only_slice_of_a_volume_agrees(axis):
+    image, mask = (Volume(np.moveaxis(volume.array, 0, axis)).to_sitk() for volume in picture(dtype=np.int16))
+    setting = {"force2D": True, "force2Ddimension": axis}
+    assert_agree(image, mask, {"imageType": {"Original": {}, "Wavelet": {}}, "setting": setting, "featureClass": FEW})
 
 
 def test_lbp_in_3d_agrees(monkeypatch):

@@ -1,7 +1,5 @@
 """The readers on files that other programs wrote, against what those programs and others make of them."""
 
-import shutil
-
 import numpy as np
 import pytest
 import SimpleITK as sitk
@@ -69,16 +67,16 @@ def test_seg_masks_equal_the_label_maps_of_dcmqi(data):
 
 
 @pytest.mark.parametrize("name", ["binary", "true_fractional"])
-def test_seg_masks_equal_those_of_highdicom(data, tmp_path, name):
+def test_seg_masks_equal_those_of_highdicom(data, name):
     highdicom = pytest.importorskip("highdicom")
     folder = data / "formats" / "highdicom_seg"
     with pytest.raises(InputError, match="missing or unevenly spaced"):
         read_image(folder / "ct")
-    for file in ("17136", "17166", "17196"):
-        shutil.copy(folder / "ct" / file, tmp_path)
     frames = highdicom.seg.segread(folder / f"seg_image_ct_{name}.dcm").get_volume()
     expected = frames.array[:: int(np.sign(frames.direction[2, 0])), :, :, 0] >= 0.5
-    np.testing.assert_array_equal(only_mask(folder / f"seg_image_ct_{name}.dcm", tmp_path), expected)
+    np.testing.assert_array_equal(only_mask(folder / f"seg_image_ct_{name}.dcm", folder / "ct"), expected)
+    with pytest.raises(InputError, match="missing or unevenly spaced"):  # its segments lie on both sides of the gap
+        read_image(folder / "ct", mask=folder / "seg_image_ct_binary_overlap.dcm")
 
 
 def test_a_layered_segmentation_holds_the_segments_of_the_flat_one_and_one_more(data):

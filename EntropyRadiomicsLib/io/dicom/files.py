@@ -75,6 +75,10 @@ def role(path: Path) -> Literal["image", "mask", "other"]:
         return "image"
 
 
+def segmentations(source: Path) -> list[Path]:
+    return [path for path in dicom_files(source) if role(path) == "mask"]
+
+
 @dataclass(frozen=True)
 class Frame:
     """One plane of a file. Its attributes are in the header itself or, in a multi-frame file, in functional groups."""

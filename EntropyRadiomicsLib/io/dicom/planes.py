@@ -17,6 +17,7 @@ from EntropyRadiomicsLib.io.sources import damaged
 SAME_PLANE = 0.01
 """Millimetres."""
 MEASURES = "PixelMeasuresSequence"
+_APART_MM, _APART_STEPS = 50, 10
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,13 @@ def even_step(heights: NDArray[np.float64], name: str) -> float:
             f"after the one at {heights[worst]:.5g} mm. Export the whole series again, or resample it evenly."
         )
     return step
+
+
+def separate_stacks(heights: NDArray[np.float64]) -> list[NDArray[np.intp]]:
+    """The frames from low to high, split at each gap that is too wide to be a few missing slices."""
+    order = np.argsort(heights)
+    gaps = np.diff(heights[order])
+    return np.split(order, 1 + np.flatnonzero(gaps > max(_APART_MM, _APART_STEPS * gaps.min(initial=np.inf))))
 
 
 def fits(heights: NDArray[np.float64], step: float) -> bool:

@@ -36,6 +36,12 @@ def contour_segments(path: Path, dataset: pydicom.FileDataset, image: Volume, *,
     ]
 
 
+def contour_points(dataset: pydicom.FileDataset) -> Points:
+    """The points of every structure."""
+    drawn = (contour for item in dataset.ROIContourSequence for contour in item.get("ContourSequence") or ())
+    return np.concatenate([np.empty((0, 3)), *map(_points, drawn)])
+
+
 def _check_whole(path: Path, dataset: pydicom.FileDataset) -> None:
     """pydicom reads a sequence that is cut short as if it ended there."""
     raw = dataset.get_item(_ROI_CONTOURS, keep_deferred=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,16 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.dicom import files
 from EntropyRadiomicsLib.io.dicom.files import Frame, parsing
-from EntropyRadiomicsLib.io.dicom.masks import referenced_series
+from EntropyRadiomicsLib.io.dicom.masks import drawn_heights, referenced_series
 from EntropyRadiomicsLib.io.dicom.pixels import PIXEL_KEYWORDS, stored_values
-from EntropyRadiomicsLib.io.dicom.planes import MEASURES, even_step, planes_of
+from EntropyRadiomicsLib.io.dicom.planes import MEASURES, Planes, even_step, planes_of, separate_stacks
 from EntropyRadiomicsLib.io.dicom.suv import suv_factors
 from EntropyRadiomicsLib.io.limits import check_voxels
 from EntropyRadiomicsLib.io.raster import Raster, Scan, Unplaced
 from EntropyRadiomicsLib.io.sources import damaged, listing, split_series
 
 _RESCALE = "PixelValueTransformationSequence"
+_ROUND_OFF_MM = 0.5
 
 
 def read_series(source: Path, mask: Path | None) -> Raster:
@@ -38,13 +40,30 @@ def read_series(source: Path, mask: Path | None) -> Raster:
         planes = planes_of(frames, name)
         if planes is None:
             return Raster(name, _projection(frames, name, modality))
-        order = np.argsort(planes.heights)
-        frames = [frames[at] for at in order]
+        order = _stack_of_the_mask(planes, mask)
+        apart = len(frames) - len(order)
+        frames, planes = [frames[at] for at in order], replace(planes, positions=planes.positions[order])
         thickness = frames[0].number(MEASURES, "SliceThickness", 1)
-        step = even_step(planes.heights[order], name) if len(frames) > 1 else abs(thickness) or 1.0
+        step = even_step(planes.heights, name) if len(frames) > 1 else abs(thickness) or 1.0
         grid = planes.volume(_values(frames, name, modality), step)
         reference = str(first.get("FrameOfReferenceUID") or "")
-    return Raster(name, Scan(grid.array, grid.spacing, grid.origin, grid.axes, modality, reference))
+    warning = (
+        f"the series has separate stacks. The image is the {len(frames)} slices of the stack that the mask lies in, "
+        f"without the other {apart}"
+    )
+    scan = Scan(grid.array, grid.spacing, grid.origin, grid.axes, modality, reference)
+    return Raster(name, scan, warnings=(warning,) if apart else ())
+
+
+def _stack_of_the_mask(planes: Planes, mask: Path | None) -> NDArray[np.intp]:
+    """The frames from low to high. Of stacks that lie far apart, only the one with the whole mask, if any."""
+    stacks = separate_stacks(planes.heights)
+    if len(stacks) > 1 and mask is not None and (drawn := drawn_heights(mask, planes.axes[0])).size:
+        for stack in stacks:
+            low, high = planes.heights[stack[[0, -1]]]
+            if len(stack) > 1 and low - _ROUND_OFF_MM <= drawn.min() and drawn.max() <= high + _ROUND_OFF_MM:
+                return stack
+    return np.concatenate(stacks)
 
 
 def _all_series(path: Path) -> dict[str, list[Frame]]:

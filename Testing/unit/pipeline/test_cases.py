@@ -11,6 +11,7 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.extraction.inspect import inspect_case
 from EntropyRadiomicsLib.protocol import load_protocol
+from Testing.unit.io.samples import save
 from Testing.unit.pipeline.lesions import PLAIN, assert_same, lesion, picture, rows, single, starting, values
 
 
@@ -192,3 +193,27 @@ def test_check_warns_of_a_lesion_too_small_for_the_coarse_scales():
     (line,) = inspect_case(single(*lesion(shape=(1, 40, 40), spacing=(1, 1, 1), fill=0.2)), load_protocol())
     assert line["status"] == "warning"
     assert f"only {line['usable_scales']} of the 5 entropy scales" in line["message"]
+
+
+def test_a_mask_file_that_two_sequences_name_is_shared(tmp_path):
+    (fine, mask), coarse = lesion(), lesion(shape=(14, 20, 19), spacing=(2.5, 1.6, 1.6))[0]
+    path, images = save(mask, tmp_path / "seg.nrrd"), {"t1": fine, "adc": coarse}
+    named, shared = (
+        extract_case(Case("P1", images, masks), load_protocol(PLAIN))[0]
+        for masks in ({"t1": path, "adc": path}, {"": path})
+    )
+    assert named.failures == []
+    assert_same(named.rows[0].measurements.values, shared.rows[0].measurements.values)
+
+
+def test_a_label_map_that_lacks_label_1_has_no_row_of_that_name():
+    image, mask = lesion()
+    assert [rows(image, mask.array * value, PLAIN)[0].identity["segment"] for value in (2, 255)] == ["2", "1"]
+
+
+def test_a_slice_is_measured_in_its_whole_plane_whichever_axis_is_forced():
+    image, mask = lesion()
+    found, expected = (
+        values(image, mask, regions={"rows": "largest_slice"}, features={"force_2d_axis": axis}) for axis in (1, None)
+    )
+    assert_same(found, expected)
