@@ -54,10 +54,7 @@ def protocol_yaml(protocol: Protocol) -> str:
 
 @cache
 def _preset(name: str) -> Protocol:
-    settings = read_settings(PRESETS / f"{name}.yaml")
-    if (PRESETS / "analysis" / f"{name}.yaml").exists():
-        settings |= read_settings(PRESETS / "analysis" / f"{name}.yaml")
-    return _build({"name": name, **settings}, name)
+    return _build({"name": name, **read_settings(PRESETS / f"{name}.yaml")}, name)
 
 
 def _custom(settings: Mapping[str, Any], *, name: str, origin: str) -> Protocol:
