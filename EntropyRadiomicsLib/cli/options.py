@@ -23,7 +23,7 @@ Patient = Annotated[
     Option(
         "--patient",
         metavar="COLUMN",
-        help="The column of patient IDs. For a folder, what names a patient: folder, subfolder, prefix or file.",
+        help="The column of patient IDs. For a folder: folder, subfolder, prefix, numbered or file.",
     ),
 ]
 Labels = Annotated[Path | None, Option("--labels", metavar="TABLE", help="A table to join on the patient ID.")]

@@ -22,6 +22,13 @@ ProtocolSource: TypeAlias = str | Path | Mapping[str, Any] | Protocol
 _DISPLACES = {"bin_width": ("bin_count",), "bin_count": ("bin_width", "bin_start")}
 
 
+class _Dumper(yaml.SafeDumper):
+    """Writes a list of plain values on one line."""
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> yaml.SequenceNode:
+        return super().represent_sequence(tag, sequence, not any(isinstance(item, dict) for item in sequence))
+
+
 @cache
 def preset_names() -> tuple[str, ...]:
     return tuple(sorted((path.stem for path in PRESETS.glob("*.yaml")), key=lambda name: (name != "default", name)))
@@ -49,7 +56,7 @@ def load_protocol(source: ProtocolSource = "default", changes: Mapping[str, Any]
 
 def protocol_yaml(protocol: Protocol) -> str:
     """Every setting written out, so that the text means the same if a default changes."""
-    return yaml.safe_dump(protocol.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+    return yaml.dump(protocol.model_dump(mode="json"), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
 
 
 @cache
