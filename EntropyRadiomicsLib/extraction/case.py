@@ -100,7 +100,7 @@ class _Extractor:
 
     def _measure(self, site: Site, sequence: str, view: View, variant: Variant | None) -> _Outcome:
         protocol, warnings = site.terms[sequence]
-        prepared = self._altered(site, view, variant) if variant else prepared_view(view, self.protocol)
+        prepared = self._altered(site, view, protocol, variant) if variant else prepared_view(view, protocol)
         measurements, levels = measure_region(
             prepared, protocol, across=slice_axis(view.image), engine=self.engine, with_rings=bool(self.case.masks)
         )
@@ -116,10 +116,10 @@ class _Extractor:
             "modality": view.image.modality or "",
         }
 
-    def _altered(self, site: Site, view: View, variant: Variant) -> Prepared:
+    def _altered(self, site: Site, view: View, protocol: Protocol, variant: Variant) -> Prepared:
         from EntropyRadiomicsLib.preprocess.variants import augmentation_reach, augmented, perturbed
 
-        protocol, across = self.protocol, slice_axis(view.image)
+        across = slice_axis(view.image)
         if variant.kind == "perturbed":
             region = perturbed(*view, protocol.regions.perturbation, self._generator(site, variant, 0))
             return prepared_view(View(view.image, region), protocol)

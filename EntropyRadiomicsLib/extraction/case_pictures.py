@@ -1,7 +1,8 @@
-"""What a forced 2D axis, which names an axis of a volume, means for a picture."""
+"""What the settings that name a volume's axes mean for a picture."""
 
 from __future__ import annotations
 
+from EntropyRadiomicsLib.io.raster import Raster
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
 
@@ -9,13 +10,30 @@ _ONE_DIRECTION = (
     "as in PyRadiomics, force2D takes one of a 2D image's two axes away, so texture and wavelets see one direction "
     "only. Leave force2D out to measure in the whole plane"
 )
+_NO_LBP = "there are no lbp-3D columns: that image type needs a volume"
 
 
-def picture_protocol(protocol: Protocol, *, has_two_axes: bool) -> tuple[Protocol, list[str]]:
-    """The protocol for a picture or a slice, and its warnings.
+def picture_protocol(protocol: Protocol, raster: Raster) -> tuple[Protocol, list[str]]:
+    """The protocol for a picture, or for a slice of the raster, and its warnings."""
+    protocol, warnings = _with_forced_axis(_with_spacing(protocol, raster.order), has_two_axes=raster.has_two_axes)
+    return protocol, warnings + [_NO_LBP] * ("lbp-3D" in protocol.filters.types)
 
-    A picture's plane is the forced one, whichever axis it came from. But PyRadiomics counts the axis in the array as
-    it is stored, so where that has only two axes, it takes away the rows or the columns. Its convention does so too.
+
+def _with_spacing(protocol: Protocol, order: tuple[int, ...]) -> Protocol:
+    """A new spacing that is given for the stored axes follows them to their places in the picture."""
+    settings = protocol.preprocess
+    if order[0] == 0 or settings.resample is None or settings.orientation != "stored":
+        return protocol
+    stored = [*settings.resample.spacing, 0][2::-1]
+    resample = settings.resample.model_copy(update={"spacing": tuple(stored[axis] for axis in reversed(order))})
+    return protocol.model_copy(update={"preprocess": settings.model_copy(update={"resample": resample})})
+
+
+def _with_forced_axis(protocol: Protocol, *, has_two_axes: bool) -> tuple[Protocol, list[str]]:
+    """A picture's plane is the forced one, whichever axis it came from.
+
+    But PyRadiomics counts the axis in the array as it is stored, so where that has only two axes, it takes away the
+    rows or the columns. Its convention does so too.
     """
     features = protocol.features
     parts = [features, *(override.applied_to(features) for override in protocol.overrides)]

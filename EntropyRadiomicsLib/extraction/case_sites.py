@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
 from EntropyRadiomicsLib.io.images import is_vector_or_dicom, open_image, read_raster, segmentation_in
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced
+from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first
 from EntropyRadiomicsLib.io.regions import read_regions
 from EntropyRadiomicsLib.preprocess.boxes import CarriedRegion, corner
 from EntropyRadiomicsLib.preprocess.orientation import Turn, patient_order, slices_first
@@ -137,7 +137,7 @@ def _is_shared(case: Case, name: str) -> bool:
 def _terms(source: Source, raster: Raster, protocol: Protocol, *, has_mask: bool) -> Terms:
     warnings: list[str] = []
     if raster.volume.is_picture or protocol.regions.rows != "lesion":
-        protocol, warnings = picture_protocol(protocol, has_two_axes=raster.has_two_axes)
+        protocol, warnings = picture_protocol(protocol, raster)
     if not has_mask and (unused := segmentation_in(source)):
         warnings.append(f"no mask is given, so the whole image is measured. To use {unused}, give it as the mask")
     return Terms(protocol, [*raster.warnings, *warnings])
@@ -149,6 +149,7 @@ def _with_their_grid(regions: list[Region], mask: Source, image: Volume, segment
         return regions
     stored = read_raster(mask, "The mask").volume
     frame = Volume(np.broadcast_to(False, stored.array.shape[:3]), stored.spacing, stored.origin, stored.axes)
+    frame = flat_axis_first(frame)
     same = frame.array.shape == image.array.shape and np.array_equal(frame.affine, image.affine)
     if same or isinstance(stored, Unplaced) or isinstance(image, Unplaced):
         return regions

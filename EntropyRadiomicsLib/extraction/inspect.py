@@ -31,7 +31,7 @@ def inspect_case(case: Case, protocol: Protocol) -> list[dict[str, Any]]:
     for segment in dict.fromkeys(site.identity["segment"] for site in sites):
         own = [site for site in sites if site.identity["segment"] == segment]
         for sequence in case.images:
-            line = _inspect(own, sequence, protocol, with_rings=bool(case.masks))
+            line = _inspect(own, sequence, with_rings=bool(case.masks))
             if (sequence, line["message"]) not in problems:
                 lines.append({"segment": segment, "sequence": sequence} | line)
     return lines + [{"segment": "", "sequence": sequence} | _line("error", message) for sequence, message in problems]
@@ -41,13 +41,13 @@ def _line(status: str, message: str) -> dict[str, Any]:
     return dict.fromkeys(_FACTS) | {"status": status, "message": message}
 
 
-def _inspect(sites: list[Site], sequence: str, protocol: Protocol, *, with_rings: bool) -> dict[str, Any]:
+def _inspect(sites: list[Site], sequence: str, *, with_rings: bool) -> dict[str, Any]:
     """One sequence of a segment, which is one site or one for each slice."""
     seen = [site.views[sequence] for site in sites]
     views = sorted((view for view in seen if isinstance(view, View)), key=lambda view: -view.region.mask.sum())
     if not views:
         return _line("warning", str(seen[0]))
-    image = views[0].image
+    image, (protocol, doubts) = views[0].image, sites[0].terms[sequence]
     facts: dict[str, Any] = {
         "modality": image.modality or "",
         "spacing": " × ".join(f"{step:.4g}" for step in image.spacing[: 0 if image.is_picture else None : -1]),
@@ -56,7 +56,7 @@ def _inspect(sites: list[Site], sequence: str, protocol: Protocol, *, with_rings
     try:
         prepared = prepared_view(views[0], protocol)
         facts |= {"voxels": int(prepared.region.mask.sum()), "size": float(region_size(prepared))}
-        warnings = sites[0].terms[sequence].warnings + _slice_warnings(views[1:], protocol)
+        warnings = doubts + _slice_warnings(views[1:], protocol)
         facts |= _resolution(prepared, protocol, slice_axis(image), warnings)
     except InputError as error:
         return _line("error", str(error)) | facts

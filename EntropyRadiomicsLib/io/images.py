@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io import sources
 from EntropyRadiomicsLib.io.colours import grey_values
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, from_array
+from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, flat_order, from_array
 
 _WRITABLE = (".nrrd", ".nii", ".nii.gz", ".mha")
 
@@ -38,7 +38,7 @@ def open_image(source: Source, *, mask: Source | None = None) -> Raster:
         grid = read_raster(mask, "The mask").volume
         if not isinstance(grid, Unplaced) and grid.array.shape[:3] == volume.array.shape:
             volume = replace(grid, array=volume.array, modality=None)
-    return replace(raster, volume=flat_axis_first(volume))
+    return replace(raster, volume=flat_axis_first(volume), order=flat_order(volume.array.shape))
 
 
 def read_raster(source: Source, role: str, *, mask: Source | None = None) -> Raster:

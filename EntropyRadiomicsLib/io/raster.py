@@ -35,6 +35,7 @@ class Raster:
         metadata: The header's fields, where they can name segments.
         stored: The values in a picture's file, where a palette or a tag shows them as the others in `volume`.
         has_two_axes: Whether it is stored as rows and columns alone, and not as a volume of one slice.
+        order: For each axis of an image, the stored axis that it came from.
         warnings: What a user should know about how it was read.
     """
 
@@ -45,6 +46,7 @@ class Raster:
     is_picture_file: bool = False
     is_lossy: bool = False
     has_two_axes: bool = False
+    order: tuple[int, int, int] = (0, 1, 2)
     warnings: tuple[str, ...] = ()
 
 
@@ -70,12 +72,18 @@ def native(array: NDArray[Any]) -> NDArray[Any]:
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 
+def flat_order(shape: tuple[int, ...]) -> tuple[int, int, int]:
+    """The order of axes that brings one of a single voxel to the front."""
+    if shape[0] == 1 or 1 not in shape:
+        return 0, 1, 2
+    return (1, 0, 2) if shape[1] == 1 else (2, 0, 1)
+
+
 def flat_axis_first(volume: Volume) -> Volume:
     """A volume that is one voxel thick along any axis as one slice, at the same place in the patient."""
-    shape = volume.array.shape
-    if shape[0] == 1 or 1 not in shape:
+    a, b, c = flat_order(volume.array.shape)
+    if a == 0:
         return volume
-    a, b, c = (1, 0, 2) if shape[1] == 1 else (2, 0, 1)
     array = volume.array.transpose(a, b, c)
     if isinstance(volume, Unplaced):
         return volume.with_array(array)

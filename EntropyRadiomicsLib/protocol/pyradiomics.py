@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import logging
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -192,6 +193,7 @@ def _filters(setting: Mapping[str, Any], image_types: Mapping[str, Mapping[str, 
                 raise _refusal(key, f"it has no effect under the image type {name}. Move it to `setting`, or remove it")
         filters |= _given({**setting, **custom}, own)
     if "LoG" in image_types and not filters.get("log_sigmas"):  # PyRadiomics has no default width, and makes no image
+        logging.getLogger("EntropyRadiomicsLib").warning("LoG has no `sigma` in the parameter file, so no columns.")
         filters["types"].remove("log")
         filters.pop("log_sigmas", None)
     return filters

@@ -109,6 +109,15 @@ def test_forcing_2d_across_the_only_slice_of_a_volume_agrees(axis):
     assert_agree(image, mask, {"imageType": {"Original": {}, "Wavelet": {}}, "setting": setting, "featureClass": FEW})
 
 
+@pytest.mark.parametrize("axis", [0, 1, 2])
+@pytest.mark.parametrize("spacing", [[1.3, 1.7, 2.2], [1.3, 0, 0]])
+def test_resampling_the_only_slice_of_a_volume_agrees(axis, spacing):
+    image, mask = (Volume(np.moveaxis(volume.array, 0, axis)).to_sitk() for volume in picture())
+    setting = {"force2D": True, "force2Ddimension": axis, "resampledPixelSpacing": spacing}
+    assert_agree(image, mask, {"setting": setting, "featureClass": FEW})
+    assert "original_shape2D_Perimeter" in values(image, mask, {"setting": setting})
+
+
 def test_lbp_in_3d_agrees(monkeypatch):
     monkeypatch.setattr(scipy.special, "sph_harm", _sph_harm, raising=False)  # SciPy has dropped it
     parameters = {"imageType": {"LBP3D": {"binWidth": 0.5}}, "featureClass": FEW}

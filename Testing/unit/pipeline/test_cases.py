@@ -217,3 +217,9 @@ def test_a_slice_is_measured_in_its_whole_plane_whichever_axis_is_forced():
         values(image, mask, regions={"rows": "largest_slice"}, features={"force_2d_axis": axis}) for axis in (1, None)
     )
     assert_same(found, expected)
+
+
+def test_an_image_type_that_gives_no_columns_is_pointed_out(caplog):
+    (row,) = rows(*picture(), {"imageType": {"Original": {}, "LBP3D": {}, "LoG": {}}})
+    assert "no lbp-3D columns" in row.measurements.warnings[0]
+    assert "LoG has no `sigma`" in caplog.text
