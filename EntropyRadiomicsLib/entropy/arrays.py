@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from pydantic import ValidationError
 
 from EntropyRadiomicsLib.core.errors import InputError
@@ -129,9 +129,9 @@ def _image(pixels: ArrayLike, mask: ArrayLike | None, spacing: Sequence[float] |
     array = np.asarray(pixels)
     if array.ndim not in (2, 3) or array.dtype.kind not in "biuf" or not array.size:
         raise InputError(f"Entropy needs a 2D or 3D array of real numbers, not {array.dtype} of shape {array.shape}.")
-    if array.dtype == np.uint8 and array.shape[2:] in ((3,), (4,)) and spacing is None:
+    if array.shape[2:] in ((3,), (4,)) and spacing is None and _has_colour_range(array):
         raise InputError("This looks like a colour picture. Convert it to grey or, if it is a volume, give `spacing`.")
-    inside = np.ones(array.shape, bool) if mask is None else np.asarray(mask) > 0
+    inside = np.ones(array.shape, bool) if mask is None else _inside(mask)
     if inside.shape != array.shape:
         raise InputError(f"The mask has the shape {inside.shape}, but the pixels have {array.shape}.")
     if np.ma.is_masked(pixels):
@@ -142,6 +142,22 @@ def _image(pixels: ArrayLike, mask: ArrayLike | None, spacing: Sequence[float] |
     if array.ndim == 2:
         array, inside = array[None], inside[None]
     return Volume(array, (steps[0], steps[-2], steps[-1])), inside
+
+
+def _has_colour_range(array: NDArray[Any]) -> bool:
+    """Picture readers give bytes, or floats from 0 to 1."""
+    return array.dtype == np.uint8 or (array.dtype.kind == "f" and bool(array.min() >= 0 and array.max() <= 1))
+
+
+def _inside(mask: ArrayLike) -> Mask:
+    """Any positive value is inside. A map of probabilities is refused: nearly all of it would be."""
+    array = np.asarray(mask)
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"The mask must be an array of Booleans or whole numbers, not {array.dtype}.")
+    inside = array > 0
+    if array.dtype.kind == "f" and len(np.unique(array[inside])) > 1 and (array[inside] % 1).any():
+        raise InputError("The mask holds fractions, as a map of probabilities does. Threshold it: `mask > 0.5`.")
+    return inside
 
 
 def _settings(

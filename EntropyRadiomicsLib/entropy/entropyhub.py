@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.entropy import pairs, patterns
 from EntropyRadiomicsLib.entropy.binning import classify, distance_histogram
@@ -35,6 +36,7 @@ from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySett
 
 _IN_A_BLOCK = (2, 4, 6)
 _LARGEST_SUM = 2**28
+_MAGNITUDES = (1e-100, 1e100)  # beyond these, the squares in a standard deviation may underflow or overflow
 
 
 class Regions:
@@ -42,7 +44,12 @@ class Regions:
 
     def __init__(self, values: Floats, mask: Mask, settings: EntropySettings) -> None:
         self.values, self.mask, self.settings = values, mask, settings
-        self.largest_whole = np.abs(values).max() if (values == np.rint(values)).all() else math.inf
+        largest = np.abs(values).max()
+        if largest and not _MAGNITUDES[0] <= largest <= _MAGNITUDES[1]:
+            raise InputError(
+                f"The intensities reach {largest:.3g}, which the `entropyhub` convention cannot square. Rescale them."
+            )
+        self.largest_whole = largest if (values == np.rint(values)).all() else math.inf
 
     def scale(self, scale: int) -> Scale:
         return Scale(self, scale)

@@ -154,3 +154,25 @@ def test_settings_that_would_be_ignored_or_meaningless_are_refused(fields):
 def test_the_catalogue_does_not_load_the_compiler():
     script = "import sys, EntropyRadiomicsLib.entropy.catalogue; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_mask_of_probabilities_or_a_path_is_refused():
+    pixels, mask = example(0, (30, 30))
+    with pytest.raises(InputError, match="probabilities"):
+        entropy.multiscale(pixels, np.where(mask, 0.95, 0.05))
+    with pytest.raises(InputError, match="must be an array"):
+        entropy.multiscale(pixels, "mask.png")
+    assert entropy.multiscale(pixels, mask / 255).equals(entropy.multiscale(pixels, mask))
+
+
+def test_a_colour_picture_of_floats_is_not_taken_for_a_volume():
+    with pytest.raises(InputError, match="colour"):
+        entropy.multiscale(np.random.default_rng(0).random((30, 30, 3)))
+
+
+@pytest.mark.parametrize("factor", [1e-300, 1e160, 1e300])
+def test_intensities_that_cannot_be_squared_give_no_wrong_value(factor):
+    pixels, mask = example(0, (30, 30))
+    assert entropy.multiscale(pixels * factor, mask).equals(entropy.multiscale(pixels, mask))
+    with pytest.raises(InputError, match="Rescale"):
+        entropy.multiscale(pixels * factor, mask, convention="entropyhub")
