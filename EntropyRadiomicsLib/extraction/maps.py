@@ -14,12 +14,14 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.names import ENTROPY_FAMILIES, parse
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.workers import Workers
+from EntropyRadiomicsLib.entropy.catalogue import SUMMARIES
 from EntropyRadiomicsLib.extraction.case import prepare
 from EntropyRadiomicsLib.extraction.catalogue import describe, families
 from EntropyRadiomicsLib.extraction.region import image_types
 from EntropyRadiomicsLib.preprocess.boxes import corner
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
+from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.problems import suggestion
 
@@ -58,7 +60,10 @@ def resolve(feature: str, radius: int | None, protocol: Protocol) -> Mapped:
         name, usual = f"{found.family}_{found.name}", protocol.maps.radius
     else:
         scale = 1 if found.scale is None else found.scale
-        name, usual = f"{found.family}_{found.name}_s{scale}", protocol.maps.entropy_radius * scale
+        name = f"{found.family}_{found.name}_s{scale}"
+        if found.scale is None and found.name.endswith(tuple(SUMMARIES)):
+            name, scale = f"{found.family}_{found.name}", (protocol.entropy or EntropySettings()).scales
+        usual = protocol.maps.entropy_radius * scale
         convention = "lesion" if found.family == "entropy" else "entropyhub"
         dimensions = 3 if "3D" in found.name else 2
         changes["entropy"] = {"convention": convention, "dimensions": dimensions, "scales": scale, "summaries": False}

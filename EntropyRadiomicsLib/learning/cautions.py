@@ -11,6 +11,7 @@ from scipy.stats import chi2_contingency
 from EntropyRadiomicsLib.io.sources import listing
 from EntropyRadiomicsLib.learning.cells import as_text
 from EntropyRadiomicsLib.learning.combat import MIN_SITE_PATIENTS
+from EntropyRadiomicsLib.learning.domain import sequence_of
 from EntropyRadiomicsLib.learning.model import TrainedModel
 from EntropyRadiomicsLib.learning.results import StudyData
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
@@ -34,7 +35,7 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
         )
     if all(each.covariate for each in model.inputs):
         notes.append("No feature passed the filters, so the final model has only the covariates.")
-    notes += [*_giveaways(data), *_site_effect(data)]
+    notes += [*_giveaways(data), *_missing_sequences(data), *_site_effect(data)]
     return [*notes, *_unharmonised(data, settings, model, external)] if settings.combat else notes
 
 
@@ -55,6 +56,19 @@ def _giveaways(data: StudyData) -> Iterator[str]:
             yield (
                 f"Different patients have identical features: {listing(sorted(set(twins)))}. If they are one person, "
                 "give them one ID, or the result is too good."
+            )
+
+
+def _missing_sequences(data: StudyData) -> Iterator[str]:
+    """A warning for each sequence that some patients lack, since imputation hides that."""
+    sequences = data.features.columns.map(sequence_of)
+    for sequence in filter(None, sequences.unique()):
+        lacking = data.patients[data.features.loc[:, sequences == sequence].isna().all(axis=1)].unique()
+        if len(lacking):
+            yield (
+                f"The sequence {sequence} is missing for {len(lacking):,} of {data.patients.nunique():,} "
+                f"patients ({listing(lacking)}), so typical training values stood in. If who was scanned depends on "
+                "the diagnosis, the model can learn that."
             )
 
 

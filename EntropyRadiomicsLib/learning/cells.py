@@ -24,8 +24,11 @@ def as_text(cells: pd.Series) -> pd.Series:
 
 
 def as_category(cells: pd.Series) -> pd.Series:
-    """As `as_text`, and "" for the usual ways to write a missing value."""
-    text = as_text(cells)
+    """As `as_text`, and "" for the usual ways to write a missing value.
+
+    "1.0" is "1": pandas writes a column of whole numbers that way as soon as one of its cells is empty.
+    """
+    text = as_text(cells).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
     return text.mask(text.str.casefold().isin(MISSING_WORDS), "")
 
 

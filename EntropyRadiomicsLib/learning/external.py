@@ -9,6 +9,8 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.sources import listing
 from EntropyRadiomicsLib.learning.domain import domain_of, sequence_of
+from EntropyRadiomicsLib.learning.encoding import Input
+from EntropyRadiomicsLib.learning.fingerprints import fingerprints
 from EntropyRadiomicsLib.learning.labels import spelt_as
 from EntropyRadiomicsLib.learning.results import StudyData
 
@@ -55,7 +57,8 @@ def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> No
     if reason := next(filter(None, domain.other_modalities(external.diagnostics)), None):
         raise InputError(f"The external cohort does not suit the study: {reason}.")
     own, other = (pd.util.hash_pandas_object(each.features[shared], index=False) for each in (data, external))
-    repeated = other.isin(own) & external.patients.isin(data.patients)
+    telling = fingerprints(external.features[shared].to_numpy(), tuple(map(Input, shared))) != 0
+    repeated = other.isin(own) & (external.patients.isin(data.patients) | telling)
     if repeated.any():
         raise InputError(
             f"The external cohort repeats patients of the study: {listing(external.patients[repeated].unique())}. "

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from EntropyRadiomicsLib.learning.labels import label_units, lesion_names, spelt
 from EntropyRadiomicsLib.learning.metrics import performance
 from EntropyRadiomicsLib.learning.model_file import read_model, write_model
 from EntropyRadiomicsLib.learning.preparation import Preparation
+from EntropyRadiomicsLib.learning.provenance import Provenance
 from EntropyRadiomicsLib.learning.results import Performance
 from EntropyRadiomicsLib.learning.sample import units_of
 from EntropyRadiomicsLib.learning.shapley import shapley_values
@@ -61,6 +62,7 @@ class TrainedModel:
     site_column: str
     per_lesion: bool
     measures_images: bool = True
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
         """Predict once, so that a model whose parts do not fit together is never built."""

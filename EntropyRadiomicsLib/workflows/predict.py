@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.workers import Progress, Workers
-from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
+from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
 from EntropyRadiomicsLib.io.tables import find_column, match_column
 from EntropyRadiomicsLib.io.writing import write_table
 from EntropyRadiomicsLib.learning.model import TrainedModel
@@ -25,11 +25,15 @@ from EntropyRadiomicsLib.workflows.sources import (
     Images,
     Segments,
     Subject,
+    as_cohort,
     guard_table,
     input_files,
     kind_of,
+    only_rows,
     read_cases,
     read_measured,
+    segment_names,
+    stamps_differ,
 )
 
 
@@ -146,14 +150,7 @@ class Model:
         if covariates and kind != "image":
             raise InputError("Covariates of a cohort or a feature table are its columns. Add them there.")
         if kind == "features":
-            texts = [trained.label_column]
-            table = read_measured(source, patient, labels, segment, texts=texts, likely=trained.protocol, named=False)
-            if trained.measures_images and table.stamp and not table.measured_as(trained.protocol):
-                raise InputError(
-                    f"This table was measured with other settings ({table.stamp}) than the model's "
-                    f"({trained.protocol.stamp}). Predict from the images, which the model measures itself."
-                )
-            return table
+            return self._read(source, segment, patient, labels)
         if not trained.measures_images:
             raise InputError(
                 "This model was trained on a feature table of unknown settings, so it cannot measure images to match. "
@@ -164,7 +161,28 @@ class Model:
         if isinstance(cases, Case):
             cases = replace(cases, cells=cases.cells | {name: str(value) for name, value in (covariates or {}).items()})
         cache = None if output is None else companions(Path(output)).cache
-        return measure_cases(cases, trained.protocol, workers=workers, cache=cache)
+        table = measure_cases(cases, trained.protocol, workers=workers, cache=cache)
+        named = any(case.segments for case in as_cohort(cases).cases)
+        return table if named else self._trained_segments(table)
+
+    def _read(self, source: Subject, segment: Segments, patient: str, labels: str | Path | None) -> FeatureTable:
+        trained, study = self.trained, self.trained.provenance
+        texts = [trained.label_column]
+        table = read_measured(
+            source, patient, labels, segment, texts=texts, likely=trained.protocol, usual_patient=study.patient
+        )
+        stamp = trained.protocol.stamp if trained.measures_images else study.stamp
+        if stamps_differ(stamp, table.stamp) and not (trained.measures_images and table.measured_as(trained.protocol)):
+            way_out = "Predict from the images" if trained.measures_images else "Extract with the study's protocol"
+            raise InputError(
+                f"This table was measured with other settings ({table.stamp}) than the model's ({stamp}). {way_out}."
+            )
+        return table if segment_names(segment) else self._trained_segments(table)
+
+    def _trained_segments(self, table: FeatureTable) -> FeatureTable:
+        rows, doubts = self.trained.provenance.rows_to_score(table.frame)
+        notes = [Note(None, "", "warning", "", doubt) for doubt in doubts]
+        return only_rows(replace(table, note_list=[*table.note_list, *notes]), rows)
 
     def _scored(self, table: FeatureTable, label: str | None, *, insist: bool = False) -> Scored:
         """Rows that the model does not apply to are failures. Labels that were not asked for are never an error."""

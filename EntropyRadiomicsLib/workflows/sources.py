@@ -13,10 +13,12 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import guard_inputs
+from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
 from EntropyRadiomicsLib.io.cohort import Cohort, read_cohort, source_kind
 from EntropyRadiomicsLib.io.tables import find_column, join_labels, match_column
 from EntropyRadiomicsLib.io.writing import check_table_path
+from EntropyRadiomicsLib.learning.data import ROW_NAMES, SITE_NAMES
 from EntropyRadiomicsLib.protocol import Protocol
 
 Item = TypeVar("Item")
@@ -67,34 +69,65 @@ def read_measured(
     *,
     texts: Sequence[str],
     likely: Protocol | None,
-    named: bool = True,
+    joined: Sequence[str] | None = None,
+    usual_patient: str | None = None,
 ) -> FeatureTable:
     """A feature table whose IDs are in `patient`, with the labels joined and only the chosen segments.
 
     Args:
         texts: Columns to keep as text, though they may look like numbers.
-        named: Whether the table must have IDs. If not, and it has none, its rows are numbered.
+        joined: The only columns of `labels` that another tool's table takes, beside sites and lesions; by default all.
+        usual_patient: Lets the table lack a `patient` column. Its IDs are then this column's, or else row numbers.
     """
     assert isinstance(source, str | Path | pd.DataFrame)
-    table = FeatureTable.load(source, text_columns=(patient, *texts), likely=likely)
+    table = FeatureTable.load(source, text_columns=(patient, usual_patient or patient, *texts), likely=likely)
     frame, notes = table.frame, list(table.note_list)
-    if not named and patient == "patient" and match_column(frame.columns, patient) is None:
-        frame.insert(0, "patient", [str(row + 1) for row in range(len(frame))])
+    if usual_patient and patient == "patient":
+        patient = match_column(frame.columns, usual_patient) or patient
+        if match_column(frame.columns, patient) is None:
+            frame.insert(0, "patient", [str(row + 1) for row in range(len(frame))])
     column = find_column(frame.columns, patient)
+    if labels is not None:
+        frame, doubts = _with_labels(frame, labels, column, joined)
+        notes += [Note(None, "", "warning", "", doubt) for doubt in doubts]
     if column != "patient":
         frame = frame.rename(columns={"patient": "cohort_patient", column: "patient"})
-    if labels is not None:
-        frame, doubts = join_labels(frame.rename(columns={"patient": column}), labels, patient=column)
-        frame = frame.rename(columns={column: "patient"})
-        notes += [Note(None, "", "warning", "", doubt) for doubt in doubts]
+    table = replace(table, frame=frame.reset_index(drop=True), note_list=notes)
     if segments := segment_names(segment):
-        names = frame[find_column(frame.columns, "segment")]
+        names = table.frame[find_column(frame.columns, "segment")]
         if absent := set(segments).difference(names):
             raise InputError(f"No row has the segment {min(absent)}. There are {', '.join(names.unique()[:20])}.")
-        frame = frame[names.isin(segments)]
-        numbers = {row + 1: number for number, row in enumerate(frame.index, 1)}
-        notes = [note._replace(row=numbers.get(note.row)) for note in notes if note.row is None or note.row in numbers]
-    return replace(table, frame=frame.reset_index(drop=True), note_list=notes)
+        return only_rows(table, names.isin(segments))
+    return table
+
+
+def _with_labels(
+    frame: pd.DataFrame, labels: str | Path, patient: str, wanted: Sequence[str] | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Where every numeric column is a predictor, a label table's survival time must not become one."""
+    joined, doubts = join_labels(frame, labels, patient=patient)
+    if wanted is None or any(parse(str(column)) for column in frame.columns):
+        return joined, doubts
+    if not all(match_column(joined.columns, name) for name in wanted):
+        return joined, doubts  # the refusal that follows lists every column
+    kept = {match_column(joined.columns, name) for name in (*wanted, *SITE_NAMES, *ROW_NAMES)}
+    return joined[[column for column in joined.columns if column in frame.columns or column in kept]], doubts
+
+
+def only_rows(table: FeatureTable, kept: pd.Series) -> FeatureTable:
+    """The table's rows where `kept` is true, with their notes."""
+    numbers = {row + 1: number for number, row in enumerate(np.flatnonzero(kept).tolist(), 1)}
+    notes = [
+        note if note.row is None else note._replace(row=numbers[note.row])
+        for note in table.note_list
+        if note.row is None or note.row in numbers
+    ]
+    return replace(table, frame=table.frame[kept].reset_index(drop=True), note_list=notes)
+
+
+def stamps_differ(one: str | None, other: str | None) -> bool:
+    """Whether two tables are known to have been measured with other settings, whatever their protocols' names."""
+    return bool(one and other and one.rpartition(":")[2] != other.rpartition(":")[2])
 
 
 def guard_table(output: str | Path | None, inputs: Iterable[object]) -> None:

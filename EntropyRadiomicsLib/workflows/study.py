@@ -15,11 +15,13 @@ from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
 from EntropyRadiomicsLib.io.cohort import Cohort
 from EntropyRadiomicsLib.learning.analysis import analyse
+from EntropyRadiomicsLib.learning.provenance import Provenance, shared_segments
 from EntropyRadiomicsLib.learning.results import Estimate, StudyResult
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, protocol_yaml
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.predict import Model
 from EntropyRadiomicsLib.workflows.progress import shown
+from EntropyRadiomicsLib.workflows.sources import segment_names
 from EntropyRadiomicsLib.workflows.study_inputs import Roles, StudyInputs, Table
 
 _WRITTEN = ("report.html", "predictions.csv", "results.json", "results.xlsx", "protocol.yaml", "model.ermodel")
@@ -27,7 +29,7 @@ _WRITTEN = ("report.html", "predictions.csv", "results.json", "results.xlsx", "p
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """A finished study. `print(study)` gives its conclusion, and `save` writes the study folder."""
+    """A finished study. `print(study)` gives its conclusion and warnings, and `save` writes its folder."""
 
     result: StudyResult
     table: FeatureTable
@@ -57,10 +59,16 @@ class Study:
         """A message for each case that could not be measured."""
         return self.table.failures
 
-    def __repr__(self) -> str:
+    @property
+    def conclusion(self) -> str:
+        """What the study found, in plain words."""
         from EntropyRadiomicsLib.report.conclusion import conclusion
 
         return "\n".join(conclusion(self.result, synthetic=self.synthetic))
+
+    def __repr__(self) -> str:
+        failed = [f"Some cases could not be measured: `failures` lists {len(self.failures):,}."] * bool(self.failures)
+        return "\n".join([self.conclusion, *(f"Warning: {text}" for text in (*failed, *self.result.warnings))])
 
     def save(self, directory: str | Path, *, progress: Progress | bool | None = True) -> Path:
         """Write the study folder, and return the path of its report."""
@@ -147,7 +155,10 @@ def run_study(
             augmented=found.augmented,
             repeats=found.repeats,
         )
-        model = Model(replace(trained, measures_images=found.table.protocol is not None))
+        provenance = Provenance(
+            patient, found.table.stamp, shared_segments(found.table.frame), bool(segment_names(segment))
+        )
+        model = Model(replace(trained, measures_images=found.table.protocol is not None, provenance=provenance))
         result = replace(result, warnings=(*inputs.warnings, *result.warnings))
         study = Study(result, found.table, model, inputs.protocol, inputs.cohort, paths, Workers(jobs))
         if output is not None:

@@ -20,7 +20,14 @@ from EntropyRadiomicsLib.learning.data import check_labels, site_column, study_d
 from EntropyRadiomicsLib.learning.results import StudyData
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
-from EntropyRadiomicsLib.workflows.sources import Segments, input_files, kind_of, read_cases, read_measured
+from EntropyRadiomicsLib.workflows.sources import (
+    Segments,
+    input_files,
+    kind_of,
+    read_cases,
+    read_measured,
+    stamps_differ,
+)
 
 Table: TypeAlias = str | Path | pd.DataFrame
 _Opened: TypeAlias = Cohort | FeatureTable
@@ -74,6 +81,8 @@ class StudyInputs:
                 f"{protocol.name} apply."
             )
             protocol = protocol.measuring_as(measured_with)
+        if isinstance(main, FeatureTable) and protocol.augmentation:
+            warnings.append("The protocol's augmentation was not applied: it needs the images, not a feature table.")
         tested = None if external is None else _open(external, roles, protocol, labels, segment)
         repeated = None if second_reader is None else _open(second_reader, roles, protocol, None, segment)
         for other in (tested, repeated):
@@ -129,7 +138,8 @@ def _open(
 ) -> _Opened:
     if kind_of(source) == "features":
         texts = [roles.label, *filter(None, [roles.site])]
-        return read_measured(source, roles.patient, labels, segment, texts=texts, likely=likely)
+        joined = [*texts, *roles.covariates]
+        return read_measured(source, roles.patient, labels, segment, texts=texts, likely=likely, joined=joined)
     cases = read_cases(source, segment=segment, patient=roles.patient, labels=labels)
     if isinstance(cases, Case):
         raise InputError(f"{source} is one image. A study needs a cohort or a feature table.")
@@ -138,12 +148,11 @@ def _open(
 
 def _check_comparable(main: _Opened, other: _Opened | None, protocol: Protocol) -> None:
     own = main.stamp if isinstance(main, FeatureTable) else protocol.stamp
+    known = not isinstance(main, FeatureTable) or main.protocol is not None
     if (
         isinstance(other, FeatureTable)
-        and other.stamp
-        and own
-        and own != other.stamp
-        and not other.measured_as(protocol)
+        and stamps_differ(own, other.stamp)
+        and not (known and other.measured_as(protocol))
     ):
         raise InputError(
             f"The study's features are measured with the protocol {own}, but another table with {other.stamp}, "

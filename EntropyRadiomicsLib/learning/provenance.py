@@ -1,0 +1,51 @@
+"""How a study read its rows. Its model keeps this, so that it reads new cases in the same way."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.io.tables import match_column
+from EntropyRadiomicsLib.learning.cells import as_text
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The defaults say that nothing is known.
+
+    Attributes:
+        patient: The column that held the IDs.
+        stamp: That of the protocol that measured the features, even where its settings are unknown.
+        segments: The segment names that several patients shared. One patient's own may hold an ID, so is not kept.
+        chosen: Whether the study asked for those segments, rather than taking all that there were.
+    """
+
+    patient: str = "patient"
+    stamp: str | None = None
+    segments: tuple[str, ...] = ()
+    chosen: bool = False
+
+    def rows_to_score(self, table: pd.DataFrame) -> tuple[pd.Series, list[str]]:
+        """Of a patient's several segments, those that the study chose; and warnings about any that it never saw."""
+        names, patients = _segments(table), table["patient"]
+        known = names.isin(self.segments)
+        strange = ~known & (names.groupby(patients).transform("nunique") > 1) & bool(self.segments)
+        dropped = strange & known.groupby(patients).transform("any") & self.chosen
+        return ~dropped, [
+            f"The model was trained on the segment {listing(self.segments)}, {deed} {listing(names[rows].unique())}. "
+            "Name the segment to choose what is scored."
+            for rows, deed in ((dropped, "so it left out"), (strange & ~dropped, "but also scored"))
+            if rows.any()
+        ]
+
+
+def shared_segments(table: pd.DataFrame) -> tuple[str, ...]:
+    counts = table["patient"].groupby(_segments(table)).nunique()
+    return tuple(str(name) for name, count in counts.items() if name and count > 1)
+
+
+def _segments(table: pd.DataFrame) -> pd.Series:
+    column = match_column(table.columns, "segment")
+    return as_text(table[column]) if column else pd.Series("", index=table.index)

@@ -1,0 +1,115 @@
+"""Ways in which a study, or its model, could fool its author."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import EntropyRadiomicsLib as er
+from Testing.workflow.running import QUICK
+
+PROTOCOL = er.load_protocol("default", QUICK)
+NAMES = [f"original_firstorder_{name}" for name in ("Mean", "Median", "Skewness", "Kurtosis")]
+pytestmark = pytest.mark.filterwarnings("ignore::EntropyRadiomicsLib.ResultWarning")
+
+
+def table(seed=0, names="uvwx"):
+    labels = np.arange(24) % 2
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(24, 4)) + labels[:, None], columns=list(names))
+    return frame.assign(patient=[f"{seed}-{number}" for number in range(24)], label=np.array(["a", "b"])[labels])
+
+
+def segments(seed, names):
+    parts = [table(seed + number, NAMES).assign(segment=name) for number, name in enumerate(names)]
+    return pd.concat([part.assign(patient=parts[0]["patient"]) for part in parts], ignore_index=True)
+
+
+def study(source, protocol=PROTOCOL, **options):
+    return er.run_study(source, "label", protocol=protocol, jobs=1, progress=False, **options)
+
+
+def test_a_label_tables_other_columns_are_predictors_only_as_covariates(tmp_path):
+    whole = table()
+    clinical = whole[["patient", "label"]].assign(
+        survival=whole["u"] * 9, age=whole["v"] + 60, Site=["x", "y", "z"] * 8
+    )
+    clinical.to_csv(tmp_path / "clinical.csv", index=False)
+    data = study(whole.drop(columns="label"), labels=tmp_path / "clinical.csv", covariates="age").result.data
+    assert (list(data.features), list(data.covariates), data.site.name) == (list("uvwx"), ["age"], "Site")
+
+
+def test_a_model_finds_patients_in_the_column_that_its_study_used(tmp_path):
+    study(table().rename(columns={"patient": "ID"}), patient="ID").model.trained.save(tmp_path / "m.ermodel")
+    slices = pd.concat([table(1), table(2).assign(patient=table(1)["patient"])]).rename(columns={"patient": "ID"})
+    scored = er.load_model(tmp_path / "m.ermodel").score(slices, progress=False)
+    assert list(scored.predictions["patient"]) == list(slices["ID"])
+    assert len(scored.validation.predictions) == 24
+
+
+def test_tables_of_other_settings_are_refused_though_the_studys_own_settings_are_unknown():
+    own, other = table().assign(diagnostics_protocol="mine:0123456789"), table(1)
+    with pytest.raises(er.InputError, match="settings differ"):
+        study(own, external=other.assign(diagnostics_protocol=PROTOCOL.stamp))
+    model = study(own, external=other.assign(diagnostics_protocol="renamed:0123456789")).model
+    with pytest.raises(er.InputError, match="other settings"):
+        model.predict(other.assign(diagnostics_protocol=PROTOCOL.stamp))
+    assert len(model.predict(other.assign(diagnostics_protocol="renamed:0123456789"))) == 24
+
+
+def test_a_model_scores_the_segment_that_its_study_chose():
+    model, new = study(segments(0, ["tumour", "oedema"]), segment="tumour").model, segments(5, ["oedema", "tumour"])
+    scored = model.score(new)
+    assert scored.predictions.equals(model.predict(new, segment="tumour"))
+    assert any("left out oedema" in warning for warning in scored.warnings)
+    assert set(model.predict(new, segment="oedema")["segment"]) == {"oedema"}
+    assert len(model.predict(segments(5, ["1"]))) == 24
+
+
+def test_a_model_scores_the_chosen_segment_of_a_new_mask(cohort, case):
+    import SimpleITK as sitk
+
+    model = er.run_study(cohort, "diagnosis", protocol=PROTOCOL, segment="1", jobs=1, progress=False).model
+    mask = sitk.ReadImage(case[1]) > 0
+    mask[:4, :4, :4] = 2
+    assert model.predict(case[0], mask)["p_coarse"].tolist() == model.predict(*case)["p_coarse"].tolist()
+
+
+def test_a_model_warns_before_pooling_a_segment_that_it_never_saw():
+    scored = study(segments(0, ["tumour"])).model.score(segments(5, ["tumour", "liver"]))
+    assert len(scored.predictions) == 48
+    assert any("also scored liver" in warning for warning in scored.warnings)
+
+
+def test_a_printed_study_owns_up_to_an_imputed_sequence():
+    frame = table(names=[f"{sequence}_{name}" for sequence in ("pet", "t1") for name in NAMES[:2]])
+    frame.iloc[[3, 5], 2:4] = np.nan
+    assert "The sequence t1 is missing for 2 of 24 patients (0-3, 0-5)" in repr(study(frame))
+
+
+def test_a_study_of_a_table_says_that_it_could_not_augment():
+    done = study(table(), er.load_protocol(PROTOCOL, {"augmentation": {"copies": 2}}))
+    assert any("augmentation was not applied" in warning for warning in done.result.warnings)
+
+
+def test_the_complexity_index_has_a_map_that_is_the_sum_of_the_scales_maps():
+    import SimpleITK as sitk
+
+    pixels, protocol = np.random.default_rng(0).normal(size=(20, 20)), {"entropy": {"scales": 2}}
+    first, second, total = (
+        sitk.GetArrayFromImage(er.feature_map(pixels, feature=f"PermEn2D_{end}", radius=8, protocol=protocol))
+        for end in ("s1", "s2", "ComplexityIndex")
+    )
+    np.testing.assert_allclose(total, first + second, rtol=1e-6)
+
+
+def test_whole_number_labels_are_the_same_classes_however_they_were_saved(tmp_path):
+    frame = table().assign(label=[np.nan, 1] + [0, 1] * 11)
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    done = study(tmp_path / "t.csv")
+    assert done.predictions.equals(study(frame).predictions)
+    assert done.model.classes == ("0", "1")
+    assert done.model.score(table(1).assign(label=["0", "1.0"] * 12)).validation.auc.value > 0.8
+
+
+def test_the_training_rows_under_new_ids_are_no_external_cohort():
+    with pytest.raises(er.InputError, match="repeats patients"):
+        study(table(), external=table().assign(patient=table(1)["patient"]))
