@@ -21,7 +21,7 @@ def demo(
     from EntropyRadiomicsLib.workflows.demo import demo
 
     done = demo(output, protocol=protocol, jobs=jobs, scheduler=scheduler)
-    say(f"{done}\n\nThe synthetic cohort is in {output / 'phantoms'}. Open {output / 'report.html'} in a browser.")
+    say(f"{done.conclusion}\n\nThe synthetic cohort is in {output / 'phantoms'}. Open {output / 'report.html'} in a browser.")
     finish(done.table.failures)
 
 
@@ -64,7 +64,7 @@ def study(
         jobs=jobs,
         scheduler=scheduler,
     )
-    say(f"{done}\n\nOpen {output / 'report.html'} in a browser.")
+    say(f"{done.conclusion}\n\nOpen {output / 'report.html'} in a browser.")
     finish(done.failures, [*done.result.warnings, *done.table.warnings])
 
 

@@ -8,6 +8,8 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import combinations
+from operator import mul
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,7 @@ from EntropyRadiomicsLib.io.sources import damaged, data_files, split_suffix
 
 IMAGE_IO = {"nrrd": "NrrdImageIO", "nifti": "NiftiImageIO", "meta": "MetaImageIO"}
 _BEST_DEFLATE_RATIO = 1040
+_MOST_SHEAR = 0.01  # the cosine between two axes: above a header's round-off, and volumes move by under 0.01%
 
 
 class _Owner:
@@ -75,10 +78,14 @@ def _lower_case_suffix(path: Path, image_io: str) -> Iterator[Path]:
 
 def _refusal(path: Path, text: str) -> InputError:
     if "orthonormal" in text:
-        return InputError(f"{path} has a sheared grid, as from a tilted gantry. Resample it to a rectangular grid.")
+        return _sheared(path)
     if "allocate" in text:
         return InputError(f"{path} does not fit in memory. Crop it around the region, or use fewer jobs.")
     return damaged(path, re.sub(r"^.*(\(0x\w+\)|ERROR|\[nrrd\] \w+): ", "", text.strip().splitlines()[-1]).strip(" ."))
+
+
+def _sheared(name: object) -> InputError:
+    return InputError(f"{name} has a sheared grid, as from a tilted gantry. Resample it to a rectangular grid.")
 
 
 def _check_size(name: str, size: tuple[int, ...]) -> None:
@@ -106,6 +113,8 @@ def _raster(name: str, header: sitk.Image | sitk.ImageFileReader, array: NDArray
         spacing = tuple(map(abs, spacing))
     if not all(map(math.isfinite, (*spacing, *origin, *d))) or not all(spacing[:3]):
         raise InputError(f"{name} has no valid spacing or position. Correct its header, or export it again.")
+    if any(abs(sum(map(mul, one, other))) > _MOST_SHEAR for one, other in combinations(axes, 2)):
+        raise _sheared(name)
     modality = header.GetMetaData("0008|0060").strip() if header.HasMetaDataKey("0008|0060") else None
     metadata = {key: header.GetMetaData(key) for key in header.GetMetaDataKeys() if key.startswith("Segment")}
     steps, corner = (spacing[2], spacing[1], spacing[0]), (origin[0], origin[1], origin[2])

@@ -219,3 +219,12 @@ def test_a_picture_is_read_without_the_heavy_libraries(tmp_path):
         "print(sorted({'SimpleITK', 'pydicom', 'scipy', 'pandas', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program, tmp_path / "a.png"], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("name", ["tilted.mha", "tilted.nrrd"])
+def test_a_sheared_grid_is_refused(tmp_path, name):
+    image = sitk.GetImageFromArray(np.ones((3, 4, 5), np.int16))
+    image.SetDirection((1, 0, 0, 0, 1, np.sin(0.26), 0, 0, np.cos(0.26)))
+    sitk.WriteImage(image, tmp_path / name)
+    with pytest.raises(InputError, match="sheared grid"):
+        read_image(tmp_path / name)
