@@ -16,6 +16,7 @@ def prefer_packages(folder: str) -> None:
     sys.path[:] = first + [entry for entry in sys.path if Path(entry).resolve() != here]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*first, os.environ.get("PYTHONPATH")]))
     os.environ["PYTHONSAFEPATH"] = "1"  # the working directory may hold anything
+    os.environ.pop("ITK_AUTOLOAD_PATH", None)  # or the private SimpleITK would load plugins built for Slicer's ITK
     interpreter = Path(sys.executable).with_name("python-real.exe" if sys.platform == "win32" else "python-real")
     if interpreter.exists():
         sys.executable = sys._base_executable = str(interpreter)  # type: ignore[attr-defined]

@@ -1,7 +1,8 @@
 """A `PythonSlicer` like Slicer's, at its least helpful.
 
 It puts the host's packages first on PYTHONPATH and runs `python-real` as a child. That child is also told that its
-own executable is the launcher, so whatever starts `sys.executable` gets the host's packages first again.
+own executable is the launcher, so whatever starts `sys.executable` gets the host's packages first again. It also
+names a folder of ITK plugins, which in Slicer a child inherits from the application.
 """
 
 import shlex
@@ -11,6 +12,7 @@ from pathlib import Path
 
 _SCRIPT = """#!/bin/bash
 export PYTHONHOME={home} PYTHONNOUSERSITE=1 PYTHONPATH={packages}${{PYTHONPATH:+:$PYTHONPATH}}
+export ITK_AUTOLOAD_PATH="$(dirname "$0")/ITKFactories"
 (exec -a "$0" "$(dirname "$0")/python-real" "$@")
 exit $?
 """

@@ -133,3 +133,8 @@ def test_cancel_removes_the_temporary_files_of_the_workers_children(user, logic,
     (folder / "a reader's copy.dcm").touch()
     logic.cancel()
     assert not folder.exists()
+
+
+def test_the_private_simpleitk_is_not_pointed_to_slicers_itk_plugins(user, logic, cohort, tmp_path):
+    environment = environment_of_a_pool_child(user, logic, cohort, tmp_path / "features.csv")
+    assert "PYTHONHOME" in environment and "ITK_AUTOLOAD_PATH" not in environment
