@@ -186,3 +186,12 @@ def test_the_modality_comes_from_the_dicom_hierarchy_and_raw_pet_is_pointed_out(
     units.SetValueSchemeMeaning("{SUVbw}g/ml", "UCUM", "Standardized Uptake Value body weight")
     phantom[0].SetVoxelValueUnits(units)
     assert not exportCase(tmp_path, *phantom, None).warnings
+
+
+def test_slices_that_only_the_dicom_modules_transform_puts_right_are_pointed_out(phantom, tmp_path):
+    from EntropyRadiomicsSlicer.scene.export import exportCase
+
+    move(phantom[0], (0, 0, 1))
+    assert not exportCase(tmp_path, *phantom, None).warnings
+    phantom[0].GetParentTransformNode().SetName("Phantom acquisition transform")
+    assert "uneven or tilted slices" in exportCase(tmp_path, *phantom, None).warnings[0]

@@ -46,7 +46,7 @@ def exportCase(folder: Path, volumes: Any, segmentations: Any, segments: Sequenc
                 raise UserError("\n".join(case.warnings))
             case.masks[sequence] = _writeMasks(folder / f"mask{number}.seg.nrrd", masks, volumeNode, case.colours)
         case.images[sequence] = _writeImage(folder / f"image{number}.mha", volumeNode)
-        case.warnings += _unitWarnings(volumeNode)
+        case.warnings += _unitWarnings(volumeNode) + _geometryWarnings(volumeNode)
     return case
 
 
@@ -126,6 +126,18 @@ def _unitWarnings(volumeNode: Any) -> list[str]:
     message = _(
         "PET volume “{volume}” is not in SUV, so its values cannot be compared between patients. Load it with the "
         "PETDICOMExtension, or give its DICOM folder in a cohort table."
+    )
+    return [message.format(volume=volumeNode.GetName())]
+
+
+def _geometryWarnings(volumeNode: Any) -> list[str]:
+    """The DICOM module loads uneven or tilted slices on an even grid, under a transform that only its name marks."""
+    transformNode = volumeNode.GetParentTransformNode()
+    if transformNode is None or " acquisition transform" not in (transformNode.GetName() or ""):
+        return []
+    message = _(
+        "Volume “{volume}” has uneven or tilted slices, which Slicer corrects only in the views, so its shapes and "
+        "sizes are wrong. Right-click its transform icon in the Data module, and choose Harden transform."
     )
     return [message.format(volume=volumeNode.GetName())]
 
