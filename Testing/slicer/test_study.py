@@ -150,6 +150,42 @@ def test_a_model_of_two_sequences_asks_for_each_and_pools_a_patients_segments(us
         "Phantom, Second",
     ]
 
+    open_cohort(user, write_rows(tmp_path / "lacking.csv", [rows[0] | {"image_t2": ""}, rows[1]]))
+    user.unfold("OpenCaseSection")
+    user.choose("OpenCase", user.choices("OpenCase")[0])
+    user.wait()
+    user.open_tab("Predict")
+    user.run("PredictRun")
+    assert "t2 is missing" in user.read("PredictError"), "the last patient's t2 must not stand in"
+
+
+def test_another_patients_segmentation_clears_the_last_patients_volumes_and_covariates(user, phantom):
+    from EntropyRadiomicsSlicer import sample
+    from EntropyRadiomicsSlicer.scene import selection, settings
+
+    other, second_reader = sample.load(), (phantom[0], sample.load()[1])
+    other[1].SetName("Next patient")
+    second_reader[1].SetName("Second reader")
+    for volumeNode, segmentationNode in (phantom, other, second_reader):
+        segmentationNode.SetReferenceImageGeometryParameterFromVolumeNode(volumeNode)
+    slicer.vtkSlicerVolumesLogic.CloneVolume(slicer.mrmlScene, phantom[0], "T2")
+    user.click("MeasureAddVolume")
+    user.choose("MeasureVolume2", "T2")
+    settings.setValue(selection.covariateKey("age"), "61")
+
+    user.choose("MeasureSegmentation", "Second reader")
+    assert len(selection.volumes()) == 2 and settings.value(selection.covariateKey("age")) == "61"
+    user.choose("MeasureSegmentation", "Next patient")
+    user.run("MeasureRun")
+    assert "Choose a volume in each row" in user.read("MeasureError")
+    assert not settings.value(selection.covariateKey("age"))
+
+    user.click("MeasureRemoveVolume")
+    settings.setValue(selection.covariateKey("age"), "48")
+    user.choose("MeasureVolume", "T2")
+    user.choose("MeasureSegmentation", "Second reader")
+    assert not settings.value(selection.covariateKey("age")), "also where the volume is changed first"
+
 
 def test_the_check_table_lists_a_bad_case_first(user, cohort):
     rows = read_rows(cohort)[:4]
@@ -210,7 +246,7 @@ def test_a_cohort_grows_from_the_scene(user, logic, phantom, tmp_path):
     user.unfold("AddCaseSection")
     add("007", "benign", path=tmp_path / "growing")
     add("../07 é", "=malignant")
-    assert "Patients in the cohort: 2" in user.read("AddCaseStatus")
+    assert user.read("AddCaseStatus") == "Added “Phantom segmentation” as patient ../07 é. Patients in the cohort: 2."
     add("007", "malignant")
     assert "already in the cohort" in user.read("AddCaseError")
     user.click("AddCaseReplace")

@@ -67,14 +67,14 @@ class AddCaseSection:
         column = settings.value("StudyLabel") or "label"
         settings.setValue("StudyLabel", column)
         options: dict[str, Any] = {"patient": self._patient.value(), "columns": {column: self._class.value()}}
+        self._adding = {"patient": options["patient"], "segmentation": lesion["segmentationNode"].GetName()}
         return self._logic.addCaseToCohort(
             self._cohort.value(), **lesion, **options, replace=self._replace.value(), wait=False
         )
 
     def _added(self, patients: int) -> str:
         """The fields are cleared, so that the next case cannot inherit this one's ID or label."""
-        message = _("Added {patient}. Patients in the cohort: {count}.")
-        message = message.format(patient=self._patient.value(), count=patients)
         for key, blank in (("AddCasePatient", ""), ("AddCaseLabel", ""), ("AddCaseReplace", False)):
             settings.setValue(key, blank)
-        return message
+        message = _("Added “{segmentation}” as patient {patient}. Patients in the cohort: {count}.")
+        return message.format(**self._adding, count=patients)

@@ -47,7 +47,7 @@ class LesionPicker:
         form.onRefresh(self._refresh)
 
     def arguments(self) -> dict[str, Any]:
-        """The choice, as the logic takes it."""
+        """The choice, as the logic takes it. It is put in the views, so that the user sees which case is used."""
         if self._sequences is None:
             volumes = selection.volumes()
         elif any(names := self._sequences()):
@@ -58,14 +58,9 @@ class LesionPicker:
             raise UserError(_("Choose a volume."))
         if selection.segmentation() is None:
             raise UserError(_("Choose a segmentation. If there is none, draw the lesion in the Segment Editor."))
-        return {"volumes": volumes, "segmentationNode": selection.segmentation(), "segments": selection.segments()}
-
-    def shownArguments(self) -> dict[str, Any]:
-        """The same, once the chosen case is the one in the views."""
-        arguments = self.arguments()
-        if arguments["segments"]:
-            views.showIfHidden(arguments["volumes"], arguments["segmentationNode"])
-        return arguments
+        if segments := selection.segments():
+            views.showIfHidden(volumes, selection.segmentation())
+        return {"volumes": volumes, "segmentationNode": selection.segmentation(), "segments": segments}
 
     def _refresh(self) -> None:
         roles = self._roles()

@@ -56,13 +56,13 @@ class MeasurePanel:
         views.showCase(volumeNode, segmentationNode)
 
     def _startMeasuring(self) -> Job:
-        return self._logic.extract(**self._lesion.shownArguments(), **self._protocol.arguments(), wait=False)
+        return self._logic.extract(**self._lesion.arguments(), **self._protocol.arguments(), wait=False)
 
     def _mapFeatures(self) -> dict[str, str]:
         return {name: name for name in (FIRST_MAP_FEATURE, *self._library.answer.get("map_features", ()))}
 
     def _startMapping(self) -> Job:
-        lesion = self._lesion.shownArguments()
+        lesion = self._lesion.arguments()
         self._mapped = selection.firstVolume(), lesion["segmentationNode"]
         options = {
             "radius": self._radius.value(),

@@ -13,6 +13,7 @@ from EntropyRadiomicsSlicer.panels.lookup import Lookup
 from EntropyRadiomicsSlicer.panels.outcome import OutcomeView
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.requests import absolute
+from EntropyRadiomicsSlicer.scene import selection
 
 
 class PredictPanel:
@@ -41,9 +42,7 @@ class PredictPanel:
         if not self._model.value():
             raise UserError(_("Choose a model. Each study writes one, named model.ermodel."))
         covariates = {name: self._covariates[name].value() for name in self._needed()}
-        return self._logic.predict(
-            self._model.value(), **self._lesion.shownArguments(), covariates=covariates, wait=False
-        )
+        return self._logic.predict(self._model.value(), **self._lesion.arguments(), covariates=covariates, wait=False)
 
     def _askAboutModel(self) -> None:
         if not self._model.beingTyped:
@@ -56,7 +55,7 @@ class PredictPanel:
         for name in self._needed():
             if name not in self._covariates:
                 toolTip = _("This patient's value, written as it was in the study's table.")
-                key = f"PredictCovariate{name.encode().hex()}"
+                key = selection.covariateKey(name)
                 self._covariates[name] = TextField(self._covariateForm, f"{name}:", key, toolTip)
         for name, field in self._covariates.items():
             self._covariateForm.setShown(field.row, name in self._needed())

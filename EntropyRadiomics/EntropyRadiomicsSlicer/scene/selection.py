@@ -12,6 +12,8 @@ from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene import settings
 from EntropyRadiomicsSlicer.scene.export import sequenceName
 
+_SEQUENCE, _COVARIATE = "Sequence", "PredictCovariate"
+
 
 def volumeRole(number: int) -> str:
     return f"Volume{number + 1}"
@@ -19,7 +21,12 @@ def volumeRole(number: int) -> str:
 
 def sequenceRole(name: str) -> str:
     """The role of the volume that a model knows by this name. A role cannot hold every character."""
-    return f"Sequence{name.encode().hex()}"
+    return f"{_SEQUENCE}{name.encode().hex()}"
+
+
+def covariateKey(name: str) -> str:
+    """The setting that holds this patient's value of a model's covariate."""
+    return f"{_COVARIATE}{name.encode().hex()}"
 
 
 def volumeCount() -> int:
@@ -37,9 +44,8 @@ def removeVolume() -> None:
 
 def firstVolume() -> Any:
     """By default, the volume that the segmentation was drawn on."""
-    node = segmentation()
-    drawnOn = node.GetNodeReference(node.GetReferenceImageGeometryReferenceRole()) if node else None
-    candidates = [settings.node(volumeRole(0)), drawnOn, *slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")]
+    everyVolume = slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")
+    candidates = [settings.node(volumeRole(0)), _drawnOn(segmentation()), *everyVolume]
     return next((each for each in candidates if each and _isImage(each)), None)
 
 
@@ -64,14 +70,43 @@ def segmentation() -> Any:
 
 def chooseSegmentation(node: Any) -> None:
     """The volume that it was drawn on comes with it, so that one patient's mask is not laid on another's image."""
-    settings.setValue("UntickedSegments", [])
+    if node is not segmentation():
+        settings.setValue("UntickedSegments", [])
+        if _drawnOn(node) is None or _drawnOn(node) is not _drawnOn(segmentation()):
+            _forgetCovariates()
+        if _belongsToAnotherCase(node):
+            _forgetVolumes()
     settings.setNode("Segmentation", node)
-    if (
-        node
-        and volumeCount() == 1
-        and (drawnOn := node.GetNodeReference(node.GetReferenceImageGeometryReferenceRole()))
-    ):
-        settings.setNode(volumeRole(0), drawnOn)
+    if volumeCount() == 1 and _drawnOn(node):
+        settings.setNode(volumeRole(0), _drawnOn(node))
+
+
+def _drawnOn(segmentationNode: Any) -> Any:
+    if segmentationNode is None:
+        return None
+    return segmentationNode.GetNodeReference(segmentationNode.GetReferenceImageGeometryReferenceRole())
+
+
+def _belongsToAnotherCase(segmentationNode: Any) -> bool:
+    """Whether the chosen volumes go with the segmentation that is chosen now, and not with this one."""
+    chosen = [firstVolume(), *map(settings.node, _volumeRoles())]
+    old, new = _drawnOn(segmentation()), _drawnOn(segmentationNode)
+    return bool(old and new) and old in chosen and new not in chosen
+
+
+def _volumeRoles() -> list[str]:
+    return [*map(volumeRole, range(volumeCount())), *settings.roles(_SEQUENCE)]
+
+
+def _forgetVolumes() -> None:
+    """An empty control is asked for, whereas the last patient's volume would be used."""
+    for role in _volumeRoles():
+        settings.setNode(role, None)
+
+
+def _forgetCovariates() -> None:
+    for key in settings.keys(_COVARIATE):
+        settings.setValue(key, "")
 
 
 def allSegments() -> dict[str, Any]:
@@ -93,6 +128,9 @@ def tickSegments(ticked: list[str]) -> None:
 
 def chooseCase(nodes: Mapping[str, Any], segmentationNode: Any) -> None:
     """Choose volumes, by sequence name, and their segmentation."""
+    _forgetVolumes()
+    _forgetCovariates()
+    settings.setValue("UntickedSegments", [])
     settings.setValue("VolumeCount", len(nodes))
     chooseSegmentation(segmentationNode)
     for number, (name, node) in enumerate(nodes.items()):

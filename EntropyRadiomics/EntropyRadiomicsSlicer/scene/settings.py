@@ -31,6 +31,16 @@ def setValue(key: str, newValue: Any) -> None:
     parameterNode().SetParameter(key, json.dumps(newValue))
 
 
+def keys(prefix: str) -> list[str]:
+    return [key for key in parameterNode().GetParameterNames() if key.startswith(prefix)]
+
+
+def roles(prefix: str) -> list[str]:
+    parameters = parameterNode()
+    everyRole = map(parameters.GetNthNodeReferenceRole, range(parameters.GetNumberOfNodeReferenceRoles()))
+    return [role for role in everyRole if role.startswith(prefix)]
+
+
 def node(role: str) -> Any:
     return parameterNode().GetNodeReference(role)
 
