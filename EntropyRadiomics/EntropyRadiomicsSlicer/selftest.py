@@ -36,7 +36,7 @@ def checkMeasuring(test: unittest.TestCase, logic: Logic) -> None:
 
 def checkStudying(test: unittest.TestCase, logic: Logic) -> None:
     """A study of phantoms, which starts child processes, gives a model that recognises the sample's class."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(suffix=" é") as folder:  # on Windows, ITK needs help with such a path
         result = logic.runDemo(folder, protocol=QUICK_PROTOCOL)
         test.assertIn("ROC curves", result.charts)
         test.assertTrue(Path(folder, "report.html").is_file())
