@@ -79,4 +79,6 @@ def load_volume(path, *, labels=False):
 
 
 def load_segmentation(path):
-    return logics["Segmentations"].LoadSegmentationFromFile(str(path))
+    node = logics["Segmentations"].LoadSegmentationFromFile(str(path))
+    assert node, f"{path} could not be loaded"
+    return node

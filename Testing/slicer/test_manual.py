@@ -16,6 +16,7 @@ def test_the_scripting_examples_run(logic, tmp_path, monkeypatch):
     from EntropyRadiomicsSlicer.locations import RESOURCES
 
     monkeypatch.chdir(tmp_path)
+    slicer.mrmlScene.SetRootDirectory(str(tmp_path / "another folder"))
     monkeypatch.setattr(slicer.util, "loadVolume", mrml.load_volume)
     monkeypatch.setattr(slicer.util, "loadSegmentation", mrml.load_segmentation)
     shutil.copytree(RESOURCES / "SampleData", "cases")
