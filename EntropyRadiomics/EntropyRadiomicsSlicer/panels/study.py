@@ -49,7 +49,7 @@ class StudyPanel:
         form.onRefresh(self._refresh)
 
     def _addAdvanced(self, form: Form) -> None:
-        toolTip = _("The column of patient IDs. For a folder, what names a patient: folder, subfolder, prefix or file.")
+        toolTip = _("The column of patient IDs or, for a folder, one of: folder, subfolder, prefix, numbered, file.")
         self._patient = TextField(form, _("Patient column:"), "StudyPatient", toolTip, "patient")
         toolTip = _("Where the masks hold several segments, the name of the one to measure.")
         self._segment = TextField(form, _("Segment:"), "StudySegment", toolTip, _("all"))
