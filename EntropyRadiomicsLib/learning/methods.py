@@ -94,7 +94,9 @@ def _cohort(data: StudyData, validation: CrossValidation) -> Iterator[str]:
     if validation.repeats > 1:
         yield f"Each {unit}'s out-of-fold probabilities were averaged over the repeats."
     pooled = f", and the probabilities of a {unit}'s rows were averaged" if len(units.labels) < len(data.labels) else ""
-    yield f"Patients were weighted equally, with each fold's classes scaled to their shares of the cohort{pooled}."
+    votes = " (except in kNN's votes)" * any(each.classifier == "knn" for each in validation.places)
+    scaled = f"each fold's classes scaled to their shares of the cohort{votes}"
+    yield f"Patients were weighted equally, with {scaled}{pooled}."
 
 
 def _preparation(validation: CrossValidation, model: TrainedModel) -> Iterator[str]:

@@ -53,7 +53,8 @@ class Training:
     Args:
         shares: The class shares of the whole cohort, to which the rows are weighted. Stratification aims at them but
             misses by a patient or so, and a fold that tests more of a class then predicts less of it, which drags
-            the pooled AUC of a weak model below 0.5.
+            the pooled AUC of a weak model below 0.5. Neighbours' votes are not so weighted: the tested class's would
+            count a little more, and win every tie in the AUC.
     """
 
     def __init__(self, sample: Sample, patients: Patients, shares: Floats, settings: AnalysisSettings) -> None:
@@ -61,10 +62,11 @@ class Training:
         own = np.flatnonzero(members(sample.patients, patients))
         copies = np.isin(sample.copy_of, own)
         sources = np.r_[own, sample.copy_of[copies]]
+        labels, self._votes = sample.labels[sources], _weights(sample, sources)
         rows = Rows(
             np.concatenate([sample.values[own], sample.copies[copies]]),
-            sample.labels[sources],
-            _weights(sample, sources, shares),
+            labels,
+            self._votes * (shares / normalised(np.bincount(labels, self._votes)))[labels],
             sample.patients[sources],
         )
         covariates = np.array([each.covariate for each in sample.inputs])
@@ -99,20 +101,21 @@ class Training:
 
     def fit(self, configurations: Sequence[Configuration]) -> Iterator[tuple[int, Member]]:
         """Each configuration's place and its fitted classifier. Those that take the same columns come together."""
-        groups: dict[bytes, list[int]] = {}
+        groups: dict[tuple[bytes, bool], list[int]] = {}
         for place, configuration in enumerate(configurations):
-            groups.setdefault(self.columns(configuration).tobytes(), []).append(place)
-        for places in groups.values():
+            columns = self.columns(configuration)
+            votes = configuration.classifier == "knn" and len(columns) > 0
+            groups.setdefault((columns.tobytes(), votes), []).append(place)
+        for (_, votes), places in groups.items():
             columns = self.columns(configurations[places[0]])
-            rows = self.rows.of(columns)
+            rows = (self.rows._replace(weights=self._votes) if votes else self.rows).of(columns)
             trainer = Trainer(oversample(rows, self.settings.seed) if self.settings.smote else rows, self.settings.seed)
             for place in places:
                 configuration = configurations[place]
                 yield place, Member(columns, trainer.fit(configuration.classifier, dict(configuration.parameters)))
 
 
-def _weights(sample: Sample, rows: Integers, shares: Floats) -> Floats:
-    """Equal for patients, for a patient's lesions and for a lesion's rows; then scaled to the class shares."""
-    unit, patients, labels = sample.unit[rows], sample.patients[rows], sample.labels[rows]
-    weights = 1 / (np.bincount(unit)[unit] * np.bincount(sample.units.patients)[patients])
-    return weights * (shares / normalised(np.bincount(labels, weights)))[labels]
+def _weights(sample: Sample, rows: Integers) -> Floats:
+    """Equal for patients, for a patient's lesions and for a lesion's rows."""
+    unit, patients = sample.unit[rows], sample.patients[rows]
+    return 1 / (np.bincount(unit)[unit] * np.bincount(sample.units.patients)[patients])

@@ -48,6 +48,16 @@ def test_leaving_one_patient_out_does_not_push_a_weak_model_below_chance():
     assert chance_figures(weak, runs=8, patients=20, slices=1)[0] > 0.3
 
 
+@pytest.mark.parametrize("smote", [False, True])
+def test_a_vote_of_neighbours_does_not_betray_the_left_out_patients_class(smote):
+    """Equal votes must tie. With weights scaled to the cohort's shares, the true class won every tie."""
+    validation = {"design": "leave-one-patient-out", "inner_folds": 2}
+    protocol = quick(classifiers=[{"method": "knn", "k": 5}], calibrate=False, smote=smote, validation=validation)
+    found, search = validated(cohort(patients=20, slices=1), protocol)
+    votes = found.outcome(search).probabilities * 5
+    np.testing.assert_allclose(votes, votes.round(), atol=1e-9)
+
+
 EVERYTHING = {
     "smote": True,
     "combat": True,
