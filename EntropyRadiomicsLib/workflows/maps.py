@@ -13,8 +13,9 @@ from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
 from EntropyRadiomicsLib.core.files import guard_inputs
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.workers import Progress, Workers
+from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
 from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
-from EntropyRadiomicsLib.io.images import check_volume_path, read_image, write_volume
+from EntropyRadiomicsLib.io.images import check_volume_path, open_image, write_volume
 from EntropyRadiomicsLib.io.regions import read_regions
 from EntropyRadiomicsLib.protocol import ProtocolSource, load_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
@@ -53,7 +54,11 @@ def feature_map(
     if output is not None:
         check_volume_path(output)
         guard_inputs([Path(output)], [image, mask, protocol])
-    settings, volume = mapped.protocol.regions, read_image(image, mask=mask)
+    raster = open_image(image, mask=mask)
+    settings, volume, doubts = mapped.protocol.regions, raster.volume, list(raster.warnings)
+    if volume.is_picture:
+        flat, changes = picture_protocol(mapped.protocol, raster)
+        mapped, doubts = mapped._replace(protocol=flat), doubts + changes
     segments = segment_names(segment) or (() if mask is None else settings.segments)
     regions, problems = read_regions(mask, volume, segments, align=settings.align_masks)
     with shown(progress) as callback, thread_limit(jobs):
@@ -65,7 +70,7 @@ def feature_map(
         raise InputError(f"{feature} is undefined in every window of radius {mapped.radius}. {cause}")
     if undefined:
         problems.append(f"The map is NaN at {undefined:,} of the mask's {voxels:,} voxels. {cause}")
-    for problem in problems:
+    for problem in (*doubts, *problems):
         warnings.warn(problem, ResultWarning, stacklevel=2)
     if output is not None:
         write_volume(found, output)

@@ -78,3 +78,19 @@ def test_progress_counts_every_voxel_and_can_cancel(pair):
 def test_what_has_no_map_is_refused(pair, options, cause):
     with pytest.raises(er.InputError, match=cause):
         er.feature_map(*pair, **options)
+
+
+def test_the_complexity_index_has_a_map_that_is_the_sum_of_the_scales_maps():
+    pixels, protocol = np.random.default_rng(0).normal(size=(20, 20)), {"entropy": {"scales": 2}}
+    first, second, total = (
+        sitk.GetArrayFromImage(er.feature_map(pixels, feature=f"PermEn2D_{end}", radius=8, protocol=protocol))
+        for end in ("s1", "s2", "ComplexityIndex")
+    )
+    np.testing.assert_allclose(total, first + second, rtol=1e-6)
+
+
+def test_a_one_slice_volume_is_mapped_in_its_plane_whichever_axis_is_forced():
+    pixels = np.random.default_rng(0).integers(0, 200, (12, 1, 12)).astype(np.int16)
+    protocols = (er.load_protocol("pyradiomics", {"features": {"force_2d": True, "force_2d_axis": n}}) for n in (0, 1))
+    maps = [er.feature_map(sitk.GetImageFromArray(pixels), feature="glcm_Contrast", protocol=p) for p in protocols]
+    np.testing.assert_array_equal(*map(sitk.GetArrayFromImage, maps))

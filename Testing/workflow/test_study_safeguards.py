@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import SimpleITK as sitk
 
 import EntropyRadiomicsLib as er
 from Testing.workflow.running import QUICK
@@ -65,8 +66,6 @@ def test_a_model_scores_the_segment_that_its_study_chose():
 
 
 def test_a_model_scores_the_chosen_segment_of_a_new_mask(cohort, case):
-    import SimpleITK as sitk
-
     model = er.run_study(cohort, "diagnosis", protocol=PROTOCOL, segment="1", jobs=1, progress=False).model
     mask = sitk.ReadImage(case[1]) > 0
     mask[:4, :4, :4] = 2
@@ -88,17 +87,6 @@ def test_a_printed_study_owns_up_to_an_imputed_sequence():
 def test_a_study_of_a_table_says_that_it_could_not_augment():
     done = study(table(), er.load_protocol(PROTOCOL, {"augmentation": {"copies": 2}}))
     assert any("augmentation was not applied" in warning for warning in done.result.warnings)
-
-
-def test_the_complexity_index_has_a_map_that_is_the_sum_of_the_scales_maps():
-    import SimpleITK as sitk
-
-    pixels, protocol = np.random.default_rng(0).normal(size=(20, 20)), {"entropy": {"scales": 2}}
-    first, second, total = (
-        sitk.GetArrayFromImage(er.feature_map(pixels, feature=f"PermEn2D_{end}", radius=8, protocol=protocol))
-        for end in ("s1", "s2", "ComplexityIndex")
-    )
-    np.testing.assert_allclose(total, first + second, rtol=1e-6)
 
 
 def test_whole_number_labels_are_the_same_classes_however_they_were_saved(tmp_path):
