@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.features.cells import leaf
 
 
 def plane_diameter(
@@ -22,8 +22,9 @@ def plane_diameter(
     ends = np.full((2 * shape[axis] + 3, 2, 2 * shape[down] + 3), -1, np.int64)
     corners = np.zeros(len(vertices), bool)
     hull = np.empty(2 * ends.shape[2], np.int64)
-    _find_ends(vertices, axis, down, along, ends)
-    return math.sqrt(_widest_plane(vertices, down, along, spacing, ends, hull, corners)) / 2, corners
+    _find_ends(vertices, axis, down, ends)
+    widest = _widest_plane(vertices, down, along, spacing, ends, hull, np.empty((4, len(hull))), corners)
+    return math.sqrt(widest) / 2, corners
 
 
 def diameters(vertices: NDArray[np.int64], shape: tuple[int, ...], spacing: NDArray[np.float64]) -> list[float]:
@@ -33,22 +34,19 @@ def diameters(vertices: NDArray[np.int64], shape: tuple[int, ...], spacing: NDAr
     """
     widths, corners = zip(*(plane_diameter(vertices, shape, spacing, axis) for axis in range(3)), strict=True)
     candidates = np.flatnonzero(corners[0] & corners[1] & corners[2])
-    return [*widths, math.sqrt(_farthest(vertices, candidates, spacing)) / 2]
+    return [*widths, math.sqrt(_farthest(vertices, candidates, spacing, np.empty((4, len(candidates))))) / 2]
 
 
-@kernel()
-def _find_ends(vertices: NDArray[np.int64], axis: int, down: int, along: int, ends: NDArray[np.int64]) -> None:
-    """The first and the last vertex on each line of each plane."""
+@leaf
+def _find_ends(vertices: NDArray[np.int64], axis: int, down: int, ends: NDArray[np.int64]) -> None:
+    """The first and the last vertex on each line of each plane. A scan meets those of any line in their order."""
     for index in range(len(vertices)):
-        plane, line, place = vertices[index, axis], vertices[index, down], vertices[index, along]
-        first, last = ends[plane, 0, line], ends[plane, 1, line]
-        if first < 0 or place < vertices[first, along]:
-            ends[plane, 0, line] = index
-        if last < 0 or place > vertices[last, along]:
-            ends[plane, 1, line] = index
+        back = len(vertices) - 1 - index
+        ends[vertices[back, axis], 0, vertices[back, down]] = back
+        ends[vertices[index, axis], 1, vertices[index, down]] = index
 
 
-@kernel()
+@leaf
 def _widest_plane(
     vertices: NDArray[np.int64],
     down: int,
@@ -56,6 +54,7 @@ def _widest_plane(
     spacing: NDArray[np.float64],
     ends: NDArray[np.int64],
     hull: NDArray[np.int64],
+    work: NDArray[np.float64],
     corners: NDArray[np.bool_],
 ) -> float:
     """The largest squared diameter of the planes' hulls, each built as two monotone chains."""
@@ -79,22 +78,28 @@ def _widest_plane(
                 size += 1
         for place in range(size):
             corners[hull[place]] = True
-        width = _farthest(vertices, hull[:size], spacing)
+        width = _farthest(vertices, hull[:size], spacing, work)
         widest = width if width > widest else widest
     return widest
 
 
-@kernel()
-def _farthest(vertices: NDArray[np.int64], chosen: NDArray[np.int64], spacing: NDArray[np.float64]) -> float:
-    """The largest squared distance between two of the chosen vertices."""
+@leaf
+def _farthest(
+    vertices: NDArray[np.int64], chosen: NDArray[np.int64], spacing: NDArray[np.float64], work: NDArray[np.float64]
+) -> float:
+    """The largest squared distance between two of the chosen vertices.
+
+    Each vertex keeps its own largest, since a loop with a single running maximum is not vectorised.
+    """
+    z, y, x, largest = work[0], work[1], work[2], work[3]
+    deep, high, wide = spacing[0], spacing[1], spacing[2]
+    for i in range(len(chosen)):
+        z0, y0, x0 = float(vertices[chosen[i], 0]), float(vertices[chosen[i], 1]), float(vertices[chosen[i], 2])
+        z[i], y[i], x[i], largest[i] = z0, y0, x0, 0.0
+        for j in range(i):
+            dz, dy, dx = (z[j] - z0) * deep, (y[j] - y0) * high, (x[j] - x0) * wide
+            largest[j] = max(largest[j], dz * dz + dy * dy + dx * dx)
     farthest = 0.0
     for i in range(len(chosen)):
-        z, y, x = vertices[chosen[i], 0], vertices[chosen[i], 1], vertices[chosen[i], 2]
-        for j in range(i):
-            dz = (vertices[chosen[j], 0] - z) * spacing[0]
-            dy = (vertices[chosen[j], 1] - y) * spacing[1]
-            dx = (vertices[chosen[j], 2] - x) * spacing[2]
-            distance = dz * dz + dy * dy + dx * dx
-            if distance > farthest:
-                farthest = distance
+        farthest = max(farthest, largest[i])
     return farthest

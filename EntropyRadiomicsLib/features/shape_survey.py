@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.features.cells import leaf
+from EntropyRadiomicsLib.features.neighbours import with_border
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,14 @@ def tight(mask: Volume) -> NDArray[np.bool_]:
 
 def survey(mask: NDArray[np.bool_], spacing: NDArray[np.float64]) -> Survey:
     """Survey a mask that fills its bounding box."""
-    padded = np.zeros([length + 2 for length in mask.shape], np.uint8)
-    padded[1:-1, 1:-1, 1:-1] = mask
-    flat = padded.ravel()
-    crossings = sum(np.count_nonzero(flat[step:] != flat[:-step]) for step in padded.strides)
-    cubes, vertices = np.zeros((256, 4), np.int64), np.empty((crossings, 3), np.int64)
+    padded = with_border(mask.astype(np.uint8), (1, 1, 1))
+    codes = padded.ravel()
+    for step, weight in zip(padded.strides, (16, 4, 2), strict=True):  # from voxels to edges, faces and cubes
+        codes = codes[:-step] + codes[step:] * np.uint8(weight)
+    surface = np.flatnonzero(codes + np.uint8(1) > 1)  # neither empty (0) nor full (255)
+    cubes, vertices = np.zeros((256, 4), np.int64), np.empty((3 * len(surface), 3), np.int64)
     moments = np.zeros((4, 4), np.int64)
-    _scan(padded, cubes, vertices, moments)
+    vertices = vertices[: _scan(codes, surface, padded.shape, cubes, vertices, moments)]
 
     # Python's integers keep this exact, so a flat region has no thickness at all.
     sums = moments.tolist()
@@ -73,39 +75,40 @@ def axis_features(found: Survey, family: str, *, dimensions: int, sample: bool) 
     return result
 
 
-@kernel()
+@leaf
 def _scan(
-    padded: NDArray[np.uint8], cubes: NDArray[np.int64], vertices: NDArray[np.int64], moments: NDArray[np.int64]
-) -> None:
-    """Fill in the cubes, the vertices and the upper triangle of the sums of (1, z, y, x) times itself."""
-    found = 0
-    for z in range(padded.shape[0] - 1):
-        for y in range(padded.shape[1] - 1):
-            code = count = sum_x = sum_xx = 0
-            for x in range(padded.shape[2] - 1):
-                entering = padded[z, y, x + 1] + 4 * padded[z, y + 1, x + 1]
-                entering += 16 * padded[z + 1, y, x + 1] + 64 * padded[z + 1, y + 1, x + 1]
-                code = (code >> 1 & 0b01010101) | int(entering) << 1
-                if code == 0:
-                    continue
-                filled = code & 1
-                count += filled
-                sum_x += filled * x
-                sum_xx += filled * x * x
-                if code == 255:
-                    continue
-                cubes[code, 0] += 1
-                cubes[code, 1] += z
-                cubes[code, 2] += y
-                cubes[code, 3] += x
-                for axis in range(3):
-                    if code >> (4 >> axis) & 1 != filled:
-                        vertices[found, 0], vertices[found, 1], vertices[found, 2] = 2 * z, 2 * y, 2 * x
-                        vertices[found, axis] += 1
-                        found += 1
-            place = (1, z, y)
+    codes: NDArray[np.uint8],
+    surface: NDArray[np.int64],
+    shape: tuple[int, int, int],
+    cubes: NDArray[np.int64],
+    vertices: NDArray[np.int64],
+    moments: NDArray[np.int64],
+) -> int:
+    """Fill in the cubes, the vertices and the upper triangle of the sums of (1, z, y, x) times itself.
+
+    The surface is enough: a sum over a run of voxels is the sum up to its end, less the sum up to its start.
+    Returns the number of vertices.
+    """
+    found = z = y = row = 0
+    for position in surface:
+        if position >= row + shape[2]:
+            z, y = divmod(position // shape[2], shape[1])
+            row = (z * shape[1] + y) * shape[2]
+        x, code = position - row, np.int64(codes[position])
+        cubes[code, 0] += 1
+        cubes[code, 1] += z
+        cubes[code, 2] += y
+        cubes[code, 3] += x
+        for axis in range(3):  # each is kept only if the surface crosses that edge
+            vertices[found, 0], vertices[found, 1], vertices[found, 2] = 2 * z, 2 * y, 2 * x
+            vertices[found, axis] += 1
+            found += int((code >> (4 >> axis) ^ code) & 1)
+        ends = (code & 1) - (code >> 1 & 1)  # -1 just before a run, 1 at its last voxel
+        if ends:
+            count, sum_x, place = ends * x, ends * (x * (x + 1) // 2), (1, z, y)
             for i in range(3):
                 for j in range(i, 3):
                     moments[i, j] += count * place[i] * place[j]
                 moments[i, 3] += sum_x * place[i]
-            moments[3, 3] += sum_xx
+            moments[3, 3] += sum_x * (2 * x + 1) // 3
+    return found
