@@ -14,6 +14,7 @@ from EntropyRadiomicsLib.features.cells import CELL, Array, leaf
 from EntropyRadiomicsLib.features.glcm import glcm_features
 from EntropyRadiomicsLib.features.neighbours import Shape, Stack, offsets
 from EntropyRadiomicsLib.features.pair_table import (
+    add_implied,
     count_keys,
     find_keys,
     pair_cells,
@@ -52,7 +53,9 @@ def directions(
     return Directions(every, weights, bool(distances))
 
 
-def values_by_direction(stack: Stack, chosen: Directions, with_mcc: bool, settings: FeatureSettings) -> Array:
+def values_by_direction(
+    stack: Stack, chosen: Directions, wanted: int, with_mcc: bool, settings: FeatureSettings
+) -> Array:
     """GLRLM's columns and then any of GLCM's, by direction and region; NaN where a direction has nothing to count.
 
     With weighting, the last direction has the values of the summed matrices.
@@ -65,7 +68,7 @@ def values_by_direction(stack: Stack, chosen: Directions, with_mcc: bool, settin
         (stack.levels, stack.at, stack.starts, top, np.array(stack.shape)),
         chosen.offsets,
         chosen.weights,
-        (pooled, settings.symmetrical_glcm, with_mcc, settings.convention == "pyradiomics"),
+        (pooled, settings.symmetrical_glcm, with_mcc, settings.convention == "pyradiomics", wanted),
         (
             np.zeros(len(stack.levels), np.uint32),
             np.zeros((3 if pooled else 1, table_size), np.uint32),
@@ -111,13 +114,13 @@ def _measure(
     regions: tuple[Array, Array, Array, int, Array],
     every: Array,
     weights: Array,
-    options: tuple[bool, bool, bool, bool],
+    options: tuple[bool, bool, bool, bool, int],
     counting: tuple[Array, Array, Array],
     listing: tuple[Array, Array, Array],
     out: Array,
 ) -> None:
     levels, at, starts, top, shape = regions
-    pooled, symmetrical, with_mcc, stand_ins = options
+    pooled, symmetrical, with_mcc, stand_ins, wanted = options
     voxel_keys, tables, touched = counting
     cells, pools, work = listing
     table = tables[0]
@@ -130,7 +133,8 @@ def _measure(
             pair_weight, run_weight = weights[direction, 0], weights[direction, 1]
             step = (offset[0] * shape[1] + offset[1]) * shape[2] + offset[2]
             find_keys(levels, voxels, step, top, width, pair_weight > 0, voxel_keys)
-            keys = touched[: count_keys(voxel_keys, voxels, top, width, table, touched)]
+            counted = count_keys(voxel_keys, voxels, table, touched)
+            keys = touched[: add_implied(counted, top, width, table, touched) if pair_weight > 0 else counted]
 
             has_runs = run_weight > 0 and share_a_line(levels, voxels, offset, step, shape)
             found = cells[: run_cells(table, keys, top, width, cells) if has_runs else 0]
@@ -138,7 +142,7 @@ def _measure(
                 pooled_runs = pool_cells(found, run_weight, pools[1], pooled_runs, tables[2], width, last)
                 found = pools[1, : pooled_runs * last]
             if len(found):
-                size_features(found, work[0], work[1], row)
+                size_features(found, wanted, work[0], work[1], row)
 
             found = cells[: pair_cells(table, keys, top, width, symmetrical, cells) if pair_weight > 0 else 0]
             if pooled:

@@ -65,7 +65,8 @@ def window_function(
 
         def rows(centres: Array) -> Array:
             stack = _windows(whole, centres, sides, reach)
-            return texture_values(stack, (family,), image.spacing, settings, with_mcc=feature == "MCC")[family]
+            found = texture_values(stack, (family,), image.spacing, settings, with_mcc=feature == "MCC", wanted=column)
+            return found[family]
 
     def of_centres(centres: Array) -> Array:
         centres = np.asarray(centres, np.int64)

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from EntropyRadiomicsLib.features.cells import Array
+from EntropyRadiomicsLib.features.cells import Array, inner
 
 Shape = tuple[int, ...]
 STRETCH = 2048  # positions whose neighbours are summed together; they stay in the fastest cache
@@ -63,10 +63,31 @@ class Stack:
         """The `offsets` as distances in `levels`."""
         return _steps(distances, self.reach, self.shape)
 
+    def nines(self, distances: tuple[int, ...]) -> tuple[Array, int]:
+        """The steps to all neighbours in rows of nine, and how many steps of 0, to the voxel itself, fill them up.
+
+        A pass over the levels takes a row at once. Nine levels can be summed in 16 bits, and the nearest neighbours
+        with the voxel itself make one row in 2D and three in 3D.
+        """
+        return _nines(distances, self.reach, self.shape)
+
 
 @lru_cache(maxsize=256)
 def _steps(distances: tuple[int, ...], reach: Shape, shape: Shape) -> Array:
     return flat_positions(offsets(distances, reach), shape)
+
+
+@lru_cache(maxsize=256)
+def _nines(distances: tuple[int, ...], reach: Shape, shape: Shape) -> tuple[Array, int]:
+    steps = _steps(distances, reach, shape)
+    own = -2 * len(steps) % 9
+    return np.concatenate([steps, -steps, np.zeros(own, np.int64)]).reshape(-1, 9), own
+
+
+@inner
+def as_tuple(steps: Array) -> tuple[int, ...]:
+    """A row of `Stack.nines`. A loop over a tuple is unrolled, so that the loop around it can be vectorised."""
+    return steps[0], steps[1], steps[2], steps[3], steps[4], steps[5], steps[6], steps[7], steps[8]
 
 
 def flat_positions(indices: Array, shape: Shape) -> Array:

@@ -6,20 +6,21 @@ import math
 
 import numpy as np
 
-from EntropyRadiomicsLib.features.cells import Array, inner, leaf, store
-from EntropyRadiomicsLib.features.neighbours import STRETCH, Stack
+from EntropyRadiomicsLib.features.cells import Array, inner, leaf, store, summing
+from EntropyRadiomicsLib.features.neighbours import STRETCH, Stack, as_tuple
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 COLUMNS = ("Coarseness", "Contrast", "Busyness", "Complexity", "Strength")
 _FLAT_COARSENESS = 1e6
 
 
-def values(stack: Stack, settings: FeatureSettings) -> Array:
+def values(stack: Stack, wanted: int, settings: FeatureSettings) -> Array:
     """COLUMNS for each region. A voxel with no neighbour has a difference of 0, except that IBSI leaves it out."""
     out = np.empty((len(stack), len(COLUMNS)))
     _measure(
-        *(stack.levels, stack.at, stack.starts, stack.steps(settings.distances)),
+        *(stack.levels, stack.at, stack.starts, *stack.nines(settings.distances)),
         *(settings.convention != "ibsi", settings.convention == "pyradiomics"),
+        wanted != COLUMNS.index("Coarseness"),
         np.empty(STRETCH, np.uint32),
         np.empty(STRETCH, np.uint16),
         np.zeros((5, stack.top + 1)),
@@ -34,8 +35,10 @@ def _measure(
     at: Array,
     starts: Array,
     steps: Array,
+    own: int,
     count_lonely: bool,
     stand_ins: bool,
+    with_pairs: bool,
     totals: Array,
     neighbours: Array,
     work: Array,
@@ -49,9 +52,10 @@ def _measure(
                 first, end = voxel, min(voxel + STRETCH, at[-1] + 1)
                 _sum_neighbours(levels, first, end, steps, totals, neighbours)
             index, level = np.uint64(voxel - first), levels[np.uint64(voxel)]
-            if neighbours[index]:
+            count = np.int64(neighbours[index])
+            if count > own:  # the voxel itself is in both sums, where it cancels
                 voxels[level] += 1
-                differences[level] += abs(level - totals[index] / neighbours[index])
+                differences[level] += abs(level * count - totals[index]) / (count - own)
             elif count_lonely:
                 voxels[level] += 1
         occupied = np.uint64(0)
@@ -59,31 +63,38 @@ def _measure(
             i[occupied], n[occupied], s[occupied] = level, voxels[level], differences[level]
             occupied += np.uint64(voxels[level] > 0)
             voxels[level] = differences[level] = 0
-        _features(i[:occupied], n, s, stand_ins, out[region])
+        _features(i[:occupied], n, s, stand_ins, with_pairs, out[region])
 
 
 @inner
 def _sum_neighbours(levels: Array, first: int, end: int, steps: Array, totals: Array, neighbours: Array) -> None:
-    """For each position, in the region or not: the sum of its neighbours' levels, and their number."""
+    """For each position, in the region or not: the sum of the levels at these steps, and how many are not 0."""
     size = end - first
     for index in range(size):
         totals[index] = neighbours[index] = 0
-    for step in steps:
-        before, after = levels[first - step :], levels[first + step :]
+    for row in range(len(steps)):
+        nine = as_tuple(steps[row])
         for index in range(size):
-            totals[index] += np.uint16(before[index] + after[index])
-            neighbours[index] += np.uint16(before[index] > 0) + np.uint16(after[index] > 0)
+            total = count = np.uint16(0)
+            for step in nine:
+                other = levels[np.uint64(first + step + index)]
+                total, count = np.uint16(total + other), np.uint16(count + min(other, np.uint16(1)))
+            totals[index] += total
+            neighbours[index] += count
 
 
-@inner
-def _features(i: Array, n: Array, s: Array, stand_ins: bool, out: Array) -> None:
-    """Write COLUMNS, from each occupied level, its number of voxels and their summed differences."""
+@summing
+def _features(i: Array, n: Array, s: Array, stand_ins: bool, with_pairs: bool, out: Array) -> None:
+    """Write COLUMNS, from each occupied level, its number of voxels and their summed differences.
+
+    Only Coarseness can do without the pairs of levels.
+    """
     total = differences = weighted = spread = change = complexity = strength = 0.0
     for a in range(len(i)):
         total += n[a]
         differences += s[a]
         weighted += n[a] * s[a]
-        for b in range(a):  # each pair of levels once; these sums are doubled below
+        for b in range(a * with_pairs):  # each pair of levels once; these sums are doubled below
             gap = i[a] - i[b]
             spread += n[a] * n[b] * gap * gap
             change += abs(i[a] * n[a] - i[b] * n[b])

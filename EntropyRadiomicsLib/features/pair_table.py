@@ -20,13 +20,12 @@ _FEW = 1000
 
 @inner
 def find_keys(levels: Array, voxels: Array, step: int, top: int, width: int, pairs: bool, keys: Array) -> None:
-    """Write each voxel's place in the table at its position. Without `pairs`, they all go to column 0."""
+    """Write each voxel's place in the table at its position. Without `pairs`, a pair counts as a run of 1 or more."""
     end = voxels[-1] + 1
     if step < _VECTOR or end - voxels[0] > _SPARSE * len(voxels):
-        key = np.uint32(0)
-        for voxel in voxels:  # along a row, the key just found need not be read back from memory
+        for voxel in voxels:  # with the last key kept in a variable, LLVM turns `_key` into branches, at triple cost
             at, back = np.uint64(voxel), np.uint64(voxel - step)
-            key = keys[at] = _key(levels[at], levels[back], key if step == 1 else keys[back], top, width, pairs)
+            keys[at] = _key(levels[at], levels[back], keys[back], top, width, pairs)
         return
     piece = step - step % _VECTOR  # no position in a piece depends on another, so the loop is vectorised
     for first in range(voxels[0], end, piece):
@@ -38,27 +37,40 @@ def find_keys(levels: Array, voxels: Array, step: int, top: int, width: int, pai
 
 @inner
 def _key(level: int, other: int, other_key: Any, top: int, width: int, pairs: bool) -> np.uint32:
-    """From the predecessor's level and key: in 32 bits, and without a branch, which the texture would decide."""
+    """From the predecessor's level and key: in 32 bits, and both ways, so that the choice needs no branch."""
     row = np.uint32(np.int64(level) * width)
-    in_pair = np.uint32(row + other * pairs)
+    in_pair = np.uint32(row + other * pairs + (top + 1) * (not pairs))
     run_start: Any = np.uint32(row + top + 1)
     in_run = np.uint32(max(other_key, run_start) + 1)
-    return np.uint32(in_pair ^ ((in_pair ^ in_run) & np.uint32(0xFFFFFFFF * np.int64(level == other))))
+    return in_run if level == other else in_pair
 
 
 @inner
-def count_keys(voxel_keys: Array, voxels: Array, top: int, width: int, table: Array, touched: Array) -> int:
+def count_keys(voxel_keys: Array, voxels: Array, table: Array, touched: Array) -> int:
     """Fill the table. Returns how many keys were touched."""
     keys = 0
-    few = len(voxels) < _FEW  # then a new key is too common to predict, and is noted without a branch
-    for voxel in voxels:
-        key = voxel_keys[np.uint64(voxel)]
-        count = table[key]
-        table[key] = count + 1
-        if few or not count:
-            touched[np.uint64(keys)] = key
-            keys += count == 0
-    for index in range(keys):  # what the pass implies: each pair starts a run, and each longer run has equal pairs
+    if len(voxels) > 2 * len(table):  # then it costs less to search the table than to watch for new keys
+        for voxel in voxels:
+            table[voxel_keys[np.uint64(voxel)]] += 1
+        for place in range(len(table)):
+            touched[np.uint64(keys)] = place
+            keys += table[place] > 0
+    else:
+        few = len(voxels) < _FEW  # then a new key is too common to predict, and is noted without a branch
+        for voxel in voxels:
+            key = voxel_keys[np.uint64(voxel)]
+            count = table[key]
+            table[key] = count + 1
+            if few or not count:
+                touched[np.uint64(keys)] = key
+                keys += count == 0
+    return keys
+
+
+@inner
+def add_implied(keys: int, top: int, width: int, table: Array, touched: Array) -> int:
+    """Each pair starts a run, and each longer run has equal pairs. Returns how many keys are touched now."""
+    for index in range(keys):
         level, column = _place(touched[index], width)
         implied = np.uint64(level * width + (top + 1 if column <= top else level))
         touched[np.uint64(keys)] = implied
@@ -128,6 +140,9 @@ def pool_cells(cells: Array, weight: float, pool: Array, size: int, slots: Array
 @inner
 def share_a_line(levels: Array, voxels: Array, offset: Array, step: int, shape: Array) -> bool:
     """Whether any two voxels lie on one line. If none do, the region is flat that way and has no runs to speak of."""
+    for voxel in voxels:
+        if levels[np.uint64(voxel + step)]:
+            return True
     for voxel in voxels:
         room, rest = len(levels), voxel
         for axis in range(2, -1, -1):

@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.core.volume import Vector
 from EntropyRadiomicsLib.features import directions, firstorder, glcm, gldm, ngtdm, zones
 from EntropyRadiomicsLib.features.cells import Array
 from EntropyRadiomicsLib.features.neighbours import Stack
+from EntropyRadiomicsLib.features.sizes import EVERY
 from EntropyRadiomicsLib.features.texture_catalogue import GLDM_NAMES, GLRLM_NAMES, GLSZM_NAMES
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
@@ -34,19 +35,28 @@ def column_of(family: str, name: str) -> int:
 
 
 def texture_values(
-    stack: Stack, families: Collection[str], spacing: Vector, settings: FeatureSettings, *, with_mcc: bool
+    stack: Stack,
+    families: Collection[str],
+    spacing: Vector,
+    settings: FeatureSettings,
+    *,
+    with_mcc: bool,
+    wanted: int = EVERY,
 ) -> dict[str, Array]:
-    """For at least these families, a row of values for each region."""
+    """For at least these families, a row of values for each region.
+
+    With a `wanted` column, the others may be left unwritten.
+    """
     threads = thread_count() if len(stack.at) >= _THREADED_VOXELS else 1
     whole = {
-        "glszm": partial(zones.values, stack),
-        "gldm": partial(gldm.values, stack, settings),
-        "ngtdm": partial(ngtdm.values, stack, settings),
+        "glszm": partial(zones.values, stack, wanted),
+        "gldm": partial(gldm.values, stack, wanted, settings),
+        "ngtdm": partial(ngtdm.values, stack, wanted, settings),
     }
     names = [name for name in whole if name in families]
     parts = _direction_parts(stack, families, spacing, settings, threads)
     tasks = [whole[name] for name in names]
-    tasks += [partial(directions.values_by_direction, stack, part, with_mcc, settings) for part in parts]
+    tasks += [partial(directions.values_by_direction, stack, part, wanted, with_mcc, settings) for part in parts]
     results = thread_map(call, tasks) if threads > 1 else list(map(call, tasks))
     values = dict(zip(names, results, strict=False))
     if parts:

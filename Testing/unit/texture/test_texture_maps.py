@@ -65,3 +65,15 @@ def test_collapsed_binning_is_reported_for_a_map_too(caplog):
 def test_a_feature_without_a_map_is_refused(name, cause):
     with pytest.raises(InputError, match=cause):
         maps.window_function(*random_lesion(1), 1, name, FeatureSettings())
+
+
+def test_zones_of_many_levels_are_counted_afresh_in_each_window():
+    levels = np.random.default_rng(0).choice([1, 2, 3, 400], size=(6, 6, 6))
+    mask, centres = levels > 0, np.array([[2, 2, 2], [3, 3, 3], [2, 3, 2]])
+    windows = [levels[tuple(map(slice, centre - 2, centre + 3))] for centre in centres]
+    name = "glszm_ZoneEntropy"
+
+    found = maps.window_values(Volume(levels), mask, centres, 2, name, FeatureSettings(bin_width=1))
+
+    dense = [np.unique(window, return_inverse=True)[1].reshape(window.shape) + 1 for window in windows]
+    assert found == pytest.approx([twin.features(window)[name] for window in dense])

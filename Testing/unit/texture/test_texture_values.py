@@ -156,3 +156,12 @@ def test_long_rows_which_take_the_vector_path_equal_the_twin(density):
     image, mask = Volume(rng.integers(0, 75, (3, 6, 70))), rng.random((3, 6, 70)) < density
 
     assert not mismatches(values(image, mask, **OPTIONAL, bin_width=25), twin.features(levels_of(image, mask, 25)))
+
+
+def test_a_region_with_more_voxels_than_kinds_of_pair_equals_its_naive_twin():
+    levels = np.random.default_rng(0).integers(1, 4, size=(7, 7, 7))
+
+    found = values(Volume(levels), levels > 0, **OPTIONAL, bin_width=1)
+
+    expected = twin.features(levels)
+    assert not mismatches({name: found[name] for name in expected}, expected, relative=1e-8, absolute=1e-7)
