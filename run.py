@@ -86,7 +86,7 @@ def test_oldest() -> int:
 
 def lint() -> int:
     install(".venv", "-e", ".[lint]")
-    checks = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",))
+    checks = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports", "--no-logo"))
     return max(run(program(".venv", tool), *arguments) for tool, *arguments in checks)
 
 

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from EntropyRadiomicsLib.cli import options
-from EntropyRadiomicsLib.cli.output import SOME_FAILED, counted, finish, say, show_table
+from EntropyRadiomicsLib.cli.output import SOME_FAILED, finish, say, show_table
+from EntropyRadiomicsLib.core.wording import counted
 
 _OptionalTable = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Also write the whole table.")]
 

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from EntropyRadiomicsLib.cli import options
-from EntropyRadiomicsLib.cli.output import counted, finish, say, show_table
+from EntropyRadiomicsLib.cli.output import finish, say, show_table
+from EntropyRadiomicsLib.core.wording import counted
 
 _MOST_SHOWN = 10
 
@@ -21,7 +22,8 @@ def demo(
     from EntropyRadiomicsLib.workflows.demo import demo
 
     done = demo(output, protocol=protocol, jobs=jobs, scheduler=scheduler)
-    say(f"{done.conclusion}\n\nThe synthetic cohort is in {output / 'phantoms'}. Open {output / 'report.html'} in a browser.")
+    say(f"{done.conclusion}\n")
+    say(f"The synthetic cohort is in {output / 'phantoms'}. Open {output / 'report.html'} in a browser.")
     finish(done.table.failures)
 
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from EntropyRadiomicsLib.core.wording import counted
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -24,10 +26,6 @@ def say(text: object, *, error: bool = False) -> None:
 def show_table(frame: pd.DataFrame) -> None:
     numbers = frame.select_dtypes("float").map(lambda value: f"{value:.5g}", na_action="ignore")
     say(frame.astype(object).assign(**numbers).fillna("").to_string(index=False))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def finish(failures: Sequence[str], warnings: Sequence[str] = ()) -> None:

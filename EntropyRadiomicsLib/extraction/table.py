@@ -154,7 +154,8 @@ def _concerning(warning: str, patients: list[str]) -> str:
     first, *others = dict.fromkeys(patients)
     if not first:
         return warning
-    return f"{len(patients):,} rows, of {first} and {len(others):,} more: {warning}" if others else f"{first}: {warning}"
+    whose = f"{len(patients):,} rows, of {first} and {len(others):,} more" if others else first
+    return f"{whose}: {warning}"
 
 
 def _stamps(frame: pd.DataFrame) -> list[str]:

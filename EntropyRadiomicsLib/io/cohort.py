@@ -14,10 +14,11 @@ import pandas as pd
 from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import sources
 from EntropyRadiomicsLib.io.folders import is_series_folder, read_folder
 from EntropyRadiomicsLib.io.sheets import Sheet, named_columns, read_sheet, sheet_of
-from EntropyRadiomicsLib.io.sources import Absent, listing
+from EntropyRadiomicsLib.io.sources import Absent
 from EntropyRadiomicsLib.io.tables import (
     TableSource,
     carried_columns,

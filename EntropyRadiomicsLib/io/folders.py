@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.sheets import Sheet
-from EntropyRadiomicsLib.io.sources import Absent, file_format, files_under, is_hidden, listing, split_suffix
+from EntropyRadiomicsLib.io.sources import Absent, file_format, files_under, is_hidden, split_suffix
 
 _MASK_WORD = re.compile(
     r"(mask|seg|segmentation|label|labelmap|roiset|gt|rtstruct|contour)s?(tr|ts|\d)?", re.IGNORECASE

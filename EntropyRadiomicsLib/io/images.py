@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import sources
 from EntropyRadiomicsLib.io.colours import grey_values
 from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, flat_order, from_array
@@ -112,7 +113,7 @@ def source_files(source: Source | None) -> list[Path]:
 def check_volume_path(path: str | os.PathLike[str]) -> None:
     """Refuse a name that `write_volume` would refuse, before the work that fills the volume."""
     if not Path(path).name.lower().endswith(_WRITABLE):
-        raise InputError(f"{path} cannot hold a volume. End its name with one of {sources.listing(_WRITABLE)}.")
+        raise InputError(f"{path} cannot hold a volume. End its name with one of {listing(_WRITABLE)}.")
 
 
 def write_volume(volume: Volume, path: str | os.PathLike[str]) -> None:

@@ -11,10 +11,11 @@ import numpy as np
 from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.images import read_raster
 from EntropyRadiomicsLib.io.labelmaps import label_segments
 from EntropyRadiomicsLib.io.segments import Segment
-from EntropyRadiomicsLib.io.sources import existing, file_format, listing
+from EntropyRadiomicsLib.io.sources import existing, file_format
 
 _EMPTY = "is empty. Draw the region and save it again, or leave it out."
 

@@ -20,9 +20,10 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.escaping import unescape
 from EntropyRadiomicsLib.io.limits import MAX_LINE_CHARACTERS, check_table
-from EntropyRadiomicsLib.io.sources import damaged, existing, head, listing
+from EntropyRadiomicsLib.io.sources import damaged, existing, head
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -113,9 +112,3 @@ def data_files(path: Path) -> list[Path]:
         pattern = path.parent / re.sub(r"%\d*d", "*", match[1].split()[0])
         return sorted(pattern.parent.glob(pattern.name))
     return [path.parent / match[1]]
-
-
-def listing(items: Iterable[object], most: int = 12) -> str:
-    """Items for a message, cut short where there are many."""
-    texts = [str(item) for item in items]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")

@@ -13,10 +13,10 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import numbers
 from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.sheets import UNNAMED, Sheet, named_columns, read_sheet, sheet_of, text_of
-from EntropyRadiomicsLib.io.sources import listing
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.escaping import escape
 from EntropyRadiomicsLib.io.sheets import text_of
-from EntropyRadiomicsLib.io.sources import listing
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency
 
-from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.learning.cells import as_text
 from EntropyRadiomicsLib.learning.combat import MIN_SITE_PATIENTS
 from EntropyRadiomicsLib.learning.domain import sequence_of

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.names import DIAGNOSTICS, parse
-from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.learning.arrays import Floats
 from EntropyRadiomicsLib.learning.cells import as_category, as_numbers
 from EntropyRadiomicsLib.learning.encoding import Input

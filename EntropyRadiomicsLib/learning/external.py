@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.learning.domain import domain_of, sequence_of
 from EntropyRadiomicsLib.learning.encoding import Input
 from EntropyRadiomicsLib.learning.fingerprints import fingerprints

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.learning.cells import as_category, as_text, named
 from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings
 

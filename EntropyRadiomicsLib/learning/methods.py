@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.learning.choice import Choice
 from EntropyRadiomicsLib.learning.configurations import (
     ALL_IMAGE_TYPES,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.names import parse
-from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables import find_column, match_column
 from EntropyRadiomicsLib.learning.arrays import Floats, Integers, group_means
 from EntropyRadiomicsLib.learning.cells import as_category, as_text, named

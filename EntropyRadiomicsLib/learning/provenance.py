@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from EntropyRadiomicsLib.io.sources import listing
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables import match_column
 from EntropyRadiomicsLib.learning.cells import as_text
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 
+from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.learning.results import Estimate, Performance, StudyResult
-from EntropyRadiomicsLib.report.wording import counted, interval, listed, p_phrase, scores, unit_name
+from EntropyRadiomicsLib.report.wording import interval, listed, p_phrase, scores, unit_name
 
 RESEARCH_ONLY = "For research use only: this model is not for decisions about patients."
 SYNTHETIC = "These lesions are synthetic. The study shows how the software works, and says nothing about any disease."

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from EntropyRadiomicsLib.core.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, parse
 from EntropyRadiomicsLib.core.version import VERSION
+from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.learning.results import StudyData, StudyResult
 from EntropyRadiomicsLib.protocol import Protocol
@@ -15,7 +16,7 @@ from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
 from EntropyRadiomicsLib.report.description import Description
-from EntropyRadiomicsLib.report.wording import counted, listed
+from EntropyRadiomicsLib.report.wording import listed
 
 _ROWS = {
     "lesion": "each segmented region",

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.core.version import versions
+from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol
@@ -87,5 +88,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    environment.globals |= {"conclusion": conclusion, "wording": wording}
+    environment.globals |= {"conclusion": conclusion, "wording": wording, "counted": counted}
     return environment

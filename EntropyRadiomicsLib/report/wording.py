@@ -29,10 +29,6 @@ def unit_name(data: StudyData) -> str:
     return "patient" if data.units.nunique() == data.patients.nunique() else "lesion"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}{'es' if noun.endswith('s') else 's'}"
-
-
 def listed(items: Iterable[object], *, most: int = 12) -> str:
     """As in "a, b and c"."""
     words = [str(item) for item in items]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.dicom import files
 from EntropyRadiomicsLib.io.dicom.planes import planes_of
 from EntropyRadiomicsLib.io.dicom.rtstruct import contour_points, contour_segments
@@ -17,7 +18,6 @@ from EntropyRadiomicsLib.io.dicom.seg import seg_segments
 from EntropyRadiomicsLib.io.grids import ALIGN_ADVICE
 from EntropyRadiomicsLib.io.raster import Scan, Unplaced
 from EntropyRadiomicsLib.io.segments import Segment
-from EntropyRadiomicsLib.io.sources import listing
 
 
 def dicom_segments(source: Path, image: Volume, *, align: bool, any_frame: bool) -> list[Segment] | None:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.dicom import files
 from EntropyRadiomicsLib.io.dicom.files import Frame, parsing
 from EntropyRadiomicsLib.io.dicom.masks import drawn_heights, referenced_series
@@ -21,7 +22,7 @@ from EntropyRadiomicsLib.io.dicom.planes import MEASURES, Planes, even_step, pla
 from EntropyRadiomicsLib.io.dicom.suv import suv_factors
 from EntropyRadiomicsLib.io.limits import check_voxels
 from EntropyRadiomicsLib.io.raster import Raster, Scan, Unplaced
-from EntropyRadiomicsLib.io.sources import damaged, listing, split_series
+from EntropyRadiomicsLib.io.sources import damaged, split_series
 
 _RESCALE = "PixelValueTransformationSequence"
 _ROUND_OFF_MM = 0.5

@@ -8,12 +8,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS, Explanation, StudyResult
 from EntropyRadiomicsLib.report.charts.chart import Chart
 from EntropyRadiomicsLib.report.importance import final_importance, ranked
 from EntropyRadiomicsLib.report.plots import bars, contributions
 from EntropyRadiomicsLib.report.plots.performance import subset_sizes
-from EntropyRadiomicsLib.report.wording import counted, model_title
+from EntropyRadiomicsLib.report.wording import model_title
 
 MOST_BARS = 40
 MOST_BARS_IN_A_PANEL = 25
