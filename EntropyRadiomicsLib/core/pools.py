@@ -8,6 +8,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from typing import Any, Protocol
@@ -45,6 +46,8 @@ class LocalPool:
     death: type[BaseException] = BrokenExecutor
 
     def __init__(self, processes: int) -> None:
+        # loky replaces a child that has idled or grown, and loses nothing by it.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module=r"joblib\.externals\.loky")
         self.capacity = processes
         self._busy: dict[Future[Any], Any] = {}
 

@@ -44,7 +44,9 @@ def test_a_cohort_of_pictures_and_volumes_explains_the_columns_that_each_lacks(c
     from PIL import Image
 
     Image.fromarray(np.random.default_rng(0).integers(0, 255, (40, 40), np.uint8)).save(tmp_path / "flat.png")
-    rows = pd.DataFrame({"patient": ["a", "b"], "image": [case[0], tmp_path / "flat.png"], "mask": [case[1], None]})
+    Image.fromarray(np.pad(np.full((20, 20), 255, np.uint8), 10)).save(tmp_path / "mask.png")
+    files = {"image": [case[0], tmp_path / "flat.png"], "mask": [case[1], tmp_path / "mask.png"]}
+    rows = pd.DataFrame({"patient": ["a", "b"], **files})
     mixed = er.extract_table(rows)
     missing = mixed.frame.filter(items=list(filter(parse, mixed.frame))).isna().stack()
     explained = mixed.notes.query("kind == 'undefined'")

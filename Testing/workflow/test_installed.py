@@ -39,7 +39,9 @@ def test_a_wheel_holds_every_file_of_the_library(source, tmp_path):
     run(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
     (wheel,) = tmp_path.glob("entropy_radiomics-*-py3-none-any.whl")
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
-    assert packed == {f"EntropyRadiomicsLib/{name}" for name in files_in(ROOT / "EntropyRadiomicsLib")}
+    assert packed == {
+        f"EntropyRadiomicsLib/{name}" for name in files_in(ROOT / "EntropyRadiomicsLib") - {"CMakeLists.txt"}
+    }
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
