@@ -13,6 +13,7 @@ import typer
 from EntropyRadiomicsLib.cli import listing, measuring, modelling
 from EntropyRadiomicsLib.cli.output import FAULT, REFUSED, say
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.garbage import collect_rarely
 from EntropyRadiomicsLib.core.version import VERSION
 
 app = typer.Typer(
@@ -56,6 +57,7 @@ def _about(
 
 
 def main() -> None:
+    collect_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -14,6 +14,7 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import Any, Protocol
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.garbage import collect_rarely
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
@@ -113,6 +114,7 @@ class ClusterPool:
 
 def _begin(quiet: bool) -> None:
     """Set up a child: its parent handles Ctrl-C, it ends with its parent, and only one child speaks to the user."""
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     if quiet:

@@ -23,7 +23,13 @@ class Result:
 
 
 def _duration(seconds):
-    return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+    return (
+        f"{seconds * 1e3:.3g} ms"
+        if seconds < 0.9995
+        else f"{seconds:.3g} s"
+        if seconds < 999
+        else f"{seconds / 3600:.2g} h"
+    )
 
 
 def best_time(function, *, budget=1.0, warm=True, clock=time.perf_counter):
