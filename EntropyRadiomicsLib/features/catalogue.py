@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from difflib import get_close_matches
 from functools import lru_cache
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Family
 from EntropyRadiomicsLib.core.names import SHAPE_FAMILIES
+from EntropyRadiomicsLib.core.wording import closest
 from EntropyRadiomicsLib.features import haralick, lbp, sift
 from EntropyRadiomicsLib.features.shape_catalogue import SHAPE, SHAPE2D
 from EntropyRadiomicsLib.features.texture_catalogue import FIRST_ORDER, GLCM, GLDM, GLRLM, GLSZM, NGTDM
@@ -33,10 +33,10 @@ def column_names(settings: FeatureSettings) -> list[str]:
 
 def check_name(family: Family, name: str) -> None:
     """Refuse a name that the family does not have."""
-    known = {feature.name.lower(): feature.name for feature in family.features}
-    if name not in known.values():
-        close = [known[match] for match in get_close_matches(name.lower(), known, 1)]
-        hint = f"Did you mean {close[0]}?" if close else "`entropy-radiomics features` lists them."
+    known = [feature.name for feature in family.features]
+    if name not in known:
+        close = closest(name, known)
+        hint = f"Did you mean {close}?" if close else "`entropy-radiomics features` lists them."
         raise InputError(f"The family {family.name} has no feature {name!r}. {hint}")
 
 

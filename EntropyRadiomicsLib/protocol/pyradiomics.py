@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
 import logging
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import closest
 
 _SECTIONS = ("setting", "imageType", "featureClass", "voxelSetting")
 _IMAGE_TYPES = {
@@ -115,9 +115,8 @@ def _section(given: Any, known: Collection[str], where: str) -> dict[str, Any]:
         raise InputError(f"In the PyRadiomics parameter file, {where} must hold `key: value` lines, not {given!r}.")
     for key in given:
         if key not in known:
-            spellings = {name.lower(): name for name in known}
-            close = difflib.get_close_matches(str(key).lower(), spellings, n=1)
-            hint = f"Did you mean `{spellings[close[0]]}`?" if close else f"The keys are {', '.join(known)}."
+            close = closest(str(key), known)
+            hint = f"Did you mean `{close}`?" if close else f"The keys are {', '.join(known)}."
             raise InputError(f"The PyRadiomics parameter file has the unknown key `{key}` under {where}. {hint}")
     return dict(given)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -37,7 +37,7 @@ class Study:
     protocol: Protocol
     cohort: Cohort | None = None
     inputs: tuple[object, ...] = ()
-    workers: Workers = field(default_factory=Workers)
+    jobs: int | None = None
     synthetic: bool = False
 
     @property
@@ -83,7 +83,7 @@ class Study:
             partial.write_text(protocol_yaml(self.protocol), encoding="utf-8")
         self.model.trained.save(directory / "model.ermodel")
         with shown(progress) as callback:
-            workers = Workers(self.workers.jobs, progress=callback)
+            workers = Workers(self.jobs, progress=callback)
             overlays = mask_overlays(self.cohort.cases, self.protocol, workers) if self.cohort else []
             write_report(
                 directory,
@@ -160,7 +160,7 @@ def run_study(
         )
         model = Model(replace(trained, measures_images=found.table.protocol is not None, provenance=provenance))
         result = replace(result, warnings=(*inputs.warnings, *result.warnings))
-        study = Study(result, found.table, model, inputs.protocol, inputs.cohort, paths, Workers(jobs))
+        study = Study(result, found.table, model, inputs.protocol, inputs.cohort, paths, jobs)
         if output is not None:
             study.save(output, progress=callback)
     return study

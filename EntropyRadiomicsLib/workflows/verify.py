@@ -103,8 +103,9 @@ def verify(
     chosen, values, times, failures = spread(cohort.cases, cases), [], [], []
     notes: list[str] = []
     with shown(progress) as callback, thread_limit(jobs):
+        workers = Workers(progress=callback)
         for done, case in enumerate(chosen):
-            Workers(progress=callback).report("Comparing", done, len(chosen))
+            workers.report("Comparing", done, len(chosen))
             try:
                 for peer, region, compute in _comparisons(case, settings, notes):
                     compared, seconds = _compare(compute, absolute=peer == "EntropyHub")
@@ -112,7 +113,7 @@ def verify(
                     times.append({"case": case.title, "peer": peer, "region": region, **seconds})
             except InputError as error:
                 failures.append(f"{case.title}: {error}")
-        Workers(progress=callback).report("Comparing", len(chosen), len(chosen))
+        workers.report("Comparing", len(chosen), len(chosen))
     if not values:
         raise InputError("\n".join(["Nothing could be compared.", *failures, *notes]))
     table = pd.concat(values, ignore_index=True)
