@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.version import versions
-from EntropyRadiomicsLib.io.images import source_files
+from EntropyRadiomicsLib.io.images.load import source_files
 
 
 class CaseCache:

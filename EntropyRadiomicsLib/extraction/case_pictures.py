@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from EntropyRadiomicsLib.io.raster import Raster
+from EntropyRadiomicsLib.io.images.raster import Raster
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
 

@@ -13,9 +13,9 @@ from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
-from EntropyRadiomicsLib.io.images import is_vector_or_dicom, open_image, read_raster, segmentation_in
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first
-from EntropyRadiomicsLib.io.regions import read_regions
+from EntropyRadiomicsLib.io.images.load import is_vector_or_dicom, open_image, read_raster, segmentation_in
+from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, flat_axis_first
+from EntropyRadiomicsLib.io.masks.load import read_regions
 from EntropyRadiomicsLib.preprocess.boxes import CarriedRegion, corner
 from EntropyRadiomicsLib.preprocess.orientation import Turn, patient_order, slices_first
 from EntropyRadiomicsLib.protocol.model import Protocol

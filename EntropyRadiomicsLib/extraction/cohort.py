@@ -17,7 +17,7 @@ from EntropyRadiomicsLib.core.workers import Died, Workers
 from EntropyRadiomicsLib.extraction.builder import TableBuilder
 from EntropyRadiomicsLib.extraction.cache import CaseCache
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.io.cohort import Cohort
+from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.protocol import Protocol
 
 

@@ -14,8 +14,8 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.version import versions
-from EntropyRadiomicsLib.io.tables import read_features, read_table
-from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.io.tables.features import read_features, read_table
+from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol, preset_names, protocol_yaml
 
 PROTOCOL_COLUMN = "diagnostics_protocol"

@@ -10,7 +10,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.names import DIAGNOSTICS, SHAPE_FAMILIES, parse
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.tables import find_column
+from EntropyRadiomicsLib.io.tables.features import find_column
 from EntropyRadiomicsLib.learning.cells import as_category, as_numbers, as_text, named, number_table
 from EntropyRadiomicsLib.learning.labels import check_classes, check_labels, label_units
 from EntropyRadiomicsLib.learning.results import StudyData

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.tables import find_column, match_column
+from EntropyRadiomicsLib.io.tables.features import find_column, match_column
 from EntropyRadiomicsLib.learning.arrays import Floats, Integers, group_means
 from EntropyRadiomicsLib.learning.cells import as_category, as_text, named
 from EntropyRadiomicsLib.learning.data import ROW_NAMES

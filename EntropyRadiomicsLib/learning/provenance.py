@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.tables import match_column
+from EntropyRadiomicsLib.io.tables.features import match_column
 from EntropyRadiomicsLib.learning.cells import as_text
 
 

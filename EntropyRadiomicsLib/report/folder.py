@@ -12,8 +12,8 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.io.tables import read_table
-from EntropyRadiomicsLib.io.writing import write_table, write_workbook
+from EntropyRadiomicsLib.io.tables.features import read_table
+from EntropyRadiomicsLib.io.tables.write import write_table, write_workbook
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.report.charts.chart import Chart

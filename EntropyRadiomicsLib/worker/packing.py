@@ -11,7 +11,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
-from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.report.scene import colour
 from EntropyRadiomicsLib.workflows.collect import OpenCase
 

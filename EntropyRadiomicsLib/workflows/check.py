@@ -11,7 +11,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.workers import Died, Progress, Workers
 from EntropyRadiomicsLib.extraction.cohort import failure_message
-from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.progress import shown

@@ -15,11 +15,11 @@ from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.cohort import read_cohort, source_kind
-from EntropyRadiomicsLib.io.images import read_image
-from EntropyRadiomicsLib.io.regions import read_regions
-from EntropyRadiomicsLib.io.tables import join_labels, match_column, read_table
-from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
+from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.tables.features import join_labels, match_column, read_table
+from EntropyRadiomicsLib.io.tables.write import write_table
 
 _MOST_CLASSES = 5
 _FILE_COLUMN = re.compile(r"(image|mask)([_ ].+)?", re.IGNORECASE)

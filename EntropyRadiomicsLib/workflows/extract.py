@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.extraction.builder import TableBuilder
 from EntropyRadiomicsLib.extraction.cohort import extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
 from EntropyRadiomicsLib.features.catalogue import chosen
-from EntropyRadiomicsLib.io.cohort import Cohort
+from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import Images, Segments, Subject, guard_table, input_files, read_cases

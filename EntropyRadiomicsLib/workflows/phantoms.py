@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images import write_volume
-from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.io.images.load import write_volume
+from EntropyRadiomicsLib.io.tables.write import write_table
 
 GRAIN = {"coarse": 1.12, "fine": 0.88}
 """Each class's typical grain: the width in millimetres of the blur that makes its texture."""

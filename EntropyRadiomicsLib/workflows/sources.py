@@ -15,9 +15,9 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import guard_inputs
 from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
-from EntropyRadiomicsLib.io.cohort import Cohort, read_cohort, source_kind
-from EntropyRadiomicsLib.io.tables import find_column, join_labels, match_column
-from EntropyRadiomicsLib.io.writing import check_table_path
+from EntropyRadiomicsLib.io.cohort.table import Cohort, read_cohort, source_kind
+from EntropyRadiomicsLib.io.tables.features import find_column, join_labels, match_column
+from EntropyRadiomicsLib.io.tables.write import check_table_path
 from EntropyRadiomicsLib.learning.data import ROW_NAMES, SITE_NAMES
 from EntropyRadiomicsLib.protocol import Protocol
 

@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import guard_inputs, replacing, same_file
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
-from EntropyRadiomicsLib.io.cohort import Cohort
+from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.learning.analysis import analyse
 from EntropyRadiomicsLib.learning.provenance import Provenance, shared_segments
 from EntropyRadiomicsLib.learning.results import Estimate, StudyResult

@@ -21,7 +21,7 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.extraction.case_sites import View, read_sites
-from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.reference import entropyhub

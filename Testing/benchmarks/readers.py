@@ -12,11 +12,11 @@ import SimpleITK as sitk
 from skimage.draw import polygon
 
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.cohort import read_cohort
-from EntropyRadiomicsLib.io.images import read_image
-from EntropyRadiomicsLib.io.regions import read_regions
-from EntropyRadiomicsLib.io.tables import read_features
-from EntropyRadiomicsLib.io.writing import write_table
+from EntropyRadiomicsLib.io.cohort.table import read_cohort
+from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.tables.features import read_features
+from EntropyRadiomicsLib.io.tables.write import write_table
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
 from Testing.shared_data import DATA
 

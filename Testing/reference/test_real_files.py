@@ -6,10 +6,10 @@ import SimpleITK as sitk
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.cohort import read_cohort, source_kind
-from EntropyRadiomicsLib.io.images import read_image
-from EntropyRadiomicsLib.io.regions import read_regions
-from EntropyRadiomicsLib.io.tables import join_labels, read_features
+from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
+from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.tables.features import join_labels, read_features
 from Testing.unit.io.samples import masks_of, only_mask
 
 

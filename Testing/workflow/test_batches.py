@@ -15,7 +15,7 @@ import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.cohort import extract_cohort
-from EntropyRadiomicsLib.io.cohort import read_cohort
+from EntropyRadiomicsLib.io.cohort.table import read_cohort
 from EntropyRadiomicsLib.workflows.phantoms import write_cohort
 from Testing.workflow.running import COMMAND, QUICK, command, features_of, read
 

@@ -19,7 +19,7 @@ from pydicom.filereader import read_file_meta_info
 from pydicom.uid import ImplicitVRLittleEndian
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.sources import damaged, file_format, files_under, head
+from EntropyRadiomicsLib.io.formats import damaged, file_format, files_under, head
 
 RTSTRUCT = "1.2.840.10008.5.1.4.1.1.481.3"
 SEG = ("1.2.840.10008.5.1.4.1.1.66.4", "1.2.840.10008.5.1.4.1.1.66.7")

@@ -15,9 +15,9 @@ from EntropyRadiomicsLib.io.dicom import files
 from EntropyRadiomicsLib.io.dicom.planes import planes_of
 from EntropyRadiomicsLib.io.dicom.rtstruct import contour_points, contour_segments
 from EntropyRadiomicsLib.io.dicom.seg import seg_segments
-from EntropyRadiomicsLib.io.grids import ALIGN_ADVICE
-from EntropyRadiomicsLib.io.raster import Scan, Unplaced
-from EntropyRadiomicsLib.io.segments import Segment
+from EntropyRadiomicsLib.io.images.raster import Scan, Unplaced
+from EntropyRadiomicsLib.io.masks.align import ALIGN_ADVICE
+from EntropyRadiomicsLib.io.masks.segments import Segment
 
 
 def dicom_segments(source: Path, image: Volume, *, align: bool, any_frame: bool) -> list[Segment] | None:

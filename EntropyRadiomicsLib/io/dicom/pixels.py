@@ -14,7 +14,7 @@ from pydicom.uid import JPEGTransferSyntaxes, SecondaryCaptureImageStorage, gene
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.dicom.files import parsing
-from EntropyRadiomicsLib.io.raster import native
+from EntropyRadiomicsLib.io.images.raster import native
 
 _PIXEL_MODULE = (
     *("SamplesPerPixel", "PhotometricInterpretation", "PlanarConfiguration", "NumberOfFrames", "Rows", "Columns"),

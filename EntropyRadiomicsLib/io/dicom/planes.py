@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Vector, Volume
 from EntropyRadiomicsLib.io.dicom.files import Frame, parsing
-from EntropyRadiomicsLib.io.grids import TOLERANCE
-from EntropyRadiomicsLib.io.sources import damaged
+from EntropyRadiomicsLib.io.formats import damaged
+from EntropyRadiomicsLib.io.masks.align import TOLERANCE
 
 SAME_PLANE = 0.01
 """Millimetres."""

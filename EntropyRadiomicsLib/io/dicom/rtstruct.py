@@ -14,10 +14,10 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.dicom.files import parsing
 from EntropyRadiomicsLib.io.dicom.planes import fits, smallest_gap, step_along, vector
-from EntropyRadiomicsLib.io.grids import ALIGN_ADVICE, TOLERANCE, Placement, outside
-from EntropyRadiomicsLib.io.polygons import fill_region
-from EntropyRadiomicsLib.io.segments import Segment
-from EntropyRadiomicsLib.io.sources import damaged
+from EntropyRadiomicsLib.io.formats import damaged
+from EntropyRadiomicsLib.io.masks.align import ALIGN_ADVICE, TOLERANCE, Placement, outside
+from EntropyRadiomicsLib.io.masks.polygons import fill_region
+from EntropyRadiomicsLib.io.masks.segments import Segment
 
 Points = NDArray[np.float64]
 

@@ -14,9 +14,9 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.dicom.files import Frame, frames_of
 from EntropyRadiomicsLib.io.dicom.pixels import stored_values
 from EntropyRadiomicsLib.io.dicom.planes import MEASURES, Planes, fits, planes_of, smallest_gap, step_along
-from EntropyRadiomicsLib.io.grids import Placement
 from EntropyRadiomicsLib.io.limits import check_voxels
-from EntropyRadiomicsLib.io.segments import Segment
+from EntropyRadiomicsLib.io.masks.align import Placement
+from EntropyRadiomicsLib.io.masks.segments import Segment
 
 
 def seg_segments(path: Path, dataset: pydicom.FileDataset, image: Volume, *, align: bool) -> list[Segment]:

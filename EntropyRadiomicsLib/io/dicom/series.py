@@ -20,9 +20,9 @@ from EntropyRadiomicsLib.io.dicom.masks import drawn_heights, referenced_series
 from EntropyRadiomicsLib.io.dicom.pixels import PIXEL_KEYWORDS, stored_values
 from EntropyRadiomicsLib.io.dicom.planes import MEASURES, Planes, even_step, planes_of, separate_stacks
 from EntropyRadiomicsLib.io.dicom.suv import suv_factors
+from EntropyRadiomicsLib.io.formats import damaged, split_series
+from EntropyRadiomicsLib.io.images.raster import Raster, Scan, Unplaced
 from EntropyRadiomicsLib.io.limits import check_voxels
-from EntropyRadiomicsLib.io.raster import Raster, Scan, Unplaced
-from EntropyRadiomicsLib.io.sources import damaged, split_series
 
 _RESCALE = "PixelValueTransformationSequence"
 _ROUND_OFF_MM = 0.5

@@ -7,8 +7,8 @@ from pydicom import Dataset
 from pydicom.uid import UID, ExplicitVRLittleEndian, generate_uid
 
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images import read_image
-from EntropyRadiomicsLib.io.regions import read_regions
+from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.masks.load import read_regions
 
 NAME, BIRTH_DATE = "Secret^Person", "19310707"
 FRAME_OF_REFERENCE = "1.2.3.4"

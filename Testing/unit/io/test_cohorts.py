@@ -5,9 +5,9 @@ import pytest
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.cohort import read_cohort, source_kind
-from EntropyRadiomicsLib.io.images import read_image, source_files
-from EntropyRadiomicsLib.io.regions import read_regions
+from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
+from EntropyRadiomicsLib.io.images.load import read_image, source_files
+from EntropyRadiomicsLib.io.masks.load import read_regions
 from Testing.unit.io.samples import blob, instance, noise, slices, square, volume, write_rtstruct, write_series
 
 

@@ -5,8 +5,8 @@ import pydicom
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.images import read_image
-from EntropyRadiomicsLib.io.regions import read_regions
+from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.masks.load import read_regions
 from Testing.unit.io.samples import (
     blob,
     masks_of,

@@ -11,7 +11,7 @@ from pydicom import uid
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.dicom import pixels
-from EntropyRadiomicsLib.io.images import read_image, source_files
+from EntropyRadiomicsLib.io.images.load import read_image, source_files
 from Testing.unit.io import samples
 from Testing.unit.io.samples import item, noise, slices, volume, write_series
 

@@ -12,8 +12,8 @@ from skimage.measure import points_in_poly
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.images import read_image
-from EntropyRadiomicsLib.io.polygons import fill_region
+from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.masks.polygons import fill_region
 from Testing.unit.io import samples
 from Testing.unit.io.samples import blob, only_mask, volume
 

@@ -18,13 +18,16 @@ resource = pytest.importorskip("resource")
 CAPPED = """
 import resource, sys
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io import cohort, images, itk, regions, sources
+from EntropyRadiomicsLib.io import formats
+from EntropyRadiomicsLib.io.cohort import table as cohort
+from EntropyRadiomicsLib.io.images import itk, load as images
+from EntropyRadiomicsLib.io.masks import load as regions
 import numpy, pydicom
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 600 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 for path in sys.argv[1:]:
-    kind = sources.split_suffix(path)[1]
+    kind = formats.split_suffix(path)[1]
     try:
         if kind == "imagej":
             regions.read_regions(path, images.read_image(numpy.ones((9, 9))))

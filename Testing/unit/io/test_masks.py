@@ -6,8 +6,8 @@ from PIL import Image, ImageFilter
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images import read_image
-from EntropyRadiomicsLib.io.regions import read_regions
+from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.masks.load import read_regions
 from Testing.unit.io.samples import blob, masks_of, noise, only_mask, save, volume
 
 PICTURE, FLAT = noise((20, 24), np.uint8), blob((20, 24))

@@ -16,7 +16,7 @@ import pytest
 from PIL import Image
 
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
-from EntropyRadiomicsLib.io.tables import read_features, read_table
+from EntropyRadiomicsLib.io.tables.features import read_features, read_table
 from EntropyRadiomicsLib.learning.results import Estimate
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.report import folder as report_folder

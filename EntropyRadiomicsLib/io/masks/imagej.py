@@ -14,12 +14,12 @@ from roifile import ROI_OPTIONS, ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.grids import Placement
+from EntropyRadiomicsLib.io.formats import damaged, is_hidden
+from EntropyRadiomicsLib.io.images.raster import Scan
 from EntropyRadiomicsLib.io.limits import MAX_ROI_BYTES, MAX_SEGMENTS
-from EntropyRadiomicsLib.io.polygons import Outline, fill_region
-from EntropyRadiomicsLib.io.raster import Scan
-from EntropyRadiomicsLib.io.segments import Segment
-from EntropyRadiomicsLib.io.sources import damaged, is_hidden
+from EntropyRadiomicsLib.io.masks.align import Placement
+from EntropyRadiomicsLib.io.masks.polygons import Outline, fill_region
+from EntropyRadiomicsLib.io.masks.segments import Segment
 
 _POLYGONS = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED)
 _MOVE, _CLOSE = 0, 4

@@ -16,10 +16,10 @@ import openpyxl
 from openpyxl.cell import WriteOnlyCell
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.escaping import escape
+from EntropyRadiomicsLib.io.formats import damaged
 from EntropyRadiomicsLib.io.limits import MAX_CELLS
-from EntropyRadiomicsLib.io.sheets import Line, text_of
-from EntropyRadiomicsLib.io.sources import damaged
+from EntropyRadiomicsLib.io.tables.escaping import escape
+from EntropyRadiomicsLib.io.tables.sheets import Line, text_of
 
 if TYPE_CHECKING:
     import pandas as pd

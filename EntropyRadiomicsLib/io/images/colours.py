@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced
+from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced
 
 
 def grey_values(raster: Raster) -> Volume:

@@ -14,9 +14,9 @@ import pandas as pd
 from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io import numbers
 from EntropyRadiomicsLib.io.limits import check_table
-from EntropyRadiomicsLib.io.sheets import UNNAMED, Sheet, named_columns, read_sheet, sheet_of, text_of
+from EntropyRadiomicsLib.io.tables import numbers
+from EntropyRadiomicsLib.io.tables.sheets import UNNAMED, Sheet, named_columns, read_sheet, sheet_of, text_of
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 

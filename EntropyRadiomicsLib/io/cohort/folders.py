@@ -9,9 +9,9 @@ from pathlib import Path
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.io.formats import Absent, file_format, files_under, is_hidden, split_suffix
 from EntropyRadiomicsLib.io.limits import check_table
-from EntropyRadiomicsLib.io.sheets import Sheet
-from EntropyRadiomicsLib.io.sources import Absent, file_format, files_under, is_hidden, split_suffix
+from EntropyRadiomicsLib.io.tables.sheets import Sheet
 
 _MASK_WORD = re.compile(
     r"(mask|seg|segmentation|label|labelmap|roiset|gt|rtstruct|contour)s?(tr|ts|\d)?", re.IGNORECASE

@@ -12,10 +12,10 @@ from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.images import read_raster
-from EntropyRadiomicsLib.io.labelmaps import label_segments
-from EntropyRadiomicsLib.io.segments import Segment
-from EntropyRadiomicsLib.io.sources import existing, file_format
+from EntropyRadiomicsLib.io.formats import existing, file_format
+from EntropyRadiomicsLib.io.images.load import read_raster
+from EntropyRadiomicsLib.io.masks.labelmaps import label_segments
+from EntropyRadiomicsLib.io.masks.segments import Segment
 
 _EMPTY = "is empty. Draw the region and save it again, or leave it out."
 
@@ -59,7 +59,7 @@ def read_regions(
 def _segments(source: Source, image: Volume, *, align: bool, any_frame: bool) -> list[Segment]:
     kind = file_format(existing(source)) if isinstance(source, str | os.PathLike) else None
     if kind == "imagej":
-        from EntropyRadiomicsLib.io.imagej import imagej_segments
+        from EntropyRadiomicsLib.io.masks.imagej import imagej_segments
 
         return imagej_segments(Path(str(source)), image)
     if kind == "dicom":

@@ -13,9 +13,9 @@ import tifffile
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.formats import damaged
+from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, native
 from EntropyRadiomicsLib.io.limits import check_voxels
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced, native
-from EntropyRadiomicsLib.io.sources import damaged
 
 _STACK_AXES = ("", "Z", "I", "Q")  # none, depth, and tifffile's two names for pages of no stated meaning
 _MALFORMED = (
@@ -55,7 +55,7 @@ def _check_whole(file: tifffile.TiffFile, path: Path) -> None:
 def _stored(path: Path, series: tifffile.TiffPageSeries) -> NDArray[Any]:
     page, axes = series.keyframe, series.axes
     if page.compression not in tifffile.TIFF.DECOMPRESSORS or page.predictor > 2:  # tifffile alone lacks LZW and more
-        from EntropyRadiomicsLib.io.itk import read_itk
+        from EntropyRadiomicsLib.io.images.itk import read_itk
 
         return read_itk(path, "TIFFImageIO").volume.array
     array = np.moveaxis(series.asarray(), axes.index("S"), -1) if "S" in axes else series.asarray()

@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.io.formats import damaged, data_files, split_suffix
+from EntropyRadiomicsLib.io.images.nifti import read_voxels
+from EntropyRadiomicsLib.io.images.raster import Raster
 from EntropyRadiomicsLib.io.limits import check_voxels, size_text
-from EntropyRadiomicsLib.io.nifti import read_voxels
-from EntropyRadiomicsLib.io.raster import Raster
-from EntropyRadiomicsLib.io.sources import damaged, data_files, split_suffix
 
 IMAGE_IO = {"nrrd": "NrrdImageIO", "nifti": "NiftiImageIO", "meta": "MetaImageIO"}
 _BEST_DEFLATE_RATIO = 1040

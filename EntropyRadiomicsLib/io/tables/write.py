@@ -14,8 +14,8 @@ import numpy as np
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.escaping import escape
-from EntropyRadiomicsLib.io.sheets import text_of
+from EntropyRadiomicsLib.io.tables.escaping import escape
+from EntropyRadiomicsLib.io.tables.sheets import text_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,7 +46,7 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
 
 def write_workbook(sheets: Mapping[str, pd.DataFrame], path: str | os.PathLike[str]) -> None:
     """Write each table as a sheet of that name."""
-    from EntropyRadiomicsLib.io.workbooks import save_workbook
+    from EntropyRadiomicsLib.io.tables.xlsx import save_workbook
 
     with replacing(Path(path)) as partial:
         save_workbook(sheets, partial)

@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image, ImageFile, UnidentifiedImageError
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.formats import damaged, head
+from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, native
 from EntropyRadiomicsLib.io.limits import MAX_PICTURE_PIXELS, check_voxels
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced, native
-from EntropyRadiomicsLib.io.sources import damaged, head
 
 _FORMATS = ("PNG", "BMP", "JPEG", "TIFF")
 _BITS_PER_SAMPLE, _PHOTOMETRIC, _DESCRIPTION, _SAMPLE_FORMAT = 258, 262, 270, 339
@@ -39,11 +39,11 @@ def read_picture(path: Path) -> Raster:
     except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
         raise damaged(path, str(error)) from error
     if is_tiff:
-        from EntropyRadiomicsLib.io.tiff import read_tiff
+        from EntropyRadiomicsLib.io.images.tiff import read_tiff
 
         return read_tiff(path)
 
-    from EntropyRadiomicsLib.io.itk import read_itk
+    from EntropyRadiomicsLib.io.images.itk import read_itk
 
     return Raster(str(path), Unplaced(read_itk(path, "PNGImageIO").volume.array), is_picture_file=True)
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.io.images.raster import Unplaced
 from EntropyRadiomicsLib.io.limits import size_text
-from EntropyRadiomicsLib.io.raster import Unplaced
 
 Matrix = NDArray[np.float64]
 

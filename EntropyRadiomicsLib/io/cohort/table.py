@@ -15,11 +15,10 @@ from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io import sources
-from EntropyRadiomicsLib.io.folders import is_series_folder, read_folder
-from EntropyRadiomicsLib.io.sheets import Sheet, named_columns, read_sheet, sheet_of
-from EntropyRadiomicsLib.io.sources import Absent
-from EntropyRadiomicsLib.io.tables import (
+from EntropyRadiomicsLib.io import formats
+from EntropyRadiomicsLib.io.cohort.folders import is_series_folder, read_folder
+from EntropyRadiomicsLib.io.formats import Absent
+from EntropyRadiomicsLib.io.tables.features import (
     TableSource,
     carried_columns,
     find_column,
@@ -27,6 +26,7 @@ from EntropyRadiomicsLib.io.tables import (
     match_column,
     require_rows,
 )
+from EntropyRadiomicsLib.io.tables.sheets import Sheet, named_columns, read_sheet, sheet_of
 
 _ROLE = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
 _ROWS_TO_TELL = 30
@@ -54,10 +54,10 @@ class _Layout:
 def source_kind(source: TableSource) -> Literal["image", "cohort", "features"]:
     """What a path or a DataFrame holds, from its name and, for a table, its first rows."""
     if isinstance(source, str | os.PathLike):
-        path = sources.existing(source)
+        path = formats.existing(source)
         if path.is_dir():
             return "image" if is_series_folder(path) else "cohort"
-        if sources.file_format(path) != "table":
+        if formats.file_format(path) != "table":
             return "image"
         sheet, base, objects = read_sheet(path, most_rows=_ROWS_TO_TELL), path.parent, {}
     else:
@@ -85,7 +85,7 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
     if not isinstance(source, str | os.PathLike):
         sheet, base = sheet_of(source, "The cohort"), Path.cwd()
         objects = _objects(source)
-    elif sources.existing(source).is_dir():
+    elif formats.existing(source).is_dir():
         (sheet, warnings), base = read_folder(Path(source), patient), Path(source).absolute()
         patient = "patient"
     else:
@@ -114,9 +114,9 @@ def _is_in_memory(cell: Any) -> bool:
 def _holds_paths(cells: Sequence[str], base: Path | None) -> bool:
     """Whether any cell names an image file or, given the table's folder, anything that exists."""
     filled = list(filter(None, cells))
-    if any(sources.split_suffix(cell)[1] not in (None, "table") for cell in filled):
+    if any(formats.split_suffix(cell)[1] not in (None, "table") for cell in filled):
         return True
-    return base is not None and any(sources.exists(_resolve(cell, base)) for cell in filled)
+    return base is not None and any(formats.exists(_resolve(cell, base)) for cell in filled)
 
 
 def _file_columns(sheet: Sheet, role: str, base: Path, objects: dict[str, list[Any]]) -> dict[str, str]:
@@ -156,7 +156,7 @@ def _layout(sheet: Sheet, patient: str, base: Path, objects: dict[str, list[Any]
 
 def _resolve(cell: str, base: Path) -> Path:
     path = base / os.path.expanduser(cell)  # noqa: PTH111
-    return base / cell.replace("\\", "/") if "\\" in cell and not sources.exists(path) else path
+    return base / cell.replace("\\", "/") if "\\" in cell and not formats.exists(path) else path
 
 
 def _cases(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[Any]]) -> list[Case]:

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
-from EntropyRadiomicsLib.io.colours import label_values
-from EntropyRadiomicsLib.io.grids import Placement
+from EntropyRadiomicsLib.io.images.colours import label_values
+from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, flat_axis_first
 from EntropyRadiomicsLib.io.limits import MAX_SEGMENTS
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first
-from EntropyRadiomicsLib.io.segments import Segment
+from EntropyRadiomicsLib.io.masks.align import Placement
+from EntropyRadiomicsLib.io.masks.segments import Segment
 
 _WHITE = (1, 255, 65535)
 _DIMMEST_WHITE = 64

@@ -21,9 +21,9 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.escaping import unescape
+from EntropyRadiomicsLib.io.formats import damaged, existing, head
 from EntropyRadiomicsLib.io.limits import MAX_LINE_CHARACTERS, check_table
-from EntropyRadiomicsLib.io.sources import damaged, existing, head
+from EntropyRadiomicsLib.io.tables.escaping import unescape
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -145,7 +145,7 @@ def _lines(path: Path) -> Any:
     if start is None or start == b"\xd0\xcf\x11\xe0" or path.suffix.lower() == ".ods":
         raise InputError(f"{path} is not a table that can be read. Save it as CSV UTF-8, or as xlsx with no password.")
     if start == b"PK\x03\x04":
-        from EntropyRadiomicsLib.io.workbooks import workbook_lines
+        from EntropyRadiomicsLib.io.tables.xlsx import workbook_lines
 
         lines = workbook_lines(path)
     else:

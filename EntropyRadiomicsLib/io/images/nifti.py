@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.io.raster import native
-from EntropyRadiomicsLib.io.sources import damaged, data_files, head
+from EntropyRadiomicsLib.io.formats import damaged, data_files, head
+from EntropyRadiomicsLib.io.images.raster import native
 
 if TYPE_CHECKING:
     import SimpleITK as sitk

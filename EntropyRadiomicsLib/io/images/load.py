@@ -14,9 +14,9 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io import sources
-from EntropyRadiomicsLib.io.colours import grey_values
-from EntropyRadiomicsLib.io.raster import Raster, Unplaced, flat_axis_first, flat_order, from_array
+from EntropyRadiomicsLib.io import formats
+from EntropyRadiomicsLib.io.images.colours import grey_values
+from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, flat_axis_first, flat_order, from_array
 
 _WRITABLE = (".nrrd", ".nii", ".nii.gz", ".mha")
 
@@ -49,13 +49,13 @@ def read_raster(source: Source, role: str, *, mask: Source | None = None) -> Ras
     if isinstance(source, np.ndarray):
         return from_array(source, role)
     if isinstance(source, str | os.PathLike):
-        path = sources.existing(source)
+        path = formats.existing(source)
         try:
             return _read_file(path, mask)
         except MemoryError as error:
             raise InputError(f"{path} does not fit in memory. Crop it around the region, or use fewer jobs.") from error
     if "SimpleITK" in sys.modules and isinstance(source, sys.modules["SimpleITK"].Image):
-        from EntropyRadiomicsLib.io.itk import from_sitk
+        from EntropyRadiomicsLib.io.images.itk import from_sitk
 
         return from_sitk(source, role)
     raise InputError(f"{role} is a {type(source).__name__}. Give a path, a SimpleITK image or a numpy array.")
@@ -65,12 +65,12 @@ def is_vector_or_dicom(source: Source) -> bool:
     """Whether a mask may hold outlines or frames, and not plain voxels."""
     if not isinstance(source, str | os.PathLike):
         return False
-    return sources.file_format(sources.existing(source)) in ("dicom", "imagej")
+    return formats.file_format(formats.existing(source)) in ("dicom", "imagej")
 
 
 def segmentation_in(source: Source) -> Path | None:
     """An RTSTRUCT or SEG in the folder that is the image."""
-    if isinstance(source, str | os.PathLike) and (folder := sources.split_series(Path(source))[0]).is_dir():
+    if isinstance(source, str | os.PathLike) and (folder := formats.split_series(Path(source))[0]).is_dir():
         from EntropyRadiomicsLib.io.dicom.files import segmentations
 
         return next(iter(segmentations(folder)), None)
@@ -78,18 +78,18 @@ def segmentation_in(source: Source) -> Path | None:
 
 
 def _read_file(path: Path, mask: Source | None) -> Raster:
-    kind = sources.file_format(path)
+    kind = formats.file_format(path)
     if kind == "picture":
-        from EntropyRadiomicsLib.io.pictures import read_picture
+        from EntropyRadiomicsLib.io.images.pictures import read_picture
 
         raster = read_picture(path)
         return replace(raster, has_two_axes=raster.volume.is_picture)
     if kind == "dicom":
         from EntropyRadiomicsLib.io.dicom.series import read_series
 
-        return read_series(path, sources.existing(mask) if isinstance(mask, str | os.PathLike) else None)
+        return read_series(path, formats.existing(mask) if isinstance(mask, str | os.PathLike) else None)
     if kind in ("nrrd", "nifti", "meta"):
-        from EntropyRadiomicsLib.io.itk import IMAGE_IO, read_itk
+        from EntropyRadiomicsLib.io.images.itk import IMAGE_IO, read_itk
 
         return read_itk(path, IMAGE_IO[kind])
     raise InputError(
@@ -99,15 +99,15 @@ def _read_file(path: Path, mask: Source | None) -> Raster:
 
 def source_files(source: Source | None) -> list[Path]:
     """Every file that reading the source depends on. Empty for one that is in memory or does not exist."""
-    if not isinstance(source, str | os.PathLike) or isinstance(source, sources.Absent):
+    if not isinstance(source, str | os.PathLike) or isinstance(source, formats.Absent):
         return []
-    path = sources.split_series(Path(source))[0]
-    if not sources.exists(path):
+    path = formats.split_series(Path(source))[0]
+    if not formats.exists(path):
         return []
     if path.is_dir():
-        return [file for file in sources.files_under(path) if sources.split_suffix(file.name)[1] in (None, "dicom")]
-    parts = sources.data_files(path) if os.access(path, os.R_OK) else []
-    return [path, *filter(sources.exists, parts)]
+        return [file for file in formats.files_under(path) if formats.split_suffix(file.name)[1] in (None, "dicom")]
+    parts = formats.data_files(path) if os.access(path, os.R_OK) else []
+    return [path, *filter(formats.exists, parts)]
 
 
 def check_volume_path(path: str | os.PathLike[str]) -> None:

@@ -1,0 +1,1 @@
+"""A cohort's cases, from a table or a folder."""

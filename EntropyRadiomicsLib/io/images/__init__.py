@@ -1,0 +1,1 @@
+"""Grey images, from files and from memory."""

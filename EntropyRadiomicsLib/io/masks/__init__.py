@@ -1,0 +1,1 @@
+"""Segmentations, as regions on an image's grid."""
