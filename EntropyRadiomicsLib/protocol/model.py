@@ -19,6 +19,7 @@ from EntropyRadiomicsLib.protocol.overrides import Override
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
 
+Modality = Literal["CT", "MR", "PT", "NM", "US", "CR", "DX", "MG", "XA", "RF", "RTDOSE", "RTIMAGE"]
 MEASURING = ("regions", "preprocess", "filters", "features", "overrides", "entropy")
 
 
@@ -28,6 +29,11 @@ class Protocol(Settings):
     format: Literal[1] = Field(1, description="The version of the protocol format.")
     name: str = Field("custom", max_length=200, description="The protocol's name; by default, that of its file.")
     description: str = Field("", description="What the protocol is for.")
+    modalities: tuple[Modality, ...] = Field(
+        (),
+        description="The DICOM modalities that the settings suit. An image that states another is refused. If empty, "
+        "any modality is measured.",
+    )
     regions: RegionSettings = RegionSettings()
     preprocess: PreprocessSettings = PreprocessSettings()
     filters: FilterSettings = FilterSettings()
@@ -49,7 +55,7 @@ class Protocol(Settings):
 
     def measuring_as(self, other: Protocol) -> Protocol:
         """This protocol's analysis, with the other's measurements."""
-        return self.model_copy(update={section: getattr(other, section) for section in MEASURING})
+        return self.model_copy(update={section: getattr(other, section) for section in ("modalities", *MEASURING)})
 
 
 @lru_cache(maxsize=32)

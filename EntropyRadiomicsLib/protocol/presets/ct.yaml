@@ -1,5 +1,6 @@
 description: >-
   CT in Hounsfield units, resampled to 1 mm, with bins of 25 HU, two Laplacians of Gaussian, rings and entropies.
+modalities: [CT]
 
 regions:
   outer_rings: [5]

@@ -1,6 +1,7 @@
 description: >-
   After a study of glioblastoma subregions in four MRI sequences. A row for each segment, and for each sequence 16
   first-order, 16 LBP, 8 shape, 22 GLCM, 11 GLRLM and 256 SIFT features: 329.
+modalities: [MR]
 
 # The paper measures raw images. It gives counts, but no lists, binning or SIFT parameters: those here are ours.
 features:

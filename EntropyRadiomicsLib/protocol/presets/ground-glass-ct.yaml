@@ -1,6 +1,7 @@
 description: >-
   After a study of ground-glass nodules in CT. A row for each normalised slice: 2D shape, and PyRadiomics' features on
   the image, its wavelet bands, and its square, square root, logarithm, exponential, gradient and local binary patterns.
+modalities: [CT]
 
 regions:
   rows: slice  # the paper's readers chose two to eight slices of each nodule; here every slice counts

@@ -1,6 +1,7 @@
 description: >-
   MRI in arbitrary units: z-scored, resampled to 1 mm within the slices, with 32 grey levels, two Laplacians of
   Gaussian, rings and entropies.
+modalities: [MR]
 
 regions:
   outer_rings: [8]

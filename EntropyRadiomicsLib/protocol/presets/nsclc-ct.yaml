@@ -1,6 +1,7 @@
 description: >-
   After a study of lung cancer histology in CT. 8 shape features, and 14 first-order, 22 GLCM and 11 GLRLM features on
   the image and on 8 wavelet bands: 431 for a volume. A picture has 4 bands and 2D shape.
+modalities: [CT]
 
 # As in the paper, nothing is resampled or normalised.
 filters:

@@ -1,6 +1,7 @@
 description: >-
   After a study of entropy in MRI of non-small cell lung cancer. A row for each slice: 90 classic features and five
   EntropyHub entropies at five scales, on the raw, the normalised and the median-filtered image.
+modalities: [MR]
 
 regions:
   rows: slice

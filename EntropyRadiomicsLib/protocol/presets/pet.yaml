@@ -1,5 +1,6 @@
 description: >-
   PET in body-weight SUV, resampled to 3 mm, with bins of 0.25 SUV from zero, rings, and entropies at three scales.
+modalities: [PT]
 
 regions:
   outer_rings: [9]

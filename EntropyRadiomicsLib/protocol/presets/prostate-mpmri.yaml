@@ -1,6 +1,7 @@
 description: >-
   After a study of prostate lesions in T2, ADC and DWI. Each lesion's patch, rescaled and resized to 32×32; for each
   sequence 4 first-order, 14 Haralick and 35 LBP features; 39 augmented copies for training.
+modalities: [MR]
 
 regions:
   rows: largest_slice  # the paper does not say which slice gives the patch
