@@ -15,7 +15,8 @@ from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
 from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
-from EntropyRadiomicsLib.io.images.load import check_volume_path, open_image, write_volume
+from EntropyRadiomicsLib.io.images.load import open_image
+from EntropyRadiomicsLib.io.images.write import check_volume_path, write_volume
 from EntropyRadiomicsLib.io.masks.load import read_regions
 from EntropyRadiomicsLib.protocol import ProtocolSource, load_protocol
 from EntropyRadiomicsLib.workflows.progress import shown

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.load import write_volume
+from EntropyRadiomicsLib.io.images.write import write_volume
 from EntropyRadiomicsLib.io.tables.write import write_table
 
 GRAIN = {"coarse": 1.12, "fine": 0.88}

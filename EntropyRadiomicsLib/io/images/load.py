@@ -11,14 +11,10 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import formats
 from EntropyRadiomicsLib.io.images.colours import grey_values
 from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, flat_axis_first, flat_order, from_array
-
-_WRITABLE = (".nrrd", ".nii", ".nii.gz", ".mha")
 
 
 def read_image(source: Source, *, mask: Source | None = None) -> Volume:
@@ -108,24 +104,3 @@ def source_files(source: Source | None) -> list[Path]:
         return [file for file in formats.files_under(path) if formats.split_suffix(file.name)[1] in (None, "dicom")]
     parts = formats.data_files(path) if os.access(path, os.R_OK) else []
     return [path, *filter(formats.exists, parts)]
-
-
-def check_volume_path(path: str | os.PathLike[str]) -> None:
-    """Refuse a name that `write_volume` would refuse, before the work that fills the volume."""
-    if not Path(path).name.lower().endswith(_WRITABLE):
-        raise InputError(f"{path} cannot hold a volume. End its name with one of {listing(_WRITABLE)}.")
-
-
-def write_volume(volume: Volume, path: str | os.PathLike[str]) -> None:
-    """Write NRRD, NIfTI or MHA, whole or not at all."""
-    import SimpleITK as sitk
-
-    check_volume_path(path)
-    with replacing(Path(path)) as partial:
-        lower = partial.with_name(partial.name.lower())
-        try:
-            sitk.WriteImage(volume.to_sitk(), str(lower), useCompression=True)
-            lower.replace(partial)
-        except RuntimeError as error:
-            lower.unlink(missing_ok=True)
-            raise OSError(f"{path} could not be written. Check the folder's permissions and free space.") from error

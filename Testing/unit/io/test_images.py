@@ -12,7 +12,8 @@ from PIL import Image
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.load import read_image, source_files, write_volume
+from EntropyRadiomicsLib.io.images.load import read_image, source_files
+from EntropyRadiomicsLib.io.images.write import write_volume
 from Testing.unit.io.samples import noise, save, volume
 
 PICTURE = noise((20, 24), np.uint8)
