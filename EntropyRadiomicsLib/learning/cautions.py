@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.stats import chi2_contingency
 
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.learning.cells import as_text
+from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.combat import MIN_SITE_PATIENTS
 from EntropyRadiomicsLib.learning.domain import sequence_of
 from EntropyRadiomicsLib.learning.model import TrainedModel

@@ -10,8 +10,8 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.names import DIAGNOSTICS, SHAPE_FAMILIES, parse
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.tables.features import find_column
-from EntropyRadiomicsLib.learning.cells import as_category, as_numbers, as_text, named, number_table
+from EntropyRadiomicsLib.io.tables.columns import find_column, named
+from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text, number_table
 from EntropyRadiomicsLib.learning.labels import check_classes, check_labels, label_units
 from EntropyRadiomicsLib.learning.results import StudyData
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
@@ -83,7 +83,7 @@ def study_data(
         features=features[measured],
         covariates=pd.DataFrame({name: _covariate(table[name]) for name in covariates}, index=table.index),
         size=_size(diagnostics, features[measured]),
-        site=None if site is None else as_text(table[site]),
+        site=None if site is None else as_category(table[site]),
         exclusions=pd.DataFrame([line for line in exclusions if line[1]], columns=["what", "count", "reason"]),
         diagnostics=diagnostics,
     )

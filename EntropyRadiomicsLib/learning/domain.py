@@ -9,8 +9,8 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.names import DIAGNOSTICS, parse
 from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers
 from EntropyRadiomicsLib.learning.arrays import Floats
-from EntropyRadiomicsLib.learning.cells import as_category, as_numbers
 from EntropyRadiomicsLib.learning.encoding import Input
 
 MEASURE_SLACK = 0.05

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.tables.values import as_category, number_table
 from EntropyRadiomicsLib.learning.arrays import Floats
-from EntropyRadiomicsLib.learning.cells import as_category, number_table
 
 MAX_LEVELS = 50
 
@@ -39,9 +40,9 @@ def covariate_inputs(covariates: pd.DataFrame) -> list[Input]:
     return inputs
 
 
-def categories(cells: pd.Series) -> pd.Series:
+def categories(cells: pd.Series, known: Collection[str] = ()) -> pd.Series:
     """The cells as the levels of an `Input`, in which letter case does not count."""
-    return as_category(cells).str.casefold()
+    return as_category(cells, known).str.casefold()
 
 
 def encode(table: pd.DataFrame, inputs: tuple[Input, ...]) -> Floats:
@@ -52,6 +53,7 @@ def encode(table: pd.DataFrame, inputs: tuple[Input, ...]) -> Floats:
     matrix[:, numeric] = number_table(table, [inputs[place].column for place in numeric])
     for column in {each.column for each in inputs if each.level is not None}:
         places = [place for place, each in enumerate(inputs) if each.column == column]
-        matches = categories(table[column]).to_numpy()[:, None] == np.array([inputs[place].level for place in places])
+        levels = [str(inputs[place].level) for place in places]
+        matches = categories(table[column], levels).to_numpy()[:, None] == np.array(levels)
         matrix[:, places] = np.where(matches.any(axis=1, keepdims=True), matches, np.nan)
     return matrix

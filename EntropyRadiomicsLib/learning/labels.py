@@ -6,7 +6,8 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.learning.cells import as_category, as_text, named
+from EntropyRadiomicsLib.io.tables.columns import named
+from EntropyRadiomicsLib.io.tables.values import as_category, as_text
 from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings
 
 MAX_CLASSES = 30

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.tables.features import find_column, match_column
+from EntropyRadiomicsLib.io.tables.columns import find_column, match_column, named
+from EntropyRadiomicsLib.io.tables.values import as_category, as_text
 from EntropyRadiomicsLib.learning.arrays import Floats, Integers, group_means
-from EntropyRadiomicsLib.learning.cells import as_category, as_text, named
 from EntropyRadiomicsLib.learning.data import ROW_NAMES
 from EntropyRadiomicsLib.learning.domain import Domain, sequence_of
 from EntropyRadiomicsLib.learning.encoding import Input, encode
@@ -140,7 +140,7 @@ class TrainedModel:
     def validate(self, table: pd.DataFrame, label: str, *, patient: str = "patient") -> Performance:
         """The performance on the labelled rows, leaving out every patient who has a row that trained the model."""
         label = find_column(table.columns, label)
-        table = table[(as_category(table[label]) != "").to_numpy()]
+        table = table[(as_category(table[label], self.classes) != "").to_numpy()]
         if table.empty:
             raise InputError(f"No row has a label in column '{label}'. Fill it in, or predict without labels.")
         table, patients = self._accepted(table, patient)
@@ -148,7 +148,7 @@ class TrainedModel:
         unseen = ~patients.isin(seen).to_numpy()
         if not unseen.any():
             raise InputError("All of these patients trained the model, so they cannot validate it. Use other patients.")
-        table, patients, labels = table[unseen], patients[unseen], as_category(table[label][unseen])
+        table, patients, labels = table[unseen], patients[unseen], as_category(table[label][unseen], self.classes)
         units = label_units(patients, labels, table, self.protocol.analysis)
         without = f", leaving out {seen.nunique():,} patients who trained the model" if len(seen) else ""
         return self.test(f"external validation{without}", table, patients, labels, units)
@@ -202,7 +202,9 @@ class TrainedModel:
 
     def _sites(self, table: pd.DataFrame) -> NDArray[np.str_]:
         column = match_column(table.columns, self.site_column) if self.site_column else None
-        return as_text(table[column]).to_numpy(str) if column else np.full(len(table), "")
+        if not column:
+            return np.full(len(table), "")
+        return as_category(table[column], self.preparation.harmonisation.sites).to_numpy(str)
 
     def _decide(self, raw: Floats) -> tuple[Floats, Integers]:
         probabilities = self.ensemble.decision.calibrated(raw).round(12)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.tables.features import match_column
-from EntropyRadiomicsLib.learning.cells import as_text
+from EntropyRadiomicsLib.io.tables.columns import match_column
+from EntropyRadiomicsLib.io.tables.values import as_text
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
 from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.io.masks.load import read_regions
-from EntropyRadiomicsLib.io.tables.features import join_labels, match_column, read_table
+from EntropyRadiomicsLib.io.tables.columns import match_column
+from EntropyRadiomicsLib.io.tables.features import read_table
+from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.write import write_table
 
 _MOST_CLASSES = 5

@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
-from EntropyRadiomicsLib.io.tables.features import find_column, match_column
+from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.learning.model import TrainedModel
 from EntropyRadiomicsLib.learning.results import Estimate, Performance

@@ -16,7 +16,8 @@ from EntropyRadiomicsLib.core.files import guard_inputs
 from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
 from EntropyRadiomicsLib.io.cohort.table import Cohort, read_cohort, source_kind
-from EntropyRadiomicsLib.io.tables.features import find_column, join_labels, match_column
+from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
+from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.write import check_table_path
 from EntropyRadiomicsLib.learning.data import ROW_NAMES, SITE_NAMES
 from EntropyRadiomicsLib.protocol import Protocol

@@ -9,7 +9,8 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
 from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.io.masks.load import read_regions
-from EntropyRadiomicsLib.io.tables.features import join_labels, read_features
+from EntropyRadiomicsLib.io.tables.features import read_features
+from EntropyRadiomicsLib.io.tables.join import join_labels
 from Testing.unit.io.samples import masks_of, only_mask
 
 

@@ -18,14 +18,9 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import formats
 from EntropyRadiomicsLib.io.cohort.folders import is_series_folder, read_folder
 from EntropyRadiomicsLib.io.formats import Absent
-from EntropyRadiomicsLib.io.tables.features import (
-    TableSource,
-    carried_columns,
-    find_column,
-    join_labels,
-    match_column,
-    require_rows,
-)
+from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
+from EntropyRadiomicsLib.io.tables.features import TableSource, carried_columns, require_rows
+from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.sheets import Sheet, named_columns, read_sheet, sheet_of
 
 _ROLE = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)

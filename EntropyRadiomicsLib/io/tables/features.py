@@ -1,10 +1,10 @@
-"""Tables in: as text, as features, and as labels to join."""
+"""Tables in: as text, or with their features as numbers."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -13,9 +13,9 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.tables import numbers
+from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.sheets import UNNAMED, Sheet, named_columns, read_sheet, sheet_of, text_of
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
@@ -27,32 +27,6 @@ _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORE
 def read_table(path: str | os.PathLike[str]) -> pd.DataFrame:
     """Every cell as text. An empty cell is ""."""
     return pd.DataFrame(read_sheet(path).columns, dtype=str)
-
-
-def match_column(columns: Iterable[str], name: str) -> str | None:
-    """The column of that name: exactly, or else apart from letter case, spaces and underscores."""
-    columns = list(columns)
-    if name in columns:
-        return name
-    matches = [column for column in columns if _folded(column) == _folded(name)]
-    if len(matches) > 1:
-        raise InputError(f"The columns {listing(matches)} could each be '{name}'. Rename all but one.")
-    return matches[0] if matches else None
-
-
-def find_column(columns: Iterable[str], name: str) -> str:
-    """As `match_column`, but a column that is not there is an InputError that lists those that are."""
-    columns = list(columns)
-    found = match_column(columns, name)
-    if found is None:
-        others = [column for column in columns if not names.parse(str(column))] or columns
-        shown = others if len(others) <= 20 else [*others[:15], "…", *others[-5:]]
-        raise InputError(f"There is no column '{name}'. Choose from: {listing(shown, 21)}.")
-    return found
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_]+", "_", str(name).strip().casefold())
 
 
 def read_features(source: TableSource, *, text_columns: Sequence[str] = ()) -> pd.DataFrame:
@@ -168,66 +142,3 @@ def _refuse_totals(sheet: Sheet) -> None:
     for number, cell in zip(sheet.rows[-3:], first[-3:], strict=True):
         if _SUMMARY.fullmatch(cell):
             raise InputError(f"Row {number} of {sheet.name} is a summary ('{cell}'), not a patient. Remove it.")
-
-
-def join_labels(
-    frame: pd.DataFrame, labels: TableSource, *, patient: str = "patient"
-) -> tuple[pd.DataFrame, list[str]]:
-    """The frame with a second table's columns, as text, joined on the exact ID; and warnings that list the unmatched.
-
-    The second table's IDs are in the column `patient` names, or else in "patient", or else in its first column.
-    """
-    sheet = (
-        sheet_of(labels, "The label table") if isinstance(labels, pd.DataFrame) else read_sheet(labels, hint=patient)
-    )
-    require_rows(sheet)
-    own = find_column(frame.columns, patient)
-    ids = [text_of(value) for value in frame[own]]
-    named = match_column(sheet.columns, patient) or match_column(sheet.columns, "patient")
-    key = named or next(iter(sheet.columns))
-    columns, rows = carried_columns(sheet, [key]), _rows_by_id(sheet, key)
-    warnings = [] if named else [f"{sheet.name} has no column '{patient}', so its first, '{key}', gives the IDs."]
-    warnings += _unmatched(ids, rows, sheet.name, key)
-    joined = frame.copy()
-    for name, cells in columns.items():
-        if name == key:
-            continue
-        values = [cells[rows[one]] if one in rows else "" for one in ids]
-        twin = match_column(frame.columns, name)
-        for at, mine in enumerate(map(text_of, frame[twin]) if twin else ()):
-            if mine and values[at] and mine != values[at]:
-                raise InputError(
-                    f"Patient {ids[at]} has '{mine}' as {twin}, but '{values[at]}' in {sheet.name}. "
-                    "Correct one, or keep that column in one table only."
-                )
-            values[at] = mine or values[at]
-        joined[twin or name] = values
-    return joined, warnings
-
-
-def _rows_by_id(sheet: Sheet, key: str) -> dict[str, int]:
-    rows: dict[str, int] = {}
-    for at, one in enumerate(sheet.columns[key]):
-        if not one:
-            raise InputError(
-                f"Row {sheet.rows[at]} of {sheet.name} has no ID in '{key}'. Fill it in or remove the row."
-            )
-        first = rows.setdefault(one, at)
-        if first != at and any(cells[first] != cells[at] for cells in sheet.columns.values()):
-            raise InputError(
-                f"Rows {sheet.rows[first]} and {sheet.rows[at]} of {sheet.name} are duplicates of patient {one} "
-                "that disagree. Keep one row for each patient."
-            )
-    return rows
-
-
-def _unmatched(ids: list[str], rows: dict[str, int], name: str, key: str) -> list[str]:
-    patients = dict.fromkeys(ids)
-    unlabelled, unused = [one for one in patients if one not in rows], [one for one in rows if one not in patients]
-    if len(unlabelled) == len(patients):
-        raise InputError(
-            f"No ID in column '{key}' of {name} ({listing(rows, 3)}) is one of the patients ({listing(patients, 3)}). "
-            "IDs must match exactly, in letter case and leading zeros too."
-        )
-    found = (("Patients with no row in", unlabelled), ("IDs that match no patient in", unused))
-    return [f"{what} {name} ({len(which):,}): {listing(which, 200)}." for what, which in found if which]

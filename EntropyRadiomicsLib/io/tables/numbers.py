@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-MISSING = frozenset(("", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "#n/a", "<na>", "-", "–", "—", "?", "."))
+from EntropyRadiomicsLib.io.tables.values import NO_NUMBER
+
 EITHER = ".,"
 """Stands for the decimal mark of a table that uses both."""
 _OTHER = {".": ",", ",": "."}
@@ -63,7 +64,7 @@ def respelled(cells: Sequence[str], table_mark: str | None) -> list[str]:
     chosen, plain = "," if mark == "," else ".", []
     for position, cell in enumerate(cells):
         found = readings(cell)
-        if not found and cell.lower() not in MISSING:
+        if not found and cell.lower() not in NO_NUMBER:
             raise NotANumber(position, "is not a number. Correct it, or leave the cell empty if the value is unknown")
         if len(set(found.values())) > 1 and (mark == EITHER or (mark is None and "," in cell)):
             raise NotANumber(
@@ -76,5 +77,5 @@ def respelled(cells: Sequence[str], table_mark: str | None) -> list[str]:
 
 
 def is_mostly_numbers(cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if cell.lower() not in MISSING]
+    filled = [cell for cell in cells if cell.lower() not in NO_NUMBER]
     return 2 * sum(bool(readings(cell)) for cell in filled) >= len(filled)

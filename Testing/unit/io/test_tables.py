@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.tables.features import find_column, join_labels, read_features, read_table
+from EntropyRadiomicsLib.io.tables.columns import find_column
+from EntropyRadiomicsLib.io.tables.features import read_features, read_table
+from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.write import write_table, write_workbook
 
 CLEAN = "patient,label,mean,count\n007,a,1.5,1200\n07,b,-0.25,\nNA,a,1234.125,3\n"

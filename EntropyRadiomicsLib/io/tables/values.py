@@ -9,7 +9,12 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 
-MISSING_WORDS = ("", "na", "n/a", "nan", "#n/a", "<na>")
+_DASHES = frozenset("-–—−")
+_SPREADSHEET_ERRORS = "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc!"
+MISSING = frozenset(("", *_DASHES, *f"na n/a n.a. nan -nan nat <na> null ? . {_SPREADSHEET_ERRORS}".split()))
+"""The ways to write a missing value, in lower case."""
+NO_NUMBER = MISSING | {"none"}
+"""Where only a number can stand, Python's None is missing too. Among categories, "none" is an answer."""
 
 
 def as_text(cells: pd.Series) -> pd.Series:
@@ -23,13 +28,20 @@ def as_text(cells: pd.Series) -> pd.Series:
     return pd.Series([text(cell) for cell in cells], index=cells.index, name=cells.name, dtype=object)
 
 
-def as_category(cells: pd.Series) -> pd.Series:
-    """As `as_text`, and "" for the usual ways to write a missing value.
+def as_category(cells: pd.Series, known: Collection[str] = ()) -> pd.Series:
+    """As `as_text`, and "" for a missing value. Beside "+", a dash means negative and is kept.
 
     "1.0" is "1": pandas writes a column of whole numbers that way as soon as one of its cells is empty.
+
+    Args:
+        known: The classes, categories or sites of a trained model, which are kept however they are spelt.
     """
-    text = as_text(cells).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
-    return text.mask(text.str.casefold().isin(MISSING_WORDS), "")
+    text = as_text(cells)
+    text = text.where(text.isin(known), text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True))
+    missing = MISSING - {name.casefold() for name in known}
+    if text.str.fullmatch(r"\d?\++").any():
+        missing -= _DASHES
+    return text.mask(text.str.casefold().isin(missing), "")
 
 
 def as_numbers(cells: pd.Series) -> tuple[pd.Series, list[str]]:
@@ -49,14 +61,9 @@ def number_table(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     chosen = table[list(columns)]
     for column in chosen.select_dtypes(exclude=["number", "bool"]):
         chosen[column], words = as_numbers(chosen[column])
-        if words:
+        if words := [word for word in words if word.casefold() not in NO_NUMBER]:
             raise InputError(
                 f"Column '{column}' should hold numbers, but has '{words[0]}'. Correct or empty that cell."
             )
     values = chosen.to_numpy(float, na_value=np.nan)
     return pd.DataFrame(np.where(np.isinf(values), np.nan, values), index=table.index, columns=list(columns))
-
-
-def named(columns: Collection[str], names: Sequence[str]) -> list[str]:
-    """The columns that have one of these lower-case names, in any letter case."""
-    return [column for name in names for column in columns if str(column).strip().casefold() == name]
