@@ -9,18 +9,24 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.workers import Workers
-from EntropyRadiomicsLib.learning import final, methods, tables
+from EntropyRadiomicsLib.learning import final, methods
 from EntropyRadiomicsLib.learning.cautions import cautions
-from EntropyRadiomicsLib.learning.configurations import HEADLINE, searches
-from EntropyRadiomicsLib.learning.external import shared_with
-from EntropyRadiomicsLib.learning.folds import held_out, members
-from EntropyRadiomicsLib.learning.metrics import area_difference, performance
-from EntropyRadiomicsLib.learning.model import TrainedModel
-from EntropyRadiomicsLib.learning.nested import CrossValidation, Outcome, cross_validate
-from EntropyRadiomicsLib.learning.permutation import permutation_test
-from EntropyRadiomicsLib.learning.results import Performance, StudyData, StudyResult
-from EntropyRadiomicsLib.learning.sample import Units, predictor_table, sample_of
-from EntropyRadiomicsLib.learning.training import Training, fitting
+from EntropyRadiomicsLib.learning.data.matrix import Units, predictor_table, sample_of
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import (
+    ClassPerformance,
+    area_difference,
+    performance,
+)
+from EntropyRadiomicsLib.learning.results import StudyResult
+from EntropyRadiomicsLib.learning.validation import summaries
+from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
+from EntropyRadiomicsLib.learning.validation.external import shared_with
+from EntropyRadiomicsLib.learning.validation.folds import held_out, members
+from EntropyRadiomicsLib.learning.validation.nested import CrossValidation, Outcome, cross_validate
+from EntropyRadiomicsLib.learning.validation.permutation import permutation_test
+from EntropyRadiomicsLib.learning.validation.training import Training, fitting
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
 
@@ -57,7 +63,7 @@ def analyse(
         choice = validation.final_choice(search)
         training = Training(sample, patients, validation.shares, settings)
         model = final.final_model(data, protocol, validation, training, search, choice)
-        importance = tables.importance(validation, training, search, choice)
+        importance = summaries.importance(validation, training, search, choice)
         tests = _tests(data, validation, model, external)
     units = sample.units.of(validation.validated)
     performances = {
@@ -71,12 +77,12 @@ def analyse(
         headline=headline,
         final_model=description,
         tests=tests,
-        grid=tables.grid(validation, search, outcomes[HEADLINE].choices),
+        grid=summaries.grid(validation, search, outcomes[HEADLINE].choices),
         importance=importance,
-        stability=tables.stability(validation, search, outcomes[HEADLINE].choices),
+        stability=summaries.stability(validation, search, outcomes[HEADLINE].choices),
         alternatives=performances,
         comparisons=_comparisons(units, outcomes, [name for name, part in found.items() if part != search]),
-        subset_sizes=tables.subset_sizes(validation, search),
+        subset_sizes=summaries.subset_sizes(validation, search),
         permutation=permutation,
         permutation_p=permutation_p,
         explanation=final.explain(data, validation, model, workers),
@@ -99,8 +105,8 @@ def _check_repeats(settings: AnalysisSettings, repeats: Sequence[pd.DataFrame]) 
 
 def _tests(
     data: StudyData, validation: CrossValidation, model: TrainedModel, external: StudyData | None
-) -> dict[str, Performance]:
-    def test(design: str, cohort: StudyData, rows: pd.Index) -> Performance:
+) -> dict[str, ClassPerformance]:
+    def test(design: str, cohort: StudyData, rows: pd.Index) -> ClassPerformance:
         table = predictor_table(cohort)
         if model.site_column and cohort.site is not None:
             table[model.site_column] = cohort.site

@@ -10,10 +10,10 @@ from scipy.stats import chi2_contingency
 
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.values import as_text
-from EntropyRadiomicsLib.learning.combat import MIN_SITE_PATIENTS
-from EntropyRadiomicsLib.learning.domain import sequence_of
-from EntropyRadiomicsLib.learning.model import TrainedModel
-from EntropyRadiomicsLib.learning.results import StudyData
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.model.domain import sequence_of
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.learning.steps.combat import MIN_SITE_PATIENTS
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 
 FEW_PATIENTS = 10

@@ -12,20 +12,22 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.workers import Workers
-from EntropyRadiomicsLib.learning.arrays import Integers
-from EntropyRadiomicsLib.learning.choice import Choice
-from EntropyRadiomicsLib.learning.configurations import Configuration
-from EntropyRadiomicsLib.learning.domain import domain_of, sequence_of
-from EntropyRadiomicsLib.learning.ensemble import Ensemble
-from EntropyRadiomicsLib.learning.fingerprints import fingerprints
-from EntropyRadiomicsLib.learning.folds import members
-from EntropyRadiomicsLib.learning.model import TrainedModel
-from EntropyRadiomicsLib.learning.nested import CrossValidation
-from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS, Explanation, Performance, StudyData
-from EntropyRadiomicsLib.learning.sample import predictor_table
-from EntropyRadiomicsLib.learning.shapley import shapley_values, strongest
-from EntropyRadiomicsLib.learning.training import Training
+from EntropyRadiomicsLib.learning.data.matrix import predictor_table
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.explain.shapley import shapley_values, strongest
+from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
+from EntropyRadiomicsLib.learning.model.ensemble import Ensemble
+from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS, Explanation
+from EntropyRadiomicsLib.learning.validation.choice import Choice
+from EntropyRadiomicsLib.learning.validation.configurations import Configuration
+from EntropyRadiomicsLib.learning.validation.folds import members
+from EntropyRadiomicsLib.learning.validation.nested import CrossValidation
+from EntropyRadiomicsLib.learning.validation.training import Training
 from EntropyRadiomicsLib.protocol.model import Protocol
+from EntropyRadiomicsLib.stats.arrays import Integers
 
 BACKGROUND_ROWS = 12
 EXPLAINED_AT_ONCE = 25
@@ -81,10 +83,10 @@ def final_model(
     )
 
 
-def summary(headline: Performance, tests: dict[str, Performance], description: str) -> dict[str, Any]:
+def summary(headline: ClassPerformance, tests: dict[str, ClassPerformance], description: str) -> dict[str, Any]:
     """What a model says of itself. An undefined measure is None."""
 
-    def measures(found: Performance) -> dict[str, Any]:
+    def measures(found: ClassPerformance) -> dict[str, Any]:
         estimates = {"auc": found.auc, "accuracy": found.accuracy, "balanced_accuracy": found.balanced_accuracy}
         return {
             "design": found.design,

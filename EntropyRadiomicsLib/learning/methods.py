@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.learning.choice import Choice
-from EntropyRadiomicsLib.learning.configurations import (
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.learning.validation.choice import Choice
+from EntropyRadiomicsLib.learning.validation.configurations import (
     ALL_IMAGE_TYPES,
     CLASSIFIER_NAMES,
     HEADLINE,
     SELECTOR_NAMES,
     Configuration,
 )
-from EntropyRadiomicsLib.learning.model import TrainedModel
-from EntropyRadiomicsLib.learning.nested import CrossValidation
-from EntropyRadiomicsLib.learning.results import StudyData
-from EntropyRadiomicsLib.learning.training import Training
+from EntropyRadiomicsLib.learning.validation.nested import CrossValidation
+from EntropyRadiomicsLib.learning.validation.training import Training
 
 FEATURE_SETS = {
     "classic": "classic features",

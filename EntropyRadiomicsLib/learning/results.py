@@ -3,77 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+
 OTHER_PREDICTORS = "other predictors"
-
-
-class Estimate(NamedTuple):
-    """A value and its 95% interval over patients."""
-
-    value: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class StudyData:
-    """The labelled rows of a feature table. Every member has the same row index as that table.
-
-    Attributes:
-        label_column: The name of the column that `labels` came from.
-        features: The radiomic predictors as floats, NaN where undefined.
-        covariates: The clinical predictors, numeric or text. It may have no columns.
-        size: The columns that state a region's size. It may have no columns.
-        units: What gets one prediction: the patient, or the patient's lesion where a patient has several labels.
-        exclusions: One line for each thing that was left out: `what`, `count`, `reason`.
-        diagnostics: The table's columns of size, spacing and modality, which a model compares new cases with.
-    """
-
-    label_column: str
-    classes: tuple[str, ...]
-    patients: pd.Series
-    labels: pd.Series
-    units: pd.Series
-    features: pd.DataFrame
-    covariates: pd.DataFrame
-    size: pd.DataFrame
-    site: pd.Series | None
-    exclusions: pd.DataFrame
-    diagnostics: pd.DataFrame = field(default_factory=pd.DataFrame)
-
-
-@dataclass(frozen=True)
-class Performance:
-    """How predictions for unseen patients compare with their labels.
-
-    Attributes:
-        design: How the patients were kept unseen, as a phrase: "nested 5-fold cross-validation".
-        predictions: `patient`, `label`, `predicted`, `p_<class>`; one row a unit. Where labels are per lesion, also
-            `lesion`.
-        auc: With more than two classes, the macro one-vs-rest mean.
-        per_class: `class`, `count`, and `sensitivity`, `specificity`, `precision` and `auc`, each with `_low`, `_high`.
-        confusion: Counts, with true classes as the index and predicted ones as the columns.
-        roc: One-vs-rest curves: `class`, `false_positive_rate`, `true_positive_rate`.
-        calibration: `class`, `predicted`, `observed`, `count`.
-        decision_curve: `class`, `threshold`, `net_benefit`, `treat_all`.
-    """
-
-    design: str
-    predictions: pd.DataFrame
-    auc: Estimate
-    accuracy: Estimate
-    balanced_accuracy: Estimate
-    brier: float
-    per_class: pd.DataFrame
-    confusion: pd.DataFrame
-    roc: pd.DataFrame
-    calibration: pd.DataFrame
-    decision_curve: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -119,13 +57,13 @@ class StudyResult:
     """
 
     data: StudyData
-    headline: Performance
+    headline: ClassPerformance
     final_model: str
-    tests: dict[str, Performance] = field(default_factory=dict)
+    tests: dict[str, ClassPerformance] = field(default_factory=dict)
     grid: pd.DataFrame = field(default_factory=pd.DataFrame)
     importance: pd.DataFrame = field(default_factory=pd.DataFrame)
     stability: pd.DataFrame = field(default_factory=pd.DataFrame)
-    alternatives: dict[str, Performance] = field(default_factory=dict)
+    alternatives: dict[str, ClassPerformance] = field(default_factory=dict)
     comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
     subset_sizes: pd.DataFrame = field(default_factory=pd.DataFrame)
     permutation: tuple[float, ...] = ()

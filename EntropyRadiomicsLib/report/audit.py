@@ -7,7 +7,8 @@ import pandas as pd
 from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.extraction.catalogue import describe, families
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.learning.results import StudyData, StudyResult
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.importance import final_importance
 from EntropyRadiomicsLib.report.tables import Table, first_of
 from EntropyRadiomicsLib.report.wording import listed

@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 
 from EntropyRadiomicsLib.core.wording import counted
-from EntropyRadiomicsLib.learning.results import Estimate, Performance, StudyResult
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.wording import interval, listed, p_phrase, scores, unit_name
+from EntropyRadiomicsLib.stats.intervals import Estimate
 
 RESEARCH_ONLY = "For research use only: this model is not for decisions about patients."
 SYNTHETIC = "These lesions are synthetic. The study shows how the software works, and says nothing about any disease."
@@ -159,7 +161,7 @@ def _entropy(result: StudyResult) -> str:
     return text
 
 
-def _test(name: str, test: Performance) -> str:
+def _test(name: str, test: ClassPerformance) -> str:
     patients = counted(test.predictions["patient"].nunique(), f"{name} patient")
     accuracy = interval(*test.accuracy, percent=True)
     if math.isnan(test.auc.value):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.results import StudyData, StudyResult
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.stats.baseline import baseline_table
 from EntropyRadiomicsLib.stats.clusters import metric_clusters
 from EntropyRadiomicsLib.stats.correlation import label_correlations

@@ -9,7 +9,8 @@ from EntropyRadiomicsLib.core.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, par
 from EntropyRadiomicsLib.core.version import VERSION
 from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.learning.results import StudyData, StudyResult
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings

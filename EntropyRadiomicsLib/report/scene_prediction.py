@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from EntropyRadiomicsLib.extraction.catalogue import describe
-from EntropyRadiomicsLib.learning.model import TrainedModel
-from EntropyRadiomicsLib.learning.results import Performance
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
 from EntropyRadiomicsLib.report import scene
 from EntropyRadiomicsLib.report.scene import Chart, Page
 from EntropyRadiomicsLib.report.scene_study import performance_tables, roc_chart
@@ -44,7 +44,7 @@ def _figures(summary: dict[str, Any]) -> str:
 
 
 def prediction_page(
-    predictions: pd.DataFrame, model: TrainedModel, warnings: Sequence[str], validation: Performance | None
+    predictions: pd.DataFrame, model: TrainedModel, warnings: Sequence[str], validation: ClassPerformance | None
 ) -> Page:
     verdicts = _verdicts(predictions, model.classes)
     reasons = _contributions(predictions)

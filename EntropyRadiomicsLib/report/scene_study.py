@@ -7,7 +7,8 @@ from dataclasses import replace
 import pandas as pd
 
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.learning.results import Performance, StudyResult
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report import scene, tables
 from EntropyRadiomicsLib.report.conclusion import conclusion
 from EntropyRadiomicsLib.report.importance import final_importance
@@ -48,7 +49,7 @@ def study_page(result: StudyResult, table: FeatureTable, *, synthetic: bool = Fa
     return Page(sentences[:lead], scene.shortened(warnings, "Notes"), shown, charts, details=sentences[lead:])
 
 
-def performance_tables(performance: Performance, unit: str, suffix: str = "") -> list[Table]:
+def performance_tables(performance: ClassPerformance, unit: str, suffix: str = "") -> list[Table]:
     confusion = performance.confusion.add_prefix("Predicted ").rename_axis("True class").reset_index()
     return [
         _from_report(f"Metrics by class{suffix}", tables.class_table(performance, unit)),
@@ -56,7 +57,7 @@ def performance_tables(performance: Performance, unit: str, suffix: str = "") ->
     ]
 
 
-def roc_chart(performance: Performance, suffix: str = "") -> Chart:
+def roc_chart(performance: ClassPerformance, suffix: str = "") -> Chart:
     """Each class against the rest. Of two classes, the second's curve says all."""
     aucs = performance.per_class.set_index("class")["auc"].dropna()
     series = []

@@ -8,7 +8,8 @@ from typing import Any
 
 from EntropyRadiomicsLib.core.version import versions
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.learning.results import Performance, StudyResult
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.conclusion import conclusion
 from EntropyRadiomicsLib.report.wording import unit_name
 
@@ -43,7 +44,7 @@ def results_json(result: StudyResult, *, protocol: str, table: FeatureTable, syn
     return _strict_json(summary)
 
 
-def performance_json(performance: Performance) -> str:
+def performance_json(performance: ClassPerformance) -> str:
     """One test of a model, with the keys that results.json has for it."""
     return _strict_json({"format": FORMAT, "classes": list(performance.confusion.index), **_performance(performance)})
 
@@ -53,7 +54,7 @@ def _strict_json(content: dict[str, Any]) -> str:
     return json.dumps(_without_nan(content), indent=2, allow_nan=False) + "\n"
 
 
-def _performance(performance: Performance) -> dict[str, Any]:
+def _performance(performance: ClassPerformance) -> dict[str, Any]:
     return {
         "patients": performance.predictions["patient"].nunique(),
         "design": performance.design,

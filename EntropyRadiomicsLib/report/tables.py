@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from EntropyRadiomicsLib.core.names import DIAGNOSTICS
-from EntropyRadiomicsLib.learning.results import Performance, StudyResult
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.description import GRID_METRICS, Description
 from EntropyRadiomicsLib.report.wording import MISSING, interval, model_title, p_value, unit_name
 
@@ -34,7 +35,7 @@ def first_of(shown: int, total: int, sheet: str) -> str:
     return f" The first {shown} of {total:,} are shown; results.xlsx has all, under “{sheet}”." * (total > shown)
 
 
-def class_table(performance: Performance, unit: str) -> Table:
+def class_table(performance: ClassPerformance, unit: str) -> Table:
     rows = [
         [row["class"], f"{row['count']:,}"]
         + [
@@ -66,7 +67,7 @@ def model_table(result: StudyResult) -> Table:
     return Table("Each model", ["Model", "AUC", "Accuracy", "Sensitivity", "Specificity"], rows, note)
 
 
-def _over_classes(performance: Performance, metric: str) -> str:
+def _over_classes(performance: ClassPerformance, metric: str) -> str:
     return ", ".join(f"{share:.0%}" if pd.notna(share) else MISSING for share in performance.per_class[metric])
 
 

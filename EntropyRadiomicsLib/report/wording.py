@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from EntropyRadiomicsLib.learning.results import StudyData
+from EntropyRadiomicsLib.learning.data.study import StudyData
 
 MISSING = "–"
 _MODELS = {

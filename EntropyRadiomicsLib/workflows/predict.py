@@ -16,9 +16,10 @@ from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.write import write_table
-from EntropyRadiomicsLib.learning.model import TrainedModel
-from EntropyRadiomicsLib.learning.results import Estimate, Performance
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
 from EntropyRadiomicsLib.report.summary import performance_json
+from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.extract import measure_cases
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import (
@@ -44,7 +45,7 @@ class Scored:
     predictions: pd.DataFrame
     failures: list[str]
     warnings: list[str]
-    validation: Performance | None
+    validation: ClassPerformance | None
 
     @property
     def validation_text(self) -> str:

@@ -19,7 +19,7 @@ from EntropyRadiomicsLib.io.cohort.table import Cohort, read_cohort, source_kind
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.write import check_table_path
-from EntropyRadiomicsLib.learning.data import ROW_NAMES, SITE_NAMES
+from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, SITE_NAMES
 from EntropyRadiomicsLib.protocol import Protocol
 
 Item = TypeVar("Item")

@@ -15,9 +15,10 @@ from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.learning.analysis import analyse
-from EntropyRadiomicsLib.learning.provenance import Provenance, shared_segments
-from EntropyRadiomicsLib.learning.results import Estimate, StudyResult
+from EntropyRadiomicsLib.learning.model.provenance import Provenance, shared_segments
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, protocol_yaml
+from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.predict import Model
 from EntropyRadiomicsLib.workflows.progress import shown

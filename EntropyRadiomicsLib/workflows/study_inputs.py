@@ -16,8 +16,8 @@ from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
-from EntropyRadiomicsLib.learning.data import check_labels, site_column, study_data
-from EntropyRadiomicsLib.learning.results import StudyData
+from EntropyRadiomicsLib.learning.data.roles import check_labels, site_column, study_data
+from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.workflows.sources import (

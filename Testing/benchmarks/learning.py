@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from EntropyRadiomicsLib.learning.encoding import encode
-from EntropyRadiomicsLib.learning.model import TrainedModel
-from EntropyRadiomicsLib.learning.shapley import shapley_values
+from EntropyRadiomicsLib.learning.data.encoding import encode
+from EntropyRadiomicsLib.learning.explain.shapley import shapley_values
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
 from Testing.unit.learning import cohorts
 from Testing.unit.learning.cohorts import cohort, feature_names, jittered, protocol, validated

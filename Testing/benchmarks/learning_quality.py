@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.metrics import area_difference
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import area_difference
 from Testing.shared_data import DATA
 from Testing.unit.learning.cohorts import (
     PRESETS,

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from EntropyRadiomicsLib.learning.encoding import encode
-from EntropyRadiomicsLib.learning.shapley import shapley_values
+from EntropyRadiomicsLib.learning.data.encoding import encode
+from EntropyRadiomicsLib.learning.explain.shapley import shapley_values
 from Testing.unit.learning.cohorts import cohort, feature_names, light, run, validated
 from Testing.unit.learning.twin import comparable_protocol, grid_search_predictions
 

@@ -7,7 +7,8 @@ from functools import partial
 
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.results import Performance, StudyResult
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.charts.chart import Chart
 from EntropyRadiomicsLib.report.description import GRID_METRICS
 from EntropyRadiomicsLib.report.plots import performance as plots
@@ -36,11 +37,11 @@ def _one_side(table: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
     return table[table["class"] == classes[1]] if both else table
 
 
-def _curves(performance: Performance, classes: Sequence[str]) -> pd.DataFrame:
+def _curves(performance: ClassPerformance, classes: Sequence[str]) -> pd.DataFrame:
     return _one_side(performance.roc, classes).merge(performance.per_class[["class", "auc"]], on="class")
 
 
-def _discrimination(result: StudyResult, performance: Performance, section: str, test: str) -> Iterator[Chart]:
+def _discrimination(result: StudyResult, performance: ClassPerformance, section: str, test: str) -> Iterator[Chart]:
     classes, cohort = result.data.classes, test and f", {test} test"
     if not performance.roc.empty:
         caption = "Each class against the rest. " * (len(classes) > 2)
@@ -52,7 +53,7 @@ def _discrimination(result: StudyResult, performance: Performance, section: str,
     yield Chart(section, f"confusion {test}", f"Confusion matrix{cohort}", caption, counts, plots.confusion)
 
 
-def _probabilities(result: StudyResult, performance: Performance, section: str, test: str) -> Iterator[Chart]:
+def _probabilities(result: StudyResult, performance: ClassPerformance, section: str, test: str) -> Iterator[Chart]:
     classes, cohort = result.data.classes, test and f", {test} test"
     if not performance.calibration.empty:
         yield Chart(

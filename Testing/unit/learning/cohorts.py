@@ -5,13 +5,13 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.learning.analysis import analyse
-from EntropyRadiomicsLib.learning.arrays import moments
-from EntropyRadiomicsLib.learning.configurations import HEADLINE, searches
-from EntropyRadiomicsLib.learning.data import study_data
-from EntropyRadiomicsLib.learning.metrics import performance
-from EntropyRadiomicsLib.learning.nested import cross_validate
-from EntropyRadiomicsLib.learning.sample import Rows, sample_of
+from EntropyRadiomicsLib.learning.data.matrix import Rows, sample_of
+from EntropyRadiomicsLib.learning.data.roles import study_data
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import performance
+from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
+from EntropyRadiomicsLib.learning.validation.nested import cross_validate
 from EntropyRadiomicsLib.protocol.loading import load_protocol
+from EntropyRadiomicsLib.stats.arrays import moments
 
 PRESETS = ("default", "nsclc-mri", "nsclc-ct", "glioblastoma-subregions", "prostate-mpmri", "ground-glass-ct")
 QUICK = {"classifiers": [{"method": "logistic"}], "comparisons": [], "explained_rows": 0, "validation": {"repeats": 1}}

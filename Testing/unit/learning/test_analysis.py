@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.learning.permutation import shuffled_labels
+from EntropyRadiomicsLib.learning.validation.permutation import shuffled_labels
 from Testing.unit.learning.cohorts import (
     PRESETS,
     cohort,

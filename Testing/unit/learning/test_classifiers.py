@@ -10,10 +10,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from EntropyRadiomicsLib.learning import classifiers, forest
-from EntropyRadiomicsLib.learning.classifiers import Trainer
-from EntropyRadiomicsLib.learning.predictors import SVM_SLOPE, kernel_matrix
-from EntropyRadiomicsLib.learning.training import fitting
+from EntropyRadiomicsLib.learning.estimators import classifiers, forest
+from EntropyRadiomicsLib.learning.estimators.classifiers import Trainer
+from EntropyRadiomicsLib.learning.estimators.predictors import SVM_SLOPE, kernel_matrix
+from EntropyRadiomicsLib.learning.validation.training import fitting
 from Testing.unit.learning.cohorts import prepared_rows
 
 NEW = np.random.default_rng(9).normal(size=(40, 6))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.learning.data import check_labels, study_data
+from EntropyRadiomicsLib.learning.data.roles import check_labels, study_data
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from Testing.unit.learning.cohorts import cohort, feature_names
 

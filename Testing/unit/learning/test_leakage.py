@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from EntropyRadiomicsLib.learning import nested
-from EntropyRadiomicsLib.learning.training import Training
+from EntropyRadiomicsLib.learning.validation import nested
+from EntropyRadiomicsLib.learning.validation.training import Training
 from Testing.unit.learning.cohorts import (
     PRESETS,
     chance_figures,

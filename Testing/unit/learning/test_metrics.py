@@ -3,11 +3,11 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics as reference
 
-from EntropyRadiomicsLib.learning.intervals import rate_estimate
-from EntropyRadiomicsLib.learning.metrics import area_difference, fold_scores, performance
-from EntropyRadiomicsLib.learning.sample import Units
+from EntropyRadiomicsLib.learning.data.matrix import Units
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import area_difference, fold_scores, performance
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.icc import icc
+from EntropyRadiomicsLib.stats.intervals import rate_estimate
 
 
 def scored(classes, count=90, effect=1.0, seed=0):

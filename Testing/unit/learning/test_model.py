@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.learning import model_file
-from EntropyRadiomicsLib.learning.model import TrainedModel
+from EntropyRadiomicsLib.learning.model import file as model_file
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.protocol.loading import load_protocol
 from Testing.unit.learning.cohorts import cohort, every_part, feature_names, quick, run
 
@@ -76,7 +76,7 @@ def test_a_format_1_model_from_scikit_learn_1_7_gives_its_recorded_probabilities
 
 def test_predicting_does_not_import_scikit_learn():
     script = (
-        "import sys, pandas; from EntropyRadiomicsLib.learning.model import TrainedModel;"
+        "import sys, pandas; from EntropyRadiomicsLib.learning.model.trained import TrainedModel;"
         "TrainedModel.load(sys.argv[1]).predict_table(pandas.read_csv(sys.argv[2])); sys.exit('sklearn' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, FIXTURES / "format-1.ermodel", FIXTURES / "format-1.csv"], check=True)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import skew
 
-from EntropyRadiomicsLib.learning.arrays import quantiles
-from EntropyRadiomicsLib.learning.combat import fit_combat
-from EntropyRadiomicsLib.learning.preparation import fit_preparation
+from EntropyRadiomicsLib.learning.steps.combat import fit_combat
+from EntropyRadiomicsLib.learning.steps.preparation import fit_preparation
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.stats.arrays import quantiles
 from Testing.unit.learning.cohorts import prepared_rows
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.feature_selection import f_classif
 
-from EntropyRadiomicsLib.learning import floating
-from EntropyRadiomicsLib.learning.selection import explained_variance, select, uncorrelated
-from EntropyRadiomicsLib.learning.smote import oversample
+from EntropyRadiomicsLib.learning.steps import floating
+from EntropyRadiomicsLib.learning.steps.selection import explained_variance, select, uncorrelated
+from EntropyRadiomicsLib.learning.steps.smote import oversample
 from EntropyRadiomicsLib.protocol.analysis import Selector
 from Testing.unit.learning.cohorts import prepared_rows
 

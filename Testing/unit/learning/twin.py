@@ -10,9 +10,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
-from EntropyRadiomicsLib.learning.forest import gini_importance
-from EntropyRadiomicsLib.learning.predictors import SVM_SLOPE
-from EntropyRadiomicsLib.learning.sample import Rows
+from EntropyRadiomicsLib.learning.data.matrix import Rows
+from EntropyRadiomicsLib.learning.estimators.forest import gini_importance
+from EntropyRadiomicsLib.learning.estimators.predictors import SVM_SLOPE
 from Testing.unit.learning.cohorts import protocol
 
 

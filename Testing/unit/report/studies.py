@@ -8,10 +8,10 @@ from scipy.special import softmax
 
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.learning.data import study_data
-from EntropyRadiomicsLib.learning.metrics import area_difference, performance
+from EntropyRadiomicsLib.learning.data.matrix import sample_of
+from EntropyRadiomicsLib.learning.data.roles import study_data
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import area_difference, performance
 from EntropyRadiomicsLib.learning.results import Explanation, StudyResult
-from EntropyRadiomicsLib.learning.sample import sample_of
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.report.description import GRID_METRICS
 from EntropyRadiomicsLib.report.folder import write_report

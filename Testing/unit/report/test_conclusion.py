@@ -6,9 +6,9 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from EntropyRadiomicsLib.learning.results import Estimate
 from EntropyRadiomicsLib.report.conclusion import RESEARCH_ONLY, SYNTHETIC, conclusion, verdict
 from EntropyRadiomicsLib.report.wording import interval, listed
+from EntropyRadiomicsLib.stats.intervals import Estimate
 from Testing.unit.report.studies import feature_table, full_result
 
 

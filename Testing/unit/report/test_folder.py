@@ -17,11 +17,11 @@ from PIL import Image
 
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.tables.features import read_features, read_table
-from EntropyRadiomicsLib.learning.results import Estimate
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.report import folder as report_folder
 from EntropyRadiomicsLib.report.overlays import Overlay
 from EntropyRadiomicsLib.report.summary import performance_json
+from EntropyRadiomicsLib.stats.intervals import Estimate
 from Testing.unit.report.studies import bare_result, feature_table, full_result, write
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -1,0 +1,1 @@
+"""From a feature table to the arrays that a study learns from."""

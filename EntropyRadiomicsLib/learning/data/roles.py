@@ -1,0 +1,148 @@
+"""From a feature table to a study's rows: which columns predict, and what is left out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.names import DIAGNOSTICS, SHAPE_FAMILIES, parse
+from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.io.tables.columns import find_column, named
+from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text, number_table
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.data.units import check_classes, check_labels, label_units
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+
+__all__ = ["check_labels", "site_column", "study_data"]
+
+SITE_NAMES = ("site", "centre", "center", "institution", "hospital")
+ROW_NAMES = ("lesion", "segment", "slice")
+DIAGNOSTIC = re.compile(rf"{DIAGNOSTICS}(?:(?P<sequence>.+)_)?(?P<what>size|spacing_[xyz]|modality)")
+_SHAPE_SIZES = ("MeshVolume", "VoxelVolume", "MeshSurface", "PixelSurface")
+_FOREIGN_SIZE = re.compile(
+    r"(.*[_. ])?(total|tumou?r|lesion)?(volume|area)([_. ]?(cc|ml|[cm]m[23]|count))?", re.IGNORECASE
+)
+_RATIO = re.compile(r"[_. ](to|per)[_. ]|surface[_. ]volume|ratio", re.IGNORECASE)
+_UNNAMED = re.compile(r"(Unnamed: \d+)?")
+
+Exclusion = tuple[str, int, str]
+
+
+def study_data(
+    table: pd.DataFrame,
+    *,
+    label: str,
+    patient: str = "patient",
+    covariates: Sequence[str] = (),
+    site: str | None = None,
+    settings: AnalysisSettings,
+    training: bool = True,
+) -> StudyData:
+    """The labelled rows of a feature table, with each column in its role.
+
+    Args:
+        site: The column that names each row's site. By default, one that has a name of `SITE_NAMES`.
+        training: False for a cohort that only tests a model, and so may have small or absent classes.
+    """
+    if table.columns.has_duplicates:
+        raise InputError(
+            f"Columns repeat: {listing(table.columns[table.columns.duplicated()])}. Rename or remove them."
+        )
+    table = table.rename(columns=str) if table.index.is_unique else table.rename(columns=str).reset_index(drop=True)
+    columns = list(table.columns)
+    label, patient = find_column(columns, label), find_column(columns, patient)
+    covariates = list(dict.fromkeys(find_column(columns, name) for name in covariates))
+    site = site_column(columns, site, label, settings if training else None)
+    if label == patient or {label, patient} & set(covariates):
+        raise InputError("The label, the patient and the covariates must be different columns.")
+
+    labelled = as_category(table[label]) != ""
+    exclusions = [("rows", int((~labelled).sum()), f"no label in column '{label}'")]
+    table = table[labelled]
+    patients, labels = as_text(table[patient]), as_category(table[label])
+    units = label_units(patients, labels, table, settings)
+    if training:
+        check_classes(patients, labels, settings)
+
+    features = _features(table, {label, patient, site or "", *covariates, *named(table, ROW_NAMES)}, exclusions)
+    measured = features.notna().any(axis=1)
+    exclusions.append(("rows", int((~measured).sum()), "no feature has a value"))
+    table, patients, labels = table[measured], patients[measured], labels[measured]
+    if training and not measured.all():
+        check_classes(patients, labels, settings)
+    diagnostics = table[[column for column in columns if DIAGNOSTIC.fullmatch(column)]]
+    return StudyData(
+        label_column=label,
+        classes=tuple(sorted(set(labels))),
+        patients=patients,
+        labels=labels,
+        units=units[measured],
+        features=features[measured],
+        covariates=pd.DataFrame({name: _covariate(table[name]) for name in covariates}, index=table.index),
+        size=_size(diagnostics, features[measured]),
+        site=None if site is None else as_category(table[site]),
+        exclusions=pd.DataFrame([line for line in exclusions if line[1]], columns=["what", "count", "reason"]),
+        diagnostics=diagnostics,
+    )
+
+
+def site_column(columns: Sequence[str], site: str | None, label: str, settings: AnalysisSettings | None) -> str | None:
+    """The column of sites, if there is one. Settings that need one are refused without it."""
+    usual = [column for column in named(columns, SITE_NAMES) if column != label]
+    found = find_column(columns, site) if site else next(iter(usual), None)
+    if found is None and settings is not None:
+        if settings.combat:
+            raise InputError("ComBat needs each row's site. Add a `site` column, or turn `analysis.combat` off.")
+        if settings.validation.design == "leave-one-site-out":
+            raise InputError("Leaving one site out needs two or more sites. Add a `site` column.")
+    return found
+
+
+def _features(table: pd.DataFrame, reserved: set[str], exclusions: list[Exclusion]) -> pd.DataFrame:
+    """Columns with PyRadiomics-style names if there are any, or else every numeric one."""
+    free = [column for column in table.columns if column not in reserved and not column.startswith(DIAGNOSTICS)]
+    predictors = [column for column in free if parse(column)]
+    reason = "not named as features or as covariates"
+    if not predictors:
+        predictors = [column for column in free if not _UNNAMED.fullmatch(column) and _is_numeric(table[column])]
+        reason = "not numeric, or unnamed"
+    others = sorted(set(free) - set(predictors), key=free.index)
+    exclusions.append(("columns", len(others), f"{reason}: {listing(others)}"))
+    features = number_table(table, predictors)
+    empty = features.columns[features.isna().all()]
+    exclusions.append(("features", len(empty), f"undefined in every row: {listing(empty)}"))
+    if len(empty) == len(predictors):
+        raise InputError("The table has no feature with a value. Give a table of numeric features, or a cohort.")
+    return features.drop(columns=empty)
+
+
+def _is_numeric(cells: pd.Series) -> bool:
+    """True also for numbers with a stray word, which is then refused rather than dropped unseen."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return True
+    numbers, words = as_numbers(cells)
+    return bool(numbers.count() > 9 * len(words))
+
+
+def _covariate(cells: pd.Series) -> pd.Series:
+    """Floats, or else text with None where missing. Many different numbers among words are refused."""
+    numbers, words = as_numbers(cells)
+    if not words or numbers.nunique() > 10:
+        return number_table(cells.to_frame(), [str(cells.name)]).iloc[:, 0]
+    text = as_category(cells)
+    return text.mask(text == "", None)
+
+
+def _size(diagnostics: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
+    if measured := [column for column in diagnostics.columns if column.endswith("_size")]:
+        return number_table(diagnostics, measured).dropna(axis=1, how="all")
+    return features[[column for column in features.columns if _states_size(column)]]
+
+
+def _states_size(column: str) -> bool:
+    if name := parse(column):
+        return name.family in SHAPE_FAMILIES and name.name in _SHAPE_SIZES and not name.ring
+    return bool(_FOREIGN_SIZE.fullmatch(column)) and not _RATIO.search(column)

@@ -1,0 +1,1 @@
+"""Which predictors a model relies on."""

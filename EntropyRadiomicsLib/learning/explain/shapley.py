@@ -1,0 +1,55 @@
+"""SHAP values of a model's probabilities, by sampling orders of the predictors (Štrumbelj and Kononenko, 2014).
+
+Each order is also walked backwards, which makes it exact for all effects of one or two predictors. The values of a
+row always add up to its probability less the baseline.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers
+
+Function = Callable[[Floats], Floats]
+MAX_NAMED = 30
+BLOCK_CELLS = 4_000_000
+
+
+def strongest(function: Function, rows: Floats, columns: list[Integers]) -> Integers:
+    """The `MAX_NAMED` predictors that move the probabilities most when swapped between these rows, strongest first.
+
+    Args:
+        columns: Each predictor's columns; a categorical one has several.
+    """
+    plain, effects = function(rows), []
+    step = max(1, BLOCK_CELLS // rows.size)
+    for start in range(0, len(columns), step):
+        altered = np.tile(rows, (len(columns[start : start + step]), 1, 1))
+        for copy, swapped in zip(altered, columns[start : start + step], strict=True):
+            copy[:, swapped] = np.roll(rows[:, swapped], 1, axis=0)
+        changed = function(altered.reshape(-1, rows.shape[1])).reshape(len(altered), *plain.shape)
+        effects += np.abs(changed - plain).sum(axis=(1, 2)).tolist()
+    return np.negative(effects).argsort(kind="stable")[:MAX_NAMED]
+
+
+def shapley_values(function: Function, rows: Floats, background: Floats, players: Integers, seed: int) -> Floats:
+    """Rows × players × classes, with one order for each background row.
+
+    Args:
+        players: For each column, the number of the player that it belongs to.
+    """
+    count = int(players.max()) + 1
+    random = np.random.default_rng(seed)
+    step = max(1, BLOCK_CELLS // ((count + 1) * len(players)))
+    total = np.zeros((len(rows), count, function(background[:1]).shape[1]))
+    for reference in background:
+        order = random.permutation(count)
+        for turns in (order, count - 1 - order):
+            taken = turns[players] < np.arange(count + 1)[:, None]
+            for start in range(0, len(rows), step):
+                walks = np.where(taken, rows[start : start + step, None], reference)
+                along = function(walks.reshape(-1, len(players))).reshape(len(walks), count + 1, -1)
+                total[start : start + step] += np.diff(along, axis=1)[:, turns]
+    return total / (2 * len(background))

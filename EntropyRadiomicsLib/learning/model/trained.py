@@ -1,0 +1,228 @@
+"""A trained model: from a feature table to probabilities, with reasons and warnings. It needs no scikit-learn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.names import parse
+from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.io.tables.columns import find_column, match_column, named
+from EntropyRadiomicsLib.io.tables.values import as_category, as_text
+from EntropyRadiomicsLib.learning.data.encoding import Input, encode
+from EntropyRadiomicsLib.learning.data.matrix import units_of
+from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES
+from EntropyRadiomicsLib.learning.data.units import label_units, lesion_names, spelt_as
+from EntropyRadiomicsLib.learning.explain.shapley import shapley_values
+from EntropyRadiomicsLib.learning.model.domain import Domain, sequence_of
+from EntropyRadiomicsLib.learning.model.ensemble import Ensemble
+from EntropyRadiomicsLib.learning.model.file import read_model, write_model
+from EntropyRadiomicsLib.learning.model.fingerprints import recognised
+from EntropyRadiomicsLib.learning.model.provenance import Provenance
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance, performance
+from EntropyRadiomicsLib.learning.steps.preparation import Preparation
+from EntropyRadiomicsLib.protocol.model import Protocol
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers, group_means
+
+SHOWN_CONTRIBUTIONS = 3
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    """A study's final model.
+
+    Attributes:
+        sequences: The named sequences that a case must have; none where a case has one image.
+        summary: The validated performance, as JSON values.
+        fingerprints: A one-way digest of each training row.
+        named_predictors: The predictors that are explained one by one, strongest first.
+        site_column: The column by which ComBat harmonises; "" without ComBat.
+        per_lesion: Whether the labels were those of lesions, not of patients.
+        measures_images: Whether `protocol` is the one that measured the training features.
+    """
+
+    protocol: Protocol
+    classes: tuple[str, ...]
+    sequences: tuple[str, ...]
+    label_column: str
+    summary: dict[str, Any]
+    inputs: tuple[Input, ...]
+    preparation: Preparation
+    ensemble: Ensemble
+    domain: Domain
+    fingerprints: Integers
+    named_predictors: tuple[str, ...]
+    site_column: str
+    per_lesion: bool
+    measures_images: bool = True
+    provenance: Provenance = field(default_factory=Provenance)
+
+    def __post_init__(self) -> None:
+        """Predict once, so that a model whose parts do not fit together is never built."""
+        limits = np.stack([self.domain.least, self.domain.greatest]).reshape(2, len(self.inputs))
+        with np.errstate(all="ignore"):
+            found = self.ensemble.probabilities(self.preparation.apply(limits, np.array(["", ""])))
+            margins = self.ensemble.decision.margins(found)
+        if (
+            found.shape != (2, len(self.classes))
+            or not np.allclose(found.sum(axis=1), 1)
+            or margins.shape != found.shape
+        ):
+            raise ValueError("the model gives no probabilities")
+        if sorted(self.named_predictors) != sorted({each.column for each in self.inputs} & set(self.named_predictors)):
+            raise ValueError("the model names a predictor that it does not take")
+
+    @classmethod
+    def load(cls, path: str | Path) -> TrainedModel:
+        return read_model(cls, Path(path))
+
+    def save(self, path: str | Path) -> None:
+        write_model(self, Path(path))
+
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        """The clinical columns that a case must have."""
+        return tuple(dict.fromkeys(each.column for each in self.inputs if each.covariate))
+
+    @property
+    def players(self) -> Integers:
+        """For each input, its place in `named_predictors`, or the place after the last."""
+        places = {column: place for place, column in enumerate(self.named_predictors)}
+        return np.array([places.get(each.column, len(places)) for each in self.inputs])
+
+    def refusals(self, table: pd.DataFrame) -> pd.Series:
+        """For each row, why it cannot be predicted, or "". InputError if the table as a whole lacks something."""
+        reasons = pd.Series(self.domain.other_modalities(table), index=table.index, dtype=object)
+        missing = np.isnan(encode(self._with_columns(table), self.inputs))
+        sequences = np.array([None if each.covariate else sequence_of(each.column) for each in self.inputs])
+        for sequence in dict.fromkeys(each for each in sequences if each is not None):
+            # A sequence is there if any of its features is, whether or not the model takes that one.
+            others = table[
+                [column for column in table.columns if (name := parse(str(column))) and name.sequence == sequence]
+            ]
+            absent = missing[:, sequences == sequence].all(axis=1) & others.isna().all(axis=1).to_numpy()
+            reasons[absent] = f"the sequence '{sequence}' is missing" if sequence else "no feature has a value"
+        return reasons
+
+    def predict_table(self, table: pd.DataFrame, *, patient: str = "patient") -> pd.DataFrame:
+        """One line a row: `patient`, its identity, `predicted`, `p_<class>`, `contributions` and `warnings`.
+
+        Where several rows share one label, as a patient's slices do, `overall_predicted` and `overall_p_<class>`
+        pool them as the validation did.
+        """
+        table, patients = self._accepted(table, patient)
+        values, sites = encode(table, self.inputs), self._sites(table)
+        prepared = self.preparation.apply(values, sites)
+        raw = self.ensemble.raw(prepared)
+        probabilities, predicted = self._decide(raw)
+        identity = {column: table[column] for column in named(table, ROW_NAMES)}
+        lines = {"patient": patients, **identity, **self._columns("", probabilities, predicted)}
+        unit = np.unique(self._units(table, patients).to_numpy(str), return_inverse=True)[1]
+        if unit.max() + 1 < len(unit):
+            lines |= self._columns("overall_", *self._decide(group_means(raw, unit)[unit]))
+        lines["contributions"] = self._contributions(prepared, predicted)
+        notes = self.domain.departures(table, values, self.inputs)
+        for sentences, site, seen in zip(notes, sites, recognised(values, self.inputs, self.fingerprints), strict=True):
+            if seen:
+                sentences.append("This case was in the training data, so its prediction is no test of the model.")
+            if self.site_column and site not in self.preparation.harmonisation.sites:
+                which = f"ComBat has not seen the site '{site}'" if site else f"no '{self.site_column}' is given"
+                sentences.append(f"Not harmonised: {which}.")
+        return pd.DataFrame(lines | {"warnings": [" ".join(sentences) for sentences in notes]}, index=table.index)
+
+    def validate(self, table: pd.DataFrame, label: str, *, patient: str = "patient") -> ClassPerformance:
+        """The performance on the labelled rows, leaving out every patient who has a row that trained the model."""
+        label = find_column(table.columns, label)
+        table = table[(as_category(table[label], self.classes) != "").to_numpy()]
+        if table.empty:
+            raise InputError(f"No row has a label in column '{label}'. Fill it in, or predict without labels.")
+        table, patients = self._accepted(table, patient)
+        seen = patients[recognised(encode(table, self.inputs), self.inputs, self.fingerprints)]
+        unseen = ~patients.isin(seen).to_numpy()
+        if not unseen.any():
+            raise InputError("All of these patients trained the model, so they cannot validate it. Use other patients.")
+        table, patients, labels = table[unseen], patients[unseen], as_category(table[label][unseen], self.classes)
+        units = label_units(patients, labels, table, self.protocol.analysis)
+        without = f", leaving out {seen.nunique():,} patients who trained the model" if len(seen) else ""
+        return self.test(f"external validation{without}", table, patients, labels, units)
+
+    def test(
+        self, design: str, table: pd.DataFrame, patients: pd.Series, labels: pd.Series, units: pd.Series
+    ) -> ClassPerformance:
+        """As `validate`, for rows whose roles are known, and with a missing sequence imputed as in training."""
+        tested, unit = units_of(patients, spelt_as(labels, self.classes), units, self.classes)
+        raw = self.ensemble.raw(self.preparation.apply(encode(table, self.inputs), self._sites(table)))
+        return performance(design, tested, *self._decide(group_means(raw, unit)), refitted=False)
+
+    def _with_columns(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table, with its covariates spelt as the model's."""
+        table = table.rename(columns={match_column(table.columns, name) or name: name for name in self.covariates})
+        absent = [each.column for each in self.inputs if each.column not in table.columns]
+        given = {sequence_of(str(column)) for column in table.columns}
+        if lacking := [sequence for sequence in self.sequences if sequence not in given]:
+            raise InputError(
+                f"The model needs the sequences {listing(self.sequences)}, but {listing(lacking)} is missing."
+            )
+        if lacking := [name for name in self.covariates if name in absent]:
+            raise InputError(
+                f"The model needs the covariates {listing(lacking, 20)}. Give a value or a column for each."
+            )
+        if absent:
+            raise InputError(
+                f"The model needs features that these cases lack: {listing(absent, 3)}. Measure them with the model's "
+                "protocol, on images with as many dimensions as the training images."
+            )
+        return table
+
+    def _accepted(self, table: pd.DataFrame, patient: str) -> tuple[pd.DataFrame, pd.Series]:
+        """The table and its patients; without their column, each row is a patient."""
+        if table.empty:
+            raise InputError("The table has no rows to predict.")
+        column = match_column(table.columns, patient)
+        patients = as_text(table[column] if column else pd.Series(range(1, len(table) + 1), index=table.index))
+        refused = [f"{name}: {reason}" for name, reason in zip(patients, self.refusals(table), strict=True) if reason]
+        if refused:
+            raise InputError(
+                f"The model does not apply to {listing(list(dict.fromkeys(refused)), 3)}. Leave such cases out."
+            )
+        return self._with_columns(table), patients
+
+    def _units(self, table: pd.DataFrame, patients: pd.Series) -> pd.Series:
+        """Rows that name no patient are not pooled."""
+        patients = patients.mask(patients == "", [f"/{row}" for row in range(len(patients))])
+        by_row = self.protocol.analysis.labels_per == "lesion"
+        return lesion_names(patients, table, by_row=by_row) if self.per_lesion else patients
+
+    def _sites(self, table: pd.DataFrame) -> NDArray[np.str_]:
+        column = match_column(table.columns, self.site_column) if self.site_column else None
+        if not column:
+            return np.full(len(table), "")
+        return as_category(table[column], self.preparation.harmonisation.sites).to_numpy(str)
+
+    def _decide(self, raw: Floats) -> tuple[Floats, Integers]:
+        probabilities = self.ensemble.decision.calibrated(raw).round(12)
+        return probabilities, self.ensemble.decision.margins(probabilities).argmax(axis=1)
+
+    def _columns(self, prefix: str, probabilities: Floats, predicted: Integers) -> dict[str, Any]:
+        columns = {f"{prefix}p_{name}": each for name, each in zip(self.classes, probabilities.T, strict=True)}
+        return {f"{prefix}predicted": np.array(self.classes)[predicted], **columns}
+
+    def _contributions(self, prepared: Floats, predicted: Integers) -> list[str]:
+        """The predictors that move the predicted class's probability most, from that of an average training case."""
+        average = np.zeros((1, prepared.shape[1]))
+        values = shapley_values(
+            self.ensemble.probabilities, prepared, average, self.players, self.protocol.analysis.seed
+        )
+        return [
+            "; ".join(
+                f"{self.named_predictors[place]} {row[place]:+.2g}"
+                for place in np.argsort(-np.abs(row))[:SHOWN_CONTRIBUTIONS]
+            )
+            for row in values[np.arange(len(values)), : len(self.named_predictors), predicted]
+        ]

@@ -1,0 +1,1 @@
+"""What a study predicts, and how predictions of it are judged."""

@@ -1,0 +1,1 @@
+"""The steps that are learned in each fold, before an estimator."""

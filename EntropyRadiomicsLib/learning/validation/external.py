@@ -1,0 +1,66 @@
+"""Making a study and its external cohort comparable, before anything is fitted."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.learning.data.encoding import Input
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.data.units import spelt_as
+from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
+from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
+
+
+def shared_with(data: StudyData, external: StudyData) -> tuple[StudyData, list[str]]:
+    """The study cut down to the features that the external cohort has too, and what a reader should be told."""
+    shared = data.features.columns.isin(external.features.columns)
+    _refuse_unlike(data, external, data.features.columns[shared])
+    notes = []
+    if dropped := list(data.features.columns[~shared]):
+        kept = {sequence_of(column) for column in data.features.columns[shared]}
+        sequences = sorted({sequence_of(column) for column in dropped} - kept - {""})
+        what = f"the sequence {listing(sequences)}" if sequences else listing(dropped, 3)
+        notes.append(
+            f"The external cohort lacks {what}, so the study was fitted on the {shared.sum():,} shared features."
+        )
+        line = pd.DataFrame(
+            [("features", len(dropped), f"the external cohort lacks {what}")], columns=data.exclusions.columns
+        )
+        data = replace(
+            data,
+            features=data.features.loc[:, shared],
+            exclusions=pd.concat([data.exclusions, line], ignore_index=True),
+        )
+    if both := sorted(set(data.patients) & set(external.patients)):
+        notes.append(
+            f"{len(both):,} patient IDs are in the external cohort too ({listing(both)}). If they are the same people, "
+            "the external result is too good."
+        )
+    return data, notes
+
+
+def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> None:
+    if shared.empty:
+        raise InputError(
+            "The external cohort shares no feature with the study. Use one protocol and the same sequence names."
+        )
+    if absent := [name for name in data.covariates.columns if name not in external.covariates.columns]:
+        raise InputError(
+            f"The external cohort lacks the covariates {listing(absent)}. Add them, or leave them out of the study."
+        )
+    spelt_as(external.labels, data.classes)
+    domain = domain_of(data.features[shared].to_numpy(), data.diagnostics)
+    if reason := next(filter(None, domain.other_modalities(external.diagnostics)), None):
+        raise InputError(f"The external cohort does not suit the study: {reason}.")
+    own, other = (pd.util.hash_pandas_object(each.features[shared], index=False) for each in (data, external))
+    telling = fingerprints(external.features[shared].to_numpy(), tuple(map(Input, shared))) != 0
+    repeated = other.isin(own) & (external.patients.isin(data.patients) | telling)
+    if repeated.any():
+        raise InputError(
+            f"The external cohort repeats patients of the study: {listing(external.patients[repeated].unique())}. "
+            "Remove them from one of the two."
+        )
