@@ -64,9 +64,9 @@ def extract(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure an image or a cohort. A stopped run resumes."""
-    from EntropyRadiomicsLib.core.names import parse
     from EntropyRadiomicsLib.core.workers import Workers
     from EntropyRadiomicsLib.extraction.table import companions
+    from EntropyRadiomicsLib.protocol.names import parse
     from EntropyRadiomicsLib.workflows.extract import extract_table
     from EntropyRadiomicsLib.workflows.progress import shown
 

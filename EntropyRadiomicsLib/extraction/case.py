@@ -13,7 +13,6 @@ from EntropyRadiomicsLib import features
 from EntropyRadiomicsLib.core.case import Case, CaseResult, Engine, Row, Variant
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
-from EntropyRadiomicsLib.core.names import DIAGNOSTICS, prefix
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.extraction.case_sites import Site, View, read_sites, turn_for
 from EntropyRadiomicsLib.extraction.region import measure_region, undefined_like
@@ -21,6 +20,7 @@ from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError, finished, placed
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, prefix
 
 _Diagnostics = dict[str, float | str]
 _Outcome = tuple[Measurements, _Diagnostics] | str

@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import cache
 
 from EntropyRadiomicsLib.core.measurements import Family, Feature
-from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.entropy import catalogue as entropies
 from EntropyRadiomicsLib.features import catalogue as classic
+from EntropyRadiomicsLib.protocol.names import parse
 
 
 def families() -> tuple[Family, ...]:

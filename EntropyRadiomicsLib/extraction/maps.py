@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib import filters
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.names import ENTROPY_FAMILIES, parse
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.entropy.catalogue import SUMMARIES
@@ -23,6 +22,7 @@ from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
+from EntropyRadiomicsLib.protocol.names import ENTROPY_FAMILIES, parse
 from EntropyRadiomicsLib.protocol.problems import suggestion
 
 _STEPS = 100  # of the progress bar

@@ -14,7 +14,6 @@ import numpy as np
 from EntropyRadiomicsLib import entropy, features, filters
 from EntropyRadiomicsLib.core.case import Engine
 from EntropyRadiomicsLib.core.measurements import Measurements
-from EntropyRadiomicsLib.core.names import prefix
 from EntropyRadiomicsLib.core.threads import thread_count, thread_map
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.entropy.catalogue import column_names as entropy_names
@@ -25,6 +24,7 @@ from EntropyRadiomicsLib.preprocess.steps import Prepared, count_gaps, gap_warni
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
+from EntropyRadiomicsLib.protocol.names import prefix
 from EntropyRadiomicsLib.protocol.overrides import Override
 
 _THREADED_VOXELS = 8000  # below this, handing image types to threads costs more than it gains

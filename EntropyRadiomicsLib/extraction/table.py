@@ -17,6 +17,7 @@ from EntropyRadiomicsLib.core.version import versions
 from EntropyRadiomicsLib.io.tables.features import read_features, read_table
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol, preset_names, protocol_yaml
+from EntropyRadiomicsLib.protocol.stamp import stamps_differ
 
 PROTOCOL_COLUMN = "diagnostics_protocol"
 FORMAT = 1
@@ -120,7 +121,7 @@ class FeatureTable:
         """
         frame = read_features(source, text_columns=text_columns)
         stamps = _stamps(frame)
-        if len({stamp.rpartition(":")[2] for stamp in stamps}) > 1:
+        if any(stamps_differ(stamps[0], stamp) for stamp in stamps):
             raise InputError(
                 f"The rows of this table were measured with different protocols ({', '.join(stamps)}), so their values "
                 "cannot be compared. Extract all cases with one protocol."

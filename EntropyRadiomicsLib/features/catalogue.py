@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Family
-from EntropyRadiomicsLib.core.names import SHAPE_FAMILIES
 from EntropyRadiomicsLib.core.wording import closest
 from EntropyRadiomicsLib.features import haralick, lbp, sift
 from EntropyRadiomicsLib.features.shape_catalogue import SHAPE, SHAPE2D
 from EntropyRadiomicsLib.features.texture_catalogue import FIRST_ORDER, GLCM, GLDM, GLRLM, GLSZM, NGTDM
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
+from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES
 
 FAMILIES: tuple[Family, ...] = (
     *(SHAPE, SHAPE2D, FIRST_ORDER, GLCM, GLDM, GLRLM, GLSZM, NGTDM),

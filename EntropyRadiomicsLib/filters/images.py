@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.filters import lbp2d, lbp3d, neighbourhood, pointwise
 from EntropyRadiomicsLib.filters.names import names_of
-from EntropyRadiomicsLib.protocol.filters import FilterSettings, ImageType
+from EntropyRadiomicsLib.protocol.filters import FilterName, FilterSettings
 
 
 def filtered_images(
@@ -48,7 +48,7 @@ def filtered_images(
 
 
 def _arrays(
-    kind: ImageType,
+    kind: FilterName,
     image: Volume,
     box: Box,
     settings: FilterSettings,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import product
 
-from EntropyRadiomicsLib.protocol.filters import FilterSettings, ImageType
+from EntropyRadiomicsLib.protocol.filters import FilterName, FilterSettings
 
 _NEAR_MISSING = "a voxel within the filter's reach of the region is missing (NaN or infinite)"
 _OTHER_CAUSES = {
@@ -19,7 +19,7 @@ def image_type_names(settings: FilterSettings, dimensions: int, *, flat_axis: in
     return [name for kind in settings.types for name in names_of(kind, settings, dimensions, flat_axis)]
 
 
-def names_of(kind: ImageType, settings: FilterSettings, dimensions: int, flat_axis: int | None) -> list[str]:
+def names_of(kind: FilterName, settings: FilterSettings, dimensions: int, flat_axis: int | None) -> list[str]:
     """The names of one image type's images."""
     if kind == "wavelet":
         loses_one = flat_axis is not None if dimensions == 3 else bool(flat_axis)  # a picture's axis 0 is gone already

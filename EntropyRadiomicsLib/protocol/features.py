@@ -20,26 +20,27 @@ def _as_names(choice: Any) -> Any:
     return (choice,) if isinstance(choice, str) else choice
 
 
-Choice = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
+_AS_NAMES = BeforeValidator(_as_names)
+FeatureList = Annotated[tuple[str, ...], _AS_NAMES]
 """A family's features: `all`, `none`, or a list of names, in which `all` stands for those that are not optional."""
 
-_CHOICE = ": `all`, `none`, or a list of names, which may hold `all` beside optional features."
+_HOW = ": `all`, `none`, or a list of names, which may hold `all` beside optional features."
 
 
 class FeatureSettings(Settings):
     """Which classic features are measured, and how."""
 
-    shape: Choice = Field(("all",), description="Shape features of a lesion in a volume" + _CHOICE)
-    shape2D: Choice = Field(("all",), description="Shape features of a region in a picture or a slice" + _CHOICE)
-    firstorder: Choice = Field(("all",), description="Statistics of the intensities" + _CHOICE)
-    glcm: Choice = Field(("all",), description="Grey-level co-occurrence features" + _CHOICE)
-    gldm: Choice = Field(("all",), description="Grey-level dependence features" + _CHOICE)
-    glrlm: Choice = Field(("all",), description="Grey-level run-length features" + _CHOICE)
-    glszm: Choice = Field(("all",), description="Grey-level size-zone features" + _CHOICE)
-    ngtdm: Choice = Field(("all",), description="Neighbourhood grey-tone difference features" + _CHOICE)
-    haralick: Choice = Field((), description="Haralick's 14 features" + _CHOICE)
-    lbp: Choice = Field((), description="Local binary pattern histogram and its statistics" + _CHOICE)
-    sift: Choice = Field((), description="Summaries of SIFT descriptors" + _CHOICE)
+    shape: FeatureList = Field(("all",), description="Shape features of a lesion in a volume" + _HOW)
+    shape2D: FeatureList = Field(("all",), description="Shape features of a region in a picture or a slice" + _HOW)
+    firstorder: FeatureList = Field(("all",), description="Statistics of the intensities" + _HOW)
+    glcm: FeatureList = Field(("all",), description="Grey-level co-occurrence features" + _HOW)
+    gldm: FeatureList = Field(("all",), description="Grey-level dependence features" + _HOW)
+    glrlm: FeatureList = Field(("all",), description="Grey-level run-length features" + _HOW)
+    glszm: FeatureList = Field(("all",), description="Grey-level size-zone features" + _HOW)
+    ngtdm: FeatureList = Field(("all",), description="Neighbourhood grey-tone difference features" + _HOW)
+    haralick: FeatureList = Field((), description="Haralick's 14 features" + _HOW)
+    lbp: FeatureList = Field((), description="Local binary pattern histogram and its statistics" + _HOW)
+    sift: FeatureList = Field((), description="Summaries of SIFT descriptors" + _HOW)
 
     convention: Literal["standard", "pyradiomics", "ibsi"] = Field(
         "standard",
@@ -96,3 +97,7 @@ class FeatureSettings(Settings):
         if len(set(self.distances)) < len(self.distances):
             raise ValueError("distances must differ from each other")
         return self
+
+
+FAMILY_NAMES = tuple(name for name, field in FeatureSettings.model_fields.items() if _AS_NAMES in field.metadata)
+"""The classic families: each `FeatureList` setting names one."""

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from EntropyRadiomicsLib.protocol.base import Settings
 
-ImageType = Literal[
+FilterName = Literal[
     "original",
     "normalize",
     "median",
@@ -38,7 +38,7 @@ WAVELETS = (
 class FilterSettings(Settings):
     """Which filtered images are measured. Each gives its own set of intensity, texture and entropy columns."""
 
-    types: tuple[ImageType, ...] = Field(
+    types: tuple[FilterName, ...] = Field(
         default=("original",),
         description="The image types to measure, in the order of their columns. `log` is the Laplacian of Gaussian.",
     )

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-from functools import lru_cache
 from typing import Literal
 
 from pydantic import Field
@@ -18,6 +16,7 @@ from EntropyRadiomicsLib.protocol.maps import MapSettings
 from EntropyRadiomicsLib.protocol.overrides import Override
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
+from EntropyRadiomicsLib.protocol.stamp import digest, stamps_differ
 
 Modality = Literal["CT", "MR", "PT", "NM", "US", "CR", "DX", "MG", "XA", "RF", "RTDOSE", "RTIMAGE"]
 MEASURING = ("regions", "preprocess", "filters", "features", "overrides", "entropy")
@@ -47,17 +46,12 @@ class Protocol(Settings):
     @property
     def stamp(self) -> str:
         """The name, and a digest of the settings that a feature's value depends on. Each table row carries it."""
-        return f"{self.name}:{_digest(self.model_dump_json(include=set(MEASURING)))}"
+        return f"{self.name}:{digest(self, MEASURING)}"
 
     def made(self, stamp: str) -> bool:
         """Whether the stamp is that of a protocol that measures as this one does, whatever its name."""
-        return stamp.rpartition(":")[2] == self.stamp.rpartition(":")[2]
+        return bool(stamp) and not stamps_differ(stamp, self.stamp)
 
     def measuring_as(self, other: Protocol) -> Protocol:
         """This protocol's analysis, with the other's measurements."""
         return self.model_copy(update={section: getattr(other, section) for section in ("modalities", *MEASURING)})
-
-
-@lru_cache(maxsize=32)
-def _digest(settings: str) -> str:
-    return hashlib.sha256(settings.encode()).hexdigest()[:10]

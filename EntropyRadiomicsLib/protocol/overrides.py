@@ -6,13 +6,13 @@ from pydantic import Field, model_validator
 
 from EntropyRadiomicsLib.protocol.base import Settings
 from EntropyRadiomicsLib.protocol.features import MOST_LEVELS, FeatureSettings
-from EntropyRadiomicsLib.protocol.filters import ImageType
+from EntropyRadiomicsLib.protocol.filters import FilterName
 
 
 class Override(Settings):
     """Feature settings for one image type. One that is left empty keeps its value under `features`."""
 
-    image_type: ImageType = Field(description="The image type, as under `filters.types`.")
+    image_type: FilterName = Field(description="The image type, as under `filters.types`.")
     bin_count: int | None = Field(None, ge=2, le=MOST_LEVELS, description="Its number of grey levels.")
     bin_width: float | None = Field(None, gt=0, description="Its width of a grey level.")
     force_2d: bool | None = Field(None, description="Whether it is filtered and measured within slices only.")

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
-from EntropyRadiomicsLib.core.names import SHAPE_FAMILIES
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features import firstorder, haralick
 from EntropyRadiomicsLib.features.catalogue import chosen
@@ -23,6 +22,7 @@ from EntropyRadiomicsLib.features.glcm import SYNONYMS
 from EntropyRadiomicsLib.features.levels import bin_edges, binning_warnings, level_counts
 from EntropyRadiomicsLib.features.region import flat_axis, intensities, shape_families
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
+from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES
 
 _NOT_COMPUTED = "PyRadiomics gives no value"
 # Features that it has dropped as duplicates, and the family and name of what it gives instead.

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.extraction.catalogue import describe, families
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.results import StudyResult
+from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.report.importance import final_importance
 from EntropyRadiomicsLib.report.tables import Table, first_of
 from EntropyRadiomicsLib.report.wording import listed

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from EntropyRadiomicsLib.core.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, parse
 from EntropyRadiomicsLib.core.version import VERSION
 from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.extraction.table import FeatureTable
@@ -14,6 +13,7 @@ from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
+from EntropyRadiomicsLib.protocol.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, parse
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
 from EntropyRadiomicsLib.report.description import Description

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.core.version import versions
 from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol
+from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.report import audit, conclusion, tables, wording
 from EntropyRadiomicsLib.report.charts.chart import Chart
 from EntropyRadiomicsLib.report.description import Description

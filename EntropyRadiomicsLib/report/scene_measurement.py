@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.extraction.catalogue import describe, families
 from EntropyRadiomicsLib.extraction.table import FeatureTable
+from EntropyRadiomicsLib.protocol import names
 from EntropyRadiomicsLib.report import scene
 from EntropyRadiomicsLib.report.scene import Chart, Colour, Column, Page, Series, Table
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core.names import DIAGNOSTICS
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
 from EntropyRadiomicsLib.learning.results import StudyResult
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS
 from EntropyRadiomicsLib.report.description import GRID_METRICS, Description
 from EntropyRadiomicsLib.report.wording import MISSING, interval, model_title, p_value, unit_name
 

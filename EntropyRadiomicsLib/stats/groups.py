@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.core.names import ENTROPY_FAMILIES, parse
+from EntropyRadiomicsLib.protocol.names import ENTROPY_FAMILIES, parse
 from EntropyRadiomicsLib.stats.hypotheses import compare_classes, false_discovery_rates
 from EntropyRadiomicsLib.stats.samples import ROUND_OFF, Samples, complete_blocks
 

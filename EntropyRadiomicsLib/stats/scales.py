@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core.names import parse
+from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.stats.groups import QUANTILES, class_summaries, group_tests, is_entropy
 from EntropyRadiomicsLib.stats.samples import Samples
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
@@ -22,6 +21,7 @@ from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.features import read_table
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.write import write_table
+from EntropyRadiomicsLib.protocol import names
 
 _MOST_CLASSES = 5
 _FILE_COLUMN = re.compile(r"(image|mask)([_ ].+)?", re.IGNORECASE)

@@ -18,6 +18,7 @@ from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.protocol.stamp import stamps_differ
 from EntropyRadiomicsLib.report.summary import performance_json
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.extract import measure_cases
@@ -34,7 +35,6 @@ from EntropyRadiomicsLib.workflows.sources import (
     read_cases,
     read_measured,
     segment_names,
-    stamps_differ,
 )
 
 

@@ -13,7 +13,6 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import guard_inputs
-from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
 from EntropyRadiomicsLib.io.cohort.table import Cohort, read_cohort, source_kind
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
@@ -21,6 +20,7 @@ from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.write import check_table_path
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, SITE_NAMES
 from EntropyRadiomicsLib.protocol import Protocol
+from EntropyRadiomicsLib.protocol.names import parse
 
 Item = TypeVar("Item")
 Images: TypeAlias = "Source | Mapping[str, Source]"
@@ -124,11 +124,6 @@ def only_rows(table: FeatureTable, kept: pd.Series) -> FeatureTable:
         if note.row is None or note.row in numbers
     ]
     return replace(table, frame=table.frame[kept].reset_index(drop=True), note_list=notes)
-
-
-def stamps_differ(one: str | None, other: str | None) -> bool:
-    """Whether two tables are known to have been measured with other settings, whatever their protocols' names."""
-    return bool(one and other and one.rpartition(":")[2] != other.rpartition(":")[2])
 
 
 def guard_table(output: str | Path | None, inputs: Iterable[object]) -> None:

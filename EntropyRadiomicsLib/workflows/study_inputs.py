@@ -20,13 +20,13 @@ from EntropyRadiomicsLib.learning.data.roles import check_labels, site_column, s
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.protocol.stamp import stamps_differ
 from EntropyRadiomicsLib.workflows.sources import (
     Segments,
     input_files,
     kind_of,
     read_cases,
     read_measured,
-    stamps_differ,
 )
 
 Table: TypeAlias = str | Path | pd.DataFrame

@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features import lbp, shape, shape2d, sift
 from EntropyRadiomicsLib.filters import filtered_images
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
-from EntropyRadiomicsLib.protocol.filters import FilterSettings, ImageType
+from EntropyRadiomicsLib.protocol.filters import FilterName, FilterSettings
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
 from Testing.reference.filter_peers import peer_images
 
@@ -49,7 +49,7 @@ def _case(size, radii, dtype, spacing):
 
 def _filters(label, image, mask, skipped):
     region = Region.from_mask("lesion", mask)
-    for kind in get_args(ImageType):
+    for kind in get_args(FilterName):
         if kind in ("original", *skipped) or (kind == "lbp-3D" and image.is_picture):
             continue
         settings = FilterSettings(types=[kind], log_sigmas=(1.0, 2.0, 3.0, 5.0))

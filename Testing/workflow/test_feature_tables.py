@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import EntropyRadiomicsLib as er
-from EntropyRadiomicsLib.core.names import parse
+from EntropyRadiomicsLib.protocol.names import parse
 from Testing.workflow.running import features_of
 
 OWN = {"name": "own", "features": {"bin_count": 9}}

@@ -11,7 +11,6 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
@@ -22,6 +21,7 @@ from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.features import TableSource, carried_columns, require_rows
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.sheets import Sheet, named_columns, read_sheet, sheet_of
+from EntropyRadiomicsLib.protocol import names
 
 _ROLE = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
 _ROWS_TO_TELL = 30

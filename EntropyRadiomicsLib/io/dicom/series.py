@@ -35,7 +35,7 @@ def read_series(source: Path, mask: Path | None) -> Raster:
     first = frames[0].dataset
     with parsing(source):
         check_voxels(name, (first.Columns, first.Rows, len(frames)))
-        if "MOSAIC" in (first.get("ImageType") or ()):
+        if "MOSAIC" in (first.get("FilterName") or ()):
             raise InputError(f"{name} holds mosaics of slices. Convert it to NIfTI or NRRD.")
         modality = str(first.get("Modality") or "") or None
         planes = planes_of(frames, name)
@@ -106,7 +106,7 @@ def _chosen(series: dict[str, list[Frame]], source: Path, mask: Path | None) -> 
                 f"{folder}#{next(iter(choices))}, or put one series in a folder of its own."
             )
         members = series[uids[0]]
-        members = [one for one in members if "LOCALIZER" not in (one.dataset.get("ImageType") or ())] or members
+        members = [one for one in members if "LOCALIZER" not in (one.dataset.get("FilterName") or ())] or members
         count = sum(int(one.dataset.get("NumberOfFrames") or 1) for one in members)
         check_voxels(str(source), (members[0].dataset.Columns, members[0].dataset.Rows, count))
         return [frame for one in members for frame in files.frames_of(one.path, one.dataset)]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.protocol import names
 
 
 def match_column(columns: Iterable[str], name: str) -> str | None:

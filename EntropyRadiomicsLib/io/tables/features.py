@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.tables import numbers
 from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.sheets import UNNAMED, Sheet, named_columns, read_sheet, sheet_of, text_of
+from EntropyRadiomicsLib.protocol import names
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 

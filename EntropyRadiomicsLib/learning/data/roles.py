@@ -8,13 +8,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.names import DIAGNOSTICS, SHAPE_FAMILIES, parse
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import find_column, named
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text, number_table
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.units import check_classes, check_labels, label_units
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, SHAPE_FAMILIES, parse
 
 __all__ = ["check_labels", "site_column", "study_data"]
 

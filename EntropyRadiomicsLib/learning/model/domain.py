@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.core.names import DIAGNOSTICS, parse
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers
 from EntropyRadiomicsLib.learning.data.encoding import Input
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 from EntropyRadiomicsLib.stats.arrays import Floats
 
 MEASURE_SLACK = 0.05

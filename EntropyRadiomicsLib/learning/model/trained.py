@@ -11,7 +11,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column, named
 from EntropyRadiomicsLib.io.tables.values import as_category, as_text
@@ -28,6 +27,7 @@ from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance, performance
 from EntropyRadiomicsLib.learning.steps.preparation import Preparation
 from EntropyRadiomicsLib.protocol.model import Protocol
+from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, group_means
 
 SHOWN_CONTRIBUTIONS = 3

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, FeatureName, parse
 from EntropyRadiomicsLib.learning.data.encoding import Input
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, Selector
+from EntropyRadiomicsLib.protocol.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, FeatureName, parse
 
 HEADLINE = "headline"
 ALL_IMAGE_TYPES = "all"

@@ -8,7 +8,7 @@ from itertools import groupby
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core.names import parse
+from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.report.charts.chart import Chart
 from EntropyRadiomicsLib.report.description import Description
 from EntropyRadiomicsLib.report.plots import boxes, correlations

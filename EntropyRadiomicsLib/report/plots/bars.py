@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from EntropyRadiomicsLib.core.names import parse
+from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.report.plots.canvas import (
     BOLD,
     CLASSIC,

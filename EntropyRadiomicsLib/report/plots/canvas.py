@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from EntropyRadiomicsLib.core.names import parse
+from EntropyRadiomicsLib.protocol.names import parse
 
 WIDTH = 7.2  # two columns of a journal
 FONT, SMALLEST_FONT = 7.0, 4.8

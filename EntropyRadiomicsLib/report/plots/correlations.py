@@ -11,7 +11,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from EntropyRadiomicsLib.core.names import parse
+from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.report.plots.canvas import (
     FONT,
     GREY,

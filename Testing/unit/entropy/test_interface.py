@@ -8,10 +8,10 @@ import pytest
 from pydantic import ValidationError
 
 from EntropyRadiomicsLib import entropy
-from EntropyRadiomicsLib.core import names
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.entropy import catalogue, templates
+from EntropyRadiomicsLib.protocol import names
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
 from Testing.unit.entropy.twin import example
 

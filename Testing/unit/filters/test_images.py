@@ -13,9 +13,9 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.filters import filtered_images, image_type_names, missing_reason
-from EntropyRadiomicsLib.protocol.filters import FilterSettings, ImageType
+from EntropyRadiomicsLib.protocol.filters import FilterName, FilterSettings
 
-ALL = FilterSettings(types=get_args(ImageType), log_sigmas=(1.0, 1.5))
+ALL = FilterSettings(types=get_args(FilterName), log_sigmas=(1.0, 1.5))
 WHOLE = (slice(None),) * 3
 
 

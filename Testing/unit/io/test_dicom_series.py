@@ -43,7 +43,7 @@ def test_each_slice_has_its_own_slope_and_none_overflows(tmp_path, slopes):
 
 
 def test_other_files_copies_and_a_localizer_in_the_folder_change_nothing(tmp_path):
-    scout = slices(volume(noise((1, 30, 30))), ImageType=["ORIGINAL", "PRIMARY", "LOCALIZER"])
+    scout = slices(volume(noise((1, 30, 30))), FilterName=["ORIGINAL", "PRIMARY", "LOCALIZER"])
     write_series(slices(volume()) + scout, tmp_path / "study" / "ct")
     for file in list(tmp_path.rglob("*.dcm"))[:3]:
         shutil.copy(file, tmp_path / f"copy of {file.stem}")

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.names import parse
 from EntropyRadiomicsLib.protocol import load_protocol, preset_names
+from EntropyRadiomicsLib.protocol.names import parse
 from Testing.unit.pipeline.lesions import assert_same, lesion, picture, rows, starting, values
 
 

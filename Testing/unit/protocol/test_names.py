@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from EntropyRadiomicsLib.core.names import FeatureName, parse, prefix
+from EntropyRadiomicsLib.protocol.names import FeatureName, parse, prefix
 
 
 def test_every_built_name_parses_back_into_its_parts():

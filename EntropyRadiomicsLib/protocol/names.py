@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, get_args
+
+from EntropyRadiomicsLib.protocol.features import FAMILY_NAMES
+from EntropyRadiomicsLib.protocol.filters import FilterName
 
 DIAGNOSTICS = "diagnostics_"
 ENTROPY_FAMILIES = ("entropy", "entropyhub")
 SHAPE_FAMILIES = ("shape", "shape2D")
-INTENSITY_FAMILIES = ("firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm", "haralick", "lbp", "sift")
 
-_FAMILY = "|".join(ENTROPY_FAMILIES + SHAPE_FAMILIES + INTENSITY_FAMILIES)
+_FAMILY = "|".join(ENTROPY_FAMILIES + FAMILY_NAMES)
 _COLUMN = re.compile(rf"(?:(.+?)_)??(?:((?:outer|inner)[\d-]+mm)_)?([^_]+)_({_FAMILY})_(.+?)(?:_s(\d+))?")
-# A clinical column such as `nodule_shape_lobulated` is no feature: these families count only after one of our filters.
-_EVERYDAY_WORDS = ("shape", "entropy", "lbp", "sift")
-_FILTERS = ("original", "normalize", "median", "wavelet", "log", "square", "exponential", "gradient", "lbp")
+# These families are known after any tool's filter. The others count only after one of ours, so that a clinical column
+# such as `nodule_shape_lobulated` is no feature.
+_UNMISTAKABLE = ("shape2D", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm", "haralick", "entropyhub")
+_FILTER_STEMS = tuple(name.partition("-")[0] for name in get_args(FilterName))
 
 
 class FeatureName(NamedTuple):
@@ -29,16 +32,21 @@ class FeatureName(NamedTuple):
 
 
 def parse(column: str) -> FeatureName | None:
-    """The parts of a feature's column name, or None for any other column."""
+    """Split a feature's column name into its parts. Any other column gives None.
+
+    Example:
+        >>> parse("t1_outer8mm_original_glcm_Contrast").ring
+        'outer8mm'
+    """
     match = None if column.startswith(DIAGNOSTICS) else _COLUMN.fullmatch(column)
     if match is None:
         return None
     sequence, ring, image_type, family, name, scale = match.groups("")
-    if family in _EVERYDAY_WORDS and not image_type.startswith(_FILTERS):
+    if family not in _UNMISTAKABLE and not image_type.startswith(_FILTER_STEMS):
         return None
     return FeatureName(sequence, ring, image_type, family, name, int(scale) if scale else None)
 
 
 def prefix(*parts: str) -> str:
-    """The start of a column name, from the parts that are not empty: `prefix("t1", "", "original")`."""
+    """Join the parts that are not empty: `prefix("t1", "", "original")` gives `t1_original_`."""
     return "".join(f"{part}_" for part in parts if part)

@@ -1,0 +1,71 @@
+"""The stamp that says which settings measured a table's rows: `<protocol name>:<digest>`.
+
+Stored tables and models carry stamps, so a protocol must keep its digest in every release. The digest covers each
+setting that format 1 had. A later setting enters it only where it differs from its default, so that default must change
+no value, and must itself never change.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection
+from typing import Any
+
+from pydantic import BaseModel
+
+# The measuring settings of format 1, by section. Never edit this: a new setting does not belong here.
+_FORMAT_1 = {
+    "": "regions preprocess filters features overrides entropy",
+    "regions": """rows segments align_masks minimum_voxels minimum_dimensions outer_rings inner_rings ring_entropy
+        patch_size perturbation""",
+    "preprocess": "orientation normalize resample crop_margin resegment",
+    "preprocess.normalize": "method over clip scale",
+    "preprocess.resample": "spacing interpolator mask_interpolator grid rounding margin",
+    "preprocess.resegment": "absolute relative sigma shape",
+    "filters": """types median_radius wavelet wavelet_levels wavelet_start_level log_sigmas gradient_uses_spacing
+        lbp2d_radius lbp2d_samples lbp2d_method lbp3d_levels lbp3d_radius lbp3d_subdivisions""",
+    "features": """shape shape2D firstorder glcm gldm glrlm glszm ngtdm haralick lbp sift convention bin_count bin_width
+        bin_start force_2d force_2d_axis distances weighting symmetrical_glcm gldm_a voxel_shift lbp_radius sift_scale
+        sift_points""",
+    "overrides": """image_type bin_count bin_width force_2d force_2d_axis distances weighting symmetrical_glcm gldm_a
+        voxel_shift""",
+    "entropy": "convention dimensions plane scales measures summaries exact lesion entropyhub",
+    "entropy.lesion": """delay sample_m sample_r fuzzy_m fuzzy_r dispersion_classes dispersion_width distribution_m
+        distribution_bins distribution_width espinosa_m espinosa_r espinosa_share""",
+    "entropy.entropyhub": """delay log_base sample_m sample_r sample_r_unit fuzzy_m fuzzy_membership fuzzy_r fuzzy_r2
+        fuzzy_r_unit permutation_m permutation_normalised dispersion_m dispersion_classes dispersion_mapping
+        dispersion_normalised distribution_m distribution_bins distribution_normalised espinosa_m espinosa_r
+        espinosa_r_unit espinosa_share""",
+}
+
+
+def digest(protocol: BaseModel, sections: Collection[str]) -> str:
+    """Hash the settings in these sections of a protocol."""
+    text = protocol.model_dump_json(include=set(sections), exclude=_later_defaults(protocol, ""))
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+def stamps_differ(one: str | None, other: str | None) -> bool:
+    """Whether two stamps are known to come from other settings. The protocols' names do not count.
+
+    Example:
+        >>> stamps_differ("mri:4be1c07a9d", "mine:4be1c07a9d"), stamps_differ("mri:4be1c07a9d", None)
+        (False, False)
+    """
+    return bool(one and other and one.rpartition(":")[2] != other.rpartition(":")[2])
+
+
+def _later_defaults(value: object, section: str) -> dict[Any, Any]:
+    """Find the settings that came after format 1 and are at their defaults, as pydantic's `exclude` takes them."""
+    if isinstance(value, tuple):
+        return {index: inner for index, item in enumerate(value) if (inner := _later_defaults(item, section))}
+    if not isinstance(value, BaseModel):
+        return {}
+    found: dict[str, Any] = {}
+    in_format_1 = _FORMAT_1.get(section, "").split()
+    for key, setting in value:
+        if key not in in_format_1 and setting == type(value).model_fields[key].get_default(call_default_factory=True):
+            found[key] = True
+        elif inner := _later_defaults(setting, f"{section}.{key}".lstrip(".")):
+            found[key] = inner
+    return found
