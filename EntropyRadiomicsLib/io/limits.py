@@ -15,6 +15,8 @@ MAX_ROWS = 1_048_576  # a spreadsheet's
 MAX_COLUMNS = 100_000
 MAX_CELLS = 50_000_000
 MAX_LINE_CHARACTERS = 10_000_000
+MAX_SHEET_BYTES = 60 * MAX_CELLS  # unpacked
+MAX_WORKBOOK_TEXT_BYTES = 200_000_000
 
 
 def check_voxels(name: str, size: Iterable[int], limit: int = MAX_VOXELS) -> None:

@@ -18,9 +18,11 @@ from EntropyRadiomicsLib.io import formats
 from EntropyRadiomicsLib.io.cohort.folders import is_series_folder, read_folder
 from EntropyRadiomicsLib.io.formats import Absent
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
-from EntropyRadiomicsLib.io.tables.features import TableSource, carried_columns, require_rows
+from EntropyRadiomicsLib.io.tables.features import carried_columns
 from EntropyRadiomicsLib.io.tables.join import join_labels
-from EntropyRadiomicsLib.io.tables.sheets import Sheet, named_columns, read_sheet, sheet_of
+from EntropyRadiomicsLib.io.tables.sheets import Sheet, TableSource, named_columns, read_sheet, sheet_of
+from EntropyRadiomicsLib.io.tables.totals import without_summaries
+from EntropyRadiomicsLib.io.tables.values import NO_NUMBER, refuse_flaws, text_of
 from EntropyRadiomicsLib.protocol import names
 
 _ROLE = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
@@ -85,11 +87,18 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
         patient = "patient"
     else:
         sheet, base = read_sheet(source, hint=patient), Path(source).absolute().parent
-    require_rows(sheet)
+    sheet.require_rows()
+    sheet = _without_missing_paths(sheet, base)
     layout = _layout(sheet, patient, base, objects)
+    rows = sheet.rows
+    sheet, summaries = without_summaries(sheet, layout.patient, _with_images(sheet, layout, base, objects))
+    kept = set(sheet.rows)
+    objects = {
+        name: [cell for row, cell in zip(rows, cells, strict=True) if row in kept] for name, cells in objects.items()
+    }
     cases = _cases(sheet, layout, base, objects)
     cases, repeats = _without_duplicates(cases, sheet)
-    warnings += [*repeats, *_doubts(sheet, layout)]
+    warnings += [*summaries, *repeats, *_doubts(sheet, layout)]
     if labels is not None:
         cases, unmatched = _labelled(cases, labels, layout.patient)
         warnings += unmatched
@@ -129,6 +138,28 @@ def _file_columns(sheet: Sheet, role: str, base: Path, objects: dict[str, list[A
     return found
 
 
+def _without_missing_paths(sheet: Sheet, base: Path) -> Sheet:
+    """The sheet, with NA and the like emptied where a file or a segment is named, unless a file has that name."""
+
+    def emptied(cells: Sequence[str]) -> list[str]:
+        words = {cell for cell in cells if cell.casefold() in NO_NUMBER and not formats.exists(base / cell)}
+        return ["" if cell in words else cell for cell in cells]
+
+    roles = {role: _file_columns(sheet, role, base, {}) for role in ("image", "mask")}
+    naming = [*roles["image"].values(), *roles["mask"].values(), match_column(sheet.columns, "segment")]
+    return replace(sheet, columns=sheet.columns | {name: emptied(sheet.columns[name]) for name in naming if name})
+
+
+def _with_images(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[Any]]) -> set[int]:
+    """The positions of the rows that have an image, and so are no summaries."""
+    return {
+        at
+        for column in layout.images.values()
+        for at, cell in enumerate(objects.get(column, sheet.columns[column]))
+        if _is_in_memory(cell) or _holds_paths([text_of(cell)], base)
+    }
+
+
 def _layout(sheet: Sheet, patient: str, base: Path, objects: dict[str, list[Any]]) -> _Layout:
     images = _file_columns(sheet, "image", base, objects)
     if not images:
@@ -163,7 +194,9 @@ def _cases(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[An
 
     renamed = {column: f"image_{sequence}".rstrip("_") for sequence, column in layout.images.items()}
     renamed |= {column: f"mask_{sequence}".rstrip("_") for sequence, column in layout.masks.items()}
-    carried = carried_columns(sheet, [layout.patient, layout.segment, *renamed])
+    used = [name for name in (layout.patient, layout.segment, *renamed) if name]
+    refuse_flaws(cell for name in used for cell in sheet.columns[name])
+    carried = carried_columns(sheet, used)
     carried = {name: cells for name, cells in carried.items() if name not in (layout.patient, layout.segment)}
     renamed |= {name: f"cohort_{name}" for name in carried if name.casefold() == "patient"}
     cases = []

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.io.tables.values import refuse_flaws
 from EntropyRadiomicsLib.protocol import names
 
 
@@ -26,6 +27,7 @@ def find_column(columns: Iterable[str], name: str) -> str:
     columns = list(columns)
     found = match_column(columns, name)
     if found is None:
+        refuse_flaws(map(str, columns))
         others = [column for column in columns if not names.parse(str(column))] or columns
         shown = others if len(others) <= 20 else [*others[:15], "…", *others[-5:]]
         raise InputError(f"There is no column '{name}'. Choose from: {listing(shown, 21)}.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 _RISKY = re.compile(r"'*[=+\-@\s]")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -14,3 +15,9 @@ def escape(text: str) -> str:
 
 def unescape(text: str) -> str:
     return text[1:] if text.startswith("'") and _RISKY.match(text) else text
+
+
+def cleaned(cells: Sequence[str]) -> Sequence[str]:
+    """A file's cells, trimmed and unescaped."""
+    stripped = tuple(map(str.strip, cells))
+    return tuple(map(unescape, stripped)) if "'" in "".join(stripped) else stripped

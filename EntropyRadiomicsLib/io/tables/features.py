@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.tables import numbers
 from EntropyRadiomicsLib.io.tables.columns import match_column
-from EntropyRadiomicsLib.io.tables.sheets import UNNAMED, Sheet, named_columns, read_sheet, sheet_of, text_of
+from EntropyRadiomicsLib.io.tables.sheets import UNNAMED, Sheet, TableSource, numeric_sheet, read_sheet
+from EntropyRadiomicsLib.io.tables.totals import computed_summary, summary_text, worded_summaries
+from EntropyRadiomicsLib.io.tables.values import refuse_flaws
 from EntropyRadiomicsLib.protocol import names
 
-TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
-
 _FEWEST_TO_TELL_ROWS_APART = 5
-_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.IGNORECASE)
 
 
 def read_table(path: str | os.PathLike[str]) -> pd.DataFrame:
@@ -36,68 +34,61 @@ def read_features(source: TableSource, *, text_columns: Sequence[str] = ()) -> p
     every column that is mostly numbers is, except `patient`, `text_columns` and a row index with no name. A cell
     in such a column that is no number is an InputError.
     """
-    sheet, ready, order = _feature_sheet(source, text_columns[0] if text_columns else "patient")
-    kept = {match_column(order, name) for name in ("patient", *text_columns)}
-    features = {name for name in order if names.parse(name)}
-    mark = _table_mark(sheet, kept)
-    columns: dict[str, Any] = {}
-    for name in order:
-        is_text = name in kept or name.startswith(UNNAMED)
-        is_text |= bool(features) and name not in features and not name.startswith(names.DIAGNOSTICS)
-        if name in ready:
-            columns[name] = [text_of(value) for value in ready[name]] if is_text else _floats(ready[name])
-        elif is_text:
-            columns[name] = sheet.columns[name] if name in kept else _with_points(sheet.columns[name], mark)
-        else:
-            columns[name] = _parsed(sheet, name, mark, is_feature=name in features)
-    frame = pd.DataFrame(columns)
-    if not isinstance(source, pd.DataFrame):
-        _refuse_duplicates(frame, sheet)
-        _refuse_totals(sheet)
-    return frame
-
-
-def _feature_sheet(source: TableSource, hint: str) -> tuple[Sheet, dict[str, pd.Series], list[str]]:
-    """The columns that are text, those that are numbers already, and the order of all."""
-    if isinstance(source, pd.DataFrame):
-        check_table("The table", *source.shape)
-        columns = named_columns(source, "The table")
-        ready = {name: cells for name, cells in columns.items() if cells.dtype.kind in "iuf"}
-        sheet, order = sheet_of(source.loc[:, [name not in ready for name in columns]]), list(columns)
-    else:
-        sheet, ready = read_sheet(source, hint=hint), {}
-        order = list(sheet.columns)
-    require_rows(sheet)
+    asked = (*text_columns, "patient")
+    sheet = numeric_sheet(source, asked[0], partial(_numeric_names, asked=asked))
+    sheet.require_rows()
+    key = match_column(sheet.columns, asked[0]) or match_column(sheet.columns, "patient")
+    for at, words in worded_summaries(sheet, key).items():
+        if not _is_measured(sheet, at):
+            raise InputError(f"{summary_text(sheet, at, words)}. Remove it or, if it is a patient, rename it.")
     if sheet.short_rows:
         raise InputError(
             f"Row {sheet.short_rows[0]} of {sheet.name} has fewer cells than the header, so the file is truncated "
             "or its values are shifted. Export it again, or give each missing value an empty cell."
         )
-    return sheet, ready, order
+    refuse_flaws(sheet.columns[key] if key else ())
+    columns = _typed_columns(sheet, asked)
+    values = [cells for cells in columns.values() if isinstance(cells, np.ndarray)]
+    matrix = np.array(values).reshape(len(values), len(sheet.rows)).T
+    _refuse_computed(sheet, key, matrix)
+    if not isinstance(source, pd.DataFrame) and len(columns) > _FEWEST_TO_TELL_ROWS_APART:
+        _refuse_duplicates(
+            sheet, key, [cells for cells in columns.values() if not isinstance(cells, np.ndarray)], matrix
+        )
+    return pd.DataFrame(columns)
 
 
-def require_rows(sheet: Sheet) -> None:
-    if not sheet.rows:
-        raise InputError(f"{sheet.name} has no rows below its column names. Add one row for each case.")
+def _numeric_names(columns: list[str], asked: Sequence[str]) -> set[str]:
+    """The columns that are read as numbers, if that is what they hold."""
+    numeric = {name for name in columns if names.parse(name)}
+    numeric = numeric or {name for name in columns if name and not name.startswith(UNNAMED)}
+    diagnostics = {name for name in columns if name.startswith(names.DIAGNOSTICS)}
+    words = {name for name in diagnostics if name.endswith(("_modality", "_protocol"))}
+    return (numeric | diagnostics) - words - {match_column(columns, name) for name in asked}
 
 
-def _floats(cells: pd.Series) -> np.ndarray:
-    return cells.to_numpy(dtype=np.float64, na_value=np.nan)
+def _typed_columns(sheet: Sheet, asked: Sequence[str]) -> dict[str, Any]:
+    kept = {match_column(sheet.columns, name) for name in asked}
+    numeric, mark = _numeric_names(list(sheet.columns), asked), _table_mark(sheet, kept)
+    columns = dict(sheet.columns)
+    for name, cells in columns.items():
+        if name not in kept and not isinstance(cells, np.ndarray):
+            columns[name] = _parsed(sheet, name, mark) if name in numeric else _with_points(cells, mark)
+    refuse_flaws(name for name, cells in columns.items() if isinstance(cells, np.ndarray))
+    return columns
 
 
-def _parsed(sheet: Sheet, name: str, mark: str | None, *, is_feature: bool) -> Any:
+def _parsed(sheet: Sheet, name: str, mark: str | None) -> Any:
     cells = sheet.columns[name]
-    is_diagnostic = name.startswith(names.DIAGNOSTICS)
-    if is_diagnostic and name.endswith(("_modality", "_protocol")):
-        return cells
     values = numbers.plain_numbers(cells) if mark in (".", None) else None
     if values is not None:
         return values
     try:
         return numbers.plain_numbers(numbers.respelled(cells, mark))
     except numbers.NotANumber as error:
-        if is_diagnostic or not (is_feature or numbers.is_mostly_numbers(cells)):
+        if name.startswith(names.DIAGNOSTICS) or not (names.parse(name) or numbers.is_mostly_numbers(cells)):
             return cells
+        refuse_flaws(cells)
         where = f"Row {sheet.rows[error.position]}, column '{name}' of {sheet.name}"
         raise InputError(f"{where}: '{cells[error.position][:80]}' {error}.") from None
 
@@ -105,7 +96,7 @@ def _parsed(sheet: Sheet, name: str, mark: str | None, *, is_feature: bool) -> A
 def _table_mark(sheet: Sheet, skipped: Collection[str | None]) -> str | None:
     """The decimal mark of nearly all columns of numbers, by their first rows."""
     starts = (cells[:20] for name, cells in sheet.columns.items() if name not in skipped)
-    marks = [numbers.decimal_mark(cells) for cells in starts]
+    marks = [numbers.decimal_mark(cells) for cells in starts if not isinstance(cells, np.ndarray)]
     commas, points = marks.count(","), marks.count(".")
     if min(commas, points) > max(commas, points) / 10:
         return numbers.EITHER
@@ -126,19 +117,25 @@ def carried_columns(sheet: Sheet, verbatim: Collection[str | None]) -> dict[str,
     return {name: cells if name in verbatim else _with_points(cells, mark) for name, cells in sheet.columns.items()}
 
 
-def _refuse_duplicates(frame: pd.DataFrame, sheet: Sheet) -> None:
-    if len(sheet.columns) <= _FEWEST_TO_TELL_ROWS_APART:
-        return
-    first: dict[tuple[str, ...], int] = {}
-    for number, cells in zip(sheet.rows, zip(*sheet.columns.values(), strict=True), strict=True):
-        if first.setdefault(cells, number) != number:
-            patient = match_column(frame.columns, "patient")
-            whose = f" (patient {cells[list(frame.columns).index(patient)]})" if patient else ""
-            raise InputError(f"Row {number} of {sheet.name}{whose} is a duplicate of row {first[cells]}. Remove one.")
+def _is_measured(sheet: Sheet, at: int) -> bool:
+    """Whether the row carries the stamp of a protocol, and so came from an image, whatever it is called."""
+    stamps = sheet.columns.get(f"{names.DIAGNOSTICS}protocol")
+    return bool(stamps and ":" in stamps[at])
 
 
-def _refuse_totals(sheet: Sheet) -> None:
-    first = next(iter(sheet.columns.values()))
-    for number, cell in zip(sheet.rows[-3:], first[-3:], strict=True):
-        if _SUMMARY.fullmatch(cell):
-            raise InputError(f"Row {number} of {sheet.name} is a summary ('{cell}'), not a patient. Remove it.")
+def _refuse_computed(sheet: Sheet, key: str | None, values: np.ndarray) -> None:
+    unnamed = [at for at, one in enumerate(sheet.columns[key] if key else ()) if not one]
+    if (found := computed_summary(values, unnamed)) and not _is_measured(sheet, found[0]):
+        raise InputError(
+            f"Row {sheet.rows[found[0]]} of {sheet.name} holds the {found[1]} of the other rows, so it is a summary, "
+            "not a patient. Remove it."
+        )
+
+
+def _refuse_duplicates(sheet: Sheet, key: str | None, texts: list[Sequence[str]], values: np.ndarray) -> None:
+    first: dict[tuple[Any, ...], int] = {}
+    for at, number in enumerate(sheet.rows):
+        earlier = first.setdefault((hash(values[at].tobytes()), *(cells[at] for cells in texts)), number)
+        if earlier != number:
+            whose = f" (patient {sheet.columns[key][at]})" if key else ""
+            raise InputError(f"Row {number} of {sheet.name}{whose} is a duplicate of row {earlier}. Remove one.")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
-from EntropyRadiomicsLib.io.tables.features import TableSource, carried_columns, require_rows
-from EntropyRadiomicsLib.io.tables.sheets import Sheet, read_sheet, sheet_of, text_of
+from EntropyRadiomicsLib.io.tables.features import carried_columns
+from EntropyRadiomicsLib.io.tables.sheets import Sheet, TableSource, read_sheet, sheet_of
+from EntropyRadiomicsLib.io.tables.totals import without_summaries
+from EntropyRadiomicsLib.io.tables.values import as_category, refuse_flaws, text_of
 
 
 def join_labels(
@@ -21,32 +24,38 @@ def join_labels(
     sheet = (
         sheet_of(labels, "The label table") if isinstance(labels, pd.DataFrame) else read_sheet(labels, hint=patient)
     )
-    require_rows(sheet)
-    own = find_column(frame.columns, patient)
-    ids = [text_of(value) for value in frame[own]]
+    sheet.require_rows()
+    ids = [text_of(value) for value in frame[find_column(frame.columns, patient)]]
     named = match_column(sheet.columns, patient) or match_column(sheet.columns, "patient")
-    key = named or next(iter(sheet.columns))
+    key, known = named or next(iter(sheet.columns)), set(ids)
+    sheet, warnings = without_summaries(sheet, key, {at for at, one in enumerate(sheet.columns[key]) if one in known})
     columns, rows = carried_columns(sheet, [key]), _rows_by_id(sheet, key)
-    warnings = [] if named else [f"{sheet.name} has no column '{patient}', so its first, '{key}', gives the IDs."]
+    if not named:
+        warnings.append(f"{sheet.name} has no column '{patient}', so its first, '{key}', gives the IDs.")
     warnings += _unmatched(ids, rows, sheet.name, key)
     joined = frame.copy()
     for name, cells in columns.items():
-        if name == key:
-            continue
-        values = [cells[rows[one]] if one in rows else "" for one in ids]
-        twin = match_column(frame.columns, name)
-        for at, mine in enumerate(map(text_of, frame[twin]) if twin else ()):
-            if mine and values[at] and mine != values[at]:
-                raise InputError(
-                    f"Patient {ids[at]} has '{mine}' as {twin}, but '{values[at]}' in {sheet.name}. "
-                    "Correct one, or keep that column in one table only."
-                )
-            values[at] = mine or values[at]
-        joined[twin or name] = values
+        if name != key:
+            values = [cells[rows[one]] if one in rows else "" for one in ids]
+            twin = match_column(frame.columns, name)
+            joined[twin or name] = _combined(frame[twin], values, ids, sheet.name) if twin else values
     return joined, warnings
 
 
+def _combined(own: pd.Series, joined: list[str], ids: list[str], name: str) -> list[str]:
+    """A column that both tables have: each fills what the other is missing, and they must not disagree."""
+    cells = [*map(text_of, own), *joined]
+    mine, theirs = as_category(pd.Series(cells, dtype=object)).to_numpy().reshape(2, -1)
+    for at in np.flatnonzero((mine != theirs) & (mine != "") & (theirs != "")):
+        raise InputError(
+            f"Patient {ids[at]} has '{mine[at]}' as {own.name}, but '{theirs[at]}' in {name}. "
+            "Correct one, or keep that column in one table only."
+        )
+    return [cells[at] if mine[at] else joined[at] or cells[at] for at in range(len(joined))]
+
+
 def _rows_by_id(sheet: Sheet, key: str) -> dict[str, int]:
+    refuse_flaws(sheet.columns[key])
     rows: dict[str, int] = {}
     for at, one in enumerate(sheet.columns[key]):
         if not one:

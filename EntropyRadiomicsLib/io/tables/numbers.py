@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.io.tables.values import NO_NUMBER
+from EntropyRadiomicsLib.io.tables.values import NO_NUMBER, is_flaw
 
 EITHER = ".,"
 """Stands for the decimal mark of a table that uses both."""
@@ -77,5 +77,5 @@ def respelled(cells: Sequence[str], table_mark: str | None) -> list[str]:
 
 
 def is_mostly_numbers(cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if cell.lower() not in NO_NUMBER]
+    filled = [cell for cell in cells if cell.lower() not in NO_NUMBER and not is_flaw(cell)]
     return 2 * sum(bool(readings(cell)) for cell in filled) >= len(filled)

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+import datetime
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,22 +14,50 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 
 _DASHES = frozenset("-–—−")
-_SPREADSHEET_ERRORS = "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc!"
+_SPREADSHEET_ERRORS = "#n/a #nv #n/d #div/0! #value! #ref! #name? #num! #null! #spill! #calc!"
 MISSING = frozenset(("", *_DASHES, *f"na n/a n.a. nan -nan nat <na> null ? . {_SPREADSHEET_ERRORS}".split()))
 """The ways to write a missing value, in lower case."""
 NO_NUMBER = MISSING | {"none"}
 """Where only a number can stand, Python's None is missing too. Among categories, "none" is an answer."""
+_FLAW = re.compile(r"#(MERGED|UNCALCULATED)\((.+)\)")
+_REMEDIES = {
+    "MERGED": "is merged, so it has no value of its own. Unmerge the cells, and fill in each one",
+    "UNCALCULATED": "holds a formula that was never calculated. Open the workbook in a spreadsheet, and save it",
+}
+
+
+def flaw(kind: str, where: str) -> str:
+    """The text that stands for a workbook's cell that has no value. It is refused only where its column is used."""
+    return f"#{kind}({where})"
+
+
+def is_flaw(cell: str) -> bool:
+    return cell.startswith("#") and bool(_FLAW.fullmatch(cell))
+
+
+def refuse_flaws(cells: Iterable[str]) -> None:
+    """Refuse the first cell that is merged or uncalculated."""
+    if found := next(filter(None, map(_FLAW.fullmatch, cells)), None):
+        raise InputError(f"Cell {found[2]} {_REMEDIES[found[1]]}.")
+
+
+def text_of(value: Any) -> str:
+    """A cell as a user would type it: nothing for a missing value or an image, and 7 for 7.0."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else repr(float(value)).removesuffix(".0")
+    if isinstance(value, datetime.date | datetime.time):
+        return str(value).removesuffix(" 00:00:00") if value == value else ""
+    is_plain = np.isscalar(value) or isinstance(value, os.PathLike | datetime.timedelta)
+    return str(value) if is_plain else ""
 
 
 def as_text(cells: pd.Series) -> pd.Series:
-    """Trimmed text, "" where empty. A whole number reads the same whether it was stored as 1 or as 1.0."""
-
-    def text(cell: object) -> str:
-        if pd.isna(cell):
-            return ""
-        return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
-
-    return pd.Series([text(cell) for cell in cells], index=cells.index, name=cells.name, dtype=object)
+    """Each cell as `text_of` gives it. This is for IDs, where NA is a name and not a missing value."""
+    text = [text_of(cell) for cell in cells]
+    refuse_flaws(text)
+    return pd.Series(text, index=cells.index, name=cells.name, dtype=object)
 
 
 def as_category(cells: pd.Series, known: Collection[str] = ()) -> pd.Series:
@@ -49,10 +81,10 @@ def as_numbers(cells: pd.Series) -> tuple[pd.Series, list[str]]:
     if pd.api.types.is_numeric_dtype(cells):
         numbers, words = cells.to_numpy(float, na_value=np.nan), []
     else:
-        text = as_category(cells)
+        text = pd.Series([text_of(cell) for cell in cells], dtype=object)
         numeric = pd.to_numeric(text, errors="coerce").notna().to_numpy()
         numbers = np.where(numeric, text, np.nan).astype(float)  # `float` rounds correctly; `to_numeric` may not
-        words = list(text[~numeric & (text != "")])
+        words = list(text[~numeric & ~text.str.casefold().isin(MISSING)])
     return pd.Series(np.where(np.isinf(numbers), np.nan, numbers), index=cells.index, name=cells.name), words
 
 
@@ -61,6 +93,7 @@ def number_table(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     chosen = table[list(columns)]
     for column in chosen.select_dtypes(exclude=["number", "bool"]):
         chosen[column], words = as_numbers(chosen[column])
+        refuse_flaws(words)
         if words := [word for word in words if word.casefold() not in NO_NUMBER]:
             raise InputError(
                 f"Column '{column}' should hold numbers, but has '{words[0]}'. Correct or empty that cell."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import itertools
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -15,7 +16,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.escaping import escape
-from EntropyRadiomicsLib.io.tables.sheets import text_of
+from EntropyRadiomicsLib.io.tables.values import text_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +41,9 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
         return
     delimiter = "\t" if name.removesuffix(".gz").endswith(".tsv") else ","
     opener: Any = gzip.open if name.endswith(".gz") else open
-    with replacing(Path(path)) as partial, opener(partial, "wt", encoding="utf-8", newline="") as stream:
+    # Excel reads UTF-8 only after a byte-order mark. Some programs trip on one, so it is written only where needed.
+    encoding = "utf-8" if name.endswith(".gz") or _is_ascii(frame) else "utf-8-sig"
+    with replacing(Path(path)) as partial, opener(partial, "wt", encoding=encoding, newline="") as stream:
         stream.writelines(delimiter.join(cells) + "\n" for cells in _rows(frame))
 
 
@@ -50,6 +53,11 @@ def write_workbook(sheets: Mapping[str, pd.DataFrame], path: str | os.PathLike[s
 
     with replacing(Path(path)) as partial:
         save_workbook(sheets, partial)
+
+
+def _is_ascii(frame: pd.DataFrame) -> bool:
+    text = frame.select_dtypes(exclude="number").to_numpy(dtype=object).flat
+    return all(_field(cell).isascii() for cell in itertools.chain(map(str, frame.columns), text))
 
 
 def _rows(frame: pd.DataFrame) -> Iterator[list[str]]:

@@ -7,6 +7,7 @@ import sys
 import zipfile
 import zlib
 
+import openpyxl
 import pytest
 from PIL import Image
 
@@ -79,13 +80,39 @@ def huge_tables(folder):
     yield folder / "RoiSet.zip"
 
 
+def huge_workbooks(folder):
+    """Each has a million shared strings, which must not be loaded first, and states a false size or none."""
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    book.create_sheet()
+    book.save(folder / "empty.xlsx")
+    row = b"<row><c><v>1</v></c><c><v>2</v></c></row>"
+    strings = [b"<si><t>a</t></si>" * 1_000_000]
+    contents = {
+        "long": (b"", row * (limits.MAX_ROWS + 2), strings),
+        "sparse": (b'<dimension ref="A1:B2"/>', row * 4000 + b'<row><c r="XFD4001"><v>1</v></c></row>', strings),
+        "wordy": (b"", row * 2, strings * 12),
+    }
+    for name, (dimension, rows, texts) in contents.items():
+        path = folder / f"{name}.xlsx"
+        with zipfile.ZipFile(folder / "empty.xlsx") as old, zipfile.ZipFile(path, "w", 8, compresslevel=1) as new:
+            start = b'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
+            parts = {part: [old.read(part)] for part in old.namelist()}
+            parts["xl/sharedStrings.xml"] = [b"<sst ", start, *texts, b"</sst>"]
+            sheet = [b"<worksheet ", start, dimension, b"<sheetData>", rows, b"</sheetData></worksheet>"]
+            for part, pieces in (parts | {"xl/worksheets/sheet2.xml": sheet}).items():
+                with new.open(part, "w") as stream:
+                    stream.writelines(pieces)
+        yield path
+
+
 def refusals(paths):
     return subprocess.check_output([sys.executable, "-c", CAPPED, *paths], text=True).splitlines()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 def test_input_past_a_limit_is_refused_before_it_is_loaded(tmp_path):
-    paths = [*huge_images(tmp_path), *huge_tables(tmp_path)]
+    paths = [*huge_images(tmp_path), *huge_tables(tmp_path), *huge_workbooks(tmp_path)]
     (tmp_path / "b.nrrd").write_text("NRRD0004\ntype: uchar\ndimension: 3\nsizes: 999 999 999\nencoding: raw\n\nx")
     *messages, last = refusals([*paths, tmp_path / "b.nrrd"])
     for path, message in zip(paths, messages, strict=True):

@@ -1,5 +1,7 @@
+import codecs
 import csv
 import gzip
+from unittest import mock
 
 import numpy as np
 import openpyxl
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.tables.columns import find_column
+from EntropyRadiomicsLib.io.tables.delimited import plain_columns
 from EntropyRadiomicsLib.io.tables.features import read_features, read_table
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.write import write_table, write_workbook
@@ -157,11 +160,56 @@ def test_any_text_reads_back_the_same(tmp_path_factory, texts):
     pd.testing.assert_frame_equal(read_table(path), frame)
 
 
+def outcome(path):
+    try:
+        return read_features(path).map(lambda cell: cell + 0.0 if isinstance(cell, float) else cell).map(repr).to_dict()
+    except InputError as error:
+        return str(error)
+
+
+NUMBERS = st.sampled_from(["1", "2.5", "-0.1", "1e-320", "1.200", "", "NA", "?", "inf", " 7", "12345678901234567891"])
+ODD = st.sampled_from(["x", "True", "nA", "1_0", "1,5", '"1,234"', '"a;b,c"', '"', '"a\nb"', "\n", "'-", "1 200", "3 "])
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(
+    st.sampled_from(["patient,a,b", ",a,b", "a,b,c", "patient,a,original_glcm_Idm"]),
+    st.lists(st.lists(NUMBERS, min_size=3, max_size=3), min_size=1, max_size=3),
+    st.lists(st.tuples(st.integers(0, 8), ODD), max_size=2),
+    st.sampled_from(",;\t"),
+)
+def test_pandas_reads_a_table_as_the_row_by_row_reader_does(tmp_path_factory, header, rows, changes, delimiter):
+    for at, cell in changes:
+        rows[at // 3 % len(rows)][at % 3] = cell
+    text = "\n".join(map(delimiter.join, [header.split(","), *rows]))
+    path = table(tmp_path_factory.getbasetemp(), text)
+    found = outcome(path)
+    with mock.patch("EntropyRadiomicsLib.io.tables.sheets.plain_columns", return_value=None):
+        assert found == outcome(path)
+
+
+def test_our_own_tables_are_plain_enough_for_pandas(tmp_path):
+    write_table(EXPECTED.assign(label=["é, b", "", "=1"]), tmp_path / "a.csv")
+    found = plain_columns(tmp_path / "a.csv", lambda names: {"mean", "count"})
+    assert (found["label"], found["mean"].tolist()) == (("é, b", "", "=1"), [1.5, -0.25, 1234.125])
+
+
+@pytest.mark.parametrize(("suffix", "delimiter"), [(".csv", ","), (".tsv", "\t")])
+def test_accents_get_the_byte_order_mark_that_excel_needs(tmp_path, suffix, delimiter):
+    path = tmp_path / f"a{suffix}"
+    for frame in (EXPECTED.assign(label="méningiome"), EXPECTED.rename(columns={"patient": "âge, ans"}), EXPECTED):
+        write_table(frame, path)
+        assert path.read_bytes().startswith(codecs.BOM_UTF8) == (frame is not EXPECTED)
+        options = {"dtype": {frame.columns[0]: str}, "keep_default_na": False, "na_values": [""]}
+        pd.testing.assert_frame_equal(pd.read_csv(path, sep=delimiter, **options), frame)
+        pd.testing.assert_frame_equal(read_features(path, text_columns=frame.columns[:1]), frame)
+
+
 def test_no_text_becomes_a_formula(tmp_path):
     frame = pd.DataFrame({"=heading": [*FORMULAS, "\t=1", " =1"]})
     write_table(frame, tmp_path / "a.csv")
     for delimiter in ",;\t":
-        with (tmp_path / "a.csv").open(newline="", encoding="utf-8") as stream:
+        with (tmp_path / "a.csv").open(newline="", encoding="utf-8-sig") as stream:
             assert not any(cell[0] in "=+-@\t " for row in csv.reader(stream, delimiter=delimiter) for cell in row)
     write_workbook({"a/b": frame, "other": frame}, tmp_path / "a.xlsx")
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")

@@ -1,0 +1,153 @@
+"""CSV and TSV files: row by row as text or, where they are plain, by pandas."""
+
+from __future__ import annotations
+
+import csv
+import gzip
+import itertools
+import re
+import warnings
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.formats import damaged, head
+from EntropyRadiomicsLib.io.limits import MAX_LINE_CHARACTERS, check_table
+from EntropyRadiomicsLib.io.tables.escaping import cleaned
+from EntropyRadiomicsLib.io.tables.numbers import plain_numbers, readings
+from EntropyRadiomicsLib.io.tables.values import NO_NUMBER
+
+_SAMPLE = 80
+_DELIMITERS = ",;\t|"
+_EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}  # later, the only precision
+
+
+def text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each row's number and cells."""
+    with closing(_lines(path)) as lines:
+        sample = list(itertools.islice(lines, _SAMPLE))
+        declared = re.fullmatch(r'"?sep=(.)"?\s*', sample[0]) if sample else None
+        if declared:
+            sample[0] = "\n"
+        delimiter = declared[1] if declared else _delimiter(sample)
+        reader = csv.reader(itertools.chain(sample, lines, ["\0"]), delimiter=delimiter, skipinitialspace=True)
+        number = 0
+        try:
+            for cells in reader:
+                if cells and cells[-1].endswith("\0"):  # the mark of the end, alone unless a quote swallowed it
+                    if cells != ["\0"]:
+                        raise csv.Error("a quote is never closed")
+                    return
+                number += 1
+                if number == _SAMPLE:
+                    _count(path, delimiter)
+                yield number, cells
+        except csv.Error as error:
+            raise InputError(f"Row {number + 1} of {path} cannot be read: {error}. Check its quotes.") from error
+
+
+def plain_columns(path: Path, numeric: Callable[[list[str]], set[str]]) -> dict[str, Any] | None:
+    """The columns, as arrays of floats or as text, if the table is as programs write them; otherwise None.
+
+    Such a table has its header on the first line, a full row on each line below, and no decimal commas.
+
+    Args:
+        numeric: Gives those of the column names that may hold numbers.
+    """
+    with closing(_lines(path)) as lines:
+        start = list(itertools.islice(lines, 2))
+    delimiters = [mark for mark in _DELIMITERS if mark in start[0]] if len(start) == 2 else []
+    if len(delimiters) != 1:
+        return None
+    height, separators = _count(path, delimiters[0])
+    try:
+        header, first = map(cleaned, csv.reader(start, delimiter=delimiters[0], skipinitialspace=True))
+        wanted = numeric(list(header))
+        is_text = [
+            name not in wanted or (cell.lower() not in NO_NUMBER and plain_numbers([cell]) is None)
+            for name, cell in zip(header, first, strict=True)
+        ]
+        texts, values = _by_pandas(path, delimiters[0], np.array(is_text))
+    except (ValueError, csv.Error):
+        return None
+    cells = list(itertools.chain(*texts))
+    separators -= "".join(cells).count(delimiters[0])
+    is_whole = values.shape[1] + 1 == height and separators == height * (len(header) - 1)
+    is_named = all(header[1:]) and len(set(header)) == len(header)
+    if not (is_whole and is_named and len(values)) or any("," in cell and readings(cell.strip()) for cell in cells):
+        return None
+    if any(not any(column[at].strip() for column in texts) for at in np.flatnonzero(np.isnan(values).all(axis=0))):
+        return None  # an empty row
+    if texts and header[is_text.index(True)] in cleaned(texts[0]):
+        return None  # the header again
+    text_columns, number_columns = map(cleaned, texts), iter(values)
+    return {name: next(text_columns if text else number_columns) for name, text in zip(header, is_text, strict=True)}
+
+
+def _by_pandas(path: Path, delimiter: str, is_text: np.ndarray) -> tuple[list[list[str]], np.ndarray]:
+    """The columns of text, and the others as columns × rows. ValueError if one of those holds a word."""
+    with _open(path, "rb") as stream, warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        frame = pd.read_csv(
+            stream,
+            sep=delimiter,
+            header=0,
+            names=range(len(is_text)),
+            skipinitialspace=True,
+            converters=dict.fromkeys(np.flatnonzero(is_text).tolist(), lambda cell: [cell]),  # a list is never NaN
+            na_values=[spelling for word in NO_NUMBER for spelling in (word, word.upper())],
+            **_EXACT,
+        )
+    if any(dtype.kind not in "iuf" for dtype in frame.dtypes[~is_text]):
+        raise ValueError("not only numbers")
+    texts = [[cell for (cell,) in frame[at]] for at in np.flatnonzero(is_text)]
+    return texts, frame.loc[:, ~is_text].to_numpy(np.float64).T
+
+
+def _count(path: Path, delimiter: str) -> tuple[int, int]:
+    """The lines, up to the last that is not blank, and their separators. Refuses a table past the limit."""
+    height = separators = 0
+    for number, line in enumerate(_lines(path), 1):
+        separators += line.count(delimiter)
+        height = height if line.isspace() else number
+        check_table(str(path), number - 1, separators // number + 1)
+    return height, separators
+
+
+def _open(path: Path, mode: str, **options: str) -> Any:
+    opener: Any = gzip.open if head(path, 2) == b"\x1f\x8b" else open
+    return opener(path, mode, **options)
+
+
+def _lines(path: Path) -> Any:
+    not_text = InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or as xlsx.")
+    try:
+        with _open(path, "rt", encoding="utf-8-sig", newline="") as stream:
+            while line := stream.readline(MAX_LINE_CHARACTERS):
+                if "\0" in line:
+                    raise not_text
+                if len(line) == MAX_LINE_CHARACTERS:
+                    raise InputError(f"{path} has a line past the limit of {len(line):,} characters. Split it.")
+                yield line
+    except UnicodeDecodeError as error:
+        raise not_text from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise damaged(path, str(error)) from error
+
+
+def _delimiter(sample: list[str]) -> str:
+    """The separator that most lines hold equally often. Commas lose a tie, as they may be decimal marks."""
+    lines = [line for line in re.sub(r'"[^"]*"', "x", "".join(sample)).splitlines() if line.strip()]
+
+    def agreement(delimiter: str) -> tuple[int, int, bool, int]:
+        counts = Counter(filter(None, (line.count(delimiter) for line in lines)))
+        count, agreeing = counts.most_common(1)[0] if counts else (0, 0)
+        return agreeing, counts.total(), bool(count) and delimiter != ",", count
+
+    return max(_DELIMITERS, key=agreement)
