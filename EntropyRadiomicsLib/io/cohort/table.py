@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,7 +23,7 @@ from EntropyRadiomicsLib.io.tables.features import carried_columns
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.sheets import Sheet, TableSource, named_columns, read_sheet, sheet_of
 from EntropyRadiomicsLib.io.tables.totals import without_summaries
-from EntropyRadiomicsLib.io.tables.values import NO_NUMBER, refuse_flaws, text_of
+from EntropyRadiomicsLib.io.tables.values import NO_NUMBER, refuse_flaws
 from EntropyRadiomicsLib.protocol import names
 
 _ROLE = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
@@ -90,12 +91,11 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
     sheet.require_rows()
     sheet = _without_missing_paths(sheet, base)
     layout = _layout(sheet, patient, base, objects)
-    rows = sheet.rows
-    sheet, summaries = without_summaries(sheet, layout.patient, _with_images(sheet, layout, base, objects))
-    kept = set(sheet.rows)
-    objects = {
-        name: [cell for row, cell in zip(rows, cells, strict=True) if row in kept] for name, cells in objects.items()
-    }
+    patients, summaries = without_summaries(sheet, layout.patient, partial(_has_image, sheet, layout, base, objects))
+    if objects:  # of a DataFrame, whose rows count from 1
+        objects = {name: [cells[row - 1] for row in patients.rows] for name, cells in objects.items()}
+    sheet = patients
+    sheet.require_rows()
     cases = _cases(sheet, layout, base, objects)
     cases, repeats = _without_duplicates(cases, sheet)
     warnings += [*summaries, *repeats, *_doubts(sheet, layout)]
@@ -150,14 +150,9 @@ def _without_missing_paths(sheet: Sheet, base: Path) -> Sheet:
     return replace(sheet, columns=sheet.columns | {name: emptied(sheet.columns[name]) for name in naming if name})
 
 
-def _with_images(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[Any]]) -> set[int]:
-    """The positions of the rows that have an image, and so are no summaries."""
-    return {
-        at
-        for column in layout.images.values()
-        for at, cell in enumerate(objects.get(column, sheet.columns[column]))
-        if _is_in_memory(cell) or _holds_paths([text_of(cell)], base)
-    }
+def _has_image(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[Any]], at: int) -> bool:
+    in_memory = any(_is_in_memory(cells[at]) for cells in objects.values())
+    return in_memory or _holds_paths([sheet.columns[column][at] for column in layout.images.values()], base)
 
 
 def _layout(sheet: Sheet, patient: str, base: Path, objects: dict[str, list[Any]]) -> _Layout:

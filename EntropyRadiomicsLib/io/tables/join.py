@@ -27,8 +27,8 @@ def join_labels(
     sheet.require_rows()
     ids = [text_of(value) for value in frame[find_column(frame.columns, patient)]]
     named = match_column(sheet.columns, patient) or match_column(sheet.columns, "patient")
-    key, known = named or next(iter(sheet.columns)), set(ids)
-    sheet, warnings = without_summaries(sheet, key, {at for at, one in enumerate(sheet.columns[key]) if one in known})
+    key = named or next(iter(sheet.columns))
+    sheet, warnings = without_summaries(sheet, key, lambda at: sheet.columns[key][at] in filter(None, ids))
     columns, rows = carried_columns(sheet, [key]), _rows_by_id(sheet, key)
     if not named:
         warnings.append(f"{sheet.name} has no column '{patient}', so its first, '{key}', gives the IDs.")

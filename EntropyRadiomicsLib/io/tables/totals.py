@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -43,9 +43,9 @@ def worded_summaries(sheet: Sheet, key: str | None) -> dict[int, str]:
     return dict(sorted(found.items()))
 
 
-def without_summaries(sheet: Sheet, key: str, patients: Collection[int]) -> tuple[Sheet, list[str]]:
-    """The sheet less its summary rows, and a warning for each. The rows at `patients` are known to be real."""
-    found = {at: words for at, words in worded_summaries(sheet, key).items() if at not in patients}
+def without_summaries(sheet: Sheet, key: str, is_patient: Callable[[int], bool]) -> tuple[Sheet, list[str]]:
+    """The sheet less its summary rows, and a warning for each. `is_patient` vouches for a row by its position."""
+    found = {at: words for at, words in worded_summaries(sheet, key).items() if not is_patient(at)}
     kept = [at for at in range(len(sheet.rows)) if at not in found]
     columns = {name: [cells[at] for at in kept] for name, cells in sheet.columns.items()}
     warnings = [f"{summary_text(sheet, at, words)}, and is left out." for at, words in found.items()]
