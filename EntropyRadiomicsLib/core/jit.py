@@ -19,6 +19,14 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
     return njit(cache=True, nogil=True, error_model="numpy", **options)
 
 
+# For kernels that allocate nothing. Without reference counting they compile sooner and are cheaper to call.
+leaf = kernel(_nrt=False, no_cfunc_wrapper=True)
+# The same for kernels that only other kernels call.
+inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
+# The same for long sums, which are vectorised only if their terms may be regrouped.
+summing = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, fastmath={"reassoc"})
+
+
 class _Announcer(event.Listener):
     """Says once why the first run is slow. numba sends the event only when its cache does not have the kernel."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 
@@ -20,9 +21,20 @@ class Measurements:
     estimates: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
+    @classmethod
+    def missing(cls, names: Collection[str], reason: str) -> Measurements:
+        """Make values that are all undefined for one reason."""
+        return cls(dict.fromkeys(names, math.nan), dict.fromkeys(names, reason))
+
     def undefined(self, name: str, reason: str) -> None:
         self.values[name] = math.nan
         self.reasons[name] = reason
+
+    def only(self, names: Collection[str]) -> Measurements:
+        """Keep these values, in this order."""
+        reasons = {name: self.reasons[name] for name in names if name in self.reasons}
+        estimates = {name: self.estimates[name] for name in names if name in self.estimates}
+        return Measurements({name: self.values[name] for name in names}, reasons, estimates, self.warnings)
 
     def include(self, other: Measurements, prefix: str = "") -> None:
         """Add the other's values, with the prefix on each name."""
@@ -42,11 +54,26 @@ class Feature:
     optional: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Family:
-    """Features that are computed together. `name` is the family's part of a column name."""
+    """Features that are computed together.
+
+    Attributes:
+        name: The family's part of a column name.
+        title: Its heading in the catalogue.
+        label: What a methods text calls it, as in "24 GLCM features".
+        is_texture: Whether a methods text must state the bins and the neighbours for it.
+        in_pyradiomics: Whether the reference engine can compute it, and so `verify` compares it.
+    """
 
     name: str
     title: str
+    label: str
     source: str
     features: tuple[Feature, ...]
+    is_texture: bool = False
+    in_pyradiomics: bool = False
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [feature.name for feature in self.features]

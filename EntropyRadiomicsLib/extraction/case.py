@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.extraction.case_sites import Site, View, read_sites, turn_for
-from EntropyRadiomicsLib.extraction.region import measure_region, undefined_like
+from EntropyRadiomicsLib.extraction.region import measure_region
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError, finished, placed
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
@@ -140,7 +140,9 @@ def _row(site: Site, outcomes: dict[str, _Outcome], template: Measurements) -> R
     """Join the sequences. One without an outcome gets the template's names, undefined."""
     row = Row(dict(site.identity), {}, Measurements())
     for sequence, outcome in outcomes.items():
-        part, diagnostics = (undefined_like(template, outcome), _NONE) if isinstance(outcome, str) else outcome
+        part, diagnostics = (
+            (Measurements.missing(template.values, outcome), _NONE) if isinstance(outcome, str) else outcome
+        )
         start = prefix(sequence)
         row.diagnostics |= {DIAGNOSTICS + start + name: value for name, value in diagnostics.items()}
         if len(outcomes) == 1 and not sequence:

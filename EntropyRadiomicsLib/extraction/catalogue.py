@@ -5,17 +5,23 @@ from __future__ import annotations
 from functools import cache
 
 from EntropyRadiomicsLib.core.measurements import Family, Feature
-from EntropyRadiomicsLib.entropy import catalogue as entropies
-from EntropyRadiomicsLib.features import catalogue as classic
+from EntropyRadiomicsLib.entropy import families as entropies
+from EntropyRadiomicsLib.features import families as classic
 from EntropyRadiomicsLib.protocol.names import parse
 
 
 def families() -> tuple[Family, ...]:
+    """List the classic families, then the entropies."""
     return (*classic.FAMILIES, *entropies.FAMILIES)
 
 
 def describe(column: str) -> Feature | None:
-    """The catalogue's entry for a table's column, or None if the column is no feature of ours."""
+    """Find the catalogue's entry for a table's column. A column that is no feature of ours gives None.
+
+    Example:
+        >>> describe("t1_original_glcm_JointEntropy").unit
+        'bits'
+    """
     name = parse(column)
     return _entries().get((name.family, name.name)) if name else None
 
@@ -23,3 +29,14 @@ def describe(column: str) -> Feature | None:
 @cache
 def _entries() -> dict[tuple[str, str], Feature]:
     return {(family.name, feature.name): feature for family in families() for feature in family.features}
+
+
+def mapped_features() -> dict[str, str]:
+    """Give the formula of each usual feature that can be mapped, by the name that `feature_map` takes."""
+    scales = [(entropies.FAMILIES[0], "_s1"), *((family, "") for family in classic.MAPPED.values())]
+    return {
+        f"{family.name}_{feature.name}{scale}": feature.formula
+        for family, scale in scales
+        for feature in family.features
+        if not feature.optional
+    }

@@ -13,7 +13,7 @@ from EntropyRadiomicsLib import filters
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.workers import Workers
-from EntropyRadiomicsLib.entropy.catalogue import SUMMARIES
+from EntropyRadiomicsLib.entropy.families import SUMMARIES
 from EntropyRadiomicsLib.extraction.case import prepare
 from EntropyRadiomicsLib.extraction.catalogue import describe, families
 from EntropyRadiomicsLib.extraction.region import image_types
@@ -96,15 +96,15 @@ def _voxel_function(image: Volume, region: Region, mapped: Mapped) -> Callable[[
     across = int(np.abs(np.dot(grid.axes, image.axes[slice_axis(image)])).argmax())
     filtered, settings = _filtered(grid, inside, mapped, across)
     if mapped.name.startswith(ENTROPY_FAMILIES) and mapped.protocol.entropy:
-        from EntropyRadiomicsLib.entropy.maps import window_function
+        from EntropyRadiomicsLib.entropy.windows import window_function
 
         at_centres = window_function(
             filtered, inside.mask, mapped.radius, mapped.name, mapped.protocol.entropy, flat_axis=across
         )
     else:
-        from EntropyRadiomicsLib.features import maps
+        from EntropyRadiomicsLib.features.fused import windows
 
-        at_centres = maps.window_function(filtered, inside.mask, mapped.radius, mapped.name, settings)
+        at_centres = windows.window_function(filtered, inside.mask, mapped.radius, mapped.name, settings)
     matrix = np.linalg.inv(filtered.affine) @ image.affine
 
     def at_voxels(voxels: _Centres) -> NDArray[np.float64]:
@@ -121,9 +121,8 @@ def _voxel_function(image: Volume, region: Region, mapped: Mapped) -> Callable[[
 def _filtered(grid: Volume, region: Region, mapped: Mapped, across: int) -> tuple[Volume, FeatureSettings]:
     """The image type on the region's box, with the protocol's settings for it."""
     protocol, known = mapped.protocol, []
-    for made, settings in image_types(protocol.filters, protocol.features, protocol.overrides, across):
-        axis = settings.force_2d_axis if settings.force_2d else None
-        names = filters.image_type_names(made, 2 if grid.is_picture else 3, flat_axis=axis)
+    for made, settings, axis in image_types(protocol.filters, protocol.features, protocol.overrides, across):
+        names = filters.image_names(grid, made, flat_axis=axis)
         known += names
         if mapped.image_type in names:
             images = filters.filtered_images(grid, region.box, made, mask=region.mask, flat_axis=axis)

@@ -16,8 +16,8 @@ from EntropyRadiomicsLib.core.case import Engine
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.threads import thread_count, thread_map
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
-from EntropyRadiomicsLib.entropy.catalogue import column_names as entropy_names
-from EntropyRadiomicsLib.features.catalogue import column_names as classic_names
+from EntropyRadiomicsLib.entropy.families import column_names as entropy_names
+from EntropyRadiomicsLib.features.families import column_names as classic_names
 from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on, union, within
 from EntropyRadiomicsLib.preprocess.rings import layers, rings
 from EntropyRadiomicsLib.preprocess.steps import Prepared, count_gaps, gap_warnings
@@ -30,11 +30,12 @@ from EntropyRadiomicsLib.protocol.overrides import Override
 _THREADED_VOXELS = 8000  # below this, handing image types to threads costs more than it gains
 
 
-class ImageType(NamedTuple):
-    """The settings that make and measure one image type."""
+class ImageTypeSettings(NamedTuple):
+    """The settings that make and measure one image type. `flat_axis` is as in `FilterInput`."""
 
     filters: FilterSettings
     features: FeatureSettings
+    flat_axis: int | None
 
 
 class _Filtered(NamedTuple):
@@ -46,8 +47,8 @@ class _Filtered(NamedTuple):
 @lru_cache(maxsize=64)
 def image_types(
     made: FilterSettings, measured: FeatureSettings, overrides: tuple[Override, ...], across: int
-) -> tuple[ImageType, ...]:
-    """Each image type's settings. `across` is the acquisition's slice axis, which resampling may have hidden."""
+) -> tuple[ImageTypeSettings, ...]:
+    """Work out each image type's settings. `across` is the acquired slices' axis, which resampling may hide."""
     types = []
     for name in made.types:
         settings = measured
@@ -55,19 +56,15 @@ def image_types(
             settings = override.applied_to(settings) if override.image_type == name else settings
         if settings.force_2d and settings.force_2d_axis is None:
             settings = settings.model_copy(update={"force_2d_axis": across})
-        types.append(ImageType(made.model_copy(update={"types": (name,)}), settings))
+        flat_axis = settings.force_2d_axis if settings.force_2d or filters.BY_NAME[name].always_2d else None
+        types.append(ImageTypeSettings(made.model_copy(update={"types": (name,)}), settings, flat_axis))
     return tuple(types)
-
-
-def undefined_like(measured: Measurements, reason: str) -> Measurements:
-    """The same names, each undefined for this reason."""
-    return Measurements(dict.fromkeys(measured.values, np.nan), dict.fromkeys(measured.values, reason))
 
 
 def measure_region(
     prepared: Prepared, protocol: Protocol, *, across: int, engine: Engine, with_rings: bool
 ) -> tuple[Measurements, int]:
-    """The features, named `[<ring>_]<filter>_<family>_<Name>`, and the first image type's number of grey levels."""
+    """Measure the features, named `[<ring>_]<filter>_<family>_<Name>`, and the first image type's grey levels."""
     classic, entropies = _engines(engine)
     image, region, outline, _ = prepared
     result = Measurements(warnings=gap_warnings(prepared, protocol))
@@ -143,9 +140,9 @@ def measurable_rings(
 
 
 def _filtered(image: Volume, box: Box, regions: list[Region], protocol: Protocol, across: int) -> Iterator[_Filtered]:
-    for made, measured in image_types(protocol.filters, protocol.features, protocol.overrides, across):
-        mask = np.any([mask_on(region, box) for region in regions], axis=0) if "lbp-3D" in made.types else None
-        flat_axis = measured.force_2d_axis if measured.force_2d or made.types == ("lbp-2D",) else None
+    for made, measured, flat_axis in image_types(protocol.filters, protocol.features, protocol.overrides, across):
+        needs_mask = filters.BY_NAME[made.types[0]].needs_mask
+        mask = np.any([mask_on(region, box) for region in regions], axis=0) if needs_mask else None
         for name, values in filters.filtered_images(image, box, made, mask=mask, flat_axis=flat_axis):
             yield _Filtered(name, values, measured)
 
@@ -194,4 +191,4 @@ class _Job:
         names = classic_names(filtered.features)
         if with_entropy and self.protocol.entropy:
             names = [*names, *entropy_names(self.protocol.entropy)]
-        return Measurements(dict.fromkeys(names, np.nan), dict.fromkeys(names, reason))
+        return Measurements.missing(names, reason)

@@ -1,19 +1,5 @@
-"""Classic radiomics: shape, first-order statistics and texture.
+"""Classic radiomics: shape, first-order statistics and texture. The names in __init__.pyi load on first use."""
 
-The functions are imported on first use, so that reading the catalogue does not load numba.
-"""
+import lazy_loader
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from EntropyRadiomicsLib.features.region import flat_axis, grey_levels, margin, measure, measure_shape
-
-__all__ = ["flat_axis", "grey_levels", "margin", "measure", "measure_shape"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"{__name__}.region"), name)
-    return globals()[name]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

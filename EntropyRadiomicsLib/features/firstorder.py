@@ -1,108 +1,43 @@
 """Statistics of a region's intensities."""
 
-from __future__ import annotations
+from EntropyRadiomicsLib.core.measurements import Feature
+from EntropyRadiomicsLib.features.base import FusedFamily
 
-import math
-
-import numpy as np
-
-from EntropyRadiomicsLib.features.cells import Array, count_log, entropy, inner, leaf, store, summing
-from EntropyRadiomicsLib.features.levels import DOUBLE_ROUND_OFF, level_of, levels_per_unit
-from EntropyRadiomicsLib.protocol.features import FeatureSettings
-
+_UNIT = "image unit"
+# In the order that fused/statistics.py writes them.
 COLUMNS = (
-    *("Minimum", "10Percentile", "Median", "90Percentile", "Maximum", "InterquartileRange", "Range"),
-    *("Mean", "MeanAbsoluteDeviation", "RobustMeanAbsoluteDeviation", "Variance", "StandardDeviation"),
-    *("Skewness", "Kurtosis", "Energy", "TotalEnergy", "RootMeanSquared", "Entropy", "Uniformity"),
+    Feature("Minimum", "Lowest intensity", _UNIT),
+    Feature("10Percentile", "10th percentile of the intensities, linear between neighbouring ranks", _UNIT),
+    Feature("Median", "Middle intensity", _UNIT),
+    Feature("90Percentile", "90th percentile of the intensities, linear between neighbouring ranks", _UNIT),
+    Feature("Maximum", "Highest intensity", _UNIT),
+    Feature("InterquartileRange", "75th minus 25th percentile", _UNIT),
+    Feature("Range", "Highest minus lowest intensity", _UNIT),
+    Feature("Mean", "Mean intensity", _UNIT),
+    Feature("MeanAbsoluteDeviation", "Mean distance of the intensities from their mean", _UNIT),
+    Feature(
+        "RobustMeanAbsoluteDeviation",
+        "Mean absolute deviation of the intensities from the 10th to the 90th percentile",
+        _UNIT,
+    ),
+    Feature("Variance", "Mean squared deviation from the mean (divided by n)", f"{_UNIT}²"),
+    Feature("StandardDeviation", "Square root of the variance", _UNIT, optional=True),
+    Feature("Skewness", "Third central moment over the variance to the power 1.5"),
+    Feature("Kurtosis", "Fourth central moment over the squared variance; 3 less under the ibsi convention"),
+    Feature("Energy", "Sum of (intensity + voxel_shift)²; grows with the region", f"{_UNIT}²"),
+    Feature("TotalEnergy", "Energy times the volume of a voxel", f"{_UNIT}² mm³"),
+    Feature("RootMeanSquared", "Square root of the mean of (intensity + voxel_shift)²", _UNIT),
+    Feature("Entropy", "Shannon entropy of the grey levels' shares", "bits"),
+    Feature("Uniformity", "Sum of the grey levels' squared shares"),
 )
 BINNED = ("Entropy", "Uniformity")
 """Those that depend on the grey levels."""
 
-
-def values(ordered: Array, sizes: Array, edges: Array, voxel_volume: float, settings: FeatureSettings) -> Array:
-    """A row of COLUMNS for each row of `ordered`, which starts with a region's `sizes[row]` sorted intensities."""
-    out = np.empty((len(ordered), len(COLUMNS)))
-    flat = 0.0 if settings.convention == "pyradiomics" else math.nan
-    excess = 3.0 if settings.convention == "ibsi" else 0.0
-    _statistics(ordered, sizes, edges, voxel_volume, float(settings.voxel_shift), flat, excess, out)
-    return out
-
-
-@leaf
-def _statistics(
-    ordered: Array, sizes: Array, edges: Array, volume: float, shift: float, flat: float, excess: float, out: Array
-) -> None:
-    for region in range(len(sizes)):
-        size = sizes[region]
-        x = ordered[region, :size]
-        low, high = x[0], x[size - 1]
-        p10, p90 = _percentile(x, 0.1), _percentile(x, 0.9)
-        quartiles = _percentile(x, 0.75) - _percentile(x, 0.25)
-        mean, deviation, variance, third, fourth = _moments(x)
-        middle = x[_count_below(x, p10) : _count_below(x, np.nextafter(p90, math.inf))]
-        robust = _moments(middle)[1] if len(middle) else math.nan
-        varies = high - low > DOUBLE_ROUND_OFF * max(-low, high)
-        skewness = third / (variance * math.sqrt(variance)) if varies else flat
-        kurtosis = fourth / (variance * variance) - excess if varies else flat
-        square = variance + (mean + shift) * (mean + shift)
-        bits, uniformity = _histogram_statistics(x, edges)
-        row = out[region]
-        store((low, p10, _percentile(x, 0.5), p90, high, quartiles, high - low), row)
-        store((mean, deviation, robust, variance, math.sqrt(variance), skewness, kurtosis), row[7:])
-        store((square * size, square * size * volume, math.sqrt(square), bits, uniformity), row[14:])
-
-
-@inner
-def _percentile(x: Array, share: float) -> float:
-    """Linear between neighbours, rounded as numpy rounds it, since voxels are then compared with the result."""
-    position = (len(x) - 1) * share
-    below = int(position)
-    part = position - below
-    lower, upper = x[below], x[min(below + 1, len(x) - 1)]
-    return lower + (upper - lower) * part if part < 0.5 else upper - (upper - lower) * (1 - part)
-
-
-@inner
-def _count_below(x: Array, limit: float) -> int:
-    low, high = 0, len(x)
-    while low < high:
-        middle = (low + high) >> 1
-        if x[middle] < limit:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@summing
-def _moments(x: Array) -> tuple[float, float, float, float, float]:
-    """The mean, and the mean absolute, squared, cubed and fourth-power deviations from it."""
-    size = len(x)
-    total = 0.0
-    for index in range(size):
-        total += x[index]
-    mean = total / size if x[0] < x[size - 1] else x[0]
-    first = second = third = fourth = 0.0
-    for index in range(size):
-        deviation = x[index] - mean
-        square = deviation * deviation
-        first += abs(deviation)
-        second += square
-        third += square * deviation
-        fourth += square * square
-    return mean, first / size, second / size, third / size, fourth / size
-
-
-@inner
-def _histogram_statistics(x: Array, edges: Array) -> tuple[float, float]:
-    """The entropy of the grey levels, and the sum of their squared shares."""
-    per_unit = levels_per_unit(edges)
-    size = float(len(x))
-    logs = squares = 0.0
-    while len(x):
-        level = level_of(x[0], edges, per_unit)
-        count = _count_below(x, edges[level]) if level < len(edges) else len(x)
-        logs += count_log(float(count))
-        squares += float(count) * count
-        x = x[count:]
-    return entropy(size, logs), squares / (size * size)
+FAMILY = FusedFamily.of_kernel(
+    "firstorder",
+    COLUMNS,
+    title="First-order statistics",
+    label="first-order",
+    source="Descriptive statistics",
+    is_texture=False,
+)

@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.core.measurements import Family, Feature, Measurements
+from EntropyRadiomicsLib.core.measurements import Feature, Measurements
 from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.features.base import IntensityFamily, Mask, plane_axis
 from EntropyRadiomicsLib.filters.lbp2d import binary_code, circle, smallest_rotation
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 CODES, _BINS = np.unique(smallest_rotation(np.arange(256), 8), return_inverse=True)
 
@@ -37,53 +39,34 @@ _STATISTICS = {
     "Variance": "Variance of the codes",
 }
 
-FAMILY = Family(
-    "lbp",
-    "Local binary patterns",
-    "Ojala, Pietikäinen and Mäenpää, IEEE Trans Pattern Anal Mach Intell 2002",
-    (
-        # The shares sum to 1, so the last says nothing new.
-        *(
-            Feature(
-                f"Bin{number:02}", f"Share of pixels whose pattern is {code:08b}, turned any way", optional=code == 255
-            )
-            for number, code in enumerate(CODES.tolist(), start=1)
-        ),
-        *(Feature(name, formula, optional=True) for name, formula in _STATISTICS.items()),
-    ),
-)
+# The shares sum to 1, so the last says nothing new.
+_SHARES = [
+    Feature(f"Bin{number:02}", f"Share of pixels whose pattern is {code:08b}, turned any way", optional=code == 255)
+    for number, code in enumerate(CODES.tolist(), start=1)
+]
 
 
-def margin(radius: float) -> int:
-    """How many pixels around a region its patterns read."""
-    return math.ceil(radius)
-
-
-def measure(image: Volume, mask: NDArray[np.bool_], *, radius: float, flat_axis: int) -> Measurements:
-    """Every feature of `FAMILY`, from the region's pixels whose whole circle lies inside the image."""
-    reach = margin(radius)
+def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> Measurements:
+    """Measure every feature, from the region's pixels whose whole circle lies inside the image."""
+    axis, reach = plane_axis(image, settings), FAMILY.margin(settings)
     counts, spoiled = np.zeros(len(CODES), np.int64), False
-    for plane, inside in zip(np.moveaxis(image.array, flat_axis, 0), np.moveaxis(mask, flat_axis, 0), strict=True):
+    for plane, inside in zip(np.moveaxis(image.array, axis, 0), np.moveaxis(mask, axis, 0), strict=True):
         inside = inside[reach:-reach, reach:-reach]
         if inside.any():
-            codes, known = _codes(plane, radius)
+            codes, known = _codes(plane, settings.lbp_radius, reach)
             counts += np.bincount(_BINS[codes[inside & known]], minlength=len(CODES))
             spoiled |= not known[inside].all()
 
-    result = Measurements()
     if spoiled or not counts.any():
         reason = "a pixel beside the region is missing" if spoiled else "the region lies wholly on the image's edge"
-        for feature in FAMILY.features:
-            result.undefined(f"lbp_{feature.name}", reason)
-        return result
-    result.values = {f"lbp_Bin{number:02}": share for number, share in enumerate((counts / counts.sum()).tolist(), 1)}
-    result.include(_statistics(CODES[counts > 0], counts[counts > 0]), "lbp_")
+        return Measurements.missing(FAMILY.feature_names, reason)
+    result = _statistics(CODES[counts > 0], counts[counts > 0])
+    result.values.update(zip((share.name for share in _SHARES), (counts / counts.sum()).tolist(), strict=True))
     return result
 
 
-def _codes(plane: NDArray[Any], radius: float) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """The binary code of each pixel away from the slice's edge, and whether it read only finite pixels."""
-    reach = margin(radius)
+def _codes(plane: NDArray[Any], radius: float, reach: int) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Give the binary code of each pixel away from the slice's edge, and whether it read only finite pixels."""
     rows, columns = (slice(reach, length - reach) for length in plane.shape)
     centre = plane[rows, columns].astype(np.float64)
     points = np.array(list(circle(plane, rows, columns, radius=radius, samples=8)))
@@ -120,3 +103,14 @@ def _statistics(codes: NDArray[np.int64], counts: NDArray[np.int64]) -> Measurem
         else:
             result.undefined(name, "every pixel has the same pattern")
     return result
+
+
+FAMILY = IntensityFamily(
+    name="lbp",
+    title="Local binary patterns",
+    label="LBP",
+    source="Ojala, Pietikäinen and Mäenpää, IEEE Trans Pattern Anal Mach Intell 2002",
+    features=(*_SHARES, *(Feature(name, formula, optional=True) for name, formula in _STATISTICS.items())),
+    measure=measure,
+    margin=lambda settings: math.ceil(settings.lbp_radius),
+)

@@ -1,6 +1,75 @@
 """Filtered images: PyRadiomics' image types, and SimpleITK's Normalize and Median."""
 
-from EntropyRadiomicsLib.filters.images import filtered_images
-from EntropyRadiomicsLib.filters.names import image_type_names, missing_reason
+from __future__ import annotations
 
-__all__ = ["filtered_images", "image_type_names", "missing_reason"]
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.volume import Box, Volume
+from EntropyRadiomicsLib.filters import gradient, laplacian, lbp2d, lbp3d, median, pointwise, wavelet
+from EntropyRadiomicsLib.filters.base import Filter, FilterInput
+from EntropyRadiomicsLib.protocol.filters import FilterSettings
+
+FILTERS = (
+    pointwise.ORIGINAL,
+    pointwise.NORMALIZE,
+    wavelet.FILTER,
+    median.FILTER,
+    laplacian.FILTER,
+    *pointwise.CURVES,
+    gradient.FILTER,
+    lbp2d.FILTER,
+    lbp3d.FILTER,
+)
+BY_NAME = {entry.name: entry for entry in FILTERS}
+
+
+def filtered_images(
+    image: Volume,
+    box: Box,
+    settings: FilterSettings,
+    *,
+    mask: NDArray[np.bool_] | None = None,
+    flat_axis: int | None = None,
+) -> Iterator[tuple[str, Volume]]:
+    """Yield each filtered image's name and its values on the box. `FilterInput` explains the arguments.
+
+    Example:
+        >>> dict(filtered_images(image, region.box, FilterSettings(types=["log"], log_sigmas=[2])))["log-sigma-2-mm-3D"]
+    """
+    given = _input(image, box, settings, flat_axis, mask)
+    cropped = image.crop(given.box)
+    for kind in settings.types:
+        if names := _names(BY_NAME[kind], given):
+            for name, array in zip(names, BY_NAME[kind].apply(given), strict=True):
+                yield name, cropped.with_array(array)
+
+
+def image_names(image: Volume, settings: FilterSettings, *, flat_axis: int | None = None) -> list[str]:
+    """List the names that `filtered_images` yields, without filtering."""
+    given = _input(image, (slice(None), slice(None), slice(None)), settings, flat_axis, None)
+    return [name for kind in settings.types for name in _names(BY_NAME[kind], given)]
+
+
+def missing_reason(name: str) -> str:
+    """Say why the filtered image of this name can hold NaN inside a region."""
+    causes = [cause for entry in FILTERS for start, cause in entry.undefined_where.items() if name.startswith(start)]
+    causes.append("a voxel within the filter's reach of the region is missing (NaN or infinite)")
+    return f"the {name} image has no value in part of the region: {', or '.join(causes)}"
+
+
+def _input(
+    image: Volume, box: Box, settings: FilterSettings, flat_axis: int | None, mask: NDArray[np.bool_] | None
+) -> FilterInput:
+    """Give the box explicit ends. An image that is one voxel thick along any axis is filtered in its plane."""
+    shape = image.array.shape
+    z, y, x = (slice(*side.indices(length)[:2]) for side, length in zip(box, shape, strict=True))
+    if 1 in shape and not image.is_picture:
+        flat_axis = shape.index(1)
+    return FilterInput(image, (z, y, x), settings, flat_axis, mask)
+
+
+def _names(entry: Filter, given: FilterInput) -> list[str]:
+    return entry.images(given) if entry.images else [entry.name]

@@ -8,15 +8,16 @@ that voxels stay in the same bins.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Box, Volume
+from EntropyRadiomicsLib.filters.base import Filter, FilterInput
 from EntropyRadiomicsLib.filters.window import around, filled
 
 _REACH = 21
@@ -48,8 +49,16 @@ class _Responses(NamedTuple):
     influence: _Response
 
 
-def of_gaussian(image: Volume, box: Box, *, sigma: float) -> NDArray[np.float32]:
-    """σ² ∇²(G ∗ image) on the box, with σ in millimetres. An axis of one voxel takes no part."""
+def _names(given: FilterInput) -> list[str]:
+    return [f"log-sigma-{str(sigma).replace('.', '-')}-mm-3D" for sigma in given.settings.log_sigmas]
+
+
+def _images(given: FilterInput) -> Iterator[NDArray[np.float32]]:
+    return (_of_gaussian(given.image, given.box, float(sigma)) for sigma in given.settings.log_sigmas)
+
+
+def _of_gaussian(image: Volume, box: Box, sigma: float) -> NDArray[np.float32]:
+    """Compute σ² ∇²(G ∗ image) on the box, with σ in millimetres. An axis of one voxel takes no part."""
     shape = image.array.shape
     result = np.zeros(image.array[box].shape, np.float32)
     widths = [sigma / step for step in image.spacing]
@@ -75,7 +84,10 @@ def of_gaussian(image: Volume, box: Box, *, sigma: float) -> NDArray[np.float32]
 
 @lru_cache(maxsize=64)
 def _responses(sigma: float, width: float) -> _Responses:
-    """A weight n voxels from the centre is Re Σ amplitude × poleⁿ, so its sums are geometric series."""
+    """Fit the filters to a width in voxels.
+
+    A weight n voxels from the centre is Re Σ amplitude × poleⁿ, so its sums are geometric series.
+    """
     poles = np.exp(_RATES / max(width, _NARROWEST))
     sides, moments = 2 * poles / (1 - poles), poles * (1 + poles) / (1 - poles) ** 3
     smooth = _GAUSSIAN / (_GAUSSIAN @ (1 + sides)).real  # sums to 1
@@ -99,7 +111,9 @@ def _response(centre: float, amplitudes: NDArray[Any], poles: NDArray[Any]) -> _
 def _along(
     array: NDArray[Any], axis: int, kept: slice, response: _Response, *, less: float = 0.0
 ) -> NDArray[np.float32]:
-    """One pass, in double precision, over a few planes at a time. The result stays in the pass's memory order."""
+    """Filter along one axis, in double precision, a few planes at a time. The result keeps that memory order."""
+    from EntropyRadiomicsLib.filters._kernels import deriche
+
     order = sorted(range(3), key=lambda other: (other != axis, -array.strides[other]))
     source = array.transpose(order)
     target = np.empty((kept.stop - kept.start, *source.shape[1:]), np.float32)
@@ -110,47 +124,10 @@ def _along(
         if less:
             lines -= less
         results = target.reshape(len(target), -1)
-        _filter(lines.reshape(len(lines), -1), kept.start, *response, results, first * target.shape[2])
+        deriche(lines.reshape(len(lines), -1), kept.start, *response, results, first * target.shape[2])
 
     thread_map(fill, range(0, source.shape[1], step))
     return target.transpose(np.argsort(order))
 
 
-@kernel(fastmath={"contract"})
-def _filter(
-    lines: NDArray[np.float64],
-    start: int,
-    centre: float,
-    waves: NDArray[np.float64],
-    results: NDArray[np.float32],
-    column: int,
-) -> None:
-    """Filter each column, forwards then backwards, into the results from `column` on. Their first row is `start`.
-
-    A line's end voxels repeat for ever.
-    """
-    a1, a2, p1, p2 = waves[0, 0], waves[0, 1], waves[0, 2], waves[0, 3]
-    b1, b2, q1, q2 = waves[1, 0], waves[1, 1], waves[1, 2], waves[1, 3]
-    length, count = lines.shape
-    stop = start + len(results)
-    states, forward = np.empty((4, count)), np.empty((len(results), count))
-    for backwards in range(2):
-        first, last, step = (length - 1, start - 1, -1) if backwards else (0, stop, 1)
-        for i in range(count):
-            states[0, i] = states[1, i] = lines[first, i] / (1 - a1 - a2)
-            states[2, i] = states[3, i] = lines[first, i] / (1 - b1 - b2)
-        for place in range(first, last, step):
-            # Each wave's two states take turns as the older one, which the new state replaces.
-            old, new = place & 1, 1 - (place & 1)
-            u1, u2, v1, v2, values = states[new], states[old], states[2 + new], states[2 + old], lines[place]
-            if start <= place < stop:
-                half, whole = forward[place - start], results[place - start, column:]
-                if backwards:
-                    for i in range(count):
-                        whole[i] = half[i] + p1 * u1[i] + p2 * u2[i] + q1 * v1[i] + q2 * v2[i]
-                else:
-                    for i in range(count):
-                        half[i] = centre * values[i] + p1 * u1[i] + p2 * u2[i] + q1 * v1[i] + q2 * v2[i]
-            for i in range(count):
-                u2[i] = values[i] + a1 * u1[i] + a2 * u2[i]
-                v2[i] = values[i] + b1 * v1[i] + b2 * v2[i]
+FILTER = Filter("log", _images, _names, undefined_where={"log-sigma": "sigma is wider than the image"})

@@ -9,18 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.core.volume import Box
-from EntropyRadiomicsLib.filters.window import around
+from EntropyRadiomicsLib.filters.base import Filter, FilterInput
+from EntropyRadiomicsLib.filters.window import around, nan_for_infinity
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
 
-def patterns(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_axis: int) -> NDArray[np.float64]:
-    """The `lbp-2D` image on the box. The image counts as zero beyond its edge."""
-    sides = list(box)
-    sides[0], sides[flat_axis] = sides[flat_axis], sides[0]
-    slices = array.swapaxes(0, flat_axis)[sides[0]]
-    result = [_slice_patterns(plane, sides[1], sides[2], settings) for plane in slices]
-    return np.array(result).swapaxes(0, flat_axis)
+def _patterns(given: FilterInput) -> Iterator[NDArray[np.float64]]:
+    """Yield the `lbp-2D` image. The image counts as zero beyond its edge."""
+    sides, axis = list(given.box), given.plane_axis or 0
+    sides[0], sides[axis] = sides[axis], sides[0]
+    slices = given.array.swapaxes(0, axis)[sides[0]]
+    yield np.array([_slice_patterns(plane, sides[1], sides[2], given.settings) for plane in slices]).swapaxes(0, axis)
 
 
 def circle(
@@ -33,8 +32,7 @@ def circle(
     """
     reach = math.ceil(radius)
     outer, inner = around((slice(0, 1), rows, columns), (0, reach, reach), (1, *plane.shape))
-    window = np.pad(plane[outer[1:]].astype(np.float64), reach)
-    window[np.isinf(window)] = np.nan
+    window = np.pad(nan_for_infinity(plane[outer[1:]]), reach)
     angles = 2 * np.pi * np.arange(samples) / samples
     for down, right in np.round([-radius * np.sin(angles), radius * np.cos(angles)], 5).T:
         across = _interpolated(window.T, columns, inner[2].start + reach, right).T
@@ -87,3 +85,6 @@ def _slice_patterns(plane: NDArray[Any], rows: slice, columns: slice, settings: 
         if settings.lbp2d_method == "ror":
             result = smallest_rotation(result, count)
     return np.where(np.isfinite(total + centre), result, np.nan)
+
+
+FILTER = Filter("lbp-2D", _patterns, always_2d=True)

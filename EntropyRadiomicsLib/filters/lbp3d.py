@@ -16,9 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.threads import thread_map
-from EntropyRadiomicsLib.core.volume import Box
+from EntropyRadiomicsLib.filters.base import Filter, FilterInput
 from EntropyRadiomicsLib.filters.window import around, filled, near
-from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
 # A voxel's weight in a spline coefficient falls by 0.268 a step: to 1e-10 in 18 steps, and far below round-off in 40.
 _MISSING_REACH = 18
@@ -26,12 +25,17 @@ _SPLINE_REACH = 40
 _POINTS_AT_ONCE = 1 << 16
 
 
-def patterns(
-    array: NDArray[Any], box: Box, settings: FilterSettings, *, mask: NDArray[np.bool_] | None
-) -> list[NDArray[np.float64]]:
-    """The images `m1`, `m2`, … and `k` on the box; NaN outside the mask."""
+def _names(given: FilterInput) -> list[str]:
+    """Name the images. A picture has no sphere around its pixels, and so gets none."""
+    parts = [*(f"m{level + 1}" for level in range(given.settings.lbp3d_levels)), "k"]
+    return [] if 1 in given.array.shape else [f"lbp-3D-{part}" for part in parts]
+
+
+def _patterns(given: FilterInput) -> list[NDArray[np.float64]]:
+    """Compute the images `m1`, `m2`, … and `k`. They are NaN outside the mask."""
     from scipy import ndimage
 
+    array, box, settings, mask = given.array, given.box, given.settings, given.mask
     radius = math.ceil(settings.lbp3d_radius)
     outer, inner = around(box, [radius + _SPLINE_REACH] * 3, array.shape)
     window, missing = filled(array[outer])
@@ -105,3 +109,7 @@ def _kurtosis(samples: NDArray[Any]) -> NDArray[np.float64]:
     variance = squares.mean(axis=1)
     variance[variance <= (1e-13 * mean) ** 2] = np.nan
     return (squares**2).mean(axis=1) / variance**2 - 3
+
+
+_NO_KURTOSIS = {"lbp-3D-k": "a voxel's neighbourhood is flat and so has no kurtosis"}
+FILTER = Filter("lbp-3D", _patterns, _names, undefined_where=_NO_KURTOSIS, needs_mask=True)

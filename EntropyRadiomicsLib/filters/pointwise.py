@@ -3,43 +3,41 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.core.volume import Box
+from EntropyRadiomicsLib.filters.base import Filter, FilterInput
+
+Floats = NDArray[np.float64]
 
 
-def normalize(array: NDArray[Any], box: Box) -> NDArray[np.float64]:
-    """SimpleITK's Normalize: (x − mean) / SD, with the sample SD. NaN if the image is flat."""
-    values = array[box].astype(np.float64)
-    mean, variance = _mean_and_variance(array, 0.0)
+def _normalize(given: FilterInput) -> list[Floats]:
+    """Compute (x − mean) / SD with the sample SD, as SimpleITK's Normalize does. It is NaN if the image is flat."""
+    values = given.array[given.box].astype(np.float64)
+    mean, variance = _mean_and_variance(given.array, 0.0)
     if variance < 1e-6 * mean**2:  # the sums have cancelled, so take them again about the mean
-        shift, variance = _mean_and_variance(array, mean)
+        shift, variance = _mean_and_variance(given.array, mean)
         mean += shift
     if not variance > (1e-14 * mean) ** 2:
-        return np.full(values.shape, np.nan)
-    return (values - mean) * (1 / math.sqrt(variance))
+        return [np.full(values.shape, np.nan)]
+    return [(values - mean) * (1 / math.sqrt(variance))]
 
 
-def curve(kind: str, array: NDArray[Any], box: Box) -> NDArray[np.float64]:
-    """The square, square root, logarithm or exponential, scaled to keep the image's largest magnitude.
+def _curve(name: str, formula: Callable[[Floats, float], Floats]) -> Filter:
+    """Make a filter from a formula of the values and of the image's largest magnitude, which the formula keeps."""
 
-    The order of operations is PyRadiomics', because round-off decides the bin of a value that lies on an edge.
-    """
-    values = array[box].astype(np.float64)
-    peak = _largest_magnitude(array) or 1.0
-    if kind == "square":
-        return (1 / np.sqrt(peak) * values) ** 2
-    if kind == "squareroot":
-        return np.sign(values) * np.sqrt(np.abs(values) * peak)
-    if kind == "logarithm":
-        # Adding 1 costs a very small value its digits.
-        log = np.log1p if peak < 1e-6 else lambda magnitude: np.log(magnitude + 1)
-        return np.sign(values) * log(np.abs(values)) * (peak / log(peak))
-    return np.exp(np.log(peak) / peak * values)
+    def apply(given: FilterInput) -> list[Floats]:
+        return [formula(given.array[given.box].astype(np.float64), _largest_magnitude(given.array) or 1.0)]
+
+    return Filter(name, apply)
+
+
+def _logarithm(values: Floats, peak: float) -> Floats:
+    log = np.log1p if peak < 1e-6 else lambda size: np.log(size + 1)  # adding 1 costs a very small value its digits
+    return np.sign(values) * log(np.abs(values)) * (peak / log(peak))
 
 
 def _largest_magnitude(array: NDArray[Any]) -> float:
@@ -50,7 +48,7 @@ def _largest_magnitude(array: NDArray[Any]) -> float:
 
 
 def _mean_and_variance(array: NDArray[Any], centre: float) -> tuple[float, float]:
-    """Of the voxels less `centre`, by SimpleITK's formula, whose sums are exact for whole numbers."""
+    """Measure the voxels less `centre`, by SimpleITK's formula, whose sums are exact for whole numbers."""
     count, total, squares = 0, 0.0, 0.0
     for values in _finite_slices(array):
         values = np.subtract(values, centre, dtype=np.float64)
@@ -63,6 +61,17 @@ def _mean_and_variance(array: NDArray[Any], centre: float) -> tuple[float, float
 
 
 def _finite_slices(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """A slice at a time, so that a large image is never copied whole."""
+    """Yield the finite voxels a slice at a time, so that a large image is never copied whole."""
     for plane in array:
         yield plane[np.isfinite(plane)] if plane.dtype.kind == "f" else plane
+
+
+ORIGINAL = Filter("original", lambda given: [given.array[given.box]])
+NORMALIZE = Filter("normalize", _normalize, undefined_where={"normalize": "the image is flat"})
+# The order of operations is PyRadiomics', because round-off decides the bin of a value that lies on an edge.
+CURVES = (
+    _curve("square", lambda values, peak: (1 / np.sqrt(peak) * values) ** 2),
+    _curve("squareroot", lambda values, peak: np.sign(values) * np.sqrt(np.abs(values) * peak)),
+    _curve("logarithm", _logarithm),
+    _curve("exponential", lambda values, peak: np.exp(np.log(peak) / peak * values)),
+)

@@ -9,27 +9,37 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
-import pywt
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.jit import kernel
-from EntropyRadiomicsLib.core.volume import Box
-from EntropyRadiomicsLib.protocol.filters import FilterSettings
+from EntropyRadiomicsLib.filters.base import Filter, FilterInput
+from EntropyRadiomicsLib.filters.window import nan_for_infinity
 
 
-def bands(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_axis: int | None) -> Iterator[NDArray[Any]]:
-    """Each level's detail bands on the box, from LLH to HHH, then the last level's LLL. The first letter is for x."""
-    axes = [axis for axis in (2, 1, 0) if axis != flat_axis and (axis or len(array) > 1)]
+def _axes(given: FilterInput) -> list[int]:
+    """List the axes to filter, x first. As in PyRadiomics, a flat axis within a picture's plane leaves only lines."""
+    return [axis for axis in (2, 1, 0) if axis not in (given.flat_axis, given.plane_axis)]
+
+
+def _names(given: FilterInput) -> list[str]:
+    low, *details = ("".join(letters) for letters in product("LH", repeat=len(_axes(given))))
+    stems = ["wavelet", *(f"wavelet{level}" for level in range(2, given.settings.wavelet_levels + 1))]
+    return [f"{stem}-{band}" for stem in stems for band in details] + [f"{stems[-1]}-{low}"]
+
+
+def _bands(given: FilterInput) -> Iterator[NDArray[Any]]:
+    """Yield each level's detail bands, from LLH to HHH, then the last level's LLL. The first letter is for x."""
+    array, settings, axes = given.array, given.settings, _axes(given)
     if any(array.shape[axis] == 1 for axis in axes):
         raise InputError("The image is one line of pixels, which has no wavelet bands. Leave out the type `wavelet`.")
     filters = _filters(settings.wavelet, "float32" if array.dtype == np.float32 else "float64")
     half = filters.shape[1] // 2
     periods = [length + length % 2 for length in array.shape]
-    sides = [range(side.start, side.stop) for side in box]
+    sides = [range(side.start, side.stop) for side in given.box]
     levels = settings.wavelet_start_level + settings.wavelet_levels
 
     def widened(spans: list[range], times: int) -> list[range]:
@@ -42,8 +52,7 @@ def bands(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_axis:
     for level in range(levels):
         # What the later levels will read of this one, but never more than one period.
         spans = [span[:period] for span, period in zip(widened(sides, levels - level - 1), periods, strict=True)]
-        window = _periodic(low, held, widened(spans, 1), periods).astype(filters.dtype, order="C")
-        window[np.isinf(window)] = np.nan
+        window = nan_for_infinity(_periodic(low, held, widened(spans, 1), periods), filters.dtype)
         to_ends = {axis: periods[axis] - np.array(spans[axis]) % periods[axis] for axis in axes}
         level_bands = _split(window, filters, axes, to_ends)
         low, held = next(level_bands), spans
@@ -55,6 +64,8 @@ def bands(array: NDArray[Any], box: Box, settings: FilterSettings, *, flat_axis:
 @cache
 def _filters(name: str, precision: str) -> NDArray[Any]:
     """The low-pass and high-pass taps, read from an impulse: PyWavelets has its own single-precision ones."""
+    import pywt
+
     length = pywt.Wavelet(name).dec_len
     impulse = np.zeros(2 * length, precision)
     impulse[length // 2] = 1
@@ -80,6 +91,8 @@ def _split(
     window: NDArray[Any], filters: NDArray[Any], axes: list[int], to_ends: dict[int, NDArray[np.int64]]
 ) -> Iterator[NDArray[Any]]:
     """Every choice of filter for each axis, one band at a time. `to_ends` is each output's distance to the wrap."""
+    from EntropyRadiomicsLib.filters._kernels import convolve
+
     if not axes:
         yield window
         return
@@ -88,30 +101,17 @@ def _split(
     lines, stride = int(np.prod(shape[:axis])), int(np.prod(shape[axis + 1 :]))
     for taps in filters:
         band = np.empty(shape, window.dtype)
-        _convolve(window.reshape(lines, -1), taps, stride, band.reshape(lines, -1))
+        convolve(window.reshape(lines, -1), taps, stride, band.reshape(lines, -1))
         _redo_near_the_end(window.swapaxes(0, axis), taps, to_ends[axis], band.swapaxes(0, axis))
         yield from _split(band, filters, axes[1:], to_ends)
 
 
 def _redo_near_the_end(window: NDArray[Any], taps: NDArray[Any], to_end: NDArray[np.int64], band: NDArray[Any]) -> None:
-    """PyWavelets sums the taps that fall past an axis' end in reverse, which changes round-off if there are three."""
+    """Sum again, in reverse as PyWavelets does, the taps past an axis' end. From three on, that changes round-off."""
     past = len(taps) // 2 + 1 - to_end
     for place in np.flatnonzero(past > 2):
         order = [*reversed(range(past[place])), *range(past[place], len(taps))]
         band[place] = sum(taps[tap] * window[place + len(taps) - 1 - tap] for tap in order)
 
 
-@kernel()
-def _convolve(lines: NDArray[Any], taps: NDArray[Any], stride: int, result: NDArray[Any]) -> None:
-    """Convolve each line with taps that lie `stride` apart, in blocks that stay in the processor's cache."""
-    for line in range(result.shape[0]):
-        for start in range(0, result.shape[1], 1024):
-            sums = result[line, start : start + 1024]
-            for i in range(sums.size):
-                sums[i] = 0
-            for tap in range(0, taps.size, 2):
-                first, second = taps[tap], taps[tap + 1]
-                ahead = lines[line, start + (taps.size - 1 - tap) * stride :]
-                behind = lines[line, start + (taps.size - 2 - tap) * stride :]
-                for i in range(sums.size):
-                    sums[i] = sums[i] + first * ahead[i] + second * behind[i]
+FILTER = Filter("wavelet", _bands, _names, describe=lambda settings: f"wavelet {settings.wavelet}")

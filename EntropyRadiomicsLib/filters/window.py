@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from EntropyRadiomicsLib.core.volume import Box
+from EntropyRadiomicsLib.core.threads import thread_count
+from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.preprocess.boxes import grown, within
 
 
@@ -34,3 +35,18 @@ def near(missing: NDArray[np.bool_], margins: Sequence[int]) -> NDArray[np.bool_
     from scipy.ndimage import maximum_filter
 
     return maximum_filter(missing, [2 * margin + 1 for margin in margins], mode="constant")
+
+
+def nan_for_infinity(window: NDArray[Any], dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """Copy the window as floats, with NaN for infinity, so that a missing voxel spoils every sum that reads it."""
+    values = window.astype(dtype, order="C")
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def run_itk(itk_filter: Any, window: Volume) -> NDArray[Any]:
+    """Apply a SimpleITK filter, on as many threads as this case may use."""
+    import SimpleITK as sitk
+
+    itk_filter.SetNumberOfThreads(thread_count())
+    return sitk.GetArrayFromImage(itk_filter.Execute(window.to_sitk()))

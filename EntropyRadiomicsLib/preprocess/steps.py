@@ -8,6 +8,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.preprocess.boxes import cropped, grown
 from EntropyRadiomicsLib.preprocess.intensities import Scaling, resegmented
 from EntropyRadiomicsLib.preprocess.rings import layers
@@ -96,7 +97,7 @@ def _refuse_small(region: Region, settings: RegionSettings, when: str) -> None:
     voxels = int(np.count_nonzero(region.mask))
     if voxels < settings.minimum_voxels:
         raise RegionTooSmallError(
-            f"the region is too small: it has {voxels} voxel{'s' * (voxels > 1)}{when}, and the protocol needs "
+            f"the region is too small: it has {counted(voxels, 'voxel')}{when}, and the protocol needs "
             f"{settings.minimum_voxels}. Check the mask, or lower regions.minimum_voxels (at least 2)"
         )
     if sum(side > 1 for side in region.mask.shape) < settings.minimum_dimensions:

@@ -13,10 +13,10 @@ import numpy as np
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.entropy.catalogue import column_name
+from EntropyRadiomicsLib.entropy.conventions._memberships import SECOND_IS_A_DISTANCE
+from EntropyRadiomicsLib.entropy.families import column_name
 from EntropyRadiomicsLib.entropy.geometry import template_axis
-from EntropyRadiomicsLib.entropy.memberships import SECOND_IS_A_DISTANCE
-from EntropyRadiomicsLib.entropy.region import cropped, summarised
+from EntropyRadiomicsLib.entropy.measuring import cropped, summarised
 from EntropyRadiomicsLib.entropy.templates import FLAT_MEANS, NO_MATCH, Floats, Mask
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropyHubParameters, EntropySettings
 

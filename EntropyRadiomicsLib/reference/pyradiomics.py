@@ -16,21 +16,16 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.features import firstorder, haralick
-from EntropyRadiomicsLib.features.catalogue import chosen
-from EntropyRadiomicsLib.features.glcm import SYNONYMS
-from EntropyRadiomicsLib.features.levels import bin_edges, binning_warnings, level_counts
-from EntropyRadiomicsLib.features.region import flat_axis, intensities, shape_families
+from EntropyRadiomicsLib.features import firstorder
+from EntropyRadiomicsLib.features.base import FusedFamily, flat_axis
+from EntropyRadiomicsLib.features.families import chosen
+from EntropyRadiomicsLib.features.fused.levels import bin_edges, binning_warnings, intensities, level_counts
+from EntropyRadiomicsLib.features.measuring import shape_families
+from EntropyRadiomicsLib.features.texture import glcm
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES
 
 _NOT_COMPUTED = "PyRadiomics gives no value"
-# Features that it has dropped as duplicates, and the family and name of what it gives instead.
-_EQUALS = {
-    **{("glcm", name): ("glcm", same) for name, same in SYNONYMS.items()},
-    **{("haralick", name): ("glcm", same) for name, same in haralick.SOURCES.items()},
-    ("gldm", "GrayLevelNonUniformityNormalized"): ("firstorder", "Uniformity"),
-}
 
 
 def measure(image: Volume, mask: NDArray[np.bool_], settings: FeatureSettings) -> tuple[Measurements, int]:
@@ -40,12 +35,13 @@ def measure(image: Volume, mask: NDArray[np.bool_], settings: FeatureSettings) -
     no setting for their edges; and where we leave a value undefined, it still gives its stand-in.
     """
     _refuse_what_it_lacks(settings)
-    names = {family: each for family, each in chosen(settings).items() if family not in SHAPE_FAMILIES}
     ordered = np.sort(intensities(image, mask))
     edges = bin_edges(ordered, settings)
     counts = level_counts(ordered, edges)
     sources = {
-        f"{family}_{name}": _EQUALS.get((family, name), (family, name)) for family in names for name in names[family]
+        f"{family.name}_{name}": _source(family, name)
+        for family, names in chosen(settings, FusedFamily)
+        for name in names
     }
     options = _options(image, settings)
     plain = binned = image.with_array(np.where(mask, image.array, 0).astype(np.float64)), options
@@ -76,9 +72,9 @@ def measure_shape(region_mask: Volume, settings: FeatureSettings) -> Measurement
     tight = region_mask.crop(region.box).with_array(region.mask.astype(np.uint8))
     options = {"force2D": True, "force2Ddimension": 0 if tight.is_picture else flat_axis(region_mask, settings) or 0}
     values: dict[str, float] = {}
-    for family in shape_families(region_mask, settings):
-        found = _run(family, list(chosen(settings)[family]), tight, region.mask, options)
-        values |= {f"{family}_{name}": value for name, value in found.items()}
+    for family, names in shape_families(region_mask, settings):
+        found = _run(family.name, names, tight, region.mask, options)
+        values |= {f"{family.name}_{name}": value for name, value in found.items()}
     return _measurements(values)
 
 
@@ -123,8 +119,16 @@ def extractor(parameters: Mapping[str, Any], *, voxel_based: bool = False) -> Ca
 def _refuse_what_it_lacks(settings: FeatureSettings) -> None:
     if settings.convention == "ibsi":
         raise InputError("PyRadiomics does not have IBSI's definitions. Use another convention, or the native engine.")
-    if settings.lbp or settings.sift:
-        raise InputError("PyRadiomics has no lbp or sift family. Set both to none, or use the native engine.")
+    if lacking := [family.name for family, _ in chosen(settings) if not family.in_pyradiomics]:
+        raise InputError(f"PyRadiomics has no {' or '.join(lacking)} family. Choose none, or use the native engine.")
+
+
+def _source(family: FusedFamily, name: str) -> tuple[str, str]:
+    """Give the family and the name under which PyRadiomics has a feature. It has dropped some as duplicates."""
+    if (family.name, name) == ("gldm", "GrayLevelNonUniformityNormalized"):
+        return "firstorder", "Uniformity"
+    kernel, column = family.outputs[name]
+    return kernel, glcm.COLUMNS[column].name if kernel == "glcm" else name
 
 
 def _options(image: Volume, settings: FeatureSettings) -> dict[str, Any]:

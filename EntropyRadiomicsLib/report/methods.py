@@ -7,13 +7,15 @@ from collections.abc import Iterator
 
 from EntropyRadiomicsLib.core.version import VERSION
 from EntropyRadiomicsLib.core.wording import counted
+from EntropyRadiomicsLib.extraction.catalogue import families
 from EntropyRadiomicsLib.extraction.table import FeatureTable
+from EntropyRadiomicsLib.filters import FILTERS
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
-from EntropyRadiomicsLib.protocol.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, parse
+from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES, parse
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
 from EntropyRadiomicsLib.report.description import Description
@@ -24,14 +26,6 @@ _ROWS = {
     "slice": "each slice of a region",
     "largest_slice": "each region's largest slice",
 }
-_FAMILIES = {
-    "firstorder": "first-order",
-    "shape": "shape",
-    "shape2D": "shape (2D)",
-    "haralick": "Haralick",
-    "entropy": "entropy",
-}
-_MATRICES = {"glcm", "gldm", "glrlm", "glszm", "ngtdm", "haralick"}
 _RANGES = {"absolute": "", "relative": " times the region's maximum", "sigma": " SD from the region's mean"}
 
 
@@ -53,7 +47,7 @@ def _extraction(data: StudyData, table: FeatureTable) -> Iterator[str]:
         yield f"The table supplied {count}. It does not record how the images were measured, so that is not given here."
         return
     release = table.recorded_versions.get("entropy-radiomics", VERSION)
-    engine = ", computing with PyRadiomics and EntropyHub" * (table.engine == "reference")
+    engine = ", computing with PyRadiomics and EntropyHub" if table.engine == "reference" else ""
     yield (
         f"Features of {_ROWS[protocol.regions.rows]} were measured with EntropyRadiomics {release} under the protocol "
         f"“{protocol.name}”{engine}."
@@ -65,15 +59,16 @@ def _extraction(data: StudyData, table: FeatureTable) -> Iterator[str]:
     image_types = dict.fromkeys(name.image_type for name in names if name.family not in SHAPE_FAMILIES)
     if set(image_types) - {"original"}:
         yield f"The image types were {listed(image_types, most=30)}{_filter_settings(protocol)}."
-    families = Counter("entropy" if name.family in ENTROPY_FAMILIES else name.family for name in names)
-    counts = (f"{count:,} {_FAMILIES.get(family, family.upper())}" for family, count in families.items())
+    by_name = {family.name: family for family in families()}
+    labels = Counter(by_name[name.family].label for name in names)
+    counts = (f"{count:,} {label}" for label, count in labels.items())
     yield f"The analysis had {counted(len(names), 'feature')}: {listed(counts, most=30)}."
-    if _MATRICES & set(families):
+    if any(by_name[name.family].is_texture for name in names):
         yield _texture(protocol.features)
         for override in protocol.overrides:
             if changed := _as_settings(override.model_dump(exclude={"image_type"}, exclude_none=True)):
                 yield f"For {override.image_type}, {changed}."
-    if protocol.entropy and "entropy" in families:
+    if protocol.entropy and "entropy" in labels:
         yield _entropy(protocol.entropy)
 
 
@@ -81,7 +76,7 @@ def _preprocessing(settings: PreprocessSettings) -> Iterator[str]:
     if normalize := settings.normalize:
         target = "mean 0 and SD 1" if normalize.method == "zscore" else "the range 0 to 1"
         clipped = f", clipped at ±{normalize.clip:g}" if normalize.clip else ""
-        scaled = f" and multiplied by {normalize.scale:g}" * (normalize.scale != 1)
+        scaled = f" and multiplied by {normalize.scale:g}" if normalize.scale != 1 else ""
         yield f"Intensities were normalised to {target} over the {normalize.over}{clipped}{scaled}."
     if resample := settings.resample:
         spacing = " × ".join(f"{step:g} mm" if step else "unchanged" for step in resample.spacing)
@@ -112,9 +107,9 @@ def _regions(settings: RegionSettings, rings: set[str]) -> Iterator[str]:
 
 
 def _filter_settings(protocol: Protocol) -> str:
-    filters = protocol.filters
-    notes = {"wavelet": f"wavelet {filters.wavelet}", "median": f"median radius {filters.median_radius}"}
-    used = [note for kind, note in notes.items() if kind in filters.types]
+    used = [
+        entry.describe(protocol.filters) for entry in FILTERS if entry.describe and entry.name in protocol.filters.types
+    ]
     return f" ({'; '.join(used)})" if used else ""
 
 
@@ -123,7 +118,7 @@ def _texture(settings: FeatureSettings) -> str:
     source = "IBSI" if settings.convention == "ibsi" else "PyRadiomics"
     return (
         f"Texture followed the definitions of {source}, with {bins} and neighbours at a distance of "
-        f"{listed(settings.distances)}{' within slices' * settings.force_2d}."
+        f"{listed(settings.distances)}{' within slices' if settings.force_2d else ''}."
     )
 
 
@@ -133,7 +128,7 @@ def _entropy(settings: EntropySettings) -> str:
     changed = _as_settings(getattr(settings, settings.convention).model_dump(exclude_defaults=True))
     return (
         f"Entropy was measured inside the mask as {measures} at {scales}, in the “{settings.convention}” convention "
-        f"with its default parameters{changed and ', except that ' + changed}."
+        f"with its default parameters{f', except that {changed}' if changed else ''}."
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from EntropyRadiomicsLib.extraction.catalogue import describe, families
+from EntropyRadiomicsLib.extraction.catalogue import describe
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.protocol import names
 from EntropyRadiomicsLib.report import scene
@@ -16,7 +16,6 @@ from EntropyRadiomicsLib.report.scene import Chart, Colour, Column, Page, Series
 
 _STYLES = (("solid", "circle"), ("dash", "square"), ("dot", "diamond"), ("dash-dot", "cross"), ("dash-dot-dot", "plus"))
 _MOST_SEGMENTS_TOGETHER = 2
-_MAPPED_FAMILIES = ("entropy", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm")
 
 
 def measurement_page(table: FeatureTable, colours: Mapping[str, Colour], warnings: Sequence[str] = ()) -> Page:
@@ -55,17 +54,6 @@ def check_page(frame: pd.DataFrame) -> Page:
     ]
     table = scene.readable_table("Cohort check", scene.in_words(ordered))
     return Page([summary], scene.shortened(problems, table.name), [table], [])
-
-
-def map_features() -> dict[str, str]:
-    """The formula of each feature that can be mapped, by the name that `feature_map` takes."""
-    by_name = {family.name: family for family in families()}
-    return {
-        f"{family}_{feature.name}{'_s1' if family == 'entropy' else ''}": feature.formula
-        for family in _MAPPED_FAMILIES
-        for feature in by_name[family].features
-        if not feature.optional and "_" not in feature.name
-    }
 
 
 def _features(frame: pd.DataFrame) -> dict[str, names.FeatureName]:
@@ -128,7 +116,7 @@ def _entropy_charts(frame: pd.DataFrame, colours: Mapping[str, Colour]) -> list[
             places[place][name.name][name.scale] = column
     charts = []
     for place, measures in places.items():
-        words = [*place, image_types[place].replace("original", ""), "mean of slices" * ("slice" in frame)]
+        words = [*place, image_types[place].replace("original", ""), "mean of slices" if "slice" in frame else ""]
         charts += _charts_of_place(frame, measures, colours, ", ".join(filter(None, words)))
     return charts
 

@@ -11,6 +11,7 @@ from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import ResultWarning
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.core.workers import Workers
+from EntropyRadiomicsLib.extraction.catalogue import mapped_features
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.report import scene_measurement
 from EntropyRadiomicsLib.worker import packing
@@ -28,7 +29,7 @@ Json = dict[str, Any]
 def describe_library(channel: Channel) -> Json:
     return {
         "protocols": dict(listings.list_protocols().itertuples(index=False)),
-        "map_features": scene_measurement.map_features(),
+        "map_features": mapped_features(),
     }
 
 

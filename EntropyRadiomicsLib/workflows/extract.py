@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.builder import TableBuilder
 from EntropyRadiomicsLib.extraction.cohort import extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
-from EntropyRadiomicsLib.features.catalogue import chosen
+from EntropyRadiomicsLib.features.families import chosen
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
 from EntropyRadiomicsLib.workflows.progress import shown

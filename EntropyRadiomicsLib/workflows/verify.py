@@ -21,6 +21,7 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.extraction.case_sites import View, read_sites
+from EntropyRadiomicsLib.features.families import FAMILIES
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
@@ -131,7 +132,8 @@ def _require_peers() -> None:
 
 
 def _comparisons(case: Case, protocol: Protocol, notes: list[str]) -> Iterator[tuple[str, str, _Values]]:
-    features = {"convention": "pyradiomics", "lbp": "none", "sift": "none", "bin_start": None}
+    lacking = {family.name: "none" for family in FAMILIES if not family.in_pyradiomics}
+    features = {"convention": "pyradiomics", "bin_start": None, **lacking}
     classic = load_protocol(protocol, {"entropy": None, "features": features})
     yield "PyRadiomics", "as segmented", partial(_classic, case, classic)
     if protocol.entropy is None:

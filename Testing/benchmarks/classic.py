@@ -18,7 +18,7 @@ from scipy.ndimage import gaussian_filter
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.features import maps
+from EntropyRadiomicsLib.features.fused import windows
 from EntropyRadiomicsLib.preprocess.boxes import grown
 from EntropyRadiomicsLib.reference import pyradiomics
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
@@ -136,7 +136,7 @@ def _maps():
         inside = mask.array > 0
         for name in MAPPED:
             with thread_limit(1):
-                ours = partial(maps.window_values, image, inside, np.argwhere(inside), radius, name, settings)
+                ours = partial(_mapped, image, inside, radius, name, settings)
                 seconds = best_time(ours, budget=0.1)
             peer = ()
             if find_spec("radiomics"):
@@ -161,3 +161,7 @@ def _ball(voxels, dtype):
     mask = z * z + y * y + x * x <= radius**2
     noise = gaussian_filter(np.random.default_rng(0).standard_normal(mask.shape, np.float32), 1)
     return Volume((noise / noise.std() * 100).astype(dtype)), Volume(mask.astype(np.uint8))
+
+
+def _mapped(image, mask, *options):
+    return windows.window_function(image, mask, *options)(np.argwhere(mask))

@@ -14,7 +14,7 @@ from scipy import ndimage
 from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.threads import cores, thread_limit
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.entropy.maps import window_values
+from EntropyRadiomicsLib.entropy.windows import window_function
 from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.reference import entropyhub
@@ -128,7 +128,7 @@ def _maps():
         (square, "entropy_PermEn2D_s1", 4),
         (ball(10_000, 1.5), "entropy_FuzzEn3D_s1", 3),
     ):
-        mapped = partial(window_values, image, mask, np.argwhere(mask), radius, name, EntropySettings())
+        mapped = partial(window_function(image, mask, radius, name, EntropySettings()), np.argwhere(mask))
         task = f"Map of {name}, radius {radius}, {mask.sum():,} voxels"
         yield Result(task, best_time(mapped, budget=0.3), megabytes=peak_megabytes(mapped))
 

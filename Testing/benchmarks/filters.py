@@ -12,7 +12,9 @@ from skimage.feature import local_binary_pattern
 
 from EntropyRadiomicsLib import features
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.features import lbp, shape, shape2d, sift
+from EntropyRadiomicsLib.features import lbp
+from EntropyRadiomicsLib.features.shape import shape2d, shape3d
+from EntropyRadiomicsLib.features.sift import family as sift
 from EntropyRadiomicsLib.filters import filtered_images
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.filters import FilterName, FilterSettings
@@ -62,19 +64,19 @@ def _filters(label, image, mask, skipped):
 
 def _families(label, image, mask, skipped):
     region = Region.from_mask("lesion", mask)
-    family, outline = shape2d if image.is_picture else shape, Volume(region.mask, image.spacing)
+    family, outline = shape2d if image.is_picture else shape3d, Volume(region.mask, image.spacing)
     theirs = partial(_pyradiomics_shape, outline) if "shape" not in skipped and find_spec("radiomics") else None
-    yield _result(f"Shape: {label}", partial(family.measure, outline, convention="standard"), "PyRadiomics", theirs)
+    yield _result(f"Shape: {label}", partial(family.measure, outline, FeatureSettings()), "PyRadiomics", theirs)
 
     lesion, none = image.crop(region.box), ("firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm")
     settings = FeatureSettings(haralick="all", **dict.fromkeys(none, "none"))
     theirs = partial(_mahotas_haralick, lesion.array, region.mask) if find_spec("mahotas") else None
     yield _result(f"Haralick: {label}", partial(features.measure, lesion, region.mask, settings), "mahotas", theirs)
 
-    ours = partial(lbp.measure, lesion, region.mask, radius=settings.lbp_radius, flat_axis=0)
+    ours = partial(lbp.measure, lesion, region.mask, settings)
     yield _result(f"LBP histogram: {label}", ours, "scikit-image", partial(_skimage_lbp, lesion.array, region.mask))
 
-    ours = partial(sift.measure, image, mask, scale=settings.sift_scale, points=settings.sift_points, flat_axis=0)
+    ours = partial(sift.measure, image, mask, settings)
     theirs = partial(_opencv_sift, image.array, mask, settings.sift_points) if find_spec("cv2") else None
     yield _result(f"SIFT: {label}", ours, "OpenCV", theirs, "the peer works in 8 bits and finds no directions")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
-from EntropyRadiomicsLib.entropy import catalogue as entropies
+from EntropyRadiomicsLib.entropy import families as entropies
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.features import catalogue as classic
+from EntropyRadiomicsLib.features import families as classic
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.report.overlays import Overlay
 from EntropyRadiomicsLib.stats.groups import group_tests

@@ -5,10 +5,10 @@ import pytest
 import SimpleITK as sitk
 
 from EntropyRadiomicsLib import features
-from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features import haralick, sift
-from EntropyRadiomicsLib.features.sift_descriptor import dominant_direction
+from EntropyRadiomicsLib.features.sift import family as sift
+from EntropyRadiomicsLib.features.sift._descriptor import dominant_direction
+from EntropyRadiomicsLib.features.texture import haralick
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 
@@ -43,12 +43,11 @@ def test_the_14th_is_the_root_of_the_second_eigenvalue_of_haralicks_matrix():
     assert haralick_values(levels)[13] == pytest.approx(np.mean(roots), rel=1e-6)
 
 
-def test_an_undefined_haralick_feature_keeps_its_reason():
-    glcm = Measurements({"glcm_Idm": 1.0})
-    glcm.undefined("glcm_MCC", "one grey level")
-    result = haralick.from_glcm(glcm)
+def test_an_undefined_haralick_feature_has_the_reason_of_its_glcm_twin():
+    flat = np.ones((1, 6, 6))
+    result, _ = features.measure(Volume(flat), flat > 0, FeatureSettings(haralick="all"))
     assert result.values["haralick_InverseDifferenceMoment"] == 1
-    assert result.reasons == {"haralick_MaximalCorrelation": "one grey level"}
+    assert result.reasons["haralick_MaximalCorrelation"] == result.reasons["glcm_MCC"]
 
 
 def test_sift_descriptors_of_a_real_picture_equal_opencvs_to_its_8_bits(data):

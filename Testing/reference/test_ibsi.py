@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import EntropyRadiomicsLib as er
-from EntropyRadiomicsLib.features.catalogue import FAMILIES
-from EntropyRadiomicsLib.features.texture_catalogue import GLDM_NAMES, GLRLM_NAMES, GLSZM_NAMES
+from EntropyRadiomicsLib.features.families import FAMILIES
+from EntropyRadiomicsLib.features.texture import gldm, glrlm, glszm
 
 
 def tags(text):
@@ -40,15 +40,15 @@ TAGS = {
         clust_prom=ClusterProminence info_corr1=Imc1 info_corr2=Imc2"""
     ),
     ("rlm", "glrlm"): size_tags(
-        GLRLM_NAMES,
+        glrlm.NAMES,
         "sre lre lgre hgre srlge srhge lrlge lrhge glnu glnu_norm rlnu rlnu_norm gl_var rl_var rl_entr r_perc",
     ),
     ("szm", "glszm"): size_tags(
-        GLSZM_NAMES,
+        glszm.NAMES,
         "sze lze lgze hgze szlge szhge lzlge lzhge glnu glnu_norm zsnu zsnu_norm gl_var zs_var zs_entr z_perc",
     ),
     ("ngl", "gldm"): size_tags(
-        GLDM_NAMES,
+        gldm.NAMES,
         "lde hde lgce hgce ldlge ldhge hdlge hdhge glnu glnu_norm dcnu dcnu_norm gl_var dc_var dc_entr dc_perc",
     ),
     ("ngt", "ngtdm"): tags(

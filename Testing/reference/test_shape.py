@@ -7,11 +7,11 @@ import SimpleITK as sitk
 from skimage.measure import marching_cubes, mesh_surface_area
 
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.features import shape, shape2d
-from EntropyRadiomicsLib.features.shape_catalogue import SHAPE, SHAPE2D
+from EntropyRadiomicsLib.features.shape import shape2d, shape3d
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 CASES = ["brain1", "brain2", "breast1", "lung1", "lung2"]
-STALE = ("shape_MeshVolume", "shape_SurfaceArea", "shape_Sphericity", "shape_SurfaceVolumeRatio")
+STALE = ("MeshVolume", "SurfaceArea", "Sphericity", "SurfaceVolumeRatio")
 SPACING = (2.3, 1.0, 0.6)
 
 
@@ -22,7 +22,7 @@ def read_mask(path):
 
 def baseline(data, family, column):
     table = pd.read_csv(data / f"pyradiomics_baseline/baseline/baseline_{family}.csv", index_col=0)[column]
-    return {name.removeprefix("original_"): float(value) for name, value in table.filter(like="original_shape").items()}
+    return {name.rpartition("_")[2]: float(value) for name, value in table.filter(like="original_shape").items()}
 
 
 def live(mask, family):
@@ -32,7 +32,7 @@ def live(mask, family):
     peer = radiomics.getFeatureClasses()[family.name](image, image, force2D=True)
     for feature in family.features:
         peer.enableFeatureByName(feature.name)
-    return {f"{family.name}_{name}": float(np.real(value)) for name, value in peer.execute().items()}
+    return {name: float(np.real(value)) for name, value in peer.execute().items()}
 
 
 def assert_close(ours, expected):
@@ -46,29 +46,32 @@ def test_shape_equals_the_baseline(data, case):
     expected = baseline(data, "shape", case)
     if case == "brain1":  # PyRadiomics itself no longer gives these four; the next test has them
         expected = {name: value for name, value in expected.items() if name not in STALE}
-    assert_close(shape.measure(mask, convention="pyradiomics"), expected)
+    assert_close(shape3d.measure(mask, FeatureSettings(convention="pyradiomics")), expected)
 
 
 def test_where_pyradiomics_has_left_its_own_baseline_we_follow_pyradiomics(data):
     mask = read_mask(data / "pyradiomics_baseline/brain1_label.nrrd")
-    theirs, old = live(mask, SHAPE), baseline(data, "shape", "brain1")
+    theirs, old = live(mask, shape3d.FAMILY), baseline(data, "shape", "brain1")
     assert all(1e-4 < abs(theirs[name] / old[name] - 1) < 1e-3 for name in STALE)
-    assert_close(shape.measure(mask, convention="pyradiomics"), theirs)
+    assert_close(shape3d.measure(mask, FeatureSettings(convention="pyradiomics")), theirs)
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_2d_shape_equals_the_baseline_on_the_lesions_largest_slice(data, case):
     mask = read_mask(data / f"pyradiomics_baseline/{case}_label.nrrd")
     largest = mask.with_array(mask.array[[mask.array.sum(axis=(1, 2)).argmax()]])
-    assert_close(shape2d.measure(largest, convention="pyradiomics"), baseline(data, "shape2D", f"{case}_shape2D"))
+    assert_close(
+        shape2d.measure(largest, FeatureSettings(convention="pyradiomics")),
+        baseline(data, "shape2D", f"{case}_shape2D"),
+    )
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")
 def test_each_of_the_255_cubes_has_pyradiomics_area_volume_and_diameters():
     for code in range(1, 256):
         mask = Volume(np.unpackbits(np.uint8([code])).reshape(2, 2, 2).astype(bool), SPACING)
-        ours, expected = shape.measure(mask, convention="pyradiomics"), live(mask, SHAPE)
-        assert expected["shape_MeshVolume"] < 1e-9 or code.bit_count() == 1 or not ours.reasons
+        ours, expected = shape3d.measure(mask, FeatureSettings(convention="pyradiomics")), live(mask, shape3d.FAMILY)
+        assert expected["MeshVolume"] < 1e-9 or code.bit_count() == 1 or not ours.reasons
         assert_close(ours, {name: value for name, value in expected.items() if name not in ours.reasons})
 
 
@@ -76,27 +79,27 @@ def test_each_of_the_255_cubes_has_pyradiomics_area_volume_and_diameters():
 def test_shape_equals_pyradiomics_on_random_masks(seed):
     rng = np.random.default_rng(seed)
     mask = Volume(rng.random(rng.integers(4, 15, 3)) < rng.uniform(0.4, 0.95), tuple(rng.uniform(0.3, 5, 3)))
-    assert_close(shape.measure(mask, convention="pyradiomics"), live(mask, SHAPE))
+    assert_close(shape3d.measure(mask, FeatureSettings(convention="pyradiomics")), live(mask, shape3d.FAMILY))
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_2d_shape_equals_pyradiomics_on_random_masks(seed):
     rng = np.random.default_rng(seed)
     mask = Volume(rng.random((1, *rng.integers(4, 30, 2))) < rng.uniform(0.2, 0.9), tuple(rng.uniform(0.3, 5, 3)))
-    assert_close(shape2d.measure(mask, convention="standard"), live(mask, SHAPE2D))
+    assert_close(shape2d.measure(mask, FeatureSettings(convention="standard")), live(mask, shape2d.FAMILY))
 
 
 def test_the_closed_mesh_has_pyradiomics_values_where_no_voxels_touch_only_diagonally():
     z, y, x = np.ogrid[-9:10, -16:17, -20:21]
     mask = Volume((z / 7.3) ** 2 + ((y + 0.3 * z) / 12.1) ** 2 + (x / 17.7) ** 2 < 1, SPACING)
-    assert_close(shape.measure(mask, convention="standard"), live(mask, SHAPE))
+    assert_close(shape3d.measure(mask, FeatureSettings(convention="standard")), live(mask, shape3d.FAMILY))
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_closing_the_mesh_moves_a_real_lesions_volume_very_little(data, case):
     mask = read_mask(data / f"pyradiomics_baseline/{case}_label.nrrd")
-    closed = shape.measure(mask, convention="standard").values["shape_MeshVolume"]
-    assert closed == pytest.approx(live(mask, SHAPE)["shape_MeshVolume"], rel=1e-3)
+    closed = shape3d.measure(mask, FeatureSettings(convention="standard")).values["MeshVolume"]
+    assert closed == pytest.approx(live(mask, shape3d.FAMILY)["MeshVolume"], rel=1e-3)
 
 
 @pytest.mark.filterwarnings("ignore:Setting the shape")
@@ -106,9 +109,9 @@ def test_the_closed_mesh_is_that_of_classic_marching_cubes(seed):
     # scikit-image keeps the higher corners apart, as we do the filled ones.
     points, faces, _, _ = marching_cubes(np.pad(mask, 1), 0.5, spacing=SPACING, method="lorensen")
     points = points.astype(np.float64)
-    expected = {"shape_SurfaceArea": mesh_surface_area(points, faces)}
-    expected["shape_MeshVolume"] = abs(np.linalg.det(points[faces]).sum()) / 6
-    assert_close(shape.measure(Volume(mask, SPACING), convention="standard"), expected)
+    expected = {"SurfaceArea": mesh_surface_area(points, faces)}
+    expected["MeshVolume"] = abs(np.linalg.det(points[faces]).sum()) / 6
+    assert_close(shape3d.measure(Volume(mask, SPACING), FeatureSettings(convention="standard")), expected)
 
 
 IBSI_TAGS = {
@@ -131,8 +134,8 @@ IBSI_TAGS = {
 
 @pytest.mark.parametrize(("phantom", "table"), [("digital_phantom", "dig_phantom"), ("ct_phantom", "chest_config_a")])
 def test_shape_is_within_ibsi_tolerance(data, phantom, table):
-    ours = shape.measure(read_mask(data / f"ibsi/{phantom}/mask.nii.gz"), convention="ibsi").values
+    ours = shape3d.measure(read_mask(data / f"ibsi/{phantom}/mask.nii.gz"), FeatureSettings(convention="ibsi")).values
     expected = pd.read_csv(data / f"ibsi/reference_values/ibsi_1_{table}.csv", index_col="tag")
     for tag, name in IBSI_TAGS.items():
         value, tolerance = expected.loc[f"morph_{tag}"]
-        assert ours[f"shape_{name}"] == pytest.approx(value, abs=tolerance), name
+        assert ours[f"{name}"] == pytest.approx(value, abs=tolerance), name

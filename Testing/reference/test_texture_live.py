@@ -8,7 +8,8 @@ import SimpleITK as sitk
 from EntropyRadiomicsLib import features
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.features import catalogue, maps
+from EntropyRadiomicsLib.features import families
+from EntropyRadiomicsLib.features.fused import windows
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.reference import pyradiomics
 from Testing.unit.texture.lesions import mismatches, random_lesion
@@ -117,7 +118,7 @@ def test_maps_equal_the_voxel_based_output(data, radius, theirs, ours):
     folder = data / "pyradiomics_baseline"
     image, mask = cropped(folder / "lung1_image.nrrd", folder / "lung1_label.nrrd")
     settings = FeatureSettings(convention="pyradiomics", bin_width=50, **ours)
-    names = [name for name in catalogue.column_names(settings) if name != "glcm_MCC"]  # its MCC map fails
+    names = [name for name in families.column_names(settings) if name != "glcm_MCC"]  # its MCC map fails
     classes = {}
     for family, feature in (name.split("_") for name in names):
         classes.setdefault(family, []).append(feature)
@@ -133,5 +134,5 @@ def test_maps_equal_the_voxel_based_output(data, radius, theirs, ours):
     gaps = np.isnan(wanted["glcm_JointAverage"])  # it alone is not averaged over just the directions that have pairs
     wanted["glcm_JointAverage"][gaps] = wanted["glcm_SumAverage"][gaps] / 2
     for name in names:
-        found = maps.window_values(image, mask, np.argwhere(mask), radius, name, settings)
+        found = windows.window_function(image, mask, radius, name, settings)(np.argwhere(mask))
         np.testing.assert_allclose(found, wanted[name], rtol=1e-6, atol=1e-7, err_msg=name)

@@ -1,5 +1,7 @@
 """The histogram of local binary patterns."""
 
+import math
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,6 +9,7 @@ from skimage.feature import local_binary_pattern
 
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features import lbp
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 
 def case(shape=(3, 20, 24)):
@@ -15,7 +18,7 @@ def case(shape=(3, 20, 24)):
 
 
 def measure(array, mask, radius=1.0, flat_axis=0):
-    return lbp.measure(Volume(array), mask, radius=radius, flat_axis=flat_axis)
+    return lbp.measure(Volume(array), mask, FeatureSettings(lbp_radius=radius, force_2d=True, force_2d_axis=flat_axis))
 
 
 def test_there_are_35_bins_by_default_and_16_statistics_on_request():
@@ -23,14 +26,14 @@ def test_there_are_35_bins_by_default_and_16_statistics_on_request():
         f"Bin{number:02}" for number in range(1, 36)
     ]
     assert sum(not feature.name.startswith("Bin") for feature in lbp.FAMILY.features) == 16
-    assert set(measure(*case()).values) == {f"lbp_{feature.name}" for feature in lbp.FAMILY.features}
+    assert set(measure(*case()).values) == set(lbp.FAMILY.feature_names)
 
 
 @pytest.mark.filterwarnings("ignore:Applying `local_binary_pattern`")
 @pytest.mark.parametrize("radius", [1.0, 2.5])
 def test_bins_and_statistics_are_those_of_scikit_images_codes(radius):
     array, mask = case()
-    inner = (slice(None), *[slice(lbp.margin(radius), -lbp.margin(radius))] * 2)
+    inner = (slice(None), *[slice(math.ceil(radius), -math.ceil(radius))] * 2)
     codes = np.array([local_binary_pattern(plane, 8, radius, "ror") for plane in array])[inner][mask[inner]]
     shares = np.array([np.mean(codes == code) for code in lbp.CODES])
     expected = {f"Bin{number:02}": share for number, share in enumerate(shares, start=1)} | {
@@ -51,7 +54,7 @@ def test_bins_and_statistics_are_those_of_scikit_images_codes(radius):
         "Uniformity": np.sum(shares**2),
         "Variance": codes.var(),
     }
-    assert measure(array, mask, radius).values == pytest.approx({f"lbp_{k}": value for k, value in expected.items()})
+    assert measure(array, mask, radius).values == pytest.approx(expected)
 
 
 def test_units_quarter_turns_and_the_slice_axis_change_nothing_even_with_many_ties():
@@ -66,14 +69,14 @@ def test_units_quarter_turns_and_the_slice_axis_change_nothing_even_with_many_ti
 def test_a_single_pixel_has_a_histogram_but_no_skewness():
     array, mask = case((1, 3, 3))
     result = measure(array, mask | True)
-    assert sum(result.values[f"lbp_Bin{number:02}"] for number in range(1, 37)) == 1
-    assert set(result.reasons) == {"lbp_Skewness", "lbp_Kurtosis"}
+    assert sum(result.values[f"Bin{number:02}"] for number in range(1, 37)) == 1
+    assert set(result.reasons) == {"Skewness", "Kurtosis"}
 
 
 def test_a_region_on_the_images_edge_has_no_patterns():
     result = measure(*case((2, 2, 9)))
     assert result.reasons.keys() == result.values.keys()
-    assert "edge" in result.reasons["lbp_Bin01"]
+    assert "edge" in result.reasons["Bin01"]
 
 
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
@@ -84,4 +87,4 @@ def test_a_missing_pixel_matters_only_beside_the_region(bad):
     array[0, 5, 7] = bad
     assert measure(array, mask).values == expected
     array[0, 5, 6] = bad
-    assert "missing" in measure(array, mask).reasons["lbp_Mean"]
+    assert "missing" in measure(array, mask).reasons["Mean"]

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features import sift
-from EntropyRadiomicsLib.features.sift_descriptor import dominant_direction
+from EntropyRadiomicsLib.features.sift import family as sift
+from EntropyRadiomicsLib.features.sift._descriptor import dominant_direction
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 SCALE = 1.6
+MARGIN = sift.FAMILY.margin(FeatureSettings(sift_scale=SCALE))
 
 
 def case(slices=2):
@@ -17,7 +19,8 @@ def case(slices=2):
 
 
 def measure(array, mask, points=10_000, flat_axis=0):
-    return sift.measure(Volume(array), mask, scale=SCALE, points=points, flat_axis=flat_axis)
+    settings = FeatureSettings(sift_scale=SCALE, sift_points=points, force_2d=True, force_2d_axis=flat_axis)
+    return sift.measure(Volume(array), mask, settings)
 
 
 def test_the_256_values_are_the_mean_and_sd_of_unit_descriptors_pooled_over_slices():
@@ -25,7 +28,7 @@ def test_the_256_values_are_the_mean_and_sd_of_unit_descriptors_pooled_over_slic
     found = np.concatenate([sift.descriptors(plane, np.argwhere(mask[0]), SCALE) for plane in array])
     result = measure(array, mask)
     assert np.linalg.norm(found, axis=1) == pytest.approx(1)
-    assert list(result.values) == [f"sift_{feature.name}" for feature in sift.FAMILY.features]
+    assert list(result.values) == sift.FAMILY.feature_names
     assert list(result.values.values()) == pytest.approx([*found.mean(axis=0), *found.std(axis=0)])
     assert (len(result.values), result.reasons, result.estimates) == (256, {}, {})
 
@@ -41,7 +44,7 @@ def test_the_dominant_direction_of_a_cone_points_away_from_its_tip(degrees):
 def test_units_quarter_turns_the_slice_axis_and_cropping_to_the_margin_change_nothing():
     array, mask = case()
     expected = pytest.approx(measure(array, mask).values, rel=1e-9)
-    margin = sift.margin(SCALE)
+    margin = MARGIN
     box = np.s_[:, 38 - margin : 50 + margin, 35 - margin : 45 + margin]
     assert measure(300 * array - 1000, mask).values == expected
     assert measure(np.rot90(array, axes=(1, 2)), np.rot90(mask, axes=(1, 2))).values == expected
@@ -61,19 +64,19 @@ def test_one_pixel_has_means_but_no_spread():
     array, mask = case(slices=1)
     mask[:] = False
     mask[0, 0, 0] = True
-    assert set(measure(array, mask).reasons) == {f"sift_SD{number:03}" for number in range(1, 129)}
+    assert set(measure(array, mask).reasons) == {f"SD{number:03}" for number in range(1, 129)}
 
 
 def test_a_flat_image_has_no_descriptors():
     array, mask = case()
-    assert "flat" in measure(array * 0 + 0.1, mask).reasons["sift_Mean001"]
+    assert "flat" in measure(array * 0 + 0.1, mask).reasons["Mean001"]
 
 
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 def test_a_missing_pixel_matters_only_within_the_margin(bad):
     array, mask = case()
     expected = measure(array, mask).values
-    array[0, 44, 45 + sift.margin(SCALE)] = bad
+    array[0, 44, 45 + MARGIN] = bad
     assert measure(array, mask).values == expected
     for distance in (1, 16):
         spoiled = array.copy()

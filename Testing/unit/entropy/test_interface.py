@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.entropy import catalogue, templates
+from EntropyRadiomicsLib.entropy import families, templates
 from EntropyRadiomicsLib.protocol import names
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
 from Testing.unit.entropy.twin import example
@@ -47,8 +47,8 @@ def test_the_names_are_the_catalogues(convention, dimensions):
     options = EntropySettings(convention=convention, dimensions=dimensions, scales=2, measures=ALL, summaries=True)
     pixels, mask = example(2, (9, 14, 14))
     values = entropy.measure(Volume(pixels), mask, options).values
-    assert list(values) == catalogue.column_names(options)
-    listed = {(family.name, feature.name) for family in catalogue.FAMILIES for feature in family.features}
+    assert list(values) == families.column_names(options)
+    listed = {(family.name, feature.name) for family in families.FAMILIES for feature in family.features}
     assert {names.parse(f"original_{name}")[3:5] for name in values} <= listed
 
 
@@ -152,7 +152,7 @@ def test_settings_that_would_be_ignored_or_meaningless_are_refused(fields):
 
 
 def test_the_catalogue_does_not_load_the_compiler():
-    script = "import sys, EntropyRadiomicsLib.entropy.catalogue; sys.exit('numba' in sys.modules)"
+    script = "import sys, EntropyRadiomicsLib.entropy.families; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 

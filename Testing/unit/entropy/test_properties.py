@@ -11,7 +11,8 @@ from scipy import ndimage
 from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.entropy import geometry, sampling
+from EntropyRadiomicsLib.entropy import geometry
+from EntropyRadiomicsLib.entropy._pairs import sampling
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
 from Testing.unit.entropy.twin import example
 

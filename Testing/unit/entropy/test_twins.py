@@ -9,7 +9,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from EntropyRadiomicsLib import entropy
-from EntropyRadiomicsLib.entropy import pairs
+from EntropyRadiomicsLib.entropy._pairs import totals as pairs
 from EntropyRadiomicsLib.entropy.templates import centred
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES
 from Testing.shared_data import ROOT

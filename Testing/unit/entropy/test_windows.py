@@ -6,7 +6,7 @@ import pytest
 from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.entropy.maps import window_values
+from EntropyRadiomicsLib.entropy.windows import window_function
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
 from Testing.unit.entropy.twin import example
 
@@ -22,7 +22,7 @@ def test_each_window_is_measured_as_a_region_of_its_own(convention, dimensions):
     expected = [entropy.measure(Volume(pixels[box]), mask[box], options, flat_axis=0).values for box in boxes]
     for name in expected[0]:
         if not name.endswith("Index"):
-            found = window_values(Volume(pixels), mask, centres, 4, name, options)
+            found = window_function(Volume(pixels), mask, 4, name, options)(centres)
             np.testing.assert_allclose(found, [values[name] for values in expected], atol=2e-6, err_msg=name)
     assert 0.3 < np.isfinite([list(values.values()) for values in expected]).mean() < 1
 
@@ -30,17 +30,17 @@ def test_each_window_is_measured_as_a_region_of_its_own(convention, dimensions):
 def test_square_windows_lie_in_the_acquisition_plane():
     pixels, mask = example(1, (3, 16, 16))
     centres, name = np.argwhere(mask), "entropy_FuzzEn2D_s1"
-    expected = window_values(Volume(pixels, (5, 1, 1)), mask, centres, 3, name, EntropySettings())
+    expected = window_function(Volume(pixels, (5, 1, 1)), mask, 3, name, EntropySettings())(centres)
     image, stored = Volume(pixels.transpose(1, 2, 0), (1, 1, 5)), mask.transpose(1, 2, 0)
     np.testing.assert_array_equal(
-        window_values(image, stored, centres[:, [1, 2, 0]], 3, name, EntropySettings()), expected
+        window_function(image, stored, 3, name, EntropySettings())(centres[:, [1, 2, 0]]), expected
     )
 
 
 def test_a_map_tells_a_rough_half_from_a_smooth_one():
     pixels = np.hstack([example(2, (40, 30), sigma=sigma)[0] for sigma in (0.5, 2)])[None]
     mask = np.ones(pixels.shape, bool)
-    found = window_values(Volume(pixels), mask, np.argwhere(mask), 5, "entropy_PermEn2D_s1", EntropySettings())
+    found = window_function(Volume(pixels), mask, 5, "entropy_PermEn2D_s1", EntropySettings())(np.argwhere(mask))
     rough, smooth = found.reshape(40, 60)[:, :25], found.reshape(40, 60)[:, 35:]
     assert np.quantile(rough, 0.05) > np.quantile(smooth, 0.95)
 
@@ -58,4 +58,4 @@ def test_a_map_tells_a_rough_half_from_a_smooth_one():
 def test_a_map_that_cannot_be_made_is_refused(name, radius, message):
     pixels, mask = example(3, (1, 20, 20))
     with pytest.raises(InputError, match=message):
-        window_values(Volume(pixels), mask, np.argwhere(mask), radius, name, EntropySettings())
+        window_function(Volume(pixels), mask, radius, name, EntropySettings())(np.argwhere(mask))

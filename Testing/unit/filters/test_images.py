@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.filters import filtered_images, image_type_names, missing_reason
+from EntropyRadiomicsLib.filters import filtered_images, image_names, missing_reason
 from EntropyRadiomicsLib.protocol.filters import FilterName, FilterSettings
 
 ALL = FilterSettings(types=get_args(FilterName), log_sigmas=(1.0, 1.5))
@@ -28,12 +28,12 @@ def arrays(array, box=WHOLE, settings=ALL, flat_axis=None):
 
 
 def test_by_default_only_the_original_image_is_measured():
-    assert image_type_names(FilterSettings(), 3) == ["original"]
+    assert image_names(Volume(noise((2, 3, 4))), FilterSettings()) == ["original"]
 
 
-@pytest.mark.parametrize(("shape", "flat_axis"), [((6, 7, 8), None), ((6, 7, 8), 1), ((1, 7, 8), None)])
+@pytest.mark.parametrize(("shape", "flat_axis"), [((6, 7, 8), None), ((6, 7, 8), 1), ((1, 7, 8), 2), ((6, 1, 8), 0)])
 def test_the_names_are_known_without_filtering(shape, flat_axis):
-    names = image_type_names(ALL, 2 if 1 in shape else 3, flat_axis=flat_axis)
+    names = image_names(Volume(noise(shape)), ALL, flat_axis=flat_axis)
     assert list(arrays(noise(shape), flat_axis=flat_axis)) == names
     assert not any("_" in name for name in names)
 
@@ -174,7 +174,7 @@ def test_lbp_3d_is_computed_in_the_mask_only():
         assert_array_equal(np.isfinite(image.array), mask)
 
 
-def test_the_simple_filters_need_numpy_alone_and_lbp_3d_needs_no_trimesh():
+def test_the_simple_filters_load_no_heavy_library_and_lbp_3d_needs_no_trimesh():
     script = """
 import sys, numpy
 sys.modules["trimesh"] = None

@@ -9,44 +9,44 @@ from scipy.spatial.distance import pdist
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features import shape, shape2d
-from EntropyRadiomicsLib.features.shape_catalogue import SHAPE, SHAPE2D
+from EntropyRadiomicsLib.features.shape import shape2d, shape3d
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 SPACING = (2.3, 1.0, 0.6)
-PLANES = ("shape_Maximum2DDiameterSlice", "shape_Maximum2DDiameterColumn", "shape_Maximum2DDiameterRow")
+PLANES = ("Maximum2DDiameterSlice", "Maximum2DDiameterColumn", "Maximum2DDiameterRow")
 
 
 def speckle(size, seed=0, share=0.5):
     return np.random.default_rng(seed).random(size) < share
 
 
-def measure(mask, spacing=SPACING, convention="standard", family=shape):
-    return family.measure(Volume(mask, spacing), convention=convention)
+def measure(mask, spacing=SPACING, convention="standard", family=shape3d):
+    return family.measure(Volume(mask, spacing), FeatureSettings(convention=convention))
 
 
-@pytest.mark.parametrize(("family", "entry"), [(shape, SHAPE), (shape2d, SHAPE2D)])
+@pytest.mark.parametrize("family", [shape3d, shape2d])
 @pytest.mark.parametrize("size", [(1, 1, 1), (1, 1, 5), (1, 4, 5), (3, 4, 5)])
-def test_every_catalogued_feature_is_finite_or_has_a_reason(family, entry, size):
+def test_every_catalogued_feature_is_finite_or_has_a_reason(family, size):
     for convention in ("standard", "pyradiomics", "ibsi"):
         result = measure(np.ones(size, bool), convention=convention, family=family)
-        assert set(result.values) == {f"{entry.name}_{feature.name}" for feature in entry.features}
+        assert set(result.values) == set(family.FAMILY.feature_names)
         assert {name for name, value in result.values.items() if not math.isfinite(value)} == set(result.reasons)
 
 
 def test_one_voxel_is_an_octahedron_without_axes():
     result = measure(np.ones((1, 1, 1), bool), (2.0, 2.0, 2.0))
-    assert result.values["shape_MeshVolume"] == pytest.approx(4 / 3)
-    assert result.values["shape_SurfaceArea"] == pytest.approx(4 * math.sqrt(3))
-    assert set(result.reasons) == {"shape_Elongation", "shape_Flatness"}
+    assert result.values["MeshVolume"] == pytest.approx(4 / 3)
+    assert result.values["SurfaceArea"] == pytest.approx(4 * math.sqrt(3))
+    assert set(result.reasons) == {"Elongation", "Flatness"}
 
 
 def test_an_ellipsoid_has_its_volume_axes_and_diameter():
     z, y, x = (grid * step for grid, step in zip(np.ogrid[-12:13, -32:33, -70:71], SPACING, strict=True))
     values = measure((z / 25) ** 2 + (y / 30) ** 2 + (x / 40) ** 2 < 1).values
-    assert values["shape_MeshVolume"] == pytest.approx(4 / 3 * math.pi * 25 * 30 * 40, rel=0.005)
-    assert values["shape_MajorAxisLength"] == pytest.approx(4 * 40 / math.sqrt(5), rel=0.005)
-    assert values["shape_Flatness"] == pytest.approx(25 / 40, rel=0.005)
-    assert values["shape_Maximum3DDiameter"] == pytest.approx(80, rel=0.01)
+    assert values["MeshVolume"] == pytest.approx(4 / 3 * math.pi * 25 * 30 * 40, rel=0.005)
+    assert values["MajorAxisLength"] == pytest.approx(4 * 40 / math.sqrt(5), rel=0.005)
+    assert values["Flatness"] == pytest.approx(25 / 40, rel=0.005)
+    assert values["Maximum3DDiameter"] == pytest.approx(80, rel=0.01)
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))
@@ -80,20 +80,20 @@ def test_diameters_equal_a_search_of_all_pairs(seed):
     points = np.concatenate([np.argwhere(np.diff(mask, axis=a)) + np.eye(3)[a] / 2 for a in range(3)])
     distances = pdist(points * SPACING)
     values = measure(mask).values
-    assert values["shape_Maximum3DDiameter"] == pytest.approx(distances.max())
+    assert values["Maximum3DDiameter"] == pytest.approx(distances.max())
     for axis, name in enumerate(PLANES):
         assert values[name] == pytest.approx(distances[pdist(points[:, [axis]]) == 0].max())
 
 
 def test_a_flat_region_has_no_thickness_even_when_it_is_oblique():
     z, y, x = np.indices((9, 9, 9))
-    assert measure(z + y - x == 4).values["shape_LeastAxisLength"] == 0
+    assert measure(z + y - x == 4).values["LeastAxisLength"] == 0
 
 
 def test_ibsi_axis_lengths_divide_by_one_voxel_fewer():
     mask = speckle((4, 5, 6))
     expected = 4 * math.sqrt(np.linalg.eigvalsh(np.cov((np.argwhere(mask) * SPACING).T))[-1])
-    assert measure(mask, convention="ibsi").values["shape_MajorAxisLength"] == pytest.approx(expected)
+    assert measure(mask, convention="ibsi").values["MajorAxisLength"] == pytest.approx(expected)
 
 
 def test_holes_in_pyradiomics_mesh_never_give_a_wrong_volume_silently():
@@ -101,11 +101,11 @@ def test_holes_in_pyradiomics_mesh_never_give_a_wrong_volume_silently():
     for code in range(1, 256):
         mask = np.unpackbits(np.uint8([code])).reshape(2, 2, 2).astype(bool)
         closed, leaking = measure(mask), measure(mask, convention="pyradiomics")
-        volume = closed.values["shape_MeshVolume"]
+        volume = closed.values["MeshVolume"]
         assert volume > 0
         assert not closed.warnings
-        assert leaking.warnings or leaking.values["shape_MeshVolume"] == pytest.approx(volume, rel=0.01)
-        negative += "shape_MeshVolume" in leaking.reasons
+        assert leaking.warnings or leaking.values["MeshVolume"] == pytest.approx(volume, rel=0.01)
+        negative += "MeshVolume" in leaking.reasons
     assert negative
 
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from EntropyRadiomicsLib import features
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features import catalogue
+from EntropyRadiomicsLib.features import families
 from EntropyRadiomicsLib.protocol.features import MOST_LEVELS, FeatureSettings
 from Testing.unit.texture.lesions import mismatches, random_lesion
 
@@ -32,7 +32,7 @@ def noise(shape=(30, 30)):
 def test_the_defaults_give_93_features_on_32_levels():
     result, levels = measure(np.arange(900).reshape(30, 30))
 
-    assert list(result.values) == catalogue.column_names(FeatureSettings())
+    assert list(result.values) == families.column_names(FeatureSettings())
     assert (len(result.values), levels, result.reasons, result.warnings) == (93, 32, {}, [])
 
 
@@ -177,7 +177,7 @@ def test_the_count_of_levels_is_known_without_measuring():
 
 def test_a_misspelt_feature_is_refused_with_the_right_name():
     with pytest.raises(InputError, match=r"glcm has no feature 'contrats'.*Contrast"):
-        catalogue.chosen(FeatureSettings(glcm=["contrats"]))
+        families.chosen(FeatureSettings(glcm=["contrats"]))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features import maps
+from EntropyRadiomicsLib.features.fused.windows import window_function
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from Testing.unit.texture import twin
 from Testing.unit.texture.lesions import mismatches, random_lesion
@@ -25,7 +25,7 @@ def test_windows_equal_the_naive_twin(seed, radius, axis):
             values |= twin.first_order(image.array[window][mask[window]], levels[window][mask[window]])
 
     names = set().union(*expected)
-    found = {name: maps.window_values(image, mask, centres, radius, name, settings) for name in names}
+    found = {name: window_function(image, mask, radius, name, settings)(centres) for name in names}
 
     for index, values in enumerate(expected):
         assert not mismatches({name: found[name][index] for name in values}, values, relative=1e-8, absolute=1e-7)
@@ -37,7 +37,7 @@ def test_a_window_does_not_depend_on_those_measured_with_it(name, weighting):
     image = Volume(np.random.default_rng(0).normal(size=(12, 12, 12)))
     mask = image.array > -1
     centres = np.argwhere(mask)
-    values_at = maps.window_function(image, mask, 1, name, FeatureSettings(bin_count=6, weighting=weighting))
+    values_at = window_function(image, mask, 1, name, FeatureSettings(bin_count=6, weighting=weighting))
 
     together = values_at(centres)
 
@@ -48,15 +48,15 @@ def test_a_flat_window_has_no_correlation_unless_pyradiomics_convention_is_chose
     image, mask = Volume(np.arange(64.0).reshape(1, 8, 8) // 32), np.ones((1, 8, 8), bool)
     centre = np.array([[0, 1, 1]])
 
-    assert np.isnan(maps.window_values(image, mask, centre, 1, "glcm_Correlation", FeatureSettings())[0])
+    assert np.isnan(window_function(image, mask, 1, "glcm_Correlation", FeatureSettings())(centre)[0])
     for name in ("glcm_Correlation", "glcm_MCC"):
-        assert maps.window_values(image, mask, centre, 1, name, FeatureSettings(convention="pyradiomics"))[0] == 1
+        assert window_function(image, mask, 1, name, FeatureSettings(convention="pyradiomics"))(centre)[0] == 1
 
 
 def test_collapsed_binning_is_reported_for_a_map_too(caplog):
     image, mask = random_lesion(1)
 
-    maps.window_function(image, mask, 1, "glcm_Contrast", FeatureSettings(bin_width=5000))
+    window_function(image, mask, 1, "glcm_Contrast", FeatureSettings(bin_width=5000))
 
     assert "one or two grey levels" in caplog.text
 
@@ -64,7 +64,7 @@ def test_collapsed_binning_is_reported_for_a_map_too(caplog):
 @pytest.mark.parametrize(("name", "cause"), [("shape_Sphericity", "has no map"), ("glcm_contrast", "mean Contrast")])
 def test_a_feature_without_a_map_is_refused(name, cause):
     with pytest.raises(InputError, match=cause):
-        maps.window_function(*random_lesion(1), 1, name, FeatureSettings())
+        window_function(*random_lesion(1), 1, name, FeatureSettings())
 
 
 def test_zones_of_many_levels_are_counted_afresh_in_each_window():
@@ -73,7 +73,7 @@ def test_zones_of_many_levels_are_counted_afresh_in_each_window():
     windows = [levels[tuple(map(slice, centre - 2, centre + 3))] for centre in centres]
     name = "glszm_ZoneEntropy"
 
-    found = maps.window_values(Volume(levels), mask, centres, 2, name, FeatureSettings(bin_width=1))
+    found = window_function(Volume(levels), mask, 2, name, FeatureSettings(bin_width=1))(centres)
 
     dense = [np.unique(window, return_inverse=True)[1].reshape(window.shape) + 1 for window in windows]
     assert found == pytest.approx([twin.features(window)[name] for window in dense])

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from scipy import ndimage, stats
 
-from EntropyRadiomicsLib.features.texture_catalogue import GLDM_NAMES, GLRLM_NAMES, GLSZM_NAMES
+from EntropyRadiomicsLib.features.texture import gldm, glrlm, glszm
 
 
 def features(levels, *, distances=(1,), flat_axis=None, symmetrical=True, tolerance=0, top=None):
@@ -20,9 +20,9 @@ def features(levels, *, distances=(1,), flat_axis=None, symmetrical=True, tolera
     with np.errstate(all="ignore"):
         families = {
             "glcm": _mean([_glcm(matrix / matrix.sum()) for matrix in pairs if matrix.any()]),
-            "gldm": _sizes(dependences, GLDM_NAMES) | {"DependencePercentage": 1},
-            "glrlm": _mean([_sizes(counts, GLRLM_NAMES) for counts in runs if counts]),
-            "glszm": _sizes(_zones(levels, flat_axis), GLSZM_NAMES),
+            "gldm": _sizes(dependences, gldm.NAMES) | {"DependencePercentage": 1},
+            "glrlm": _mean([_sizes(counts, glrlm.NAMES) for counts in runs if counts]),
+            "glszm": _sizes(_zones(levels, flat_axis), glszm.NAMES),
             "ngtdm": _ngtdm(voxels, neighbours),
         }
     return {f"{family}_{name}": value for family, values in families.items() for name, value in values.items()}

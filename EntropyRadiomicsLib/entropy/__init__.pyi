@@ -1,0 +1,9 @@
+from .functions import dispersion_entropy as dispersion_entropy
+from .functions import distribution_entropy as distribution_entropy
+from .functions import espinosa_entropy as espinosa_entropy
+from .functions import fuzzy_entropy as fuzzy_entropy
+from .functions import multiscale as multiscale
+from .functions import permutation_entropy as permutation_entropy
+from .functions import sample_entropy as sample_entropy
+from .measuring import measure as measure
+from .measuring import usable_scales as usable_scales

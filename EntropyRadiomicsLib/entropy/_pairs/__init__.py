@@ -1,0 +1,1 @@
+"""Comparing every pair of templates, which is where entropy spends its time."""

@@ -1,0 +1,63 @@
+"""Every classic family, and which of its features a protocol chooses."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.measurements import Family
+from EntropyRadiomicsLib.core.wording import closest
+from EntropyRadiomicsLib.features import firstorder, lbp
+from EntropyRadiomicsLib.features.base import FusedFamily, IntensityFamily
+from EntropyRadiomicsLib.features.shape import shape2d, shape3d
+from EntropyRadiomicsLib.features.sift import family as sift
+from EntropyRadiomicsLib.features.texture import glcm, gldm, glrlm, glszm, haralick, ngtdm
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
+
+FAMILIES = (
+    shape3d.FAMILY,
+    shape2d.FAMILY,
+    firstorder.FAMILY,
+    glcm.FAMILY,
+    gldm.FAMILY,
+    glrlm.FAMILY,
+    glszm.FAMILY,
+    ngtdm.FAMILY,
+    haralick.FAMILY,
+    lbp.FAMILY,
+    sift.FAMILY,
+)
+MAPPED = {family.name: family for family in FAMILIES if isinstance(family, FusedFamily)}
+
+
+@lru_cache(maxsize=256)
+def chosen(settings: FeatureSettings, kind: type[Family] = Family) -> list[tuple[Any, list[str]]]:
+    """List each chosen family of this kind with its chosen features, in the catalogue's order.
+
+    Raises:
+        InputError: If the settings name a feature that a family does not have.
+    """
+    found = [(family, _names(family, getattr(settings, family.name))) for family in FAMILIES]
+    return [(family, names) for family, names in found if names and isinstance(family, kind)]
+
+
+def column_names(settings: FeatureSettings) -> list[str]:
+    """List the names of the values that `features.measure` gives."""
+    families = [*chosen(settings, FusedFamily), *chosen(settings, IntensityFamily)]
+    return [f"{family.name}_{name}" for family, names in families for name in names]
+
+
+def check_name(family: Family, name: str) -> None:
+    """Refuse a name that the family does not have."""
+    if name not in family.feature_names:
+        close = closest(name, family.feature_names)
+        hint = f"Did you mean {close}?" if close else "`entropy-radiomics features` lists them."
+        raise InputError(f"The family {family.name} has no feature {name!r}. {hint}")
+
+
+def _names(family: Family, choice: tuple[str, ...]) -> list[str]:
+    for name in choice:
+        if name != "all":
+            check_name(family, name)
+    return [each.name for each in family.features if each.name in choice or ("all" in choice and not each.optional)]

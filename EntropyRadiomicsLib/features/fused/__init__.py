@@ -1,0 +1,1 @@
+"""The fused pass: one sort and one set of grey levels give every `FusedFamily`, for a region or for a map's windows."""

@@ -1,0 +1,60 @@
+"""The classic features of one region."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.measurements import Measurements
+from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.features.base import IntensityFamily, Mask, ShapeFamily, flat_axis
+from EntropyRadiomicsLib.features.families import chosen
+from EntropyRadiomicsLib.features.fused import levels, whole
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
+
+
+def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> tuple[Measurements, int]:
+    """Measure every chosen intensity feature inside the mask, and count the occupied grey levels.
+
+    The image needs `margin(settings)` voxels around the mask, where the whole image has them.
+
+    Example:
+        >>> measure(Volume(pixels), mask, FeatureSettings(bin_count=16))[0].values["glcm_Contrast"]
+    """
+    result, occupied = whole.measure(image, mask, settings)
+    for family, names in chosen(settings, IntensityFamily):
+        result.include(family.measure(image, mask, settings).only(names), f"{family.name}_")
+    return result, occupied
+
+
+def measure_shape(region_mask: Volume, settings: FeatureSettings) -> Measurements:
+    """Measure the chosen features of `shape_families`."""
+    result = Measurements()
+    for family, names in shape_families(region_mask, settings):
+        result.include(family.measure(region_mask, settings).only(names), f"{family.name}_")
+    return result
+
+
+def shape_families(region_mask: Volume, settings: FeatureSettings) -> list[tuple[ShapeFamily, list[str]]]:
+    """List the chosen 2D families for a picture, and the 3D ones for a volume.
+
+    With forced 2D, a lesion that lies in one slice of a volume gets both.
+    """
+    axis = flat_axis(region_mask, settings)
+    if region_mask.is_picture:
+        dimensions = [2]
+    elif axis is not None and np.count_nonzero(np.moveaxis(region_mask.array, axis, 0).any(axis=(1, 2))) == 1:
+        dimensions = [2, 3]
+    else:
+        dimensions = [3]
+    return [(family, names) for family, names in chosen(settings, ShapeFamily) if family.dimensions in dimensions]
+
+
+def grey_levels(image: Volume, mask: Mask, settings: FeatureSettings) -> int:
+    """Count the grey levels that the region occupies."""
+    ordered = np.sort(levels.intensities(image, mask))
+    return int(np.count_nonzero(levels.level_counts(ordered, levels.bin_edges(ordered, settings))))
+
+
+def margin(settings: FeatureSettings) -> int:
+    """Give the number of voxels around a region that its features read."""
+    return max((family.margin(settings) for family, _ in chosen(settings, IntensityFamily)), default=0)

@@ -1,0 +1,105 @@
+"""The shape of a region in 3D, from its marching-cubes mesh and its principal axes."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.measurements import Feature, Measurements
+from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.features.base import ShapeFamily
+from EntropyRadiomicsLib.features.shape._common import (
+    AXIS,
+    DISPROPORTION,
+    ELONGATION,
+    MAJOR,
+    MINOR,
+    SOURCE,
+    axis_features,
+    tight,
+)
+from EntropyRadiomicsLib.features.shape._cubes import Cubes, closed_cubes, pyradiomics_cubes
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
+
+_DIAMETERS = ("Maximum2DDiameterSlice", "Maximum2DDiameterColumn", "Maximum2DDiameterRow", "Maximum3DDiameter")
+_LEAK = (
+    "PyRadiomics' mesh of this region has holes that change its volume by more than 1%, and the shape features with "
+    "it. The setting `features.convention: standard` closes them."
+)
+_NO_VOLUME = "PyRadiomics' mesh of this region has holes and encloses no volume"
+_PLANE = "Largest distance between two vertices of the mesh that share their {}"
+_FEATURES = (
+    ELONGATION,
+    Feature("Flatness", "Least axis length / major axis length: 1 for a ball, 0 for a sheet"),
+    Feature("LeastAxisLength", AXIS.format("smallest"), "mm"),
+    MAJOR,
+    Feature("Maximum2DDiameterColumn", _PLANE.format("row index (usually a coronal plane)"), "mm"),
+    Feature("Maximum2DDiameterRow", _PLANE.format("column index (usually a sagittal plane)"), "mm"),
+    Feature("Maximum2DDiameterSlice", _PLANE.format("slice index (usually an axial plane)"), "mm"),
+    Feature("Maximum3DDiameter", "Largest distance between two vertices of the mesh", "mm"),
+    Feature("MeshVolume", "Volume V inside the marching-cubes mesh of the region", "mm³"),
+    MINOR,
+    Feature("Sphericity", "Area of a sphere of the same volume / A: (36π V²)^⅓ / A"),
+    Feature("SurfaceArea", "Area A of the mesh", "mm²"),
+    Feature("SurfaceVolumeRatio", "A / V", "1/mm"),
+    Feature("VoxelVolume", "Number of voxels × the volume of one", "mm³"),
+    Feature("Compactness1", "V / √(π A³)", optional=True),
+    Feature("Compactness2", "36π V² / A³, the cube of Sphericity", optional=True),
+    DISPROPORTION,
+)
+
+
+def measure(mask: Volume, settings: FeatureSettings) -> Measurements:
+    """Measure every feature. The `pyradiomics` convention has that library's mesh, holes included."""
+    from EntropyRadiomicsLib.features.shape._diameters import diameters
+    from EntropyRadiomicsLib.features.shape._survey import survey
+
+    region, spacing = tight(mask), np.array(mask.spacing, np.float64)
+    found = survey(region, spacing)
+    result = axis_features(found.spreads, found.voxels, dimensions=3, sample=settings.convention == "ibsi")
+    area, volume = _area_and_volume(found.cubes, closed_cubes(), spacing)
+    if settings.convention == "pyradiomics":
+        closed_volume = volume
+        area, volume = _area_and_volume(found.cubes, pyradiomics_cubes(), spacing)
+        if abs(volume - closed_volume) > 0.01 * closed_volume:
+            result.warnings.append(_LEAK)
+    result.values.update(zip(_DIAMETERS, diameters(found.vertices, region.shape, spacing), strict=True))
+    result.values |= {"VoxelVolume": found.voxels * math.prod(mask.spacing), "SurfaceArea": area}
+    of_volume = _volume_features(area, volume if volume > 0 else math.nan)
+    result.include(Measurements(of_volume) if volume > 0 else Measurements.missing(of_volume, _NO_VOLUME))
+    return result
+
+
+def _area_and_volume(tally: NDArray[np.int64], cubes: Cubes, spacing: NDArray[np.float64]) -> tuple[float, float]:
+    """Sum the mesh over `Survey.cubes`. Moving a triangle by p adds p · normal / 3 to its cone from the origin."""
+    counts, positions = tally[:, 0], tally[:, 1:]
+    voxel = spacing.prod()
+    areas = np.sqrt(cubes.normals**2 @ (voxel / spacing) ** 2).sum(axis=1)
+    volume = counts @ cubes.cones + np.einsum("ctk,ck->", cubes.normals, positions) / 3
+    return float(counts @ areas), float(round(volume * 48) / 48 * voxel)  # it is a whole number of 48ths of a voxel
+
+
+def _volume_features(area: float, volume: float) -> dict[str, float]:
+    sphericity = (36 * math.pi * volume**2) ** (1 / 3) / area
+    return {
+        "MeshVolume": volume,
+        "SurfaceVolumeRatio": area / volume,
+        "Sphericity": sphericity,
+        "Compactness1": volume / math.sqrt(math.pi * area**3),
+        "Compactness2": sphericity**3,
+        "SphericalDisproportion": 1 / sphericity,
+    }
+
+
+FAMILY = ShapeFamily(
+    name="shape",
+    title="Shape in 3D",
+    label="shape",
+    source=SOURCE,
+    features=_FEATURES,
+    measure=measure,
+    dimensions=3,
+    in_pyradiomics=True,
+)

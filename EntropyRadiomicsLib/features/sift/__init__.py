@@ -1,0 +1,1 @@
+"""The SIFT family."""

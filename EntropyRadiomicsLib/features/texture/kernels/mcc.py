@@ -1,0 +1,99 @@
+"""The maximal correlation coefficient of a co-occurrence matrix, without forming Haralick's matrix Q.
+
+Q averages a function of the grey level over a pixel's neighbours and back. Its largest eigenvalue is 1, for constant
+functions. Lanczos iteration on functions of mean zero finds the next one in a few passes over the non-zero cells.
+"""
+
+from __future__ import annotations
+
+import math
+
+from EntropyRadiomicsLib.core.jit import inner, summing
+from EntropyRadiomicsLib.features.base import Array
+
+WORK_ROWS = 6
+_RESIDUAL = 1e-7  # relative to the eigenvalue, whose error is about the square of this
+_ROUND_OFF = 1e-15
+_MOST_STEPS = 1000
+WORK_COLUMNS = _MOST_STEPS + 1
+
+
+@inner
+def maximal_correlation(cells: Array, rows: Array, columns: Array, low: int, high: int, work: Array) -> float:
+    """`rows` and `columns` are the sums of the matrix, which has levels from `low` to `high`."""
+    before, current, following, halfway, diagonal, beside = work[0], work[1], work[2], work[3], work[4], work[5]
+    weights = rows[low : high + 1]
+    for level in range(low, high + 1):
+        before[level] = current[level] = 0.0
+        following[level] = math.sin(float(level * level))  # an arbitrary start, with some of every eigenvector
+    length = _centred_length(following[low : high + 1], weights)
+    largest = 0.0
+    for step in range(_MOST_STEPS):
+        beside[step] = length if step else 0.0
+        for level in range(low, high + 1):
+            before[level], current[level] = current[level], following[level] / length
+            following[level] = halfway[level] = 0.0
+        for cell in cells:
+            halfway[cell["column"]] += cell["count"] * current[cell["row"]]
+        for level in range(low, high + 1):
+            halfway[level] = halfway[level] / columns[level] if columns[level] else 0.0
+        for cell in cells:
+            following[cell["row"]] += cell["count"] * halfway[cell["column"]]
+        along = 0.0
+        for level in range(low, high + 1):
+            along += following[level] * current[level]
+        for level in range(low, high + 1):
+            averaged = following[level] / rows[level] if rows[level] else 0.0
+            following[level] = averaged - along * current[level] - beside[step] * before[level]
+        diagonal[step] = along
+        length = _centred_length(following[low : high + 1], weights)
+        largest = _largest_eigenvalue(diagonal, beside, step + 1, max(largest, along) + beside[step])
+        if length * _last_component(diagonal, beside, step + 1, largest) <= _RESIDUAL * largest + _ROUND_OFF:
+            return math.sqrt(min(largest, 1.0)) if largest > _ROUND_OFF else 0.0
+    return math.nan
+
+
+@summing
+def _centred_length(function: Array, weights: Array) -> float:
+    """Take the weighted mean out of the function, and return the weighted norm of what is left."""
+    total = weighted = square = 0.0
+    for index in range(len(weights)):
+        total += weights[index]
+        weighted += weights[index] * function[index]
+    mean = weighted / total
+    for index in range(len(weights)):
+        function[index] -= mean
+        square += weights[index] * function[index] * function[index]
+    return math.sqrt(square)
+
+
+@inner
+def _largest_eigenvalue(diagonal: Array, beside: Array, size: int, bound: float) -> float:
+    """Of a symmetric tridiagonal matrix, by Laguerre's iteration, which descends to it from any upper bound."""
+    x = bound
+    while True:
+        pivot, slope, bend = 1.0, 0.0, 0.0  # a factor of the determinant, and its derivatives over itself
+        first = second = 0.0
+        for index in range(size):
+            carried = beside[index] * beside[index] / pivot
+            pivot = x - diagonal[index] - carried
+            if pivot <= 0:
+                return x
+            slope, bend = (1 + carried * slope) / pivot, carried * (bend - 2 * slope * slope) / pivot
+            first += slope
+            second += slope * slope - bend
+        step = size / (first + math.sqrt(max((size - 1) * (size * second - first * first), 0.0)))
+        if not step > 1e-14 * x:
+            return x
+        x -= step
+
+
+@inner
+def _last_component(diagonal: Array, beside: Array, size: int, eigenvalue: float) -> float:
+    """Of the unit eigenvector. Times the length of the next Lanczos vector, it is the residual."""
+    component, later, square = 1.0, 0.0, 1.0
+    for index in range(size - 1, 0, -1):
+        earlier = ((eigenvalue - diagonal[index]) * component - later) / beside[index]
+        component, later = earlier, beside[index] * component
+        square += component * component
+    return 1 / math.sqrt(square)

@@ -1,0 +1,103 @@
+"""Which voxels are neighbours, and how regions are laid out so that a neighbour is a fixed step away."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.jit import inner
+from EntropyRadiomicsLib.features.base import Array
+
+Shape = tuple[int, ...]
+STRETCH = 2048  # positions whose neighbours are summed together; they stay in the fastest cache
+
+
+@lru_cache(maxsize=256)
+def offsets(distances: tuple[int, ...], reach: Shape) -> Array:
+    """One of each two opposite offsets at these Chebyshev distances, no longer than `reach` along any axis.
+
+    Each points forward in storage order. Offsets that touch the most others come first, which `glszm` relies on for
+    its speed.
+    """
+    forward = [
+        offset
+        for offset in product(*(range(-most, most + 1) for most in reach))
+        if offset > (0, 0, 0) and max(map(abs, offset)) in distances
+    ]
+    forward.sort(key=lambda offset: sum(map(abs, offset)))
+    return np.array(sorted(forward, key=lambda offset: offset[0] == 0), np.int64).reshape(-1, 3)
+
+
+def reach_in(shape: Shape, distances: tuple[int, ...], flat_axis: int | None) -> Shape:
+    """How far a neighbour can be along each axis of a box."""
+    return tuple(0 if axis == flat_axis else min(max(distances), side - 1) for axis, side in enumerate(shape))
+
+
+@dataclass(frozen=True)
+class Stack:
+    """The grey levels of one region, or of many windows, in one flat array.
+
+    Each lies in a box of its own, and a step of up to `reach` out of it lands on a zero.
+
+    Attributes:
+        levels: 0 outside the regions.
+        at: The positions of the regions' voxels, ascending.
+        starts: Region k has the voxels `at[starts[k] : starts[k + 1]]`.
+        shape: Of one box with its border.
+        top: The highest grey level.
+    """
+
+    levels: Array
+    at: Array
+    starts: Array
+    shape: Shape
+    reach: Shape
+    top: int
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def steps(self, distances: tuple[int, ...]) -> Array:
+        """The `offsets` as distances in `levels`."""
+        return _steps(distances, self.reach, self.shape)
+
+    def nines(self, distances: tuple[int, ...]) -> tuple[Array, int]:
+        """The steps to all neighbours in rows of nine, and how many steps of 0, to the voxel itself, fill them up.
+
+        A pass over the levels takes a row at once. Nine levels can be summed in 16 bits, and the nearest neighbours
+        with the voxel itself make one row in 2D and three in 3D.
+        """
+        return _nines(distances, self.reach, self.shape)
+
+
+@lru_cache(maxsize=256)
+def _steps(distances: tuple[int, ...], reach: Shape, shape: Shape) -> Array:
+    return flat_positions(offsets(distances, reach), shape)
+
+
+@lru_cache(maxsize=256)
+def _nines(distances: tuple[int, ...], reach: Shape, shape: Shape) -> tuple[Array, int]:
+    steps = _steps(distances, reach, shape)
+    own = -2 * len(steps) % 9
+    return np.concatenate([steps, -steps, np.zeros(own, np.int64)]).reshape(-1, 9), own
+
+
+@inner
+def as_tuple(steps: Array) -> tuple[int, ...]:
+    """A row of `Stack.nines`. A loop over a tuple is unrolled, so that the loop around it can be vectorised."""
+    return steps[0], steps[1], steps[2], steps[3], steps[4], steps[5], steps[6], steps[7], steps[8]
+
+
+def flat_positions(indices: Array, shape: Shape) -> Array:
+    """Rows of (slice, row, column), which may be negative, as distances in a flattened box."""
+    return indices @ np.array([shape[1] * shape[2], shape[2], 1])
+
+
+def with_border(mask: Array, reach: Shape) -> Array:
+    """`numpy.pad` with zeros, without its overhead, which would show on a small lesion."""
+    bordered = np.zeros([side + 2 * width for side, width in zip(mask.shape, reach, strict=True)], mask.dtype)
+    bordered[tuple(slice(width, width + side) for side, width in zip(mask.shape, reach, strict=True))] = mask
+    return bordered

@@ -1,0 +1,60 @@
+"""What a filter is, and what it is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.volume import Box, Volume
+from EntropyRadiomicsLib.protocol.filters import FilterSettings
+
+
+@dataclass(frozen=True)
+class FilterInput:
+    """A whole image, in its own pixel type, and the box on which its filtered values are wanted.
+
+    Attributes:
+        flat_axis: The array axis across the slices, if the protocol keeps to slices.
+        mask: The voxels of the box that will be measured. A slow filter may leave the others NaN.
+    """
+
+    image: Volume
+    box: Box
+    settings: FilterSettings
+    flat_axis: int | None = None
+    mask: NDArray[np.bool_] | None = None
+
+    @property
+    def array(self) -> NDArray[Any]:
+        return self.image.array
+
+    @property
+    def plane_axis(self) -> int | None:
+        """The axis across a 2D filter's plane: 0 in a picture, and otherwise `flat_axis`."""
+        return 0 if self.image.is_picture else self.flat_axis
+
+
+@dataclass(frozen=True)
+class Filter:
+    """One choice under `filters.types`.
+
+    Attributes:
+        apply: Gives each image on the box, as if the whole image had been filtered. It is NaN where it has no value.
+        images: Gives the names of those images, if there is not just one. Each starts with `name`, and has no `_`.
+        undefined_where: By the start of an image's name, what else than a missing voxel can make it NaN.
+        describe: Gives the settings that a methods text must state, where the images' names do not.
+        needs_mask: Whether `apply` reads `FilterInput.mask`.
+        always_2d: Whether it keeps to the slices across `features.force_2d_axis` even without `force_2d`.
+    """
+
+    name: str
+    apply: Callable[[FilterInput], Iterable[NDArray[Any]]]
+    images: Callable[[FilterInput], list[str]] | None = None
+    undefined_where: Mapping[str, str] = field(default_factory=dict)
+    describe: Callable[[FilterSettings], str] | None = None
+    needs_mask: bool = False
+    always_2d: bool = False
