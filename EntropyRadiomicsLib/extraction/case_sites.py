@@ -13,9 +13,12 @@ from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
-from EntropyRadiomicsLib.io.images.load import is_vector_or_dicom, open_image, read_raster, segmentation_in
-from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, flat_axis_first
+from EntropyRadiomicsLib.io.images.load import is_vector_or_dicom, read_raster, segmentation_in
+from EntropyRadiomicsLib.io.images.raster import flat_axis_first
+from EntropyRadiomicsLib.io.images.volumes import Scan, Unplaced, is_sheared
 from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.masks.matching import has_two_places
+from EntropyRadiomicsLib.io.segmented import Segmented, read_segmented
 from EntropyRadiomicsLib.preprocess.boxes import CarriedRegion, corner
 from EntropyRadiomicsLib.preprocess.orientation import Turn, patient_order, slices_first
 from EntropyRadiomicsLib.protocol.model import Protocol
@@ -109,21 +112,24 @@ def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) ->
         raise InputError(
             f"it has no mask, though another sequence has. Give one under mask_{name}, or one for all under mask"
         )
-    raster = open_image(source, mask=mask)
-    image = raster.volume
     segments = case.segments or (() if mask is None else protocol.regions.segments)
-    regions, messages = read_regions(
-        mask, image, segments, align=protocol.regions.align_masks, shared=_is_shared(case, name)
+    found = read_segmented(
+        source,
+        mask,
+        segments,
+        modalities=protocol.modalities,
+        align=protocol.regions.align_masks,
+        shared=_is_shared(case, name),
     )
-    problems += [Problem(name, message) for message in messages]
+    problems += [Problem(name, message) for message in found.problems]
+    lesions = found.separately()
     if mask is not None and protocol.preprocess.resample and protocol.preprocess.resample.grid == "corner":
-        regions = _with_their_grid(regions, mask, image, segments)
-    turn = turn_for(image, protocol)
-    turned = turn.image(image)
-    views = {region.name: View(turned, turn.region(region, image.array.shape)) for region in regions}
-    lone = len(regions) == 1 and not messages and not case.segments
+        lesions = _with_their_grid(lesions, mask, found.raster.volume, segments)
+    turn = turn_for(lesions[0][0], protocol)
+    views = {region.name: View(turn.image(image), turn.region(region, image.array.shape)) for image, region in lesions}
+    lone = len(lesions) == 1 and not found.problems and not case.segments
     absence = f"the segment is absent from the {name} mask, or unusable on that image"
-    return _Sequence(absence, views, turn, lone, _terms(source, raster, protocol, has_mask=mask is not None))
+    return _Sequence(absence, views, turn, lone, _terms(source, found, protocol, has_mask=mask is not None))
 
 
 def _is_shared(case: Case, name: str) -> bool:
@@ -134,27 +140,32 @@ def _is_shared(case: Case, name: str) -> bool:
     return isinstance(own, str | Path) and sum(isinstance(m, str | Path) and m == own for m in case.masks.values()) > 1
 
 
-def _terms(source: Source, raster: Raster, protocol: Protocol, *, has_mask: bool) -> Terms:
+def _terms(source: Source, found: Segmented, protocol: Protocol, *, has_mask: bool) -> Terms:
     warnings: list[str] = []
-    if raster.volume.is_picture or protocol.regions.rows != "lesion":
-        protocol, warnings = picture_protocol(protocol, raster)
+    if found.raster.volume.is_picture or protocol.regions.rows != "lesion":
+        protocol, warnings = picture_protocol(protocol, found.raster)
     if not has_mask and (unused := segmentation_in(source)):
         warnings.append(f"no mask is given, so the whole image is measured. To use {unused}, give it as the mask")
-    return Terms(protocol, [*raster.warnings, *warnings])
+    return Terms(protocol, [*found.warnings, *warnings])
 
 
-def _with_their_grid(regions: list[Region], mask: Source, image: Volume, segments: Sequence[str]) -> list[Region]:
+def _with_their_grid(
+    lesions: list[tuple[Volume, Region]], mask: Source, image: Volume, segments: Sequence[str]
+) -> list[tuple[Volume, Region]]:
     """PyRadiomics resamples from the corner of the mask's own grid, which a cropped mask does not share."""
-    if is_vector_or_dicom(mask):
-        return regions
+    if is_vector_or_dicom(mask) or lesions[0][0] is not image:
+        return lesions
     stored = read_raster(mask, "The mask").volume
+    if any(isinstance(one, Unplaced) or has_two_places(one) or is_sheared(one) for one in (stored, image)):
+        return lesions
     frame = Volume(np.broadcast_to(False, stored.array.shape[:3]), stored.spacing, stored.origin, stored.axes)
     frame = flat_axis_first(frame)
-    same = frame.array.shape == image.array.shape and np.array_equal(frame.affine, image.affine)
-    if same or isinstance(stored, Unplaced) or isinstance(image, Unplaced):
-        return regions
+    if frame.array.shape == image.array.shape and np.array_equal(frame.affine, image.affine):
+        return lesions
+    if isinstance(image, Scan) and image.missing:
+        return lesions
     drawn = {region.name: region for region in read_regions(mask, frame, segments)[0]}
-    return [CarriedRegion(region.name, region.mask, region.box, frame, drawn[region.name]) for region in regions]
+    return [(image, CarriedRegion(one.name, one.mask, one.box, frame, drawn[one.name])) for _, one in lesions]
 
 
 def _pair_lone_segments(sequences: list[_Sequence]) -> None:

@@ -20,7 +20,9 @@ _SUFFIXES: dict[Format, tuple[str, ...]] = {
     "imagej": (".roi", ".zip"),
     "table": (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".xlsx", ".xlsm", ".xls", ".ods"),
 }
-_DATA_FILE = re.compile(r"^(?:data ?file *:|ElementDataFile *=) *(.+?)\s*$", re.MULTILINE | re.IGNORECASE)
+_NRRD_END, _META_END = re.compile(rb"\n\r?\n"), re.compile(rb"ElementDataFile *=.*\n")
+_FIELD = re.compile(r"^([A-Za-z ]+)(?::(?!=)|=)[ \t]*(.*?)\s*$", re.MULTILINE)
+_MOST_HEADER_BYTES = 1 << 24
 
 
 class Absent(str):
@@ -102,13 +104,25 @@ def data_files(path: Path) -> list[Path]:
         return [path.with_name(next((name for name in names if path.with_name(name).exists()), names[0]))]
     if split_suffix(path.name)[1] not in ("nrrd", "meta"):
         return []
-    header = head(path, 1 << 16).decode(errors="replace").split("\n\n")[0]
-    match = _DATA_FILE.search(header)
-    if match is None or match[1].upper() == "LOCAL":
+    fields = text_header(path)[0]
+    named = fields.get("datafile") or fields.get("elementdatafile") or "LOCAL"
+    if named.upper() == "LOCAL":
         return []
-    if match[1].startswith("LIST"):
-        return [path.parent / line.strip() for line in header[match.end() :].splitlines() if line.strip()]
-    if "%" in match[1] and not exists(path.parent / match[1]):
-        pattern = path.parent / re.sub(r"%\d*d", "*", match[1].split()[0])
+    if named.startswith("LIST"):
+        lines = head(path, _MOST_HEADER_BYTES).decode(errors="replace").partition(named)[2].splitlines()
+        return [path.parent / line.strip() for line in lines if line.strip()]
+    if "%" in named and not exists(path.parent / named):
+        pattern = path.parent / re.sub(r"%\d*d", "*", named.split()[0])
         return sorted(pattern.parent.glob(pattern.name))
-    return [path.parent / match[1]]
+    return [path.parent / named]
+
+
+def text_header(path: Path) -> tuple[dict[str, str], int]:
+    """The fields of a NRRD or a MetaImage, by names in lower case and without spaces; and the header's length."""
+    for count in (1 << 13, _MOST_HEADER_BYTES):
+        start = head(path, count)
+        if end := (_NRRD_END if start.startswith(b"NRRD") else _META_END).search(start):
+            break
+    length = end.end() if end else len(start)
+    fields = _FIELD.findall(start[:length].decode(errors="replace"))
+    return {key.lower().replace(" ", ""): value for key, value in fields}, length

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
 from EntropyRadiomicsLib.io.images.load import read_image
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.features import read_table
 from EntropyRadiomicsLib.io.tables.join import join_labels
@@ -68,18 +68,20 @@ def open_case(cohort: str | Path, which: int | str, *, patient: str = "patient")
     case = next((case for number, case in enumerate(cases) if which in (number, case.patient)), None)
     if case is None:
         raise InputError(f"{cohort} has no case {which!r}. Give a patient's ID, or a number below {len(cases)}.")
-    images = {name: read_image(source) for name, source in case.images.items() if source is not None}
-    if not images:
+    sources = {name: source for name, source in case.images.items() if source is not None}
+    if not sources:
         raise InputError(f"Patient {case.patient} has no image in {cohort}.")
-    opened = OpenCase(case.patient, images, {}, [])
-    for name, image in images.items():
-        if (mask := case.masks.get(name, case.masks.get(""))) is None:
-            continue
-        try:
-            opened.regions[name], messages = read_regions(mask, image, case.segments, align=True)
-        except InputError as error:  # the image is still worth seeing, to draw the mask again
-            messages = [str(error)]
-        opened.warnings.extend(messages)
+    opened = OpenCase(case.patient, {}, {}, [])
+    for name, source in sources.items():
+        if (mask := case.masks.get(name, case.masks.get(""))) is not None:
+            try:
+                found = read_segmented(source, mask, case.segments, align=True)
+                opened.images[name], opened.regions[name] = found.together()
+                opened.warnings.extend([*found.problems, *found.warnings])
+            except InputError as error:  # the image is still worth seeing, to draw the mask again
+                opened.warnings.append(str(error))
+        if name not in opened.images:
+            opened.images[name] = read_image(source)
     return opened
 
 

@@ -15,9 +15,8 @@ from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
 from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
-from EntropyRadiomicsLib.io.images.load import open_image
 from EntropyRadiomicsLib.io.images.write import check_volume_path, write_volume
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.protocol import ProtocolSource, load_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import Segments, segment_names
@@ -55,13 +54,13 @@ def feature_map(
     if output is not None:
         check_volume_path(output)
         guard_inputs([Path(output)], [image, mask, protocol])
-    raster = open_image(image, mask=mask)
-    settings, volume, doubts = mapped.protocol.regions, raster.volume, list(raster.warnings)
+    settings = mapped.protocol
+    segments = segment_names(segment) or (() if mask is None else settings.regions.segments)
+    case = read_segmented(image, mask, segments, modalities=settings.modalities, align=settings.regions.align_masks)
+    (volume, regions), doubts, problems = case.together(), case.warnings, case.problems
     if volume.is_picture:
-        flat, changes = picture_protocol(mapped.protocol, raster)
+        flat, changes = picture_protocol(settings, case.raster)
         mapped, doubts = mapped._replace(protocol=flat), doubts + changes
-    segments = segment_names(segment) or (() if mask is None else settings.segments)
-    regions, problems = read_regions(mask, volume, segments, align=settings.align_masks)
     with shown(progress) as callback, thread_limit(jobs):
         found = map_regions(volume, regions, mapped, Workers(jobs, progress=callback))
     voxels = sum(np.count_nonzero(region.mask) for region in regions)

@@ -1,6 +1,7 @@
 """The readers on files that other programs wrote, against what those programs and others make of them."""
 
 import numpy as np
+import pydicom
 import pytest
 import SimpleITK as sitk
 
@@ -9,6 +10,7 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
 from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.io.tables.features import read_features
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from Testing.unit.io.samples import masks_of, only_mask
@@ -71,13 +73,23 @@ def test_seg_masks_equal_the_label_maps_of_dcmqi(data):
 def test_seg_masks_equal_those_of_highdicom(data, name):
     highdicom = pytest.importorskip("highdicom")
     folder = data / "formats" / "highdicom_seg"
-    with pytest.raises(InputError, match="missing or unevenly spaced"):
-        read_image(folder / "ct")
+    with pytest.raises(InputError, match="slices are missing"):
+        read_segmented(folder / "ct", None)
     frames = highdicom.seg.segread(folder / f"seg_image_ct_{name}.dcm").get_volume()
     expected = frames.array[:: int(np.sign(frames.direction[2, 0])), :, :, 0] >= 0.5
     np.testing.assert_array_equal(only_mask(folder / f"seg_image_ct_{name}.dcm", folder / "ct"), expected)
-    with pytest.raises(InputError, match="missing or unevenly spaced"):  # its segments lie on both sides of the gap
-        read_image(folder / "ct", mask=folder / "seg_image_ct_binary_overlap.dcm")
+
+
+@pytest.mark.parametrize(
+    "name", ["0_0", "1_0", *(f"2_{n}" for n in range(6)), *(f"3_{n}" for n in range(5)), "4_0", "4_1", "4_2", "5_0"]
+)
+def test_each_suv_reference_object_is_right_to_one_stored_step(data, name):
+    folder = data / "suv_reference" / f"DRO_{name}"
+    image, (region,) = read_segmented(folder / "PT", folder / "RS").together()
+    values = image.array[region.box][region.mask]
+    stored = max(pydicom.dcmread(path).pixel_array.max() for path in (folder / "PT").iterdir())
+    found = [values.min(), np.median(values), values.max()]
+    assert found == pytest.approx([0.2, 1, 4], abs=max(4 / stored, 0.005))
 
 
 def test_a_layered_segmentation_holds_the_segments_of_the_flat_one_and_one_more(data):

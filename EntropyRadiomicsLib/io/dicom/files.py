@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,13 +17,15 @@ import pydicom
 from numpy.typing import NDArray
 from pydicom.errors import BytesLengthException, InvalidDicomError
 from pydicom.filereader import read_file_meta_info
-from pydicom.uid import ImplicitVRLittleEndian
+from pydicom.uid import UID, ImplicitVRLittleEndian
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.formats import damaged, file_format, files_under, head
 
 RTSTRUCT = "1.2.840.10008.5.1.4.1.1.481.3"
 SEG = ("1.2.840.10008.5.1.4.1.1.66.4", "1.2.840.10008.5.1.4.1.1.66.7")
+PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+_CONVERTED = ("UnassignedPerFrameConvertedAttributesSequence", "UnassignedSharedConvertedAttributesSequence")
 _MALFORMED = (
     *(InvalidDicomError, BytesLengthException, struct.error, zlib.error, EOFError, OSError),
     *(ValueError, TypeError, LookupError, AttributeError, NotImplementedError),
@@ -58,8 +61,13 @@ def read_header(path: Path) -> pydicom.FileDataset:
         return dataset
 
 
-def sop_class(dataset: pydicom.FileDataset) -> pydicom.uid.UID:
-    return dataset.get("SOPClassUID") or dataset.file_meta.MediaStorageSOPClassUID
+def sop_class(dataset: pydicom.FileDataset) -> UID:
+    kind: UID = dataset.get("SOPClassUID") or dataset.file_meta.MediaStorageSOPClassUID
+    return kind
+
+
+def has_pixels(dataset: pydicom.Dataset) -> bool:
+    return any(keyword in dataset for keyword in PIXEL_KEYWORDS)
 
 
 def role(path: Path) -> Literal["image", "mask", "other"]:
@@ -70,7 +78,10 @@ def role(path: Path) -> Literal["image", "mask", "other"]:
             kind = meta.get("MediaStorageSOPClassUID") or sop_class(read_header(path))
             if kind in (RTSTRUCT, *SEG):
                 return "mask"
-            return "other" if kind.type == "SOP Class" and "Image Storage" not in kind.name else "image"
+            if kind.type == "SOP Class":
+                return "image" if "Image Storage" in kind.name or "Parametric Map" in kind.name else "other"
+            dataset = read_header(path)  # of a vendor's own class
+            return "other" if "SOPInstanceUID" in dataset and not has_pixels(dataset) else "image"
     except InputError:
         return "image"
 
@@ -87,14 +98,28 @@ class Frame:
     dataset: pydicom.FileDataset
     index: int
 
-    def get(self, group: str, keyword: str) -> Any:
-        for sequence, at in (("PerFrameFunctionalGroupsSequence", self.index), ("SharedFunctionalGroupsSequence", 0)):
-            items = self.dataset.get(sequence)
-            if items and (found := items[at].get(group)) and keyword in found[0]:
-                return found[0].get(keyword)
+    @cached_property
+    def groups(self) -> list[pydicom.Dataset]:
+        """Its own functional groups, then the shared ones; none in a single-frame file."""
+        places = (("PerFrameFunctionalGroupsSequence", self.index), ("SharedFunctionalGroupsSequence", 0))
+        return [items[at] for sequence, at in places if (items := self.dataset.get(sequence))]
+
+    @property
+    def reference(self) -> tuple[str, int]:
+        """How a mask refers to it: by its file's UID, and its number there."""
+        return str(self.dataset.get("SOPInstanceUID")), self.index + 1
+
+    def get(self, group: str | None, keyword: str) -> Any:
+        """The attribute from that functional group, or else from wherever else the frame has it."""
+        for groups in self.groups:
+            if keyword in groups:
+                return groups.get(keyword)
+            for name in filter(None, (group, *_CONVERTED)):
+                if (found := groups.get(name)) and keyword in found[0]:
+                    return found[0].get(keyword)
         return self.dataset.get(keyword)
 
-    def numbers(self, group: str, keyword: str, count: int) -> NDArray[np.float64] | None:
+    def numbers(self, group: str | None, keyword: str, count: int) -> NDArray[np.float64] | None:
         value = self.get(group, keyword)
         if value is None or value == "":
             return None
@@ -103,13 +128,19 @@ class Frame:
             raise damaged(self.path, f"its {keyword} is not a number")
         return values
 
-    def number(self, group: str, keyword: str, default: float) -> float:
+    def number(self, group: str | None, keyword: str, default: float) -> float:
         values = self.numbers(group, keyword, 1)
         return default if values is None else float(values[0])
 
 
+def is_spect(dataset: pydicom.Dataset) -> bool:
+    """Whether the frames are the slices of one nuclear-medicine reconstruction."""
+    return "RECON TOMO" in (dataset.get("ImageType") or ()) and bool(dataset.get("DetectorInformationSequence"))
+
+
 def frames_of(path: Path, dataset: pydicom.FileDataset) -> list[Frame]:
     count = int(dataset.get("NumberOfFrames") or 1)
-    if count > 1 and count != len(dataset.get("PerFrameFunctionalGroupsSequence") or ()):
+    described = dataset.get("PerFrameFunctionalGroupsSequence") or dataset.get("GridFrameOffsetVector")
+    if count > 1 and count != len(described or ()) and not is_spect(dataset):
         raise InputError(f"{path} has {count:,} frames, but no position for each. Convert it to NRRD or NIfTI.")
     return [Frame(path, dataset, index) for index in range(count)]

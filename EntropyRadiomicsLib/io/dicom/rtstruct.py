@@ -1,45 +1,67 @@
-"""RT structure sets. A voxel is inside if its centre is inside an odd number of its slice's contours."""
+"""RT structure sets: which slices an ROI's contours stand for. `masks.polygons` fills them."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pydicom
-from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.dicom.files import parsing
-from EntropyRadiomicsLib.io.dicom.planes import fits, smallest_gap, step_along, vector
+from EntropyRadiomicsLib.io.dicom.planes import fits, smallest_gap, step_along
+from EntropyRadiomicsLib.io.dicom.references import check_frame_of_reference, contour_points, named_instances
 from EntropyRadiomicsLib.io.formats import damaged
-from EntropyRadiomicsLib.io.masks.align import ALIGN_ADVICE, TOLERANCE, Placement, outside
-from EntropyRadiomicsLib.io.masks.polygons import fill_region
-from EntropyRadiomicsLib.io.masks.segments import Segment
+from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Floats, Scan, Unplaced, vector, voxels_at
+from EntropyRadiomicsLib.io.masks.align import ALIGN_ADVICE, placement_of, within
+from EntropyRadiomicsLib.io.masks.polygons import Filler, even_odd, fill_region, nested, through_centres
+from EntropyRadiomicsLib.io.masks.resampling import outside
+from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 
-Points = NDArray[np.float64]
-
-_CONTOUR_DATA, _ROI_CONTOURS = 0x30060050, 0x30060039
+_ROI_CONTOURS = 0x30060039
 _FINER = 4
+_ONE_PLANE_MM = 0.11
+_MOST_SKIPPED = 2  # slices; a reader who draws on every second or third one leaves the rest to be interpolated
 
 
-def contour_segments(path: Path, dataset: pydicom.FileDataset, image: Volume, *, align: bool) -> list[Segment]:
+@dataclass(frozen=True)
+class _Roi:
+    """Closed contours in the patient.
+
+    Attributes:
+        slices: For each, the image's slice that it names, or None.
+        is_foreign: Whether they name only slices of another series.
+    """
+
+    name: str
+    contours: list[Floats]
+    slices: list[int | None]
+    is_foreign: bool
+    filler: Filler
+
+
+def contour_segments(path: Path, dataset: pydicom.FileDataset, target: Target) -> list[Segment]:
+    if isinstance(target.image, Unplaced):
+        raise InputError(f"{path} is placed in the patient, and the image is not. Give the DICOM series as the image.")
     _check_whole(path, dataset)
     drawn: dict[int, list[pydicom.Dataset]] = defaultdict(list)
     for item in dataset.ROIContourSequence:
         drawn[int(item.ReferencedROINumber)].append(item)
-    return [
-        Segment(str(roi.get("ROIName") or roi.ROINumber), partial(_draw, path, drawn[int(roi.ROINumber)], image, align))
-        for roi in dataset.StructureSetROISequence
-    ]
+    is_rt_utils = dataset.get("ManufacturerModelName") == "rt-utils"
 
+    def draw(name: str, roi: pydicom.Dataset) -> Region | None:
+        with parsing(path):
+            check_frame_of_reference(roi.get("ReferencedFrameOfReferenceUID"), target)
+            items = [one for item in drawn[int(roi.ROINumber)] for one in item.get("ContourSequence") or ()]
+            found = _read(name, items, target.image, is_rt_utils=is_rt_utils)
+        return _draw(found, target) if found.contours else None
 
-def contour_points(dataset: pydicom.FileDataset) -> Points:
-    """The points of every structure."""
-    drawn = (contour for item in dataset.ROIContourSequence for contour in item.get("ContourSequence") or ())
-    return np.concatenate([np.empty((0, 3)), *map(_points, drawn)])
+    named = [(str(roi.get("ROIName") or roi.ROINumber), roi) for roi in dataset.StructureSetROISequence]
+    return [Segment(name, partial(draw, name, roi)) for name, roi in named]
 
 
 def _check_whole(path: Path, dataset: pydicom.FileDataset) -> None:
@@ -52,69 +74,109 @@ def _check_whole(path: Path, dataset: pydicom.FileDataset) -> None:
         raise damaged(path, "its contours are cut short")
 
 
-def _draw(path: Path, items: list[pydicom.Dataset], image: Volume, align: bool) -> Region | None:
-    with parsing(path):
-        drawn = [contour for item in items for contour in item.get("ContourSequence") or ()]
-        closed = [_points(one) for one in drawn if str(one.ContourGeometricType).startswith("CLOSED")]
-    if drawn and not closed:
+def _read(name: str, items: list[pydicom.Dataset], image: Volume, *, is_rt_utils: bool) -> _Roi:
+    closed = [(one, contour_points(one)) for one in items if str(one.get("ContourGeometricType")).startswith("CLOSED")]
+    if items and not closed:
         raise InputError("has only points or open lines, which enclose nothing. Choose a segment with closed contours.")
-    contours = [points for points in closed if len(points) > 2]
-    if not contours:
-        return None
-    indices = _in_voxels(contours, image)
-    axis = _slice_axis(indices)
-    if axis is not None:
-        return _filled(indices, axis, image, image, align=False)
-    everything = np.concatenate(indices)
+    filler = even_odd if any(one.ContourGeometricType == "CLOSEDPLANAR_XOR" for one, _ in closed) else nested
+    if is_rt_utils and closed:
+        voxels = voxels_at(image, np.concatenate([points for _, points in closed]))
+        filler = through_centres if np.abs(voxels - np.round(voxels)).max(initial=0) < 0.1 else filler
+    closed = [(one, points) for one, points in closed if len(points) > (0 if filler is through_centres else 2)]
+    named = [named_instances(one.get("ContourImageSequence") or ())[:1] for one, _ in closed]
+    known = image.instances if isinstance(image, Scan) else {}
+    slices = [known.get(own[0]) if own else None for own in named]
+    is_foreign = bool(known) and all(named) and all(at is None for at in slices)
+    return _Roi(name, [points for _, points in closed], slices, is_foreign, filler)
+
+
+def _draw(roi: _Roi, target: Target) -> Region | None:
+    image = target.image
+    contours = [voxels_at(image, points) for points in roi.contours]
+    for axis in range(3):
+        if (slices := _slices(contours, roi.slices, axis)) is not None:
+            region = _filled(contours, slices, axis, image, roi.filler)
+            if not _is_of_coarser_slices(region, np.unique(slices), axis, roi):
+                _warn_of_gaps(region, axis, roi.name, target)
+                return within(region, image.array.shape)
+    everything = np.concatenate(contours)
     if (everything.max(axis=0) < -0.5).any() or (everything.min(axis=0) > np.array(image.array.shape) - 0.5).any():
         raise InputError(outside(image.array.shape, wholly=True))
-    if not align:
+    if not target.align:
         raise InputError(
             f"was drawn on another grid: its contours miss or skip the slices of the image. {ALIGN_ADVICE}"
         )
-    grid = _own_grid(contours, image)
-    return _filled(_in_voxels(contours, grid), 0, grid, image, align=True)
+    grid = _own_grid(roi.contours, image)
+    contours = [voxels_at(grid, points) for points in roi.contours]
+    filler = nested if roi.filler is through_centres else roi.filler
+    region = _filled(contours, [round(points[0, 0]) for points in contours], 0, grid, filler)
+    return placement_of(grid, target, "")(region)
 
 
-def _points(contour: pydicom.Dataset) -> Points:
-    """Parsed from the bytes, which is many times faster than through pydicom's object for each number."""
-    value = contour.get_item(_CONTOUR_DATA).value or ()
-    points = np.array(value.strip(b"\0 ").split(b"\\") if isinstance(value, bytes) else value, float).reshape(-1, 3)
-    if not np.isfinite(points).all():
-        raise ValueError("a contour's point is not a number")
-    return points
+def _slices(contours: list[Floats], named: list[int | None], axis: int) -> list[int] | None:
+    """The slice along this axis that each contour lies on, or lies within and names. None if one has none."""
+    slices = []
+    for points, at in zip(contours, named, strict=True):
+        nearest = round(points[0, axis])
+        if np.abs(points[:, axis] - nearest).max() <= TOLERANCE:
+            slices.append(nearest)
+        elif axis == 0 and at is not None and np.abs(points[:, 0] - at).max() <= 0.501:
+            slices.append(at)
+        else:
+            return None
+    return slices
 
 
-def _in_voxels(contours: list[Points], grid: Volume) -> list[Points]:
-    inverse = np.linalg.inv(grid.affine)
-    return [points @ inverse[:3, :3].T + inverse[:3, 3] for points in contours]
-
-
-def _slice_axis(contours: list[Points]) -> int | None:
-    """The axis on whose slices the contours lie, unless they skip every other one, as those of a coarser scan do."""
-    for axis in range(3):
-        slices = [round(points[0, axis]) for points in contours]
-        if all(np.abs(points[:, axis] - at).max() <= TOLERANCE for points, at in zip(contours, slices, strict=True)):
-            gaps = np.diff(np.unique(slices))
-            return None if gaps.size > 1 and gaps.min() > 1 else axis
-    return None
-
-
-def _filled(contours: list[Points], axis: int, grid: Volume, image: Volume, *, align: bool) -> Region | None:
+def _filled(contours: list[Floats], slices: list[int], axis: int, grid: Volume, filler: Filler) -> Region:
+    """Contours on different planes within one slice are filled apart, so that neither is a hole in the other."""
     order = [axis, *(other for other in range(3) if other != axis)]
-    outlines = [(round(points[0, axis]), points[:, order[1:]]) for points in contours]
-    region = fill_region(outlines)
+    heights = np.array([points[:, axis].mean() for points in contours]) * grid.spacing[axis]
+    planes: list[tuple[int, list[Floats]]] = []
+    below = -np.inf
+    for at in np.argsort(heights, kind="stable"):
+        if heights[at] - below > _ONE_PLANE_MM or planes[-1][0] != slices[at]:
+            planes.append((slices[at], []))
+        planes[-1][1].append(contours[at][:, order[1:]])
+        below = heights[at]
+    region = fill_region(planes, filler)
     if region is None:
         raise InputError("is too small to cover the centre of any voxel. Draw it larger, or leave it out.")
     z, y, x = (region.box[at] for at in np.argsort(order))
-    turned = Region("", np.ascontiguousarray(region.mask.transpose(np.argsort(order))), (z, y, x))
-    return Placement(grid, image, "", align=align).place(turned)
+    return Region("", np.ascontiguousarray(region.mask.transpose(np.argsort(order))), (z, y, x))
 
 
-def _own_grid(contours: list[Points], image: Volume) -> Volume:
+def _skips(region: Region, axis: int) -> list[tuple[int, bool]]:
+    """For each run of empty slices within the region: its length, and whether the slices around it overlap."""
+    planes = np.moveaxis(region.mask, axis, 0)
+    (filled,) = np.nonzero(planes.any(axis=(1, 2)))
+    pairs = zip(filled[:-1].tolist(), filled[1:].tolist(), strict=True)
+    return [(high - low - 1, bool((planes[low] & planes[high]).any())) for low, high in pairs if high > low + 1]
+
+
+def _is_of_coarser_slices(region: Region, slices: Floats, axis: int, roi: _Roi) -> bool:
+    """Whether contours on no two adjacent slices are one lesion in thicker slices, and not separate foci."""
+    if slices.size < 2 or np.diff(slices).min() == 1:
+        return False
+    skips = [length for length, overlaps in _skips(region, axis) if overlaps]
+    if roi.is_foreign:
+        return bool(skips)
+    if all(at is not None for at in roi.slices):
+        skips = [length for length in skips if length <= _MOST_SKIPPED]
+    return len(skips) > 1
+
+
+def _warn_of_gaps(region: Region, axis: int, name: str, target: Target) -> None:
+    if count := sum(length for length, overlaps in _skips(region, axis) if overlaps and length <= _MOST_SKIPPED):
+        target.warnings.append(
+            f"the segment {name} has no contour on {count} of the slices between its contours, and is measured "
+            "without them. If they belong to it, interpolate its contours and export it again"
+        )
+
+
+def _own_grid(contours: list[Floats], image: Volume) -> Volume:
     """A fine grid whose slices are the planes of the contours."""
     largest = max(contours, key=lambda points: np.ptp(points, axis=0).sum())
-    across, down, normal = np.linalg.svd(largest - largest.mean(axis=0), full_matrices=False)[2]
+    across, down, normal = np.linalg.svd(largest - largest.mean(axis=0), full_matrices=len(largest) < 3)[2]
     heights = np.array([points.mean(axis=0) @ normal for points in contours])
     step = smallest_gap(heights) or step_along(image, normal)
     if not fits(heights, step) or max(np.ptp(points @ normal) for points in contours) > TOLERANCE * step:

@@ -1,139 +1,118 @@
-"""Body-weight SUV: activity concentration × weight / (injected dose, decayed to the time that the pixels refer to)."""
+"""Body-weight SUV: activity concentration × weight / (injected dose, decayed to the time that the pixels refer to).
+
+The rules follow the QIBA profile and the manual of Vácha et al., "Comprehensive manual for SUV computation".
+"""
 
 from __future__ import annotations
 
-import math
-from datetime import datetime, time, timedelta
-
 import numpy as np
-from numpy.typing import NDArray
 from pydicom import Dataset
-from pydicom.valuerep import DA, DT, TM
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.dicom.decay import Decay, NoSuv, required
 from EntropyRadiomicsLib.io.dicom.files import Frame
+from EntropyRadiomicsLib.io.dicom.scales import RESCALE, line_of, mappings_of, rescale_of, unit_of
+from EntropyRadiomicsLib.io.images.volumes import Floats
 
-_DAY = 86_400
-_MOST_HALF_LIVES = 10
-_PHILIPS_SUV_FACTOR, _PHILIPS_ACTIVITY_FACTOR = (0x7053, 0x1000), (0x7053, 0x1009)
+_PHILIPS_FACTORS = {"BW": (0x7053, 0x1000), "BQML": (0x7053, 0x1009)}
+_CODED_UNITS = {  # the most direct first
+    "g/ml{SUVbw}": "BW",
+    "{SUVbw}g/ml": "BW",
+    "Bq/ml": "BQML",
+    "g/ml{SUVlbm}": "LBM",
+    "g/ml{SUVlbm(James128)}": "LBMJAMES128",
+    "g/ml{SUVlbm(Janma)}": "LBMJANMA",
+    "g/ml{SUVibw}": "IBW",
+    "cm2/ml{SUVbsa}": "BSA",
+}
+_MOST_MEGABECQUERELS, _MOST_MILLICURIES = 10_000, 30
+_LIGHTEST_PERSON = 2  # kg; an animal may be given very little
 
 
-class _Unconvertible(Exception):
-    """Why there is no SUV. It quotes no date."""
-
-
-def suv_factors(frames: list[Frame], name: str) -> NDArray[np.float64]:
-    """What each frame's rescaled values are multiplied by."""
-    datasets = [frame.dataset for frame in frames]
+def suv_scales(frames: list[Frame], name: str, warnings: list[str]) -> Floats:
+    """For each frame, the slope and the intercept that take its stored numbers to SUV."""
     try:
-        acquired = (_moment(one, "Acquisition") for one in datasets)
-        first = min(filter(None, acquired), default=None)
-        if all(one.get("Units") == "BQML" and one.get("DecayCorrection") != "NONE" for one in datasets):
-            return np.full(len(datasets), _factor(datasets[0], first))  # all that it reads belongs to the series
-        return np.array([_factor(one, first) for one in datasets])
-    except _Unconvertible as error:
+        units, scales = zip(*map(_units, frames), strict=True)
+        if len(set(units)) > 1:
+            raise NoSuv("its slices differ in their units")
+        factors = _from_activity(frames, warnings) if units[0] == "BQML" else _from_other_suv(frames[0], units[0])
+        return np.array(scales) * np.reshape(factors, (-1, 1))
+    except NoSuv as error:
         raise InputError(
             f"The PET {name} cannot be converted to SUV: {error}. Export it again with that corrected, "
             "or convert it yourself and give it as NIfTI or NRRD."
         ) from None
 
 
-def _factor(dataset: Dataset, first_acquired: datetime | None) -> float:
-    units, corrections = dataset.get("Units"), dataset.get("CorrectedImage")
-    if corrections and "ATTN" not in corrections:
-        raise _Unconvertible("it is not corrected for attenuation")
-    if units == "GML":
-        if (dataset.get("SUVType") or "BW") != "BW":
-            raise _Unconvertible(f"its SUV type is {dataset.SUVType}, not body weight")
+def _units(frame: Frame) -> tuple[str, tuple[float, float]]:
+    """The units, as "BQML" or a type of SUV, and the slope and intercept that give the frame's values in it."""
+    corrections = frame.get(None, "CorrectedImage")
+    if (corrections and "ATTN" not in corrections) or frame.get(None, "AttenuationCorrected") == "NO":
+        raise NoSuv("it is not corrected for attenuation")
+    units, (slope, intercept) = frame.get(None, "Units"), rescale_of(frame)
+    if units not in ("BQML", "GML", "CM2ML"):
+        mapped = {unit_of(mapping): line_of(mapping) for mapping in mappings_of(frame) if line_of(mapping)[0]}
+        if code := next((code for code in _CODED_UNITS if code in mapped), None):
+            return _CODED_UNITS[code], mapped[code]
+        units = units or next(iter(mapped), None) or frame.get(RESCALE, "RescaleType")
+    if units == "CNTS" and "philips" in str(frame.dataset.get("Manufacturer")).lower():
+        for kind, tag in _PHILIPS_FACTORS.items():
+            if tag in frame.dataset and (factor := float(frame.dataset[tag].value or 0)) > 0:
+                return kind, (slope * factor, intercept * factor)
+    kinds = {"BQML": "BQML", "GML": frame.get(None, "SUVType") or "BW", "CM2ML": "BSA"}
+    if units not in kinds:
+        raise NoSuv(f"its units are {units or 'not given'}, not Bq/ml")
+    return kinds[units], (slope, intercept)
+
+
+def _from_activity(frames: list[Frame], warnings: list[str]) -> Floats:
+    drugs = frames[0].get(None, "RadiopharmaceuticalInformationSequence")
+    if not drugs:
+        raise NoSuv("it does not say what dose was injected")
+    used = frames[0].get("RadiopharmaceuticalUsageSequence", "RadiopharmaceuticalAgentNumber")
+    drug = next((one for one in drugs if one.get("RadiopharmaceuticalAgentNumber") == used), drugs[0])
+    weight = _weight(frames[0])
+    dose = _becquerels(drug, weight, is_enhanced=bool(frames[0].groups))
+    return weight * 1000 / (dose * Decay(frames, drug, warnings).shares_left())
+
+
+def _weight(frame: Frame) -> float:
+    """In kg. It is typed in by hand, at times in grams."""
+    weight = required(frame.get(None, "PatientWeight"), "the patient's weight in kg (PatientWeight)", 0.005, 700_000)
+    return required(weight / 1000 if weight > 1000 else weight, "the patient's weight in kg", 0.005, 700)
+
+
+def _becquerels(drug: Dataset, weight: float, *, is_enhanced: bool) -> float:
+    """The standard has MBq in enhanced PET and Bq elsewhere, and both are found in each."""
+    meaning, is_person = "the injected dose (RadionuclideTotalDose)", weight >= _LIGHTEST_PERSON
+    dose = required(drug.get("RadionuclideTotalDose"), meaning, 0.01, 1e11)
+    if dose >= _MOST_MEGABECQUERELS:
+        return required(dose, f"{meaning} in Bq", 1e6 if is_person else 1e5, 1e11)
+    if dose <= _MOST_MILLICURIES and is_person and not is_enhanced:
+        raise NoSuv(f"{meaning} is {dose:g}, which could be MBq or mCi, and should be in Bq")
+    return dose * 1e6
+
+
+def _from_other_suv(frame: Frame, kind: str) -> float:
+    """The patient's weight over whatever the SUV was normalised by."""
+    if kind == "BW":
         return 1.0
-    if units == "CNTS" and (factor := _philips(dataset, _PHILIPS_SUV_FACTOR)):
-        return factor
-    to_becquerels = 1.0 if units == "BQML" else _philips(dataset, _PHILIPS_ACTIVITY_FACTOR) if units == "CNTS" else 0
-    if not to_becquerels:
-        raise _Unconvertible(f"its units are {units or 'not given'}, not Bq/ml")
-    if not dataset.get("RadiopharmaceuticalInformationSequence"):
-        raise _Unconvertible("it does not say what dose was injected")
-    drug = dataset.RadiopharmaceuticalInformationSequence[0]
-    weight = _number(dataset, "PatientWeight", "the patient's weight in kg", 0.005, 700)
-    dose = _number(drug, "RadionuclideTotalDose", "the injected dose in Bq", 1e5, 1e11)
-    return to_becquerels * weight * 1000 / (dose * _decay(dataset, drug, first_acquired))
-
-
-def _philips(dataset: Dataset, tag: tuple[int, int]) -> float:
-    if "philips" not in str(dataset.get("Manufacturer")).lower() or tag not in dataset:
-        return 0.0
-    return max(float(dataset[tag].value or 0), 0.0)
-
-
-def _number(dataset: Dataset, keyword: str, meaning: str, low: float, high: float) -> float:
-    value = float(dataset.get(keyword) or 0)
-    if not low <= value <= high:
-        raise _Unconvertible(f"{meaning} ({keyword}) is {f'implausible, {value:g}' if value else 'missing'}")
-    return value
-
-
-def _decay(dataset: Dataset, drug: Dataset, first_acquired: datetime | None) -> float:
-    """The share of the dose that is left at the time to which the pixels are corrected."""
-    correction = dataset.get("DecayCorrection")
-    if correction == "ADMIN":
-        return 1.0
-    half_life = _number(drug, "RadionuclideHalfLife", "the half-life in seconds", 10, 1e8)
-    if correction == "NONE":
-        # Each frame holds the mean activity over its own duration.
-        duration = _number(dataset, "ActualFrameDuration", "the frame's duration in ms", 1, 1e8) / 1000
-        decays = math.log(2) * duration / half_life
-        elapsed = _since_injection(drug, _moment(dataset, "Acquisition"), half_life)
-        return 0.5 ** (elapsed / half_life) * -math.expm1(-decays) / decays
-    if correction != "START":
-        raise _Unconvertible("it does not say to what time decay was corrected (DecayCorrection)")
-    start = _moment(dataset, "Series")
-    if start and first_acquired and _seconds(first_acquired, start, _DAY / 2) > 1:
-        start = _recovered_start(dataset, half_life)  # a workstation put its own time on the series
-    return 0.5 ** (_since_injection(drug, start, half_life) / half_life)
-
-
-def _recovered_start(dataset: Dataset, half_life: float) -> datetime:
-    """A frame's reference time counts from the start of the scan to the moment of the frame's mean activity."""
-    acquired = _moment(dataset, "Acquisition")
-    if not acquired or not dataset.get("FrameReferenceTime") or not dataset.get("ActualFrameDuration"):
-        raise _Unconvertible("its series time is later than its acquisition, so the start of the scan is unknown")
-    rate = math.log(2) / half_life
-    decays = rate * float(dataset.ActualFrameDuration) / 1000
-    to_mean = math.log(decays / -math.expm1(-decays)) / rate
-    return acquired + timedelta(seconds=to_mean - float(dataset.FrameReferenceTime) / 1000)
-
-
-def _since_injection(drug: Dataset, moment: datetime | None, half_life: float) -> float:
-    stamp, clock = drug.get("RadiopharmaceuticalStartDateTime"), drug.get("RadiopharmaceuticalStartTime")
-    has_date = bool(stamp) and len(str(stamp)) >= len("YYYYMMDDHHMM")
-    if moment is None or not (has_date or clock):
-        raise _Unconvertible("the time of the injection or of the scan is missing")
-    injected = _plain(DT(stamp)) if has_date else datetime.combine(moment.date(), _clock(clock))
-    longest = _MOST_HALF_LIVES * half_life
-    if longest < _DAY:
-        elapsed = _seconds(injected, moment, 600)  # dates are often shifted, and this tracer does not last a day
-    elif has_date:
-        elapsed = (moment - injected).total_seconds()
-    else:
-        raise _Unconvertible("the tracer lasts for days, and the date of the injection is missing")
-    if not -min(600, half_life) <= elapsed <= longest:
-        raise _Unconvertible(f"the scan is {elapsed / 3600:.3g} hours after the injection, which is implausible")
-    return elapsed
-
-
-def _seconds(start: datetime, end: datetime, earliest: float) -> float:
-    """From start to end by the clock alone, across midnight if need be, and no less than -`earliest`."""
-    return ((end - start).total_seconds() + earliest) % _DAY - earliest
-
-
-def _moment(dataset: Dataset, prefix: str) -> datetime | None:
-    date, clock = dataset.get(f"{prefix}Date") or dataset.get("SeriesDate"), dataset.get(f"{prefix}Time")
-    return datetime.combine(DA(date or "19000101"), _clock(clock)) if clock else None
-
-
-def _clock(value: object) -> time:
-    return TM(str(value).replace(":", ""))
-
-
-def _plain(moment: datetime) -> datetime:
-    return datetime.combine(moment.date(), moment.time())
+    weight, size = _weight(frame), frame.get(None, "PatientSize")
+    size = required(size, "the patient's height in m (PatientSize)", 0.3, 250)
+    height = required(size if size > 3 else size * 100, "the patient's height in cm", 30, 250)
+    if kind == "BSA":
+        return float(weight * 1000 / (0.007184 * height**0.725 * weight**0.425 * 1e4))
+    ratio, bmi = (weight / height) ** 2, weight / (height / 100) ** 2
+    masses = {  # of a man and of a woman, in kg
+        "LBM": (1.10 * weight - 120 * ratio, 1.07 * weight - 148 * ratio),
+        "LBMJAMES128": (1.10 * weight - 128 * ratio, 1.07 * weight - 148 * ratio),
+        "LBMJANMA": (9270 * weight / (6680 + 216 * bmi), 9270 * weight / (8780 + 244 * bmi)),
+        "IBW": (48.0 + 1.06 * (height - 152), 45.5 + 0.91 * (height - 152)),
+    }
+    if kind not in masses:
+        raise NoSuv(f"its SUV type is {kind}, which does not lead back to body weight")
+    man, woman = masses[kind]
+    mass = {"M": man, "F": woman, "O": (man + woman) / 2}.get(frame.get(None, "PatientSex"))
+    if mass is None:
+        raise NoSuv(f"its SUV type is {kind}, and the patient's sex (PatientSex) is missing")
+    return weight / required(mass, f"the mass in kg that its SUV type {kind} divides by", 1, 700)

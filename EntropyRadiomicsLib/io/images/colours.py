@@ -2,32 +2,47 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced
+from EntropyRadiomicsLib.io.images.raster import Raster, blank
+from EntropyRadiomicsLib.io.images.volumes import Unplaced
+
+COLOUR_ADVICE = "Features need grey values: export the original grey image without overlays, or save one channel."
+_LOSSY_TINT = 12  # of 255: how far lossy compression moves a grey pixel's channels apart
+_LUMA = (0.299, 0.587, 0.114)
 
 
-def grey_values(raster: Raster) -> Volume:
-    """The raster as an image."""
-    volume, array = raster.volume, raster.volume.array
-    if array.ndim == 4:
-        colours, alpha = _split_alpha(array)
-        if not _is_grey(colours) or (alpha is not None and array.shape[-1] == 2):
-            raise InputError(
-                f"{raster.name} is in true colour, or has several values a voxel. Features need grey values: "
-                "export the original grey image without overlays, or save one channel."
-            )
-        if alpha is not None:
-            raise InputError(f"{raster.name} is partly transparent. Save it without transparency, and give a mask.")
-        array = np.ascontiguousarray(colours[..., 0])
-    if array.dtype == bool:
-        array = array.astype(np.uint8)
-    return volume if array is volume.array else volume.with_array(array)
+def as_grey(raster: Raster) -> Raster:
+    """The raster as an image. A pixel that is in colour or transparent, as annotations are, has no value."""
+    array = raster.volume.array
+    if array.ndim == 3:
+        return (
+            raster if array.dtype != bool else replace(raster, volume=raster.volume.with_array(array.astype(np.uint8)))
+        )
+    colours, alpha = _split_alpha(array)
+    grey, is_grey = np.ascontiguousarray(colours[..., 0]), _grey_pixels(colours)
+    is_display = isinstance(raster.volume, Unplaced) or array.dtype.kind == "u"
+    if array.shape[-1] not in (1, 3, 4) or not is_display:
+        is_grey &= is_grey.all() and alpha is None
+    elif raster.is_lossy and colours.dtype == np.uint8 and not is_grey.all():
+        grey, is_grey = np.round(colours @ _LUMA).astype(np.uint8), np.ptp(colours, axis=-1) <= _LOSSY_TINT
+    if not is_grey.any():
+        raise InputError(f"{raster.name} is in true colour, or has several values a voxel. {COLOUR_ADVICE}")
+    if alpha is not None:
+        is_grey &= alpha == alpha.max()
+    if is_grey.all():
+        return replace(raster, volume=raster.volume.with_array(grey.astype(np.uint8) if grey.dtype == bool else grey))
+    values = blank(grey.shape, grey)
+    values[is_grey] = grey[is_grey]
+    warning = "the image has pixels in colour or transparent ones, which count for nothing in rings and filters"
+    return replace(
+        raster, volume=raster.volume.with_array(values), has_colour=True, warnings=(*raster.warnings, warning)
+    )
 
 
 def label_values(raster: Raster) -> tuple[NDArray[Any], bool]:
@@ -53,14 +68,14 @@ def _shown_labels(raster: Raster) -> tuple[NDArray[Any], bool]:
     array = raster.volume.array
     if array.ndim == 3:
         return array, False
-    if array.shape[-1] > 4 or not (isinstance(raster.volume, Unplaced) or _is_grey(array)):
+    if array.shape[-1] > 4 or not (isinstance(raster.volume, Unplaced) or _grey_pixels(array).all()):
         raise InputError(f"{raster.name} has several values a voxel. Save it as a label map, or as a .seg.nrrd.")
     colours, alpha = _split_alpha(array)
     if alpha is not None:
         if (colours[alpha > 0] == colours[alpha > 0][0]).all():
             return alpha, False
         colours = colours * (alpha > 0)[..., None]
-    if _is_grey(colours):
+    if _grey_pixels(colours).all():
         return colours[..., 0], False
     if colours.dtype != np.uint8 or colours.any(axis=-1).all():
         raise InputError(f"{raster.name} is in colour, with no black background. Save the mask as white on black.")
@@ -81,6 +96,9 @@ def _split_alpha(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None
     return array[..., :-1], (alpha if alpha.min() != alpha.max() else None)
 
 
-def _is_grey(colours: NDArray[Any]) -> bool:
+def _grey_pixels(colours: NDArray[Any]) -> NDArray[np.bool_]:
     first = colours[..., 0]
-    return all(((colours[..., n] == first) | (first != first)).all() for n in range(1, colours.shape[-1]))
+    is_grey = np.ones(first.shape, bool)
+    for channel in range(1, colours.shape[-1]):
+        is_grey &= (colours[..., channel] == first) | (first != first)
+    return is_grey

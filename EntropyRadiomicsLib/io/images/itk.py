@@ -1,15 +1,12 @@
-"""NRRD, NIfTI and MetaImage files, and SimpleITK images, without copying their voxels."""
+"""NRRD and MetaImage files, and SimpleITK images, without copying their voxels."""
 
 from __future__ import annotations
 
 import math
 import re
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import combinations
-from operator import mul
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +16,14 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.formats import damaged, data_files, split_suffix
-from EntropyRadiomicsLib.io.images.nifti import read_voxels
-from EntropyRadiomicsLib.io.images.raster import Raster
-from EntropyRadiomicsLib.io.limits import check_voxels, size_text
+from EntropyRadiomicsLib.io.formats import damaged, data_files, text_header
+from EntropyRadiomicsLib.io.images.compression import BEST_DEFLATE_RATIO, check_voxels_read
+from EntropyRadiomicsLib.io.images.raster import Raster, check_size, real_voxels
+from EntropyRadiomicsLib.io.images.units import millimetres
+from EntropyRadiomicsLib.io.images.volumes import check_grid, vector
+from EntropyRadiomicsLib.io.limits import size_text
 
-IMAGE_IO = {"nrrd": "NrrdImageIO", "nifti": "NiftiImageIO", "meta": "MetaImageIO"}
-_BEST_DEFLATE_RATIO = 1040
-_MOST_SHEAR = 0.01  # the cosine between two axes: above a header's round-off, and volumes move by under 0.01%
+_MODALITY_KEYS = ("0008|0060", "DICOM_0008_0060_Modality", "Modality", "modality")
 
 
 class _Owner:
@@ -40,82 +37,112 @@ class _Owner:
 
 
 def from_sitk(image: sitk.Image, name: str) -> Raster:
-    _check_size(name, image.GetSize())
+    check_size(name, image.GetSize())
     return _raster(name, image, np.asarray(_Owner(image)))
 
 
 def read_itk(path: Path, image_io: str) -> Raster:
-    parts = data_files(path)
-    for part in parts:
-        if not part.is_file():
-            raise InputError(f"{path} keeps its voxels in {part}, which does not exist. Copy that file too.")
-    reader = sitk.ImageFileReader()
-    reader.SetImageIO(image_io)
+    """A file as ITK reads it."""
+    with _reader(path, image_io) as reader:
+        return _raster(str(path), reader, np.asarray(_Owner(reader.Execute())))
+
+
+def analyze_grid(path: Path) -> Volume:
+    """The grid of an Analyze file. The format leaves its orientation open, so this follows ITK, as Slicer does."""
+    with _reader(path, "NiftiImageIO") as reader:
+        return _grid(str(path), reader)
+
+
+def read_nrrd_or_meta(path: Path, *, is_nrrd: bool) -> Raster:
+    """The file as ITK reads it, with what ITK passes over: the checksum, the units and a MetaImage's value scale."""
+    (fields, length), parts = text_header(path), data_files(path)
+    with _reader(path, "NrrdImageIO" if is_nrrd else "MetaImageIO") as reader:
+        if math.prod(reader.GetSize()) > sum(part.stat().st_size for part in (path, *parts)) * BEST_DEFLATE_RATIO:
+            raise damaged(path, f"it is too short for {size_text(reader.GetSize())} voxels")
+        raster = _raster(str(path), reader, np.asarray(_Owner(reader.Execute())))
+    volume = raster.volume
+    if fields.get("encoding", "").lower().startswith("gz") or fields.get("compresseddata", "").lower().startswith("t"):
+        for part in parts or [path]:
+            check_voxels_read(part, _data_offset(part, 0 if parts else length, fields), volume.array)
     try:
-        with _lower_case_suffix(path, image_io) as readable:
-            reader.SetFileName(str(readable))
-            reader.ReadImageInformation()
-            _check_size(str(path), reader.GetSize())
-            stored = sum(part.stat().st_size for part in (path, *parts))
-            if image_io in IMAGE_IO.values() and math.prod(reader.GetSize()) > stored * _BEST_DEFLATE_RATIO:
-                raise damaged(path, f"it is too short for {size_text(reader.GetSize())} voxels")
-            array = read_voxels(path, reader) if image_io == IMAGE_IO["nifti"] else None
-            return _raster(str(path), reader, np.asarray(_Owner(reader.Execute())) if array is None else array)
-    except RuntimeError as error:
-        raise _refusal(path, str(error)) from error
+        volume = _in_millimetres(volume, fields, raster.name, dimensions=2 if raster.has_two_axes else 3)
+        slope = float(fields.get("elementtointensityfunctionslope", 1))
+        intercept = float(fields.get("elementtointensityfunctionoffset", 0))
+    except InputError:
+        raise
+    except ValueError as error:
+        raise damaged(path, "a number in its header is not one") from error
+    if slope and (slope, intercept) != (1, 0):
+        volume = volume.with_array(volume.array * np.float64(slope) + intercept)
+    return replace(raster, volume=volume)
 
 
 @contextmanager
-def _lower_case_suffix(path: Path, image_io: str) -> Iterator[Path]:
-    """ITK refuses a NIfTI file whose extension has mixed case, so such a file is read from a copy."""
-    suffix = path.name[len(split_suffix(path.name)[0]) :]
-    if image_io != IMAGE_IO["nifti"] or suffix.islower() or suffix.isupper():
-        yield path
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(shutil.copyfile(path, Path(folder, "image" + suffix.lower())))
+def _reader(path: Path, image_io: str) -> Iterator[sitk.ImageFileReader]:
+    reader = sitk.ImageFileReader()
+    reader.SetImageIO(image_io)
+    reader.SetFileName(str(path))
+    try:
+        reader.ReadImageInformation()
+        check_size(str(path), reader.GetSize())
+        yield reader
+    except RuntimeError as error:
+        if "allocate" in str(error):
+            raise MemoryError from error
+        cause = re.sub(r"^.*(\(0x\w+\)|ERROR|\[nrrd\] \w+): ", "", str(error).strip().splitlines()[-1])
+        raise damaged(path, cause.strip(" .")) from error
 
 
-def _refusal(path: Path, text: str) -> InputError:
-    if "orthonormal" in text:
-        return _sheared(path)
-    if "allocate" in text:
-        return InputError(f"{path} does not fit in memory. Crop it around the region, or use fewer jobs.")
-    return damaged(path, re.sub(r"^.*(\(0x\w+\)|ERROR|\[nrrd\] \w+): ", "", text.strip().splitlines()[-1]).strip(" ."))
+def _data_offset(path: Path, start: int, fields: dict[str, str]) -> int:
+    with path.open("rb") as file:
+        file.seek(max(start, int(fields.get("headersize", 0))))
+        for _ in range(int(fields.get("lineskip", 0))):
+            file.readline()
+        return file.tell()
 
 
-def _sheared(name: object) -> InputError:
-    return InputError(f"{name} has a sheared grid, as from a tilted gantry. Resample it to a rectangular grid.")
+def _in_millimetres(volume: Volume, fields: dict[str, str], name: str, *, dimensions: int) -> Volume:
+    """Apply a header's units: NRRD's of the space or of each axis, or MetaImage's one."""
+    spacing = np.array(volume.spacing)
+    if "axismaxs" in fields and "axismins" in fields and not fields.keys() & {"spacings", "spacedirections"}:
+        spacing[-dimensions:] = _spacing_from_extent(fields)[:dimensions][::-1]
+    words = re.findall(r'"([^"]*)"', fields.get("spaceunits") or fields.get("units", ""))
+    units = [millimetres(word, name) for word in filter(None, words or [fields.get("distanceunits")])]
+    if len(set(units)) > 1 and ("spaceunits" in fields or len(units) != dimensions):
+        raise InputError(f"{name} has different units along its axes. Save it in millimetres.")
+    factors = np.ones(3)
+    factors[-dimensions:] = units[::-1] if len(units) == dimensions else units[:1] or 1
+    scaled = replace(volume, spacing=vector(spacing * factors), origin=vector(volume.origin * factors[::-1]))
+    check_grid(scaled, name)
+    return scaled
 
 
-def _check_size(name: str, size: tuple[int, ...]) -> None:
-    check_voxels(name, size)
-    if math.prod(size[3:]) != 1 or not all(size):
-        raise InputError(f"{name} has {size_text(size)} voxels, not one volume. Save each volume as its own file.")
+def _spacing_from_extent(fields: dict[str, str]) -> NDArray[np.float64]:
+    """The steps of a NRRD that gives only where each axis starts and ends."""
+    low, high, sizes = (np.array(fields[key].split(), float) for key in ("axismins", "axismaxs", "sizes"))
+    centres = (fields.get("centers") or fields.get("centerings") or "cell").split()
+    steps = np.abs(high - low) / np.maximum(sizes - np.equal(centres, "node"), 1)
+    return np.asarray(steps[np.isfinite(steps)])
 
 
 def _raster(name: str, header: sitk.Image | sitk.ImageFileReader, array: NDArray[Any]) -> Raster:
-    if array.dtype.kind == "c":
-        raise InputError(f"{name} holds complex numbers. Save their magnitude as an image.")
-    size, dimension = header.GetSize(), header.GetDimension()
-    x, y, z = (*size, 1)[:3]
-    array = array.reshape((z, y, x) if array.size == x * y * z else (z, y, x, -1))
-    d, spacing, origin = header.GetDirection(), (*header.GetSpacing(), 1.0), (*header.GetOrigin(), 0.0)
-    if dimension == 2:
-        axes: Any = ((0.0, 0.0, 1.0), (d[1], d[3], 0.0), (d[0], d[2], 0.0))
-    else:
-        axes = tuple(d[axis::dimension][:3] for axis in (2, 1, 0))
-    if min(spacing[:3]) < 0:  # a header may flip an axis by the sign of its spacing
-        axes = tuple(
-            tuple(math.copysign(1, step) * part for part in axis)
-            for step, axis in zip(spacing[2::-1], axes, strict=True)
-        )
-        spacing = tuple(map(abs, spacing))
-    if not all(map(math.isfinite, (*spacing, *origin, *d))) or not all(spacing[:3]):
-        raise InputError(f"{name} has no valid spacing or position. Correct its header, or export it again.")
-    if any(abs(sum(map(mul, one, other))) > _MOST_SHEAR for one, other in combinations(axes, 2)):
-        raise _sheared(name)
-    modality = header.GetMetaData("0008|0060").strip() if header.HasMetaDataKey("0008|0060") else None
+    grid = _grid(name, header)
+    shape = grid.array.shape
+    array = real_voxels(array, name).reshape(shape if array.size == math.prod(shape) else (*shape, -1))
+    stated = (header.GetMetaData(key).strip().upper() for key in _MODALITY_KEYS if header.HasMetaDataKey(key))
+    modality = next(stated, "").removeprefix("MET_MOD_").replace("UNKNOWN", "")
     metadata = {key: header.GetMetaData(key) for key in header.GetMetaDataKeys() if key.startswith("Segment")}
-    steps, corner = (spacing[2], spacing[1], spacing[0]), (origin[0], origin[1], origin[2])
-    return Raster(name, Volume(array, steps, corner, axes, modality or None), metadata, has_two_axes=dimension == 2)
+    volume = replace(grid, array=array, modality=modality or None)
+    return Raster(name, volume, metadata, has_two_axes=header.GetDimension() == 2)
+
+
+def _grid(name: str, header: sitk.Image | sitk.ImageFileReader) -> Volume:
+    dimension, direction = header.GetDimension(), np.eye(3)
+    used = min(dimension, 3)
+    direction[:used, :used] = np.reshape(header.GetDirection(), (dimension, dimension))[:used, :used]
+    steps, origin = np.array((*header.GetSpacing(), 1.0, 1.0)[:3]), np.array((*header.GetOrigin(), 0.0, 0.0)[:3])
+    x, y, z = map(vector, (direction * np.sign(steps)).T)  # a header may flip an axis by the sign of its spacing
+    shape = (*header.GetSize(), 1, 1)[2::-1]
+    grid = Volume(np.broadcast_to(False, shape), vector(np.abs(steps[::-1])), vector(origin), (z, y, x))
+    check_grid(grid, name)
+    return grid

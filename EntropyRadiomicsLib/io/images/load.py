@@ -13,24 +13,27 @@ from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io import formats
-from EntropyRadiomicsLib.io.images.colours import grey_values
-from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, flat_axis_first, flat_order, from_array
+from EntropyRadiomicsLib.io.images.colours import as_grey
+from EntropyRadiomicsLib.io.images.raster import Raster, flat_axis_first, flat_order, from_array
+from EntropyRadiomicsLib.io.images.rectangular import rectangular, slicing_for
+from EntropyRadiomicsLib.io.images.volumes import Unplaced
 
 
 def read_image(source: Source, *, mask: Source | None = None) -> Volume:
-    """The volume of `open_image`."""
-    return open_image(source, mask=mask).volume
+    """The whole image, on a rectangular grid. To measure regions in it, use `io.segmented`."""
+    image = open_image(source, mask=mask).volume
+    return rectangular(image, [], slicing_for(image, []))[0]
 
 
 def open_image(source: Source, *, mask: Source | None = None) -> Raster:
-    """The grey image. Its array may share memory with the source, so it must not be written to.
+    """The grey image as it is stored. Its array may share memory with the source, so it must not be written to.
 
     Args:
         mask: The mask that will be used with it. An RTSTRUCT or SEG picks its own series in a folder of several,
             and a bare array takes the grid of a mask of the same shape.
     """
-    raster = read_raster(source, "The image", mask=mask)
-    volume = grey_values(raster)
+    raster = as_grey(read_raster(source, "The image", mask=mask))
+    volume = raster.volume
     if isinstance(source, np.ndarray) and mask is not None and not is_vector_or_dicom(mask):
         grid = read_raster(mask, "The mask").volume
         if not isinstance(grid, Unplaced) and grid.array.shape[:3] == volume.array.shape:
@@ -78,16 +81,21 @@ def _read_file(path: Path, mask: Source | None) -> Raster:
     if kind == "picture":
         from EntropyRadiomicsLib.io.images.pictures import read_picture
 
-        raster = read_picture(path)
-        return replace(raster, has_two_axes=raster.volume.is_picture)
+        return read_picture(path)
     if kind == "dicom":
         from EntropyRadiomicsLib.io.dicom.series import read_series
 
         return read_series(path, formats.existing(mask) if isinstance(mask, str | os.PathLike) else None)
-    if kind in ("nrrd", "nifti", "meta"):
-        from EntropyRadiomicsLib.io.images.itk import IMAGE_IO, read_itk
+    if absent := next((part for part in formats.data_files(path) if not part.is_file()), None):
+        raise InputError(f"{path} keeps its voxels in {absent}, which does not exist. Copy that file too.")
+    if kind == "nifti":
+        from EntropyRadiomicsLib.io.images.nifti import read_nifti
 
-        return read_itk(path, IMAGE_IO[kind])
+        return read_nifti(path)
+    if kind in ("nrrd", "meta"):
+        from EntropyRadiomicsLib.io.images.itk import read_nrrd_or_meta
+
+        return read_nrrd_or_meta(path, is_nrrd=kind == "nrrd")
     raise InputError(
         f"{path} is not an image that can be read. Give NRRD, NIfTI, MHA, PNG, BMP, TIFF, JPEG or a DICOM folder."
     )

@@ -1,67 +1,172 @@
-"""The voxels of a NIfTI file. ITK's own reader turns NaN into 0, and pads a truncated file without a word."""
+"""NIfTI-1, NIfTI-2 and Analyze files.
+
+ITK's reader turns NaN into 0, pads a truncated file without a word, and picks the sform or the qform by a rule that can
+differ between an image and its mask. So nibabel reads the header, and the voxels are read here.
+"""
 
 from __future__ import annotations
 
-import gzip
+import io
 import math
-import struct
-import zlib
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from nibabel.analyze import AnalyzeHeader
+from nibabel.nifti1 import Nifti1Header
+from nibabel.nifti2 import Nifti2Header
+from nibabel.spatialimages import HeaderDataError
+from nibabel.wrapstruct import WrapStructError
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.io.formats import damaged, data_files, head
-from EntropyRadiomicsLib.io.images.raster import native
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.io.formats import damaged, data_files
+from EntropyRadiomicsLib.io.images.compression import read_bytes, read_start
+from EntropyRadiomicsLib.io.images.raster import Raster, check_size, native, real_voxels
+from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Floats, Nifti, check_grid, grid_of, is_sheared, vector
 
-if TYPE_CHECKING:
-    import SimpleITK as sitk
-
-_TYPES = {2: "u1", 4: "i2", 8: "i4", 16: "f4", 64: "f8", 256: "i1", 512: "u2", 768: "u4", 1024: "i8", 1280: "u8"}
+_MILLIMETRES = {1: 1000.0, 3: 0.001}  # by unit code: metres and micrometres
+_SCANNER, _FIRST_TEMPLATE = 1, 3  # codes of a form's space
+_SAME_SIZE = 0.01
+_RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 _CHUNK = 1 << 20
 
 
-def read_voxels(path: Path, reader: sitk.ImageFileReader) -> NDArray[Any] | None:
-    """The values, flat and scaled, of a file whose header the reader has read. None if they are not scalars."""
-    header = _read(path, 0, 348).tobytes()
-    order = "<" if struct.unpack_from("<i", header)[0] in (348, 540) else ">"
-    if struct.unpack_from(f"{order}i", header)[0] == 348:
-        code, bits, offset, slope, intercept = struct.unpack_from(f"{order}hh34xfff", header, 70)
+def read_nifti(path: Path) -> Raster:
+    try:
+        header = _header(path)
+        size = tuple(map(int, header["dim"][1 : header["dim"][0] + 1]))
+        dtype = header.get_data_dtype()
+    except (HeaderDataError, WrapStructError, KeyError) as error:
+        raise damaged(path, "its header is not valid") from error
+    if not size or not dtype.itemsize or 8 * dtype.itemsize != header["bitpix"]:
+        raise damaged(path, "its header does not say what a voxel is")
+    check_size(str(path), size[:4])
+    x, y, z = (*size, 1, 1)[:3]
+    values, precision = _voxels(path, header, size)
+    array: NDArray[Any]
+    if dtype.names:  # RGB
+        array = values.view(np.uint8).reshape(z, y, x, -1)
     else:
-        code, bits, offset, slope, intercept = struct.unpack_from(f"{order}hh152xqdd", header, 12)
+        array = values.reshape(z, y, x) if values.size == x * y * z else np.moveaxis(values.reshape(-1, z, y, x), 0, -1)
+    grid, warnings = _grid(path, header, (z, y, x), is_flat=len(size) < 3)
+    volume = grid.with_array(real_voxels(array, str(path)))
+    return Raster(str(path), volume, precision=precision, has_two_axes=len(size) == 2, warnings=warnings)
+
+
+def _header(path: Path) -> Nifti1Header:
+    """Unchecked, as nibabel's checks would put 1 in the place of a missing pixel size."""
+    start = read_start(path, Nifti2Header.sizeof_hdr)
+    kind = next((kind for kind in (Nifti2Header, Nifti1Header, AnalyzeHeader) if kind.may_contain_header(start)), None)
+    if kind is None:
+        raise damaged(path, "it does not start as NIfTI does")
+    kind = Nifti2Header if kind is Nifti2Header else Nifti1Header  # Analyze has the same size, type and scale fields
+    header: Nifti1Header = kind.from_fileobj(io.BytesIO(start[: kind.sizeof_hdr]), check=False)
+    return header
+
+
+def _voxels(path: Path, header: Nifti1Header, size: tuple[int, ...]) -> tuple[NDArray[Any], float]:
+    """The values, flat and scaled, and the step between them if they were stored as scaled integers."""
+    check_size(str(path), (math.prod(size),))
+    offset, dtype, parts = float(header["vox_offset"]), header.get_data_dtype(), data_files(path)
     if not 0 <= offset < 2**31:
         raise damaged(path, "its header does not say where the voxels start")
-    parts = data_files(path)
-    length = math.prod(reader.GetSize()) * bits // 8
-    stored = _read(parts[0], int(offset), length) if parts else _read(path, max(int(offset), 348), length)
-    if code not in _TYPES or reader.GetNumberOfComponents() != 1:
-        return None
-    if bits != 8 * np.dtype(_TYPES[code]).itemsize:
-        raise damaged(path, "its header gives two sizes for a voxel")
-    values = native(stored.view(order + _TYPES[code]))
-    if not slope or not math.isfinite(slope + intercept) or (slope, intercept) == (1, 0):
-        return values
-    return _scaled(values, slope, intercept)
-
-
-def _scaled(values: NDArray[Any], slope: float, intercept: float) -> NDArray[Any]:
-    """Computed in double precision and kept in single, as ITK does, so that other tools see the same values."""
+    start = int(offset) if parts else max(int(offset), header.sizeof_hdr)
+    values = native(read_bytes(parts[0] if parts else path, start, math.prod(size) * dtype.itemsize).view(dtype))
+    slope, intercept = float(header["scl_slope"]), float(header["scl_inter"])
+    intercept = intercept if math.isfinite(intercept) else 0
+    if not slope or not math.isfinite(slope) or (slope, intercept) == (1, 0) or dtype.kind not in "iuf":
+        return values, 0
+    # Computed in double precision and kept in single, as ITK does, so that other tools see the same values.
     scaled = np.empty(values.shape, np.float64 if values.dtype == np.float64 else np.float32)
-    for start in range(0, values.size, _CHUNK):
-        scaled[start : start + _CHUNK] = values[start : start + _CHUNK].astype(np.float64) * slope + intercept
-    return scaled
+    for at in range(0, values.size, _CHUNK):
+        scaled[at : at + _CHUNK] = values[at : at + _CHUNK].astype(np.float64) * slope + intercept
+    return scaled, abs(slope) if dtype.kind in "iu" else 0
 
 
-def _read(path: Path, offset: int, length: int) -> NDArray[np.uint8]:
-    buffer = np.empty(length, np.uint8)
-    try:
-        with gzip.open(path) if head(path, 2) == b"\x1f\x8b" else path.open("rb") as stream:
-            stream.seek(offset)
-            filled = sum(stream.readinto(buffer[at : at + _CHUNK].data) for at in range(0, length, _CHUNK))
-            stream.read(1)  # at the end of a gzip stream, this tests its checksum
-    except (OSError, EOFError, zlib.error) as error:
-        raise damaged(path, str(error)) from error
-    if filled < length:
-        raise damaged(path, f"it holds {filled:,} of {length:,} bytes")
-    return buffer
+def _grid(path: Path, header: Nifti1Header, shape: tuple[int, ...], *, is_flat: bool) -> tuple[Volume, tuple[str, ...]]:
+    """Where the voxels lie, and a warning if the header contradicts itself."""
+    if not header["magic"].item().startswith(b"n"):
+        from EntropyRadiomicsLib.io.images.itk import analyze_grid
+
+        return analyze_grid(path), ()
+    unit = _MILLIMETRES.get(int(header["xyzt_units"]) % 8, 1.0)
+    stated = np.abs(header["pixdim"][3:0:-1].astype(float)) * unit
+    stated[np.equal(shape, 1) & ~(stated > 0)] = 1
+    forms = _forms(path, header, shape, stated, unit)
+    if not forms:
+        plain = Volume(np.broadcast_to(False, shape), vector(stated))
+        check_grid(plain, str(path))
+        return plain, ()
+    chosen, doubt = _chosen_form(path, header, forms, stated)
+    grid = forms[chosen]
+    if np.allclose(grid.spacing, stated, rtol=1e-5):  # the same size, without the round-off of a rotation
+        grid = replace(grid, spacing=vector(stated))
+    moves = {name: _move(grid, form) for name, form in forms.items()}
+    if is_flat and abs(grid.axes[0][2]) > 1 - 1e-6:  # a 2D file says nothing of where its plane is
+        grid = Volume(grid.array, (1.0, *grid.spacing[1:]), (*grid.origin[:2], 0.0), (Volume.axes[0], *grid.axes[1:]))
+    return Nifti(grid.array, grid.spacing, grid.origin, grid.axes, forms=moves), doubt
+
+
+def _forms(path: Path, header: Nifti1Header, shape: tuple[int, ...], stated: Floats, unit: float) -> dict[str, Volume]:
+    """The grid by each form that the header has. One that makes no grid is left out, unless it is the only one."""
+    affines = {}
+    if header["sform_code"] > 0:
+        affines["sform"] = header.get_sform()
+    if header["qform_code"] > 0:
+        tidy = header.copy()
+        tidy["pixdim"][:4] = -1 if header["pixdim"][0] < 0 else 1, *stated[::-1] / unit
+        try:
+            affines["qform"] = tidy.get_qform()
+        except ValueError:  # its quaternion is no rotation
+            affines["qform"] = np.zeros((4, 4))
+    forms, refusal = {}, None
+    for name, affine in affines.items():
+        affine = _RAS_TO_LPS @ np.diag([unit, unit, unit, 1]) @ affine[:, [2, 1, 0, 3]]
+        if shape[0] == 1 and not affine[:3, 0].any():
+            affine[:3, 0] = np.cross(affine[:3, 2], affine[:3, 1])
+        try:
+            with np.errstate(invalid="ignore"):
+                check_grid(grid := grid_of(shape, affine), str(path))
+            forms[name] = grid
+        except InputError as error:
+            refusal = error
+    if refusal and not forms:
+        raise refusal
+    return forms
+
+
+def _chosen_form(
+    path: Path, header: Nifti1Header, forms: dict[str, Volume], stated: Floats
+) -> tuple[str, tuple[str, ...]]:
+    """The form to measure by: the sform, unless its voxels are not of the size that pixdim states.
+
+    `forms` loses a qform that no program would use, and an sform's placeholder of 1 mm gives way to pixdim.
+    """
+    if "sform" not in forms:
+        return "qform", ()
+    sform, code = forms["sform"], int(header["sform_code"])
+    sizes = np.array(sform.spacing)
+    between_planes = sizes / np.linalg.norm(np.linalg.inv(sform.axes), axis=0)  # which a tilted scan's pixdim may be
+    agrees = np.isclose([sizes, between_planes], stated, rtol=_SAME_SIZE).any(axis=0)
+    if (agrees | ~(stated > 0) | np.equal(sform.array.shape, 1)).all():
+        if code == _SCANNER and not is_sheared(sform):
+            forms["qform"] = sform
+        return "sform", ()
+    by_sform, by_pixdim = ("×".join(f"{step:.4g}" for step in steps[::-1]) for steps in (sizes, stated))
+    conflict = f"the header gives voxels of {by_sform} mm in its sform, and of {by_pixdim} mm in pixdim"
+    is_registered = "qform" in forms and code != _SCANNER
+    if np.allclose(stated, 1) and not (is_registered and code >= _FIRST_TEMPLATE):
+        return "sform", (f"{conflict}; the first is used",)
+    if is_registered or (np.allclose(sizes, 1) and stated.all()):
+        forms.setdefault("qform", replace(sform, spacing=vector(stated)))
+        return "qform", (f"{conflict}; the second is used",)
+    raise InputError(f"In {path}, {conflict}. Correct the one that is wrong, or convert the scan again.")
+
+
+def _move(grid: Volume, form: Volume) -> Floats:
+    """The matrix from the grid's places to the form's; exactly the identity where they differ by round-off."""
+    drift = np.abs(np.linalg.solve(grid.affine, form.affine) - np.eye(4)) @ [*np.subtract(grid.array.shape, 1), 1]
+    return np.eye(4) if drift.max() <= TOLERANCE else form.affine @ np.linalg.inv(grid.affine)

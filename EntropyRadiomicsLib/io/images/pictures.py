@@ -1,28 +1,57 @@
-"""PNG, BMP, TIFF and JPEG. A resolution tag describes a printout, so it is never taken as a spacing."""
+"""PNG, BMP, TIFF and JPEG. A plain resolution tag describes a printout, so it is never taken as a spacing."""
 
 from __future__ import annotations
 
+import re
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageFile, UnidentifiedImageError
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Vector
 from EntropyRadiomicsLib.io.formats import damaged, head
-from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, native
+from EntropyRadiomicsLib.io.images.raster import Raster, native
+from EntropyRadiomicsLib.io.images.volumes import Unplaced
 from EntropyRadiomicsLib.io.limits import MAX_PICTURE_PIXELS, check_voxels
 
 _FORMATS = ("PNG", "BMP", "JPEG", "TIFF")
-_BITS_PER_SAMPLE, _PHOTOMETRIC, _DESCRIPTION, _SAMPLE_FORMAT = 258, 262, 270, 339
+_BITS_PER_SAMPLE, _PHOTOMETRIC, _DESCRIPTION, _SOFTWARE, _SAMPLE_FORMAT = 258, 262, 270, 305, 339
 _WHITE_IS_ZERO = 0
+_MOST_METRES = 0.005
 
 
 def read_picture(path: Path) -> Raster:
     """A picture, or the pages of a TIFF as slices."""
+    raster = _read(path)
+    spacing = _png_spacing(path)
+    volume = replace(raster.volume, spacing=spacing) if spacing else raster.volume
+    return replace(raster, volume=volume, has_two_axes=volume.is_picture)
+
+
+def _png_spacing(path: Path) -> Vector | None:
+    """From the sCAL chunk. It is meant to be in metres, but ITK and Slicer write millimetres there."""
+    start = head(path, 1 << 12).partition(b"IDAT")[0]
+    at = start.find(b"sCAL\x01") if start.startswith(b"\x89PNG") else -1
+    if at < 0:
+        return None
+    try:
+        across, down = map(float, start[at + 5 : at + 4 + int.from_bytes(start[at - 4 : at])].split(b"\0"))
+    except ValueError as error:
+        raise damaged(path, "its pixel size is not a number") from error
+    unit = 1000 if max(across, down) < _MOST_METRES else 1
+    return (1.0, down * unit, across * unit) if min(across, down) > 0 else None
+
+
+def _read(path: Path) -> Raster:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as picture:
             check_voxels(str(path), picture.size, MAX_PICTURE_PIXELS)
+            if picture.format == "PNG":
+                with Image.open(path) as copy:
+                    copy.verify()  # decoding alone does not test the checksums
             if _pillow_is_exact(picture):
                 return _decode(picture, path)
             is_tiff = picture.format == "TIFF"
@@ -49,15 +78,21 @@ def read_picture(path: Path) -> Raster:
 
 
 def _pillow_is_exact(picture: ImageFile.ImageFile) -> bool:
-    """Pillow cuts 16-bit colour to 8 bits, misreads the sign of some integers, and knows nothing of stacks."""
+    """Whether Pillow reads all that the file holds.
+
+    It cuts 16-bit colour to 8 bits and misreads the sign of some integers. In a TIFF it knows nothing of stacks or of
+    calibration, and does not test a checksum.
+    """
     if picture.format == "PNG":
         return picture.mode.startswith("I") or ";16" not in str(picture.tile[0][3] if picture.tile else "")
     tags = getattr(picture, "tag_v2", None)
     if tags is None:
         return True
-    is_stack = tags.next or "\nimages=" in str(tags.get(_DESCRIPTION))
+    is_scientific = re.search("ImageJ=|<OME|InsightToolkit", f"{tags.get(_DESCRIPTION)} {tags.get(_SOFTWARE)}")
+    if tags.next or is_scientific or "deflate" in str(picture.info.get("compression")):
+        return False
     bits, sample_format = tags.get(_BITS_PER_SAMPLE, (1,))[0], tags.get(_SAMPLE_FORMAT, (1,))[0]
-    return not is_stack and sample_format == 1 and (bits <= 8 or picture.mode.startswith("I;16"))
+    return sample_format == 1 and (bits <= 8 or picture.mode.startswith("I;16"))
 
 
 def _decode(picture: Image.Image, path: Path) -> Raster:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,20 +12,10 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.io.images.volumes import Unplaced
 from EntropyRadiomicsLib.io.limits import check_voxels, size_text
 
 _SMALLEST_COLOUR_PICTURE = 16
-
-
-class Unplaced(Volume):
-    """An array or a picture. It has no place in the patient, so it meets its mask voxel by voxel."""
-
-
-@dataclass(frozen=True, eq=False)
-class Scan(Volume):
-    """A DICOM image, which knows the coordinate system that its segmentations must share."""
-
-    frame_of_reference: str = ""
 
 
 @dataclass(frozen=True)
@@ -34,6 +26,8 @@ class Raster:
         name: What a message calls it.
         metadata: The header's fields, where they can name segments.
         stored: The values in a picture's file, where a palette or a tag shows them as the others in `volume`.
+        precision: The step between values that were stored as scaled integers.
+        has_colour: Whether an image's NaN voxels stand for pixels in colour, or transparent ones.
         has_two_axes: Whether it is stored as rows and columns alone, and not as a volume of one slice.
         order: For each axis of an image, the stored axis that it came from.
         warnings: What a user should know about how it was read.
@@ -43,6 +37,8 @@ class Raster:
     volume: Volume
     metadata: dict[str, str] = field(default_factory=dict)
     stored: NDArray[Any] | None = None
+    precision: float = 0.0
+    has_colour: bool = False
     is_picture_file: bool = False
     is_lossy: bool = False
     has_two_axes: bool = False
@@ -63,6 +59,19 @@ def from_array(array: NDArray[Any], name: str) -> Raster:
     has_colours = array.shape[-1] in (3, 4) and min(array.shape[:2]) >= _SMALLEST_COLOUR_PICTURE
     has_two_axes = array.ndim == 2 or (array.ndim == 3 and has_colours)
     return Raster(name, Unplaced(native(array[None] if has_two_axes else array)), has_two_axes=has_two_axes)
+
+
+def check_size(name: str, size: tuple[int, ...]) -> None:
+    """Refuse, from its header, an image that is too large, empty or more than one volume."""
+    check_voxels(name, size)
+    if math.prod(size[3:]) != 1 or min(size) < 1:
+        raise InputError(f"{name} has {size_text(size)} voxels, not one volume. Save each volume as its own file.")
+
+
+def real_voxels(array: NDArray[Any], name: str) -> NDArray[Any]:
+    if array.dtype.kind == "c":
+        raise InputError(f"{name} holds complex numbers. Save their magnitude as an image.")
+    return array
 
 
 def native(array: NDArray[Any]) -> NDArray[Any]:
@@ -89,3 +98,8 @@ def flat_axis_first(volume: Volume) -> Volume:
         return volume.with_array(array)
     spacing, axes = volume.spacing, volume.axes
     return replace(volume, array=array, spacing=(spacing[a], spacing[b], spacing[c]), axes=(axes[a], axes[b], axes[c]))
+
+
+def blank(shape: Sequence[int], like: NDArray[Any]) -> NDArray[Any]:
+    """NaN, in a type for the other array's values. Integers get doubles, which the filters treat as they do them."""
+    return np.full(shape, np.nan, like.dtype if like.dtype.kind == "f" else np.float64)

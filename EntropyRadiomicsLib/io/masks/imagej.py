@@ -15,10 +15,10 @@ from roifile import ROI_OPTIONS, ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.formats import damaged, is_hidden
-from EntropyRadiomicsLib.io.images.raster import Scan
+from EntropyRadiomicsLib.io.images.volumes import Scan
 from EntropyRadiomicsLib.io.limits import MAX_ROI_BYTES, MAX_SEGMENTS
-from EntropyRadiomicsLib.io.masks.align import Placement
-from EntropyRadiomicsLib.io.masks.polygons import Outline, fill_region
+from EntropyRadiomicsLib.io.masks.align import within
+from EntropyRadiomicsLib.io.masks.polygons import Outline, even_odd, fill_region
 from EntropyRadiomicsLib.io.masks.segments import Segment
 
 _POLYGONS = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED)
@@ -62,9 +62,9 @@ def _draw(rois: list[ImagejRoi], image: Volume) -> Region | None:
     parts = []
     for roi in rois:
         index = _slice(roi, image)
-        part = fill_region([(index, outline[:, ::-1] - 0.5) for outline in _outlines(roi)])
+        part = fill_region([(index, [outline[:, ::-1] - 0.5 for outline in _outlines(roi)])], even_odd)
         if part is not None:
-            parts.append(Placement(image, image, "", align=False).place(part))
+            parts.append(within(part, image.array.shape))
     if len(parts) < 2:
         return parts[0] if parts else None
     united = np.zeros(image.array.shape, bool)

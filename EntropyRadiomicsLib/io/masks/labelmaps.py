@@ -10,26 +10,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.volume import Box, Region, Volume
+from EntropyRadiomicsLib.core.volume import Box, Region
 from EntropyRadiomicsLib.io.images.colours import label_values
-from EntropyRadiomicsLib.io.images.raster import Raster, Unplaced, flat_axis_first
+from EntropyRadiomicsLib.io.images.raster import Raster, flat_axis_first
+from EntropyRadiomicsLib.io.images.volumes import Nifti, Unplaced
 from EntropyRadiomicsLib.io.limits import MAX_SEGMENTS
-from EntropyRadiomicsLib.io.masks.align import Placement
-from EntropyRadiomicsLib.io.masks.segments import Segment
+from EntropyRadiomicsLib.io.masks.align import Placement, placement_of
+from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 
 _WHITE = (1, 255, 65535)
 _DIMMEST_WHITE = 64
 _FEW_LABELS = 8
+_ROUND_OFF = 1e-3
+_COARSEST_SCALE = 0.25
 
 
-def label_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segment]:
+def label_segments(raster: Raster, target: Target) -> list[Segment]:
+    target.warnings.extend(f"in the mask, {warning}" for warning in raster.warnings if isinstance(raster.volume, Nifti))
     if any(re.fullmatch(r"Segment\d+_(ID|Name)", key) for key in raster.metadata):
-        return _slicer_segments(raster, image, align=align)
+        return _slicer_segments(raster, target)
     labels, is_coloured = label_values(raster)
-    grid = raster.volume.with_array(labels)
-    if isinstance(grid, Unplaced) or isinstance(image, Unplaced):
+    grid = raster.volume.with_array(_unscaled(labels, raster.precision))
+    if isinstance(grid, Unplaced) or isinstance(target.image, Unplaced):
         grid = flat_axis_first(grid)
-    placement = Placement(grid, image, raster.name, align=align)
+    placement = placement_of(grid, target, raster.name)
     crop, offset = _occupied(grid.array)
     if crop.dtype.kind == "f":
         crop = np.where(np.isnan(crop), 0, crop)
@@ -39,6 +43,7 @@ def label_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segmen
         return []
     if inside.min() == inside.max():
         value = inside[0].item()
+        value = round(value) if 0.5 < abs(value) < 2**31 and abs(value - round(value)) < _ROUND_OFF else value
         # Label 2 must not pass for label 1 in the one case of a cohort that has no label 1.
         keys = ("1", f"{value:g}") if value in _WHITE or is_coloured or value % 1 else (f"{value:.0f}",)
         return [Segment(keys[0], partial(_draw, filled, offset, placement), keys)]
@@ -52,11 +57,11 @@ def label_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segmen
     ]
 
 
-def _slicer_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segment]:
+def _slicer_segments(raster: Raster, target: Target) -> list[Segment]:
     fields, array = raster.metadata, raster.volume.array
     layers = array if array.ndim == 4 else array[..., None]
     numbers = sorted({int(match[1]) for key in fields if (match := re.match(r"Segment(\d+)_", key))})
-    placement = Placement(raster.volume, image, raster.name, align=align)
+    placement = placement_of(raster.volume, target, raster.name)
     occupied = cache(lambda layer: _occupied(layers[..., layer]))
 
     def draw(number: int) -> Region | None:
@@ -72,9 +77,17 @@ def _slicer_segments(raster: Raster, image: Volume, *, align: bool) -> list[Segm
     return [Segment(name, partial(draw, n), label=label) for name, n, label in zip(names, numbers, labels, strict=True)]
 
 
+def _unscaled(labels: NDArray[Any], precision: float) -> NDArray[Any]:
+    """Labels that were stored as scaled integers come back up to one step off, and the background's 0 too."""
+    if not 0 < precision < _COARSEST_SCALE:
+        return labels
+    whole = np.round(labels)
+    return whole if whole.any() and np.abs(labels - whole).max() <= precision else labels
+
+
 def _draw(mask: NDArray[np.bool_], offset: tuple[int, ...], placement: Placement) -> Region | None:
     region = Region.from_mask("", mask, offset)
-    return placement.place(region) if region else None
+    return placement(region) if region else None
 
 
 def _draw_label(crop: NDArray[Any], offset: tuple[int, ...], value: int, box: Box, to: Placement) -> Region | None:
@@ -102,7 +115,7 @@ def _checked_labels(crop: NDArray[Any], inside: NDArray[Any], raster: Raster) ->
     """A crop of several values as integers, and its labels. Refused if the values are shades and not labels."""
     is_whole = True
     if crop.dtype.kind == "f":
-        is_whole = bool(np.abs(inside).max() < 2**31 and np.abs(inside - np.round(inside)).max() < 1e-3)
+        is_whole = bool(np.abs(inside).max() < 2**31 and np.abs(inside - np.round(inside)).max() < _ROUND_OFF)
         if is_whole:
             crop, inside = np.round(crop).astype(np.int32), np.round(inside).astype(np.int32)
     values, counts = np.unique(inside[inside != 0], return_counts=True)

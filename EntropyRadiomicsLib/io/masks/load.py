@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +15,20 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.formats import existing, file_format
 from EntropyRadiomicsLib.io.images.load import read_raster
 from EntropyRadiomicsLib.io.masks.labelmaps import label_segments
-from EntropyRadiomicsLib.io.masks.segments import Segment
+from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 
 _EMPTY = "is empty. Draw the region and save it again, or leave it out."
 
 
 def read_regions(
-    source: Source | None, image: Volume, segments: Sequence[str] = (), *, align: bool = False, shared: bool = False
+    source: Source | None,
+    image: Volume,
+    segments: Sequence[str] = (),
+    *,
+    align: bool = False,
+    shared: bool = False,
+    warnings: list[str] | None = None,
+    check: Callable[[Region], None] = lambda _: None,
 ) -> tuple[list[Region], list[str]]:
     """The usable regions, and a message for each other segment. InputError if none is usable.
 
@@ -30,14 +37,15 @@ def read_regions(
         segments: The names to read, in this order; all of them if empty. A label map's names are its values.
         align: Resample, in patient space, a mask that is on a truly different grid.
         shared: The mask serves several sequences, so it is resampled too, but only within its DICOM frame of reference.
+        warnings: Collects what a user should know about how the mask was placed.
+        check: May refuse a region, with an InputError that continues its name.
     """
     if source is None:
         if any(name != "1" for name in segments):
             raise InputError(f"The segment '{segments[0]}' was asked for, but there is no mask. Give the mask.")
-        z, y, x = (slice(0, size) for size in image.array.shape)
-        return [Region("1", np.ones(image.array.shape, bool), (z, y, x))], []
+        return [_whole(image.array.shape, check)], []
     where = f"the mask {source}" if isinstance(source, str | os.PathLike) else "the mask"
-    available = _segments(source, image, align=align or shared, any_frame=align)
+    available = _segments(source, Target(image, align or shared, align, [] if warnings is None else warnings))
     if not available:
         raise InputError(f"T{where[1:]} {_EMPTY}")
     chosen, messages = _choose(available, segments, where)
@@ -47,6 +55,7 @@ def read_regions(
             region = segment.draw()
             if region is None:
                 raise InputError(_EMPTY)
+            check(region)
             regions.append(Region(name, region.mask, region.box))
         except InputError as error:
             messages.append(f"Segment '{name}' of {where} {error}")
@@ -56,19 +65,29 @@ def read_regions(
     return regions, messages
 
 
-def _segments(source: Source, image: Volume, *, align: bool, any_frame: bool) -> list[Segment]:
+def _whole(shape: tuple[int, ...], check: Callable[[Region], None]) -> Region:
+    z, y, x = (slice(0, size) for size in shape)
+    region = Region("1", np.ones(shape, bool), (z, y, x))
+    try:
+        check(region)
+    except InputError as error:
+        raise InputError(f"Without a mask, the region is the whole image, and that {error}") from None
+    return region
+
+
+def _segments(source: Source, target: Target) -> list[Segment]:
     kind = file_format(existing(source)) if isinstance(source, str | os.PathLike) else None
     if kind == "imagej":
         from EntropyRadiomicsLib.io.masks.imagej import imagej_segments
 
-        return imagej_segments(Path(str(source)), image)
+        return imagej_segments(Path(str(source)), target.image)
     if kind == "dicom":
         from EntropyRadiomicsLib.io.dicom.masks import dicom_segments
 
-        found = dicom_segments(Path(str(source)), image, align=align, any_frame=any_frame)
+        found = dicom_segments(Path(str(source)), target)
         if found is not None:
             return found
-    return label_segments(read_raster(source, "The mask"), image, align=align)
+    return label_segments(read_raster(source, "The mask"), target)
 
 
 def _choose(available: list[Segment], wanted: Sequence[str], where: str) -> tuple[dict[str, Segment], list[str]]:

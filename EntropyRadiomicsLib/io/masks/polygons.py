@@ -1,9 +1,8 @@
-"""Filling outlines, by the even-odd rule at pixel centres."""
+"""Filling outlines. A pixel is inside an outline if its centre is."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,26 +13,67 @@ from EntropyRadiomicsLib.io.limits import MAX_VOXELS
 
 Outline = NDArray[np.float64]
 """Vertices as (row, column), with pixel centres at whole numbers."""
+Filler = Callable[[list[Outline], tuple[int, ...]], NDArray[np.bool_]]
+"""Gives the pixels, of a plane of that shape, that its outlines enclose together."""
+
+_LEAST_NESTED = 0.9  # of an outline's pixels; a hole's edge may stray across that of a thin wall
+_SAME_AREA = 0.01
 
 
-def fill_region(outlines: Sequence[tuple[int, Outline]]) -> Region | None:
-    """The region inside outlines, each given with its slice. It may reach past any image."""
-    by_slice = defaultdict(list)
-    for index, outline in outlines:
-        by_slice[index].append(np.round(outline, 6))  # so that round-off does not decide a centre on an edge
-    vertices = np.concatenate([outline for _, outline in outlines])
-    low = np.array([min(by_slice), *np.floor(vertices.min(axis=0))])
-    size = np.array([max(by_slice), *np.ceil(vertices.max(axis=0))]) - low + 1
+def fill_region(planes: Sequence[tuple[int, list[Outline]]], filler: Filler) -> Region | None:
+    """The union of planes, each given as its slice and its outlines. It may reach past any image."""
+    vertices = np.concatenate([outline for _, outlines in planes for outline in outlines])
+    slices = [index for index, _ in planes]
+    low = np.array([min(slices), *np.floor(vertices.min(axis=0))])
+    size = np.array([max(slices), *np.ceil(vertices.max(axis=0))]) - low + 1
     if not size.prod() <= MAX_VOXELS:
         raise InputError(f"spans more than the limit of {MAX_VOXELS:,} voxels. Check that it belongs to this image.")
     mask = np.zeros(size.astype(int), bool)
-    for index, group in by_slice.items():
-        mask[index - int(low[0])] = _fill([outline - low[1:] for outline in group], mask.shape[1:])
+    for index, outlines in planes:
+        rounded = [np.round(outline, 6) - low[1:] for outline in outlines]  # round-off must not decide an edge
+        mask[index - int(low[0])] |= filler(rounded, mask.shape[1:])
     return Region.from_mask("", mask, tuple(low.astype(int).tolist()))
 
 
-def _fill(outlines: list[Outline], shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    """Mark where each edge crosses each row, then count the crossings to the left of each pixel.
+def nested(outlines: list[Outline], shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """An outline within another is a hole, and one within a hole an island. Those that overlap or repeat are united."""
+    if len(outlines) == 1:
+        return even_odd(outlines, shape)
+    depth, areas = np.zeros(shape, np.int32), np.zeros(shape)  # of the innermost outline around each pixel
+    for area, outline in sorted(((_area(one), one) for one in outlines), key=lambda pair: -pair[0]):
+        (top, left), (bottom, right) = np.floor(outline.min(axis=0)).astype(int), np.ceil(outline.max(axis=0)) + 1
+        box = slice(top, int(bottom)), slice(left, int(right))
+        inside = even_odd([outline - (top, left)], depth[box].shape)
+        if not inside.any():
+            continue
+        around = int(np.quantile(depth[box][inside], 1 - _LEAST_NESTED, method="lower"))
+        is_repeat = around and np.median(areas[box][inside & (depth[box] == around)]) < area * (1 + _SAME_AREA)
+        own = around if is_repeat else around + 1
+        new = inside & (depth[box] <= own if own % 2 else depth[box] == own - 1)
+        depth[box][new], areas[box][new] = own, area
+    return depth % 2 == 1
+
+
+def _area(outline: Outline) -> float:
+    rows, columns = outline.T
+    return float(abs(rows @ np.roll(columns, 1) - columns @ np.roll(rows, 1)) / 2)
+
+
+def through_centres(outlines: list[Outline], shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """For outlines that run through the centres of a region's own edge pixels, around its holes too."""
+    corners = [np.round(outline) for outline in outlines]
+    mask = even_odd(list({corner.tobytes(): corner for corner in corners}.values()), shape)
+    for starts in (corner.astype(int) for corner in corners):
+        runs = np.roll(starts, -1, axis=0) - starts
+        counts = np.maximum(np.gcd(*runs.T), 1)  # the centres on each edge, less its last
+        edges = np.repeat(np.arange(counts.size), counts)
+        along = np.arange(edges.size) - (np.cumsum(counts) - counts)[edges]
+        mask[tuple((starts[edges] + along[:, None] * (runs // counts[:, None])[edges]).T)] = True
+    return mask
+
+
+def even_odd(outlines: list[Outline], shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """The pixels inside an odd number of outlines, found by counting the edges that cross each one's row to its left.
 
     A centre exactly on an edge is inside if that edge is at the right or the bottom, as in ImageJ.
     """

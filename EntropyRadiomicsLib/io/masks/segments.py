@@ -5,7 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from EntropyRadiomicsLib.core.volume import Region
+from EntropyRadiomicsLib.core.volume import Region, Volume
+
+
+@dataclass(frozen=True)
+class Target:
+    """The image, as it is stored, that segments are drawn on.
+
+    Attributes:
+        align: Resample, in patient space, a mask that is on a truly different grid.
+        any_frame: Accept a DICOM mask from another frame of reference.
+        warnings: Collects what a user should know about how the mask was placed.
+    """
+
+    image: Volume
+    align: bool
+    any_frame: bool
+    warnings: list[str]
 
 
 @dataclass(frozen=True)

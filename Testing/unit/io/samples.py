@@ -1,13 +1,17 @@
 """Small images, masks and DICOM files for the readers' tests."""
 
+import traceback
+
 import numpy as np
 import pydicom
+import pytest
 import SimpleITK as sitk
 from pydicom import Dataset
 from pydicom.uid import UID, ExplicitVRLittleEndian, generate_uid
 
+from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.images.load import open_image, read_image
 from EntropyRadiomicsLib.io.masks.load import read_regions
 
 NAME, BIRTH_DATE = "Secret^Person", "19310707"
@@ -43,8 +47,8 @@ def save(source, path):
 
 
 def masks_of(mask, image, segments=(), *, align=False):
-    """Each region on the whole grid, by name, where all are usable."""
-    image = read_image(image, mask=mask)
+    """Each region on the whole grid as it is stored, by name, where all are usable."""
+    image = open_image(image, mask=mask).volume
     regions, messages = read_regions(mask, image, segments, align=align)
     assert messages == []
     return {region.name: region.expand(image.array.shape) for region in regions}
@@ -53,6 +57,15 @@ def masks_of(mask, image, segments=(), *, align=False):
 def only_mask(mask, image, *, align=False):
     (found,) = masks_of(mask, image, align=align).values()
     return found
+
+
+def refusal(source):
+    """The message, once it is known that nothing in the error names the patient."""
+    with pytest.raises(InputError) as caught:
+        read_image(source)
+    shown = "".join(traceback.format_exception(caught.value))
+    assert "Secret" not in shown and BIRTH_DATE not in shown
+    return str(caught.value)
 
 
 def item(**attributes):
@@ -109,9 +122,10 @@ def square(index, top, left, bottom, right):
     return [(index, top, left), (index, top, right), (index, bottom, right), (index, bottom, left)]
 
 
-def write_rtstruct(path, grid, structures, *, series=1, frame=FRAME_OF_REFERENCE, kind="CLOSED_PLANAR"):
-    """`structures` holds pairs of a name and its contours, in the voxels of the grid."""
+def write_rtstruct(path, grid, structures, *, series=1, frame=FRAME_OF_REFERENCE, kind="CLOSED_PLANAR", on=(), **tags):
+    """`structures` holds pairs of a name and its contours, in the voxels of the grid. Each names its slice in `on`."""
     dataset = instance("1.2.840.10008.5.1.4.1.1.481.3", Modality="RTSTRUCT", SeriesInstanceUID=generate_uid())
+    dataset.update(tags)
     study = item(RTReferencedSeriesSequence=[item(SeriesInstanceUID=f"1.2.3.{series}")])
     dataset.ReferencedFrameOfReferenceSequence = [item(RTReferencedStudySequence=[study])]
     dataset.StructureSetROISequence, dataset.ROIContourSequence = [], []
@@ -121,6 +135,33 @@ def write_rtstruct(path, grid, structures, *, series=1, frame=FRAME_OF_REFERENCE
         )
         points = [np.array(contour) @ grid.affine[:3, :3].T + grid.origin for contour in contours]
         drawn = [item(ContourGeometricType=kind, ContourData=decimals(one)) for one in points]
+        for one, contour in zip(drawn, contours, strict=True) if on else ():
+            one.ContourImageSequence = [item(ReferencedSOPInstanceUID=on[int(contour[0][0])].SOPInstanceUID)]
         dataset.ROIContourSequence.insert(0, item(ReferencedROINumber=number, ContourSequence=drawn))
+    dataset.save_as(path, enforce_file_format=True)
+    return path
+
+
+def bare_seg(path, frames, places, measures=None, **tags):
+    """`places` has each frame's position in the voxels of `volume()`, or the UID of the image that it is on."""
+    dataset = instance(pydicom.uid.SegmentationStorage, Modality="SEG", SegmentationType="BINARY")
+    dataset.set_pixel_data(frames.astype(np.uint8), "MONOCHROME2", 8)
+    dataset.FrameOfReferenceUID, dataset.SegmentSequence = FRAME_OF_REFERENCE, [item(SegmentNumber=1)]
+    dataset.SharedFunctionalGroupsSequence = [
+        item(
+            SegmentIdentificationSequence=[item(ReferencedSegmentNumber=1)],
+            PlaneOrientationSequence=[item(ImageOrientationPatient=[1, 0, 0, 0, 1, 0])],
+            PixelMeasuresSequence=[item(PixelSpacing=[0.8, 0.6], **measures or {})],
+        )
+    ]
+    dataset.PerFrameFunctionalGroupsSequence = [
+        item(DerivationImageSequence=[item(SourceImageSequence=[item(ReferencedSOPInstanceUID=place)])])
+        if isinstance(place, str)
+        else item(
+            PlanePositionSequence=[item(ImagePositionPatient=(volume().affine @ [*place, 1])[:3].round(4).tolist())]
+        )
+        for place in places
+    ]
+    dataset.update(tags)
     dataset.save_as(path, enforce_file_format=True)
     return path

@@ -1,6 +1,4 @@
-import math
 import shutil
-import traceback
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,20 +7,11 @@ import pytest
 import SimpleITK as sitk
 from pydicom import uid
 
-from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.dicom import pixels
 from EntropyRadiomicsLib.io.images.load import read_image, source_files
+from EntropyRadiomicsLib.io.segmented import read_segmented
 from Testing.unit.io import samples
-from Testing.unit.io.samples import item, noise, slices, volume, write_series
-
-
-def refusal(source):
-    """The message, once it is known that nothing in the error names the patient."""
-    with pytest.raises(InputError) as caught:
-        read_image(source)
-    shown = "".join(traceback.format_exception(caught.value))
-    assert "Secret" not in shown and samples.BIRTH_DATE not in shown
-    return str(caught.value)
+from Testing.unit.io.samples import item, noise, refusal, slices, volume, write_series
 
 
 def test_a_ct_is_in_hounsfield_units_and_keeps_no_name(tmp_path):
@@ -43,7 +32,7 @@ def test_each_slice_has_its_own_slope_and_none_overflows(tmp_path, slopes):
 
 
 def test_other_files_copies_and_a_localizer_in_the_folder_change_nothing(tmp_path):
-    scout = slices(volume(noise((1, 30, 30))), FilterName=["ORIGINAL", "PRIMARY", "LOCALIZER"])
+    scout = slices(volume(noise((1, 30, 30))), ImageType=["ORIGINAL", "PRIMARY", "LOCALIZER"])
     write_series(slices(volume()) + scout, tmp_path / "study" / "ct")
     for file in list(tmp_path.rglob("*.dcm"))[:3]:
         shutil.copy(file, tmp_path / f"copy of {file.stem}")
@@ -68,21 +57,16 @@ def test_of_several_series_one_must_be_chosen_by_its_number_or_by_the_mask(tmp_p
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        (None, "missing or unevenly spaced slices: they are 2.5 mm apart, but 5 mm"),
-        ({"ImagePositionPatient": [-10, 20, 36.6]}, "missing or unevenly spaced"),
         ({"ImagePositionPatient": [-10, 20, 31]}, "several images at one position"),
-        ({"ImagePositionPatient": [-10, 21, 36]}, "tilted gantry"),
+        ({"ImagePositionPatient": [-10, 21, 36]}, "shifted sideways"),
         ({"PixelSpacing": [1, 1]}, "differ in size, spacing or direction"),
         ({"ImagePositionPatient": None}, "have no positions"),
         ({"RescaleSlope": 0}, "slope is 0"),
     ],
 )
-def test_slices_that_make_no_even_stack_are_refused(tmp_path, changes, message):
+def test_slices_that_make_no_stack_are_refused(tmp_path, changes, message):
     series = slices(volume())
-    if changes:
-        series[2].update(changes)
-    else:
-        del series[2]
+    series[2].update(changes)
     assert message in refusal(write_series(series, tmp_path))
 
 
@@ -157,70 +141,128 @@ def test_one_file_is_one_picture_even_without_a_preamble_or_a_position(tmp_path)
     assert found.spacing == (1, 0.8, 0.6)
 
 
-HALF_LIFE = 6000
-PLAIN_FACTOR = 70_000 / (3.5e8 * 0.5 ** (3600 / HALF_LIFE))
-TO_MEAN = HALF_LIFE / math.log(2) * math.log((x := math.log(2) * 300 / HALF_LIFE) / (1 - math.exp(-x)))
-
-
-def pet(folder, changes):
-    drug = item(RadionuclideTotalDose=3.5e8, RadionuclideHalfLife=HALF_LIFE, RadiopharmaceuticalStartTime="090000")
-    drug.update({key: value for key, value in changes.items() if key.startswith("Radio")})
-    header = {"Units": "BQML", "PatientWeight": 70, "DecayCorrection": "START", "CorrectedImage": ["ATTN", "DECY"]}
-    header |= {"SeriesDate": "20200102", "SeriesTime": "100000", "AcquisitionTime": "100000", "RescaleSlope": 3}
-    header |= {key: value for key, value in changes.items() if not key.startswith("Radio")}
-    series = slices(volume(), "PT", RadiopharmaceuticalInformationSequence=[drug], **header)
-    for dataset in series:
-        dataset.private_block(0x7053, "Philips PET Private Group", create=True).add_new(0, "DS", "0.002")
-    return write_series(series, folder)
-
-
-@pytest.mark.parametrize(
-    ("changes", "factor"),
-    [
-        ({}, PLAIN_FACTOR),
-        ({"AcquisitionTime": "101500"}, PLAIN_FACTOR),
-        ({"RadiopharmaceuticalStartTime": "233000", "SeriesTime": "003000", "AcquisitionTime": "003000"}, PLAIN_FACTOR),
-        ({"RadiopharmaceuticalStartDateTime": "19990505090000.00"}, PLAIN_FACTOR),
-        (
-            {"SeriesTime": "140000", "ActualFrameDuration": 300_000, "FrameReferenceTime": round(TO_MEAN * 1000)},
-            PLAIN_FACTOR,
-        ),
-        ({"DecayCorrection": "ADMIN"}, 70_000 / 3.5e8),
-        ({"DecayCorrection": "NONE", "ActualFrameDuration": 300_000}, PLAIN_FACTOR * 2 ** (TO_MEAN / HALF_LIFE)),
-        ({"RadionuclideHalfLife": 90_000, "RadiopharmaceuticalStartDateTime": "20200101090000"}, 2 * 70_000 / 3.5e8),
-        ({"Units": "GML", "PatientWeight": None}, 1),
-        ({"Units": "CNTS", "Manufacturer": "Philips Medical Systems"}, 0.002),
-    ],
-)
-def test_a_pet_is_in_body_weight_suv(tmp_path, changes, factor):
-    np.testing.assert_allclose(read_image(pet(tmp_path, changes)).array, noise() * 3.0 * factor, rtol=1e-6)
-
-
-@pytest.mark.parametrize(
-    ("changes", "cause"),
-    [
-        ({"PatientWeight": None}, "weight"),
-        ({"PatientWeight": 70_000}, "implausible"),
-        ({"RadionuclideTotalDose": 350}, "dose"),
-        ({"RadionuclideHalfLife": None}, "half-life"),
-        ({"RadionuclideHalfLife": 282_276}, "date of the injection"),
-        ({"RadiopharmaceuticalStartTime": None}, "time of the injection"),
-        ({"RadiopharmaceuticalStartTime": "120000"}, "hours after the injection"),
-        ({"SeriesTime": "140000"}, "start of the scan is unknown"),
-        ({"DecayCorrection": None}, "DecayCorrection"),
-        ({"CorrectedImage": ["DECY"]}, "attenuation"),
-        ({"Units": "CNTS"}, "CNTS"),
-        ({"Units": "GML", "SUVType": "LBM"}, "not body weight"),
-    ],
-)
-def test_a_pet_that_cannot_be_converted_says_why(tmp_path, changes, cause):
-    message = refusal(pet(tmp_path, changes))
-    assert "cannot be converted to SUV" in message and cause in message
-
-
 @pytest.mark.parametrize(("dtype", "bits"), [(np.uint16, 12), (np.uint16, 16), (np.int16, 16)])
 def test_an_image_whose_lowest_value_is_white_is_inverted_as_by_simpleitk(tmp_path, dtype, bits):
     tags = {"PhotometricInterpretation": "MONOCHROME1", "BitsStored": bits, "HighBit": bits - 1}
-    series = slices(volume(noise((1, 20, 24), dtype)), RescaleSlope=2, RescaleIntercept=-100, **tags)
+    series = slices(volume(noise((1, 20, 24), dtype)), "MR", RescaleSlope=2, RescaleIntercept=-100, **tags)
     (path,) = write_series(series, tmp_path).iterdir()
     np.testing.assert_array_equal(read_image(path).array, sitk.GetArrayFromImage(sitk.ReadImage(path)))
+
+
+def test_hounsfield_units_do_not_depend_on_whether_low_is_shown_as_white(tmp_path):
+    series = slices(volume(), RescaleSlope=1, RescaleIntercept=-1024, PhotometricInterpretation="MONOCHROME1")
+    np.testing.assert_array_equal(read_image(write_series(series, tmp_path)).array, noise() - 1024)
+
+
+@pytest.mark.parametrize(
+    "sop_class",
+    [uid.MediaStorageDirectoryStorage, uid.BasicTextSRStorage, uid.RawDataStorage, "1.3.46.670589.11.0.0.12.2"],
+)
+def test_a_file_that_is_no_image_is_passed_over(tmp_path, sop_class):
+    samples.instance(sop_class).save_as(write_series(slices(volume()), tmp_path) / "DIRFILE", enforce_file_format=True)
+    np.testing.assert_array_equal(read_image(tmp_path).array, noise())
+
+
+def test_scouts_dose_reports_and_a_key_picture_are_passed_over(tmp_path):
+    one = volume(noise((1, 30, 30)))
+    scout = slices(one, number=2, ImageType=["ORIGINAL", "PRIMARY", "LOCALIZER"])
+    report = slices(one, number=3, SOPClassUID=uid.SecondaryCaptureImageStorage, ImageOrientationPatient=None)
+    key = slices(one, ImageOrientationPatient=[0, 1, 0, 0, 0, -1])
+    write_series(slices(volume()) + scout + report + key, tmp_path)
+    np.testing.assert_array_equal(read_image(tmp_path).array, noise())
+    assert read_image(f"{tmp_path}#2").array.shape == (1, 30, 30)
+
+
+def test_positions_that_are_rounded_to_a_tenth_are_even(tmp_path):
+    series = slices(volume(noise((21, 20, 24))))
+    for index, dataset in enumerate(series):
+        dataset.ImagePositionPatient = [0, 0, round(0.04 + index * 0.625, 1)]
+    found = read_image(write_series(series, tmp_path))
+    np.testing.assert_array_equal(found.array, noise((21, 20, 24)))
+    assert found.spacing[0] == pytest.approx(0.625)
+
+
+def ultrasound_region(left, right, centimetres, units=3):
+    region = item(RegionLocationMinX0=left, RegionLocationMaxX1=right, RegionLocationMinY0=0, RegionLocationMaxY1=19)
+    region.update({"PhysicalUnitsXDirection": units, "PhysicalUnitsYDirection": 3})
+    region.update({"PhysicalDeltaX": centimetres, "PhysicalDeltaY": 2 * centimetres})
+    return region
+
+
+def projection(folder, **tags):
+    nowhere = dict.fromkeys(("ImagePositionPatient", "ImageOrientationPatient", "PixelSpacing"))
+    return write_series(slices(volume(noise((1, 20, 24))), **nowhere | tags), folder)
+
+
+@pytest.mark.parametrize(
+    ("tags", "spacing"),
+    [
+        ({"PixelSpacing": [0.2, 0.1], "ImagerPixelSpacing": [0.3, 0.3]}, (0.2, 0.1)),
+        ({"PixelSpacing": [0, 0], "ImagerPixelSpacing": [0.2, 0.1]}, (0.2, 0.1)),
+        ({"ImagerPixelSpacing": [0.3, 0.15], "EstimatedRadiographicMagnificationFactor": 1.5}, (0.2, 0.1)),
+        ({"NominalScannedPixelSpacing": [0.2, 0.1]}, (0.2, 0.1)),
+        ({"ImagePlanePixelSpacing": [0.2, 0.1]}, (0.2, 0.1)),
+        ({"SequenceOfUltrasoundRegions": [ultrasound_region(0, 5, 9, 4), ultrasound_region(6, 23, 0.01)]}, (0.2, 0.1)),
+        ({"PixelAspectRatio": [4, 3]}, (4 / 3, 1)),
+    ],
+)
+def test_a_pixel_size_is_found_wherever_the_file_keeps_it(tmp_path, tags, spacing):
+    found = read_segmented(projection(tmp_path, **tags), None)
+    assert found.together()[0].spacing[1:] == pytest.approx(spacing)
+    assert any("no pixel size" in warning for warning in found.warnings) == ("PixelAspectRatio" in tags)
+
+
+def test_each_part_of_a_split_ultrasound_has_its_own_scale(tmp_path):
+    parts = [ultrasound_region(0, 11, 0.01), ultrasound_region(12, 23, 0.03)]
+    labels = np.zeros((20, 24), np.uint8)
+    labels[2:6, 2:6], labels[2:6, 14:18], labels[10:14, 9:15] = 1, 2, 3
+    found = read_segmented(projection(tmp_path, SequenceOfUltrasoundRegions=parts), labels)
+    assert [image.spacing[2] for image, _ in found.separately()] == pytest.approx([0.1, 0.3])
+    assert "'3'" in found.problems[0] and "differ in scale" in found.problems[0]
+
+
+def mapping(first, last, **tags):
+    return item(RealWorldValueFirstValueMapped=first, RealWorldValueLastValueMapped=last, **tags)
+
+
+LINE = {"RealWorldValueSlope": 0.5, "RealWorldValueIntercept": -3.0}
+STORED = noise(dtype=np.uint16)
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ({"RealWorldValueMappingSequence": [mapping(0, 4095, **LINE)]}, STORED * 0.5 - 3),
+        ({"RealWorldValueMappingSequence": [mapping(0, 4095, **LINE)], "RescaleSlope": 1}, STORED * 0.5 - 3),
+        ({"RealWorldValueMappingSequence": [mapping(0, 4095, **LINE)], "RescaleSlope": 0.5}, STORED * 0.5),
+        (
+            {
+                "RealWorldValueMappingSequence": [
+                    mapping(1, 99, RealWorldValueLUTData=[float(n**2) for n in range(1, 100)]),
+                    mapping(100, 4095, **LINE),
+                ]
+            },
+            np.select([STORED == 0, STORED < 100], [np.nan, STORED**2.0], STORED * 0.5 - 3),
+        ),
+        ({"DoseGridScaling": 0.25}, STORED * 0.25),
+    ],
+)
+def test_a_value_scale_is_found_wherever_the_file_keeps_it(tmp_path, tags, expected):
+    series = slices(volume(STORED), "MR", **tags)
+    np.testing.assert_array_equal(read_image(write_series(series, tmp_path)).array, expected)
+
+
+@pytest.mark.parametrize("modality", ["RTDOSE", "NM"])
+def test_a_dose_grid_and_a_spect_place_their_frames_by_offsets(tmp_path, modality):
+    top = slices(volume())[-1]
+    top.set_pixel_data(noise()[::-1].copy(), "MONOCHROME2", 16)
+    if modality == "NM":
+        place = {keyword: top.pop(keyword).value for keyword in ("ImagePositionPatient", "ImageOrientationPatient")}
+        top.ImageType, top.SpacingBetweenSlices = ["ORIGINAL", "PRIMARY", "RECON TOMO", "EMISSION"], -2.5
+        top.DetectorInformationSequence = [item(**place)]
+    else:
+        top.GridFrameOffsetVector = [-2.5 * index for index in range(6)]
+    top.Modality = modality
+    found = read_image(write_series([top], tmp_path))
+    np.testing.assert_array_equal(found.array, noise())
+    np.testing.assert_allclose(found.affine, volume().affine)

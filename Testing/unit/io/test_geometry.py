@@ -13,7 +13,7 @@ from skimage.measure import points_in_poly
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.images.load import read_image
-from EntropyRadiomicsLib.io.masks.polygons import fill_region
+from EntropyRadiomicsLib.io.masks.polygons import even_odd, fill_region
 from Testing.unit.io import samples
 from Testing.unit.io.samples import blob, only_mask, volume
 
@@ -105,7 +105,7 @@ def test_outlines_are_filled_where_an_odd_number_of_them_hold_the_centre(rng):
     outlines = [rng.uniform(0, 19, (rng.integers(3, 9), 2)) for _ in range(rng.integers(1, 4))]
     centres = np.argwhere(np.ones((20, 20)))
     expected = sum(points_in_poly(centres, outline).astype(int) for outline in outlines).reshape(1, 20, 20) % 2
-    region = fill_region([(0, outline) for outline in outlines])
+    region = fill_region([(0, outlines)], even_odd)
     np.testing.assert_array_equal(region.expand((1, 20, 20)) if region else 0, expected)
 
 

@@ -14,7 +14,8 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.images.load import read_image, source_files
 from EntropyRadiomicsLib.io.images.write import write_volume
-from Testing.unit.io.samples import noise, save, volume
+from EntropyRadiomicsLib.io.segmented import read_segmented
+from Testing.unit.io.samples import blob, noise, save, volume
 
 PICTURE = noise((20, 24), np.uint8)
 
@@ -56,14 +57,14 @@ def test_grey_is_the_same_however_a_picture_stores_it_and_whatever_its_dpi(tmp_p
 
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
 @pytest.mark.parametrize("channels", [1, 3])
-def test_a_16_bit_picture_keeps_every_bit(tmp_path, suffix, channels):
+def test_a_16_bit_picture_keeps_every_bit_and_the_pixel_size_that_itk_wrote(tmp_path, suffix, channels):
     pixels = noise((20, 24), np.uint16, 65535)
     image = sitk.GetImageFromArray(pixels)
     image = sitk.Compose([image] * 3) if channels == 3 else image
-    image.SetSpacing((0.3, 0.3))
+    image.SetSpacing((0.3, 0.4))
     found = read_image(save(image, tmp_path / f"a{suffix}"))
     np.testing.assert_array_equal(found.array[0], pixels)
-    assert found.spacing == (1, 1, 1)
+    assert found.spacing == (1, 0.4, 0.3)
 
 
 @pytest.mark.parametrize("dtype", ["i1", "<i2", ">i2", ">u2", "u4", "i4", "f4", ">f4", "f8"])
@@ -109,14 +110,28 @@ def test_a_series_of_one_volume_is_that_volume_and_a_longer_one_is_refused(tmp_p
         read_image(save(sitk.JoinSeries([image, image]), tmp_path / "b.nii"))
 
 
-def test_true_colour_is_refused_and_grey_as_colours_is_not(tmp_path):
-    colours = np.stack([PICTURE] * 3, axis=-1)
+@pytest.mark.parametrize("overlay", [(255, 255, 0, 255), (9, 9, 9, 0)], ids=["yellow", "transparent"])
+def test_colour_is_refused_in_the_region_and_has_no_value_outside_it(tmp_path, overlay):
+    colours = np.stack([PICTURE] * 3 + [np.full_like(PICTURE, 255)], axis=-1)
     np.testing.assert_array_equal(read_image(colours).array[0], PICTURE)
-    colours[3, 3, 1] += 1
+    colours[3, 3] = overlay
+    expected = np.where((colours == overlay).all(axis=-1), np.nan, PICTURE)
     Image.fromarray(colours).save(tmp_path / "a.png")
     for source in (colours, tmp_path / "a.png", sitk.GetImageFromArray(colours, isVector=True)):
-        with pytest.raises(InputError, match="true colour"):
-            read_image(source)
+        np.testing.assert_array_equal(read_segmented(source, blob((20, 24))).together()[0].array[0], expected)
+        for mask in (None, ~blob((20, 24))):
+            with pytest.raises(InputError, match="1 pixel in true colour or transparent"):
+                read_segmented(source, mask)
+
+
+def test_the_tint_that_jpeg_leaves_beside_an_annotation_is_grey(tmp_path):
+    colours = np.full((64, 64, 3), 90, np.uint8)
+    colours[2:5, 2:60] = (255, 255, 0)
+    Image.fromarray(colours).save(tmp_path / "a.jpg", quality=90)
+    mask = np.zeros((64, 64), bool)
+    mask[16:40, 10:50] = True  # from the next block of the compression on
+    assert np.ptp(np.array(Image.open(tmp_path / "a.jpg"))[mask], axis=-1).max() > 0
+    assert np.abs(read_segmented(tmp_path / "a.jpg", mask).together()[0].array[0][mask] - 90).max() <= 1
 
 
 @pytest.mark.parametrize("suffix", [".nii", ".nii.gz", ".nrrd", ".mha"])
@@ -221,12 +236,3 @@ def test_a_picture_is_read_without_the_heavy_libraries(tmp_path):
         "print(sorted({'SimpleITK', 'pydicom', 'scipy', 'pandas', 'numba'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program, tmp_path / "a.png"], text=True).strip() == "[]"
-
-
-@pytest.mark.parametrize("name", ["tilted.mha", "tilted.nrrd"])
-def test_a_sheared_grid_is_refused(tmp_path, name):
-    image = sitk.GetImageFromArray(np.ones((3, 4, 5), np.int16))
-    image.SetDirection((1, 0, 0, 0, 1, np.sin(0.26), 0, 0, np.cos(0.26)))
-    sitk.WriteImage(image, tmp_path / name)
-    with pytest.raises(InputError, match="sheared grid"):
-        read_image(tmp_path / name)

@@ -1,13 +1,15 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.extraction.inspect import inspect_case
-from EntropyRadiomicsLib.protocol import load_protocol
-from Testing.unit.io.samples import noise, slices, square, volume, write_rtstruct, write_series
+from EntropyRadiomicsLib.protocol import load_protocol, preset_names
+from EntropyRadiomicsLib.workflows.maps import feature_map
+from Testing.unit.io.samples import blob, noise, slices, square, volume, write_rtstruct, write_series
 from Testing.unit.pipeline.lesions import PLAIN, assert_same, rows, single
 
 GTV = [("GTV", [square(index, 2, 2, 12, 12) for index in (2, 3)])]
@@ -25,15 +27,40 @@ def test_a_stack_far_from_the_masks_is_left_out_with_a_warning(tmp_path):
     assert "separate stacks" in found.warnings[0]
     assert "separate stacks" in inspect_case(single(both, mask), load_protocol(PLAIN))[0]["message"]
     across = write_rtstruct(tmp_path / "across.dcm", volume(), [*GTV, ("far", [square(80, 2, 2, 12, 12)])])
-    with pytest.raises(InputError, match="missing or unevenly"):
-        rows(both, across, PLAIN)
+    near, _ = rows(both, across, PLAIN)
+    assert_same(near.measurements.values, expected.values)
 
 
-def test_a_missing_slice_is_refused_wherever_the_mask_lies(tmp_path):
-    series = slices(volume(noise((12, 20, 24))))
-    del series[9]
-    with pytest.raises(InputError, match="missing or unevenly"):
-        rows(write_series(series, tmp_path / "ct"), write_rtstruct(tmp_path / "rs.dcm", volume(), GTV), PLAIN)
+@pytest.mark.parametrize("protocol", ["default", "pyradiomics"])
+def test_a_slice_that_is_missing_far_from_the_lesion_changes_no_value(tmp_path, protocol):
+    series, mask = slices(volume(noise((12, 20, 24)))), write_rtstruct(tmp_path / "rs.dcm", volume(), GTV)
+    (expected,) = rows(write_series(series, tmp_path / "whole"), mask, protocol)
+    (found,) = rows(write_series(series[:9] + series[10:], tmp_path / "ct"), mask, protocol)
+    assert_same(found.measurements.values, expected.measurements.values)
+    assert "slices are missing" in found.measurements.warnings[0]
+
+
+@pytest.mark.parametrize("preset", [name for name in preset_names() if name not in ("default", "pyradiomics")])
+def test_a_preset_refuses_another_modality_unless_told_otherwise(tmp_path, preset):
+    image = write_series(slices(volume(), "MR", Modality="US"), tmp_path / "us")
+    mask = write_rtstruct(tmp_path / "rs.dcm", volume(), GTV)
+    with pytest.raises(InputError, match="is US, but the protocol is for"):
+        rows(image, mask, preset)
+    with pytest.raises(InputError, match="is US"):
+        feature_map(image, mask, feature="firstorder_Mean", protocol=preset)
+    lines = inspect_case(single(image, mask), load_protocol(preset, {"modalities": []}))
+    assert [line["modality"] for line in lines] == ["US"]
+
+
+def test_a_pet_in_becquerels_is_not_taken_for_suv(tmp_path):
+    suv = volume(noise(dtype=np.float32) / 50)
+    assert rows(suv, blob(), "pet")
+    with pytest.raises(InputError, match="cannot be in SUV"):
+        rows(suv.with_array(suv.array * 4000), blob(), "pet")
+    with pytest.raises(InputError, match="cannot be in SUV"):
+        rows(replace(suv, array=suv.array * 4000, modality="PT"), blob(), PLAIN)
+    with pytest.raises(InputError, match="add up to a patient of"):
+        rows(replace(suv, array=suv.array * 100, spacing=(20, 20, 20)), blob(), "pet")
 
 
 def test_a_segmentation_that_lies_unused_in_the_images_folder_is_pointed_out(tmp_path):

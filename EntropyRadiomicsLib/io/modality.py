@@ -1,0 +1,51 @@
+"""Whether an image is of the kind, and in the units, that a protocol takes it to be."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import get_args
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.volume import Region
+from EntropyRadiomicsLib.io.images.raster import Raster
+from EntropyRadiomicsLib.protocol.model import Modality
+
+_PRESETS = {"CT": "ct", "MR": "mri", "PT": "pet"}
+_MOST_SUV = 500  # as a region's median; the hottest tracers reach a few hundred in single voxels
+_MOST_GRAMS = 1e6  # SUV is in g/ml, so its sum over a whole body is about that body's weight
+
+
+def check_modality(raster: Raster, modalities: Sequence[str]) -> None:
+    """Refuse an image that states a modality for which the protocol was not made."""
+    modality = raster.volume.modality
+    if modalities and modality in get_args(Modality) and modality not in modalities:
+        suited = " or ".join(map(_named, modalities))
+        raise InputError(
+            f"{raster.name} is {_named(str(modality))}, but the protocol is for {suited}. "
+            f"Use the protocol {_PRESETS.get(str(modality), 'default')} or, if these settings do suit the image, "
+            "extend the protocol with `modalities: []`."
+        )
+
+
+def check_suv(raster: Raster, regions: Sequence[Region], modalities: Sequence[str]) -> None:
+    """Refuse a PET, by its header or by the protocol, whose values cannot be SUV."""
+    image = raster.volume
+    if image.modality != "PT" and tuple(modalities) != ("PT",):
+        return
+    values = (image.array[region.box][region.mask] for region in regions)
+    median = max(np.median(np.nan_to_num(inside)) for inside in values)
+    grams = sum(float(np.nansum(plane, dtype=np.float64)) for plane in image.array) * math.prod(image.spacing) / 1000
+    if median > _MOST_SUV or grams > _MOST_GRAMS:
+        sign = f"a region's median is {median:,.0f}"
+        sign = sign if median > _MOST_SUV else f"as SUV, its values add up to a patient of {grams / 1000:,.0f} kg"
+        raise InputError(
+            f"{raster.name} is a PET that cannot be in SUV: {sign}. It is probably in Bq/ml or in counts. Convert it "
+            "to body-weight SUV, or give its DICOM folder with the right dose and weight, which is converted."
+        )
+
+
+def _named(modality: str) -> str:
+    return "PET" if modality == "PT" else modality
