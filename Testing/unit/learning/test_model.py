@@ -13,10 +13,10 @@ import pytest
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.learning.model import file as model_file
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
-from EntropyRadiomicsLib.protocol.loading import load_protocol
+from Testing.shared_data import ROOT
 from Testing.unit.learning.cohorts import cohort, every_part, feature_names, quick, run
 
-FIXTURES = Path(__file__).with_name("fixtures")
+FIXTURES = ROOT / "Testing" / "released" / "models"
 NAMES = feature_names(8, sequences=("t1", "t2"))
 
 
@@ -62,16 +62,6 @@ def test_every_kind_of_model_predicts_the_same_after_saving(tmp_path):
     }
     assert (loaded.protocol, loaded.summary, loaded.measures_images) == (trained.protocol, trained.summary, False)
     pd.testing.assert_frame_equal(loaded.predict_table(table), trained.predict_table(table))
-
-
-def test_a_format_1_model_from_scikit_learn_1_7_gives_its_recorded_probabilities():
-    recorded = pd.read_csv(FIXTURES / "format-1.csv")
-    loaded = TrainedModel.load(FIXTURES / "format-1.ermodel")
-    columns = ["p_a", "p_b", "p_c"]
-    np.testing.assert_allclose(
-        loaded.predict_table(recorded.drop(columns=columns))[columns], recorded[columns], atol=1e-9
-    )
-    assert load_protocol(FIXTURES / "format-1.yaml") == loaded.protocol
 
 
 def test_predicting_does_not_import_scikit_learn():
