@@ -1,1 +1,1 @@
-"""Selection, classifiers, validation, explanation and the model file."""
+"""From a feature table to a validated model."""

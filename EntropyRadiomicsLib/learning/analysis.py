@@ -11,24 +11,24 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.learning import final, methods
 from EntropyRadiomicsLib.learning.cautions import cautions
-from EntropyRadiomicsLib.learning.data.matrix import Units, predictor_table, sample_of
+from EntropyRadiomicsLib.learning.data.dataset import dataset_of, predictor_table
 from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.explain.importance import importance, stability
+from EntropyRadiomicsLib.learning.explain.shap import explain
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
-from EntropyRadiomicsLib.learning.outcomes.classification.performance import (
-    ClassPerformance,
-    area_difference,
-    performance,
-)
+from EntropyRadiomicsLib.learning.outcomes import Performance, Units
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.learning.validation import summaries
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
 from EntropyRadiomicsLib.learning.validation.external import shared_with
-from EntropyRadiomicsLib.learning.validation.folds import held_out, members
-from EntropyRadiomicsLib.learning.validation.nested import CrossValidation, Outcome, cross_validate
+from EntropyRadiomicsLib.learning.validation.folds import among, held_out
+from EntropyRadiomicsLib.learning.validation.nested import CrossValidation, cross_validate
 from EntropyRadiomicsLib.learning.validation.permutation import permutation_test
 from EntropyRadiomicsLib.learning.validation.training import Training, fitting
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
+from EntropyRadiomicsLib.stats.delong import Score
+from EntropyRadiomicsLib.stats.intervals import paired_difference
 
 PAIRS = (("both", "classic"), ("both", "entropy"), ("entropy", "classic"))
 
@@ -42,7 +42,7 @@ def analyse(
     augmented: pd.DataFrame | None = None,
     repeats: Sequence[pd.DataFrame] = (),
 ) -> tuple[StudyResult, TrainedModel]:
-    """The study's findings, and its final model.
+    """Run a study on its rows, and return its findings and its final model.
 
     Args:
         external: A cohort that only tests the final model.
@@ -52,41 +52,44 @@ def analyse(
     settings = protocol.analysis
     unused = _check_repeats(settings, repeats)
     data, notes = (data, []) if external is None else shared_with(data, external)
-    sample = sample_of(data, augmented, repeats)
-    patients = frozenset(range(len(sample.units.patient_names))) - held_out(sample.units, settings)
-    found = searches(data, sample.inputs, settings)
+    dataset = dataset_of(data, augmented, repeats)
+    patients = frozenset(range(len(dataset.units.patient_names))) - held_out(dataset.units, settings)
+    found = searches(data, dataset.inputs, settings)
     search = found[HEADLINE]
 
-    validation = cross_validate(sample, patients, [each for part in found.values() for each in part], settings, workers)
+    validation = cross_validate(
+        dataset, patients, [each for part in found.values() for each in part], settings, workers
+    )
     with fitting():
-        outcomes = {name: validation.outcome(part) for name, part in found.items()}
+        nested = {name: validation.predict(part) for name, part in found.items()}
         choice = validation.final_choice(search)
-        training = Training(sample, patients, validation.shares, settings)
+        training = Training(dataset, patients, validation.shares, settings)
         model = final.final_model(data, protocol, validation, training, search, choice)
-        importance = summaries.importance(validation, training, search, choice)
+        importances = importance(validation, training, search, choice)
         tests = _tests(data, validation, model, external)
-    units = sample.units.of(validation.validated)
+    units, design, choices = validation.units, methods.design(validation), nested[HEADLINE][1]
+    predictions = {name: prediction for name, (prediction, _) in nested.items()}
     performances = {
-        name: performance(methods.design(validation), units, each.probabilities, each.predicted, refitted=True)
-        for name, each in outcomes.items()
+        name: data.outcome.evaluate(design, units, each, refitted=True) for name, each in predictions.items()
     }
+    scores = {name: data.outcome.score(units.target, each.values) for name, each in predictions.items()}
     headline, description = performances.pop(HEADLINE), methods.describe(search, choice)
-    permutation, permutation_p = permutation_test(validation, search, headline.auc.value, workers)
+    permutation, permutation_p = permutation_test(validation, search, scores[HEADLINE].value, workers)
     result = StudyResult(
         data=data,
         headline=headline,
         final_model=description,
         tests=tests,
-        grid=summaries.grid(validation, search, outcomes[HEADLINE].choices),
-        importance=importance,
-        stability=summaries.stability(validation, search, outcomes[HEADLINE].choices),
+        grid=summaries.grid(validation, search, choices),
+        importance=importances,
+        stability=stability(validation, search, choices),
         alternatives=performances,
-        comparisons=_comparisons(units, outcomes, [name for name, part in found.items() if part != search]),
+        comparisons=_comparisons(units, scores, [name for name, part in found.items() if part != search]),
         subset_sizes=summaries.subset_sizes(validation, search),
         permutation=permutation,
         permutation_p=permutation_p,
-        explanation=final.explain(data, validation, model, workers),
-        methods=methods.sentences(data, validation, found, model, external, training),
+        explanation=explain(data, validation, model, workers),
+        methods=methods.sentences(data, validation, found, external, training),
         warnings=(*notes, *unused, *cautions(data, settings, model, external)),
     )
     return result, replace(model, summary=final.summary(headline, tests, description))
@@ -105,29 +108,27 @@ def _check_repeats(settings: AnalysisSettings, repeats: Sequence[pd.DataFrame]) 
 
 def _tests(
     data: StudyData, validation: CrossValidation, model: TrainedModel, external: StudyData | None
-) -> dict[str, ClassPerformance]:
-    def test(design: str, cohort: StudyData, rows: pd.Index) -> ClassPerformance:
+) -> dict[str, Performance]:
+    def test(design: str, cohort: StudyData, rows: pd.Index) -> Performance:
         table = predictor_table(cohort)
         if model.site_column and cohort.site is not None:
             table[model.site_column] = cohort.site
         return model.test(design, *(part.loc[rows] for part in (table, cohort.patients, cohort.labels, cohort.units)))
 
-    tests, sample = {}, validation.sample
-    if not validation.validated.all():
-        tests["held-out"] = test(
-            "a held-out test set", data, sample.index[~members(sample.patients, validation.patients)]
-        )
+    tests, dataset = {}, validation.dataset
+    if len(validation.patients) < len(dataset.units.patient_names):
+        rows = dataset.index[~among(dataset.patients, validation.patients)]
+        tests["held-out"] = test("a held-out test set", data, rows)
     if external is not None:
         tests["external"] = test("an external cohort", external, external.labels.index)
     return tests
 
 
-def _comparisons(units: Units, outcomes: dict[str, Outcome], others: list[str]) -> pd.DataFrame:
-    """The headline against each other search, and the feature sets against each other."""
-    pairs = [(HEADLINE, name) for name in others] + [pair for pair in PAIRS if set(pair) <= set(outcomes)]
-    lines = [
+def _comparisons(units: Units, scores: dict[str, Score], others: list[str]) -> pd.DataFrame:
+    """Compare the headline with each other search, and the feature sets with each other."""
+    pairs = [(HEADLINE, name) for name in others] + [pair for pair in PAIRS if set(pair) <= set(scores)]
+    return pd.DataFrame(
         {"first": first, "second": second}
-        | area_difference(units, outcomes[first].probabilities, outcomes[second].probabilities)
+        | paired_difference(scores[first], scores[second], units.patients, units.strata)
         for first, second in pairs
-    ]
-    return pd.DataFrame(lines)
+    )

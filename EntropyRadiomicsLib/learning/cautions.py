@@ -21,10 +21,12 @@ SIGNIFICANCE = 0.05
 
 
 def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, external: StudyData | None) -> list[str]:
-    counts = data.patients.groupby(data.labels).nunique()
+    """List the warnings about a study's data and its final model."""
+    outcome, word = data.outcome, data.outcome.wording(settings).stratum
+    strata = pd.Series(np.array(outcome.stratum_names)[outcome.strata(outcome.target(data.labels))], data.labels.index)
     notes = [
-        f"Class '{name}' has only {count} patients, so every figure is very uncertain."
-        for name, count in counts.items()
+        f"{word.capitalize()} '{name}' has only {count} patients, so every figure is very uncertain."
+        for name, count in data.patients.groupby(strata).nunique().items()
         if count < FEW_PATIENTS
     ]
     mixed = data.labels.groupby(data.patients).nunique().loc[lambda labels: labels > 1]
@@ -35,20 +37,19 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
         )
     if all(each.covariate for each in model.inputs):
         notes.append("No feature passed the filters, so the final model has only the covariates.")
-    notes += [*_giveaways(data), *_missing_sequences(data), *_site_effect(data)]
+    notes += [*_giveaways(data, strata, word), *_missing_sequences(data), *_site_effect(data, strata, word)]
     return [*notes, *_unharmonised(data, settings, model, external)] if settings.combat else notes
 
 
-def _giveaways(data: StudyData) -> Iterator[str]:
-    """Signs that the table leaks its labels."""
-    values = data.features.to_numpy()
-    if len(values) >= FEW_PATIENTS and len(
-        counters := data.features.columns[(np.diff(np.sort(values, axis=0), axis=0) == 1).all(axis=0)]
-    ):
+def _giveaways(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]:
+    """Warn of signs that the table leaks its labels."""
+    steps = np.diff(np.sort(data.features.to_numpy(), axis=0), axis=0)
+    counters = data.features.columns[(steps == 1).all(axis=0)]
+    if len(data.features) >= FEW_PATIENTS and len(counters):
         yield f"{listing(counters)} counts the rows, yet was a predictor. If it is no measurement, remove the column."
-    copies = data.features.columns[data.features.nunique() == len(data.classes)]
-    if copies := [name for name in copies if (data.features[name].groupby(data.labels).nunique() == 1).all()]:
-        yield f"{listing(copies)} has one value a class, yet was a predictor. If it restates the label, remove it."
+    copies = data.features.columns[data.features.nunique() == strata.nunique()]
+    if copies := [name for name in copies if (data.features[name].groupby(strata).nunique() == 1).all()]:
+        yield f"{listing(copies)} has one value a {word}, yet was a predictor. If it restates the label, remove it."
     if data.features.shape[1] >= 10:
         rows = pd.util.hash_pandas_object(data.features, index=False)
         twins = data.patients[data.patients.groupby(rows).transform("nunique") > 1]
@@ -60,7 +61,7 @@ def _giveaways(data: StudyData) -> Iterator[str]:
 
 
 def _missing_sequences(data: StudyData) -> Iterator[str]:
-    """A warning for each sequence that some patients lack, since imputation hides that."""
+    """Warn of each sequence that some patients lack, since imputation hides that."""
     sequences = data.features.columns.map(sequence_of)
     for sequence in filter(None, sequences.unique()):
         lacking = data.patients[data.features.loc[:, sequences == sequence].isna().all(axis=1)].unique()
@@ -72,17 +73,17 @@ def _missing_sequences(data: StudyData) -> Iterator[str]:
             )
 
 
-def _site_effect(data: StudyData) -> Iterator[str]:
+def _site_effect(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]:
     if data.site is None:
         return
-    seen = pd.DataFrame({"patient": data.patients, "site": data.site, "label": data.labels}).drop_duplicates()
-    counts = pd.crosstab(seen["site"], seen["label"]).drop(index="", errors="ignore")
+    seen = pd.DataFrame({"patient": data.patients, "site": data.site, "stratum": strata}).drop_duplicates()
+    counts = pd.crosstab(seen["site"], seen["stratum"]).drop(index="", errors="ignore")
     counts = counts.loc[:, counts.any()]
     if min(counts.shape) > 1 and (p := chi2_contingency(counts).pvalue) < SIGNIFICANCE:
         right, blind = counts.max(axis=1).sum() / counts.sum().sum(), counts.sum().max() / counts.sum().sum()
         yield (
-            f"The site alone predicts the label (chi-squared test, p = {p:.2g}): each site's commonest class is right "
-            f"for {right:.0%} of patients, against {blind:.0%} for the commonest class overall. The model may have "
+            f"The site alone predicts the label (chi-squared test, p = {p:.2g}): each site's commonest {word} is right "
+            f"for {right:.0%} of patients, against {blind:.0%} for the commonest {word} overall. The model may have "
             "learned the scanner, not the disease. Validate by leaving one site out."
         )
 
@@ -90,7 +91,7 @@ def _site_effect(data: StudyData) -> Iterator[str]:
 def _unharmonised(
     data: StudyData, settings: AnalysisSettings, model: TrainedModel, external: StudyData | None
 ) -> Iterator[str]:
-    known = set(model.preparation.harmonisation.sites)
+    known = set(model.preparation.harmonised_sites)
     if settings.validation.design == "leave-one-site-out":
         yield "ComBat cannot harmonise a site that it has not seen, so each left-out site was tested unharmonised."
     patients = data.patients.groupby(data.site).nunique()

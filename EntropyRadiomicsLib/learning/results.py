@@ -3,67 +3,66 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Generic
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.learning.data.study import StudyData
-from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.learning.outcomes.base import PerformanceT
+from EntropyRadiomicsLib.stats.arrays import Floats
 
 OTHER_PREDICTORS = "other predictors"
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """SHAP values of the final model's probabilities, for a sample of rows.
+    """SHAP values of the final model's outputs, such as the classes' probabilities, for some rows.
 
     Attributes:
         inputs: The explained rows, with the model's predictors as columns. Of a model with many, those of least
             effect are explained together, in a last column `OTHER_PREDICTORS` that holds NaN.
-        labels: Those rows' true classes.
-        values: Rows × predictors × classes.
-        baseline: Each class's probability before any contribution.
+        labels: Those rows' labels.
+        values: Rows × predictors × outputs.
+        baseline: Each output before any contribution.
     """
 
     inputs: pd.DataFrame
     labels: pd.Series
-    values: NDArray[np.float64]
-    baseline: NDArray[np.float64]
+    values: Floats
+    baseline: Floats
 
 
 @dataclass(frozen=True)
-class StudyResult:
-    """A finished analysis. A table that does not apply is empty.
+class StudyResult(Generic[PerformanceT]):
+    """A finished analysis. A table that does not apply is empty. A score is the outcome's: for classes, the AUC.
 
     Attributes:
         headline: The nested estimate of choosing and fitting a model.
         tests: The final model on patients kept apart from the start, under "held-out" and "external".
         final_model: The configuration that was fitted on all training patients, in words.
         grid: Exploratory; one row a configuration: `image_type`, `feature_set`, `selector`, `classifier`,
-            `parameters`, `chosen` (the outer folds whose model had it), `weight` (its mean weight there), and
-            `accuracy`, `precision`, `recall`,
-            `specificity`, `f1` and `auc`, each as `_mean` and `_sd` over folds.
+            `parameters`, `chosen` (the outer folds whose model had it), `weight` (its mean weight there), and the
+            outcome's `fold_scores`, each as `_mean` and `_sd` over folds.
         importance: `image_type`, `feature_set`, `feature`, `importance` (a random forest's Gini importance), and
             `final` (true for the final model's predictors).
         stability: `feature`, and `share`: the share of outer folds whose model selected it.
         alternatives: Models of one kind of predictor, on the headline's folds, under "size", "covariates",
             "classic", "entropy", "both" and so on.
-        comparisons: Paired differences in AUC: `first`, `second` (keys of `alternatives`, or "headline"),
+        comparisons: Paired differences in score: `first`, `second` (keys of `alternatives`, or "headline"),
             `difference`, `low`, `high`, `p` (DeLong's test, allowing for refitting) and `p_uncorrected`.
-        subset_sizes: Where the folds choose among sizes of a selection: `size`, and `score`, the best out-of-fold AUC.
-        permutation: The headline AUC under each shuffle of the labels, and `permutation_p` its p-value.
+        subset_sizes: Where the folds choose among sizes of a selection: `size`, and `score`, the best out-of-fold one.
+        permutation: The headline score under each shuffle of the labels, and `permutation_p` its p-value.
         methods: Sentences that say what ran, in order.
     """
 
     data: StudyData
-    headline: ClassPerformance
+    headline: PerformanceT
     final_model: str
-    tests: dict[str, ClassPerformance] = field(default_factory=dict)
+    tests: dict[str, PerformanceT] = field(default_factory=dict)
     grid: pd.DataFrame = field(default_factory=pd.DataFrame)
     importance: pd.DataFrame = field(default_factory=pd.DataFrame)
     stability: pd.DataFrame = field(default_factory=pd.DataFrame)
-    alternatives: dict[str, ClassPerformance] = field(default_factory=dict)
+    alternatives: dict[str, PerformanceT] = field(default_factory=dict)
     comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
     subset_sizes: pd.DataFrame = field(default_factory=pd.DataFrame)
     permutation: tuple[float, ...] = ()

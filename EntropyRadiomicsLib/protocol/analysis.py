@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from EntropyRadiomicsLib.protocol.base import Settings
 
 Value = TypeVar("Value")
-Choices = Annotated[
+Grid = Annotated[
     tuple[Value, ...],
     Field(min_length=1, max_length=50),
     BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value,)),
@@ -33,14 +33,15 @@ class Selector(Settings):
         description="Keep all, or rank by: the F statistic; a random forest's Gini importance; the order of entry "
         "on the LASSO path; sequential backward floating selection.",
     )
-    size: Choices[Count] = Field(default=(25,), description="How many features to keep. Of several, the folds choose.")
+    size: Grid[Count] = Field(default=(25,), description="How many features to keep. Of several, the folds choose.")
     trees: Count = Field(default=100, description="The trees of the ranking forest.")
 
 
-class ClassifierSettings(Settings):
-    """What all classifiers share. Each setting that holds several values is searched as a grid."""
+class EstimatorSettings(Settings):
+    """What all estimators share. Each setting that holds several values is searched as a grid."""
 
-    selectors: Choices[Selector] | None = Field(
+    method: str
+    selectors: Grid[Selector] | None = Field(
         default=None, description="This classifier's own selectors, in place of the analysis's."
     )
 
@@ -50,76 +51,72 @@ class ClassifierSettings(Settings):
         return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
 
 
-class Logistic(ClassifierSettings):
+class Logistic(EstimatorSettings):
     """Multinomial logistic regression with the L2 penalty."""
 
     method: Literal["logistic"] = Field(default="logistic", description="Logistic regression.")
-    C: Choices[Positive] = Field(
+    C: Grid[Positive] = Field(
         default=(1.0,), description="The inverse of the penalty's strength; a patient weighs one."
     )
 
 
-class Neighbours(ClassifierSettings):
+class KNN(EstimatorSettings):
     """k nearest neighbours."""
 
     method: Literal["knn"] = Field(default="knn", description="k nearest neighbours.")
-    k: Choices[Count] = Field(default=(7,), description="The rows that vote, and any that tie with the last of them.")
-    metric: Choices[Literal["euclidean", "manhattan"]] = Field(default=("euclidean",), description="The distance.")
+    k: Grid[Count] = Field(default=(7,), description="The rows that vote, and any that tie with the last of them.")
+    metric: Grid[Literal["euclidean", "manhattan"]] = Field(default=("euclidean",), description="The distance.")
 
 
-class SupportVectors(ClassifierSettings):
+class SVM(EstimatorSettings):
     """A support vector machine."""
 
     method: Literal["svm"] = Field(default="svm", description="A support vector machine.")
-    C: Choices[Positive] = Field(default=(1.0,), description="The cost of an error, for each patient.")
-    kernel: Choices[Literal["rbf", "linear"]] = Field(default=("rbf",), description="The kernel.")
-    gamma: Choices[Positive | Literal["scale"]] = Field(
+    C: Grid[Positive] = Field(default=(1.0,), description="The cost of an error, for each patient.")
+    kernel: Grid[Literal["rbf", "linear"]] = Field(default=("rbf",), description="The kernel.")
+    gamma: Grid[Positive | Literal["scale"]] = Field(
         default=("scale",), description="The kernel's coefficient; `scale` is one over the number of predictors."
     )
 
 
-class Forest(ClassifierSettings):
+class Forest(EstimatorSettings):
     """A random forest, or extremely randomised trees."""
 
     method: Literal["forest", "extra-trees"] = Field(default="forest", description="A random forest or extra trees.")
-    trees: Choices[Count] = Field(default=(100,), description="The number of trees.")
-    split_features: Choices[Count | Annotated[float, Field(gt=0, lt=1)] | Literal["sqrt"]] = Field(
+    trees: Grid[Count] = Field(default=(100,), description="The number of trees.")
+    split_features: Grid[Count | Annotated[float, Field(gt=0, lt=1)] | Literal["sqrt"]] = Field(
         default=("sqrt",),
         description="The features tried at a split: a count, a share, or the square root of their number.",
     )
-    depth: Choices[Count | None] = Field(default=(None,), description="The greatest depth; null for no limit.")
-    leaf: Choices[Count] = Field(default=(1,), description="The fewest rows in a leaf.")
+    depth: Grid[Count | None] = Field(default=(None,), description="The greatest depth; null for no limit.")
+    leaf: Grid[Count] = Field(default=(1,), description="The fewest rows in a leaf.")
 
 
-class Tree(ClassifierSettings):
+class Tree(EstimatorSettings):
     """One decision tree, split by entropy."""
 
     method: Literal["tree"] = Field(default="tree", description="A decision tree, split by entropy.")
-    depth: Choices[Count | None] = Field(default=(4,), description="The greatest depth; null for no limit.")
-    leaf: Choices[Count] = Field(default=(2,), description="The fewest rows in a leaf.")
+    depth: Grid[Count | None] = Field(default=(4,), description="The greatest depth; null for no limit.")
+    leaf: Grid[Count] = Field(default=(2,), description="The fewest rows in a leaf.")
 
 
-class Bayes(ClassifierSettings):
+class Bayes(EstimatorSettings):
     """Gaussian naive Bayes."""
 
     method: Literal["bayes"] = Field(default="bayes", description="Gaussian naive Bayes.")
-    smoothing: Choices[Positive] = Field(
-        default=(0.01,), description="The share of the largest variance added to each."
-    )
+    smoothing: Grid[Positive] = Field(default=(0.01,), description="The share of the largest variance added to each.")
 
 
-class Network(ClassifierSettings):
+class Network(EstimatorSettings):
     """A neural network of rectified linear units."""
 
     method: Literal["network"] = Field(default="network", description="A neural network.")
-    layers: Choices[Annotated[int, Field(ge=1, le=8)]] = Field(default=(1,), description="The hidden layers.")
-    units: Choices[Annotated[int, Field(ge=1, le=1024)]] = Field(default=(32,), description="The units in each.")
-    alpha: Choices[Positive] = Field(default=(1.0,), description="The strength of the L2 penalty.")
+    layers: Grid[Annotated[int, Field(ge=1, le=8)]] = Field(default=(1,), description="The hidden layers.")
+    units: Grid[Annotated[int, Field(ge=1, le=1024)]] = Field(default=(32,), description="The units in each.")
+    alpha: Grid[Positive] = Field(default=(1.0,), description="The strength of the L2 penalty.")
 
 
-Classifier = Annotated[
-    Logistic | Neighbours | SupportVectors | Forest | Tree | Bayes | Network, Field(discriminator="method")
-]
+Classifier = Annotated[Logistic | KNN | SVM | Forest | Tree | Bayes | Network, Field(discriminator="method")]
 
 
 class Validation(Settings):
@@ -181,12 +178,13 @@ class Screening(Settings):
 _FEW = (Selector(method="lasso", size=(16,)), Selector(method="forest", size=(8, 32)))
 _BLEND = (
     Logistic(C=(0.01, 0.3)),
-    SupportVectors(C=(10,)),
+    SVM(C=(10,)),
     Forest(method="extra-trees", split_features=(0.15,), leaf=(2,)),
     Logistic(C=(0.3,), selectors=_FEW),
-    SupportVectors(selectors=_FEW),
+    SVM(selectors=_FEW),
 )
-"""Linear and curved, on all features and on a few: a small cohort cannot tell which kind its signal is."""
+"""The default classifiers: linear and non-linear ones, each with and without selection. A small cohort cannot tell
+which kind suits it, so all are blended."""
 
 
 class AnalysisSettings(Settings):
@@ -214,9 +212,9 @@ class AnalysisSettings(Settings):
     image_types: Literal["together", "separately"] = Field(
         default="together", description="Whether all image types feed one model, or each is a configuration of its own."
     )
-    feature_sets: Choices[FeatureSet] = Field(default=("both",), description="The sets of features to choose among.")
-    selectors: Choices[Selector] = Field(default=(Selector(),), description="The selectors to choose among.")
-    classifiers: Choices[Classifier] = Field(
+    feature_sets: Grid[FeatureSet] = Field(default=("both",), description="The sets of features to choose among.")
+    selectors: Grid[Selector] = Field(default=(Selector(),), description="The selectors to choose among.")
+    classifiers: Grid[Classifier] = Field(
         default=_BLEND,
         description="The classifiers to choose among, each with its grid.",
     )

@@ -1,4 +1,4 @@
-"""The array types that fitted parts are made of, and patient-weighted summaries of columns."""
+"""Array types, and summaries of columns."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
+Strings: TypeAlias = NDArray[np.str_]
+ROUND_OFF = 1e-12
 
 
 def moments(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -45,4 +47,18 @@ def normalised(values: Floats) -> Floats:
 
 
 def softmax(scores: Floats) -> Floats:
+    """As `scipy.special.softmax` on the last axis, whose import would slow the start of every prediction."""
     return normalised(np.exp(scores - scores.max(axis=-1, keepdims=True)))
+
+
+def varies(values: Floats) -> Flags:
+    """Whether each column differs between rows by more than round-off."""
+    return np.ptp(values, axis=0) > ROUND_OFF * np.abs(values).max(axis=0)
+
+
+def squared_distances(first: Floats, second: Floats) -> Floats:
+    distances = first @ second.T
+    distances *= -2
+    distances += np.einsum("ij,ij->i", first, first)[:, None]
+    distances += np.einsum("ij,ij->i", second, second)
+    return np.maximum(distances, 0, out=distances)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import stats
 from scipy.cluster import hierarchy
 
+from EntropyRadiomicsLib.stats.arrays import Floats, varies
 from EntropyRadiomicsLib.stats.hypotheses import FEWEST_PATIENTS, false_discovery_rates
-from EntropyRadiomicsLib.stats.samples import Samples, complete_blocks, standardised, varies
+from EntropyRadiomicsLib.stats.samples import Samples, complete_blocks, standardised
 
 
 def label_correlations(samples: Samples) -> pd.DataFrame:
@@ -57,7 +57,7 @@ def similar_together(matrix: pd.DataFrame) -> pd.DataFrame:
     return matrix.iloc[order, order]
 
 
-def _pearson(left: NDArray[np.float64], right: NDArray[np.float64]) -> NDArray[np.float64]:
+def _pearson(left: Floats, right: Floats) -> Floats:
     r = np.full((left.shape[1], right.shape[1]), np.nan)
     rows, columns = varies(left), varies(right)
     r[np.ix_(rows, columns)] = standardised(left[:, rows]).T @ standardised(right[:, columns]) / len(left)

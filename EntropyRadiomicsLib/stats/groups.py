@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.protocol.names import ENTROPY_FAMILIES, parse
+from EntropyRadiomicsLib.stats.arrays import ROUND_OFF
 from EntropyRadiomicsLib.stats.hypotheses import compare_classes, false_discovery_rates
-from EntropyRadiomicsLib.stats.samples import ROUND_OFF, Samples, complete_blocks
+from EntropyRadiomicsLib.stats.samples import Samples, complete_blocks
 
 QUANTILES = ("minimum", "lower_quartile", "median", "upper_quartile", "maximum")
 MARK_LEVELS = (0.05, 0.01, 0.001, 0.0001)

@@ -10,17 +10,16 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import stats
 
-from EntropyRadiomicsLib.stats.samples import Samples, complete_blocks, standardised, varies
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, varies
+from EntropyRadiomicsLib.stats.samples import Samples, complete_blocks, standardised
 
 ALPHA = 0.05
 FEWEST_PATIENTS = 3
 SHAPIRO_MOST = 5000  # its p-value is unreliable past this many, where ranks lose little
 
-Array: TypeAlias = NDArray[np.float64]
-Test: TypeAlias = Callable[[list[Array]], Array]
+Test: TypeAlias = Callable[[list[Floats]], Floats]
 
 
 def compare_classes(samples: Samples) -> pd.DataFrame:
@@ -46,7 +45,7 @@ def compare_classes(samples: Samples) -> pd.DataFrame:
     return pd.DataFrame({"test": names, "normality_p": normality, "p": p}, index=samples.values.columns)
 
 
-def false_discovery_rates(p: Array) -> Array:
+def false_discovery_rates(p: Floats) -> Floats:
     """Benjamini and Hochberg's q-values. A missing p-value does not count as a test."""
     q = np.full(len(p), np.nan)
     tested = ~np.isnan(p)
@@ -55,7 +54,7 @@ def false_discovery_rates(p: Array) -> Array:
     return q
 
 
-def _complete_groups(samples: Samples) -> Iterator[tuple[list[Array], NDArray[np.intp]]]:
+def _complete_groups(samples: Samples) -> Iterator[tuple[list[Floats], Integers]]:
     groups = samples.groups()
     if samples.paired:
         incomplete = np.isnan(groups).any(axis=0)
@@ -69,16 +68,16 @@ def _complete_groups(samples: Samples) -> Iterator[tuple[list[Array], NDArray[np
             yield block, np.array(columns)
 
 
-def _take(groups: list[Array], columns: NDArray[np.bool_]) -> list[Array]:
+def _take(groups: list[Floats], columns: Flags) -> list[Floats]:
     return [group[:, columns] for group in groups]
 
 
-def _differ(groups: list[Array]) -> NDArray[np.bool_]:
+def _differ(groups: list[Floats]) -> Flags:
     """Whether the classes differ within any patient."""
     return varies(np.array(groups)).any(axis=0)
 
 
-def _shapiro(values: Array) -> Array:
+def _shapiro(values: Floats) -> Floats:
     """A constant column is not normal."""
     p = np.zeros(values.shape[1])
     varying = varies(values)
@@ -89,7 +88,7 @@ def _shapiro(values: Array) -> Array:
     return p
 
 
-def _welch(groups: list[Array]) -> Array:
+def _welch(groups: list[Floats]) -> Floats:
     """Welch's ANOVA, which for two classes is Welch's t-test."""
     classes, sizes = len(groups), np.array([[len(group)] for group in groups])
     groups = np.split(standardised(np.vstack(groups)), np.cumsum(sizes)[:-1])
@@ -101,28 +100,28 @@ def _welch(groups: list[Array]) -> Array:
     return stats.f.sf(between / (1 + 2 * (classes - 2) * imbalance), classes - 1, 1 / (3 * imbalance))
 
 
-def _paired_t(groups: list[Array]) -> Array:
+def _paired_t(groups: list[Floats]) -> Floats:
     differences = groups[0] - groups[1]
     return stats.ttest_1samp(differences / np.abs(differences).max(axis=0), 0, axis=0).pvalue
 
 
-def _mann_whitney(groups: list[Array]) -> Array:
+def _mann_whitney(groups: list[Floats]) -> Floats:
     return _ties_apart(groups, np.vstack(groups), lambda part: stats.mannwhitneyu(*part, axis=0).pvalue)
 
 
-def _signed_rank(groups: list[Array]) -> Array:
+def _signed_rank(groups: list[Floats]) -> Floats:
     differences = groups[0] - groups[1]
     sizes_and_zero = np.abs(np.vstack([differences, np.zeros_like(differences[:1])]))
     return _ties_apart([differences], sizes_and_zero, _signed_rank_of_differences)
 
 
-def _signed_rank_of_differences(part: list[Array]) -> Array:
+def _signed_rank_of_differences(part: list[Floats]) -> Floats:
     # With ties and few patients scipy tries every change of sign: a few columns at a time keep that small.
     chunks = np.array_split(part[0], -(-part[0].shape[1] // 64), axis=1)
     return np.concatenate([stats.wilcoxon(chunk, axis=0).pvalue for chunk in chunks])
 
 
-def _ties_apart(groups: list[Array], ranked: Array, test: Test) -> Array:
+def _ties_apart(groups: list[Floats], ranked: Floats, test: Test) -> Floats:
     """scipy gives up the exact test for all columns if one has a tie, so those with ties are tested apart."""
     tied = (np.diff(np.sort(ranked, axis=0), axis=0) == 0).any(axis=0)
     p = np.empty(len(tied))
@@ -132,11 +131,11 @@ def _ties_apart(groups: list[Array], ranked: Array, test: Test) -> Array:
     return p
 
 
-def _kruskal(groups: list[Array]) -> Array:
+def _kruskal(groups: list[Floats]) -> Floats:
     return stats.kruskal(*groups, axis=0).pvalue
 
 
-def _friedman(groups: list[Array]) -> Array:
+def _friedman(groups: list[Floats]) -> Floats:
     return stats.friedmanchisquare(*groups, axis=0).pvalue
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.stats.arrays import Floats
 
 
-def icc(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def icc(values: Floats) -> Floats:
     """ICC(2,1) of each feature: two-way random effects, absolute agreement, one rater (Shrout and Fleiss, 1979).
 
     Args:

@@ -36,12 +36,12 @@ class Estimate(NamedTuple):
 UNDEFINED = Estimate(math.nan, math.nan, math.nan)
 
 
-def area_estimate(area: delong.Area, counts: list[tuple[int, int]], patients: Integers, inflation: float) -> Estimate:
+def auc_estimate(auc: delong.Score, counts: list[tuple[int, int]], patients: Integers, inflation: float) -> Estimate:
     """An AUC, or the mean of several, with the positives and negatives of each in `counts`.
 
     The variance varies with the true value as in Newcombe (Stat Med 2006, method 5), and is at least DeLong's.
     """
-    if math.isnan(area.value):
+    if math.isnan(auc.value):
         return UNDEFINED
 
     def variance(value: float) -> float:
@@ -49,7 +49,7 @@ def area_estimate(area: delong.Area, counts: list[tuple[int, int]], patients: In
         each = [(1 + ((cases + controls) / 2 - 1) * spread) / (cases * controls) for cases, controls in counts]
         return value * (1 - value) * sum(each) / len(counts) ** 2
 
-    return _score_interval(area.value, variance, area.influence, patients, inflation)
+    return _score_interval(auc.value, variance, auc.influence, patients, inflation)
 
 
 def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflation: float) -> Estimate:
@@ -66,10 +66,12 @@ def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflatio
 def _score_interval(
     value: float, variance: Callable[[float], float], influence: Floats, patients: Integers, inflation: float
 ) -> Estimate:
-    """`variance` is scaled up, never down, to meet the variance observed between patients.
+    """Solve for the limits. `variance` is scaled up, never down, to meet the variance observed between patients.
 
     A perfect result shows no variance, so each patient's lesions are then taken to be all alike.
     """
+    from scipy.optimize import brentq
+
     lesions = np.bincount(patients)
     if 0 < value < 1:
         clustering = max(1, delong.variance(influence, patients) / variance(value))
@@ -77,13 +79,32 @@ def _score_interval(
         clustering = np.square(lesions).sum() / lesions.sum()
     factor = Z**2 * inflation * clustering
 
-    def limit(outside: float) -> float:
-        inside = value
-        for _ in range(50):
-            middle = (inside + outside) / 2
-            inside, outside = (
-                (middle, outside) if (value - middle) ** 2 <= factor * variance(middle) else (inside, middle)
-            )
-        return float(inside)
+    def excess(true: float) -> float:
+        return (value - true) ** 2 - factor * variance(true)
 
-    return Estimate(value, limit(0), limit(1))
+    inside = min(max(value, 1e-12), 1 - 1e-12)  # at 0 and 1 the estimate is itself a root
+    low = brentq(excess, 0, inside, xtol=1e-15) if value > 0 else 0.0
+    high = brentq(excess, inside, 1, xtol=1e-15) if value < 1 else 1.0
+    return Estimate(value, low, high)
+
+
+def paired_difference(
+    first: delong.Score, second: delong.Score, patients: Integers, strata: Integers
+) -> dict[str, float]:
+    """Give the first cross-validated score less the second, with its interval and DeLong's test.
+
+    Two models that rank these patients alike may not rank the next alike. So, as in Agresti and Min's interval for
+    paired rates, the variance includes one imagined patient a stratum whom only one of them places better than chance.
+    """
+    difference = first.value - second.value
+    variance = delong.variance(first.influence - second.influence, patients)
+    counts = np.unique(strata, return_counts=True)[1]
+    widened = REFITTING * (variance + float(np.square(1 / counts).sum() / len(counts) ** 2))
+    reach = Z * math.sqrt(widened)
+    return {
+        "difference": difference,
+        "low": max(difference - reach, -1),
+        "high": min(difference + reach, 1),
+        "p": delong.p_value(difference, widened),
+        "p_uncorrected": delong.p_value(difference, variance),
+    }

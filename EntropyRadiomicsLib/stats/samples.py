@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-ROUND_OFF = 1e-12
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Samples:
     def only(self, columns: Sequence[str]) -> Samples:
         return replace(self, values=self.values[list(columns)])
 
-    def groups(self) -> list[NDArray[np.float64]]:
+    def groups(self) -> list[Floats]:
         """Patients × columns for each class. If paired, the classes hold the same patients in the same order."""
         values, labels = self.values.to_numpy(float), self.labels
         return [values[labels == name] for name in self.classes]
@@ -79,7 +79,7 @@ def _commonest(values: pd.Series) -> object:
     return next(iter(values.mode()), None)
 
 
-def complete_blocks(values: NDArray[np.float64]) -> Iterator[tuple[NDArray[np.bool_], list[int]]]:
+def complete_blocks(values: Floats) -> Iterator[tuple[Flags, list[int]]]:
     """The rows and the columns of each block without missing values, so that a test can take a block at once."""
     defined = ~np.isnan(values)
     blocks: dict[bytes, list[int]] = {}
@@ -89,12 +89,7 @@ def complete_blocks(values: NDArray[np.float64]) -> Iterator[tuple[NDArray[np.bo
         yield defined[:, columns[0]], columns
 
 
-def varies(values: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Whether each column differs between rows by more than round-off."""
-    return np.ptp(values, axis=0) > ROUND_OFF * np.abs(values).max(axis=0)
-
-
-def standardised(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def standardised(values: Floats) -> Floats:
     """Columns that vary, with mean 0 and SD 1."""
     centred = values - values.mean(axis=0)
     centred /= np.abs(centred).max(axis=0)  # or the squares of very large or small values would overflow

@@ -16,8 +16,10 @@ from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
-from EntropyRadiomicsLib.learning.data.roles import check_labels, site_column, study_data
+from EntropyRadiomicsLib.learning.data.roles import site_column, study_data
 from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.data.units import check_labels
+from EntropyRadiomicsLib.learning.outcomes import Classification
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
@@ -129,7 +131,12 @@ class StudyInputs:
         site = site and (match_column(table.frame.columns, site) if is_external else site)
         settings = self.protocol.analysis
         return study_data(
-            table.frame, label=label, covariates=covariates, site=site, settings=settings, training=not is_external
+            table.frame,
+            Classification(label),
+            covariates=covariates,
+            site=site,
+            settings=settings,
+            training=not is_external,
         )
 
 
@@ -171,9 +178,9 @@ def _check_cohort(cohort: Cohort, roles: Roles, settings: AnalysisSettings | Non
     label, *_ = [find_column(cells.columns, name) for name in (roles.label, *roles.covariates)]
     if settings is None:
         return
-    site_column(list(cells.columns), roles.site, label, settings)
+    site_column(list(cells.columns), roles.site, Classification(label), settings)
     if label != "segment":  # the segments' names are known only once the masks are read
-        check_labels(pd.Series([case.patient for case in cohort.cases]), cells[label], settings, cells=cells)
+        check_labels(Classification(label), pd.Series([case.patient for case in cohort.cases]), cells, settings)
 
 
 def _with_notes(table: FeatureTable, other: FeatureTable, title: str) -> FeatureTable:

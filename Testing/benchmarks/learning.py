@@ -9,8 +9,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from EntropyRadiomicsLib.learning.data.encoding import encode
-from EntropyRadiomicsLib.learning.explain.shapley import shapley_values
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.stats.shapley import shapley_values
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
 from Testing.unit.learning import cohorts
 from Testing.unit.learning.cohorts import cohort, feature_names, jittered, protocol, validated
@@ -66,7 +66,7 @@ def _analysis(preset, table, **options):
 def _beside_grid_search():
     def nested():
         validation, search = validated(cohort(60, 1, names=THREE_TYPES), comparable_protocol(trees=100, size=25))
-        return validation, search, validation.outcome(search).probabilities[:, 1]
+        return validation, search, validation.predict(search)[0].values[:, 1]
 
     (validation, search, ours), seconds, _ = _timed(nested)
     theirs, peer_seconds, _ = _timed(partial(grid_search_predictions, validation, search))
@@ -76,7 +76,7 @@ def _beside_grid_search():
 
 def _uses(model, table):
     prepared = model.preparation.apply(encode(table, model.inputs), np.full(len(table), ""))
-    explain = partial(shapley_values, model.ensemble.probabilities, prepared[:100], prepared[-12:], model.players, 0)
+    explain = partial(shapley_values, model.ensemble.calibrated, prepared[:100], prepared[-12:], model.players, 0)
     yield Result("SHAP values of 100 rows, default model", best_time(explain, warm=False))
     for rows in (1, len(table)):
         predict = partial(model.predict_table, table.head(rows))

@@ -5,10 +5,10 @@ import sys
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.outcomes.classification.performance import area_difference
 from Testing.shared_data import DATA
 from Testing.unit.learning.cohorts import (
     PRESETS,
+    auc_difference,
     chance_figures,
     cohort,
     feature_names,
@@ -22,13 +22,13 @@ from Testing.unit.learning.cohorts import (
 
 def tables():
     """The default analysis of the six radMLBench tables."""
-    areas = []
+    aucs = []
     for name in pd.read_csv(DATA / "feature_tables" / "index.csv")["dataset"]:
         table = pd.read_csv(DATA / "feature_tables" / f"{name}.csv.gz").rename(columns={"ID": "patient"})
         auc = run(table, protocol(comparisons=[], explained_rows=0), label="Target")[0].headline.auc
-        areas.append(auc.value)
+        aucs.append(auc.value)
         yield f"{name}: AUC {auc.value:.3f} ({auc.low:.2f} to {auc.high:.2f})"
-    yield f"mean AUC {np.mean(areas):.3f}"
+    yield f"mean AUC {np.mean(aucs):.3f}"
 
 
 def brain():
@@ -72,8 +72,8 @@ def signal(runs=150):
         )
         table = cohort(60, 1, effect=0, names=names, seed=seed)
         halves = [validated(table.drop(columns=half), quick()) for half in (names[:15], names[15:])]
-        first, second = (validation.outcome(search).probabilities for validation, search in halves)
-        rejected.append(area_difference(halves[0][0].sample.units, first, second))
+        first, second = (validation.predict(search)[0].values for validation, search in halves)
+        rejected.append(auc_difference(halves[0][0].units, first, second))
     rates = (pd.DataFrame(rejected)[["p", "p_uncorrected"]] < 0.05).mean()
     yield f"{runs} studies of 60 patients: coverage {np.mean(covered):.1%}"
     yield f"two useless feature sets differ at p < 0.05: {rates['p']:.1%}; uncorrected {rates['p_uncorrected']:.1%}"

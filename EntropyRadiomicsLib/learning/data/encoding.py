@@ -10,11 +10,13 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.tables.values import as_category, number_table
+from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.stats.arrays import Floats
 
 MAX_LEVELS = 50
 
 
+@stored("input", "column", "level", "covariate")
 @dataclass(frozen=True)
 class Input:
     """A column of numbers, or, with `level`, whether a column of categories holds that one."""

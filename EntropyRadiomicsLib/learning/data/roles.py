@@ -12,11 +12,10 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import find_column, named
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text, number_table
 from EntropyRadiomicsLib.learning.data.study import StudyData
-from EntropyRadiomicsLib.learning.data.units import check_classes, check_labels, label_units
+from EntropyRadiomicsLib.learning.data.units import label_units
+from EntropyRadiomicsLib.learning.outcomes import Outcome
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, SHAPE_FAMILIES, parse
-
-__all__ = ["check_labels", "site_column", "study_data"]
 
 SITE_NAMES = ("site", "centre", "center", "institution", "hospital")
 ROW_NAMES = ("lesion", "segment", "slice")
@@ -33,19 +32,19 @@ Exclusion = tuple[str, int, str]
 
 def study_data(
     table: pd.DataFrame,
+    outcome: Outcome,
     *,
-    label: str,
     patient: str = "patient",
     covariates: Sequence[str] = (),
     site: str | None = None,
     settings: AnalysisSettings,
     training: bool = True,
 ) -> StudyData:
-    """The labelled rows of a feature table, with each column in its role.
+    """Take the labelled rows of a feature table, and give each column its role.
 
     Args:
         site: The column that names each row's site. By default, one that has a name of `SITE_NAMES`.
-        training: False for a cohort that only tests a model, and so may have small or absent classes.
+        training: False for a cohort that only tests a model, and so may have few patients or a single label.
     """
     if table.columns.has_duplicates:
         raise InputError(
@@ -53,30 +52,30 @@ def study_data(
         )
     table = table.rename(columns=str) if table.index.is_unique else table.rename(columns=str).reset_index(drop=True)
     columns = list(table.columns)
-    label, patient = find_column(columns, label), find_column(columns, patient)
+    outcome, patient = outcome.found_in(columns), find_column(columns, patient)
     covariates = list(dict.fromkeys(find_column(columns, name) for name in covariates))
-    site = site_column(columns, site, label, settings if training else None)
-    if label == patient or {label, patient} & set(covariates):
+    site = site_column(columns, site, outcome, settings if training else None)
+    roles = [*outcome.columns, patient, *covariates]
+    if len(set(roles)) < len(roles):
         raise InputError("The label, the patient and the covariates must be different columns.")
 
-    labelled = as_category(table[label]) != ""
-    exclusions = [("rows", int((~labelled).sum()), f"no label in column '{label}'")]
-    table = table[labelled]
-    patients, labels = as_text(table[patient]), as_category(table[label])
+    labels = outcome.read(table)
+    exclusions = [("rows", int(labels.isna().sum()), f"no label in column '{outcome.column}'")]
+    table, labels = table[labels.notna()], labels.dropna()
+    patients = as_text(table[patient])
     units = label_units(patients, labels, table, settings)
     if training:
-        check_classes(patients, labels, settings)
+        outcome.check(patients, labels, settings)
 
-    features = _features(table, {label, patient, site or "", *covariates, *named(table, ROW_NAMES)}, exclusions)
+    features = _features(table, {*roles, site or "", *named(table, ROW_NAMES)}, exclusions)
     measured = features.notna().any(axis=1)
     exclusions.append(("rows", int((~measured).sum()), "no feature has a value"))
     table, patients, labels = table[measured], patients[measured], labels[measured]
     if training and not measured.all():
-        check_classes(patients, labels, settings)
+        outcome.check(patients, labels, settings)
     diagnostics = table[[column for column in columns if DIAGNOSTIC.fullmatch(column)]]
     return StudyData(
-        label_column=label,
-        classes=tuple(sorted(set(labels))),
+        outcome=outcome.learned_from(labels),
         patients=patients,
         labels=labels,
         units=units[measured],
@@ -89,9 +88,11 @@ def study_data(
     )
 
 
-def site_column(columns: Sequence[str], site: str | None, label: str, settings: AnalysisSettings | None) -> str | None:
-    """The column of sites, if there is one. Settings that need one are refused without it."""
-    usual = [column for column in named(columns, SITE_NAMES) if column != label]
+def site_column(
+    columns: Sequence[str], site: str | None, outcome: Outcome, settings: AnalysisSettings | None
+) -> str | None:
+    """Find the column of sites, if there is one. Settings that need one are refused without it."""
+    usual = [column for column in named(columns, SITE_NAMES) if column not in outcome.columns]
     found = find_column(columns, site) if site else next(iter(usual), None)
     if found is None and settings is not None:
         if settings.combat:
@@ -102,7 +103,7 @@ def site_column(columns: Sequence[str], site: str | None, label: str, settings: 
 
 
 def _features(table: pd.DataFrame, reserved: set[str], exclusions: list[Exclusion]) -> pd.DataFrame:
-    """Columns with PyRadiomics-style names if there are any, or else every numeric one."""
+    """Take the columns with PyRadiomics-style names if there are any, or else every numeric one."""
     free = [column for column in table.columns if column not in reserved and not column.startswith(DIAGNOSTICS)]
     predictors = [column for column in free if parse(column)]
     reason = "not named as features or as covariates"
@@ -120,7 +121,7 @@ def _features(table: pd.DataFrame, reserved: set[str], exclusions: list[Exclusio
 
 
 def _is_numeric(cells: pd.Series) -> bool:
-    """True also for numbers with a stray word, which is then refused rather than dropped unseen."""
+    """Whether a column holds numbers. A stray word among them is refused later, rather than dropping it unseen."""
     if pd.api.types.is_numeric_dtype(cells):
         return True
     numbers, words = as_numbers(cells)
@@ -128,7 +129,7 @@ def _is_numeric(cells: pd.Series) -> bool:
 
 
 def _covariate(cells: pd.Series) -> pd.Series:
-    """Floats, or else text with None where missing. Many different numbers among words are refused."""
+    """Read floats, or else text with None where missing. Many different numbers among words are refused."""
     numbers, words = as_numbers(cells)
     if not words or numbers.nunique() > 10:
         return number_table(cells.to_frame(), [str(cells.name)]).iloc[:, 0]

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from EntropyRadiomicsLib.learning.outcomes import Outcome
+
 
 @dataclass(frozen=True)
 class StudyData:
     """The labelled rows of a feature table. Every member has the same row index as that table.
 
     Attributes:
-        label_column: The name of the column that `labels` came from.
+        labels: Each row's known answer, as the outcome read it.
         features: The radiomic predictors as floats, NaN where undefined.
         covariates: The clinical predictors, numeric or text. It may have no columns.
         size: The columns that state a region's size. It may have no columns.
@@ -21,8 +23,7 @@ class StudyData:
         diagnostics: The table's columns of size, spacing and modality, which a model compares new cases with.
     """
 
-    label_column: str
-    classes: tuple[str, ...]
+    outcome: Outcome
     patients: pd.Series
     labels: pd.Series
     units: pd.Series
@@ -32,3 +33,12 @@ class StudyData:
     site: pd.Series | None
     exclusions: pd.DataFrame
     diagnostics: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def label_column(self) -> str:
+        return self.outcome.column
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names of the strata, which in a classification are its classes."""
+        return self.outcome.stratum_names

@@ -1,4 +1,4 @@
-"""What carries a label, and the labels that a study refuses."""
+"""What carries a label: a patient, or each of a patient's lesions."""
 
 from __future__ import annotations
 
@@ -7,64 +7,26 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import named
-from EntropyRadiomicsLib.io.tables.values import as_category, as_text
-from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings
+from EntropyRadiomicsLib.io.tables.values import as_text
+from EntropyRadiomicsLib.learning.outcomes import Outcome
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 
-MAX_CLASSES = 30
 
-
-def check_labels(
-    patients: pd.Series, labels: pd.Series, settings: AnalysisSettings, *, cells: pd.DataFrame | None = None
-) -> None:
-    """Refuse labels that cannot give a study. Rows with no label are passed over.
+def check_labels(outcome: Outcome, patients: pd.Series, cells: pd.DataFrame, settings: AnalysisSettings) -> None:
+    """Refuse labels that cannot give a study, before any feature is measured. Rows with no label are passed over.
 
     Args:
-        cells: The table's other columns, in which `lesion` or `segment` may tell a patient's lesions apart.
+        cells: The cohort's columns: the outcome's, and any `lesion` or `segment` that tells lesions apart.
     """
-    patients, labels = as_text(patients), as_category(labels)
-    labelled = (labels != "").to_numpy()
-    cells = pd.DataFrame(index=labels.index) if cells is None else cells
-    label_units(patients[labelled], labels[labelled], cells[labelled], settings)
-    check_classes(patients[labelled], labels[labelled], settings)
-
-
-def check_classes(patients: pd.Series, labels: pd.Series, settings: AnalysisSettings) -> None:
-    counts = patients.groupby(labels.to_numpy()).nunique()
-    column = "The label" if labels.name is None else f"Column '{labels.name}'"
-    if len(counts) == 1:
-        raise InputError(f"{column} has only one class, '{counts.index[0]}'. A study needs two or more.")
-    if len(counts) > MAX_CLASSES:
-        raise InputError(
-            f"{column} has {len(counts):,} different values ({listing(counts.index)}). A study takes up to "
-            f"{MAX_CLASSES} classes: choose another column, or group a measurement into classes."
-        )
-    folded = counts.index.str.casefold()
-    if folded.has_duplicates:
-        alike = counts.index[folded.duplicated(keep=False)]
-        raise InputError(f"{column} has classes that differ only in letter case: {listing(alike)}. Spell each one way.")
-    fewest = settings.validation.min_patients
-    while fewest - settings.validation.held_out_of(fewest) < MIN_TRAINING_PATIENTS:
-        fewest += 1
-    if small := [f"'{name}' has {count}" for name, count in counts.items() if count < fewest]:
-        raise InputError(
-            f"Too few patients: each class needs at least {fewest}, but {listing(small)}. Add patients, merge "
-            "classes, or empty the label of those rows to leave them out."
-        )
-
-
-def spelt_as(labels: pd.Series, classes: tuple[str, ...]) -> pd.Series:
-    """A test cohort's labels, in the letter case of a model's classes. Any other label is refused."""
-    spelt = labels.str.casefold().map({name.casefold(): name for name in classes})
-    if unknown := sorted(set(labels[spelt.isna()])):
-        raise InputError(
-            f"The model's classes are {listing(classes)}, but this cohort also has {listing(unknown)}. Rename those "
-            "labels, or empty them to leave their rows out."
-        )
-    return spelt
+    labels = outcome.read(cells)
+    labelled = labels.notna().to_numpy()
+    patients = as_text(patients)[labelled]
+    label_units(patients, labels[labelled], cells[labelled], settings)
+    outcome.check(patients, labels[labelled], settings)
 
 
 def label_units(patients: pd.Series, labels: pd.Series, cells: pd.DataFrame, settings: AnalysisSettings) -> pd.Series:
-    """For each labelled row, the name of what gets one prediction: its patient, or `patient/lesion`."""
+    """Name, for each labelled row, what gets one prediction: its patient, or `patient/lesion`."""
     if labels.empty:
         raise InputError(f"No row has a label in column '{labels.name}'. Fill it in, or choose another column.")
     if (patients == "").any():
@@ -87,11 +49,11 @@ def label_units(patients: pd.Series, labels: pd.Series, cells: pd.DataFrame, set
 def _conflicts(units: pd.Series, labels: pd.Series) -> list[str]:
     pairs = pd.DataFrame({"unit": units.to_numpy(), "label": labels.to_numpy()}).drop_duplicates()
     pairs = pairs[pairs["unit"].duplicated(keep=False)]
-    return [f"{unit} ({' and '.join(sorted(found))})" for unit, found in pairs.groupby("unit")["label"]]
+    return [f"{unit} ({' and '.join(sorted(map(str, found)))})" for unit, found in pairs.groupby("unit")["label"]]
 
 
 def lesion_names(patients: pd.Series, cells: pd.DataFrame, *, by_row: bool) -> pd.Series:
-    """`patient/lesion/segment`, as far as the table has those columns.
+    """Name each row `patient/lesion/segment`, as far as the table has those columns.
 
     With `by_row` and no `lesion` column, rows are one lesion only if they are slices of one segment in one file.
     """

@@ -1,1 +1,14 @@
-"""The estimators."""
+"""The estimators, by their `method` in a protocol. Each is one file, and is listed here."""
+
+from EntropyRadiomicsLib.learning.estimators import bayes, forest, knn, logistic, network, svm, tree
+
+ESTIMATORS = {
+    "logistic": logistic.LOGISTIC,
+    "knn": knn.KNN,
+    "svm": svm.SVM,
+    "forest": forest.FOREST,
+    "extra-trees": forest.EXTRA_TREES,
+    "tree": tree.TREE,
+    "bayes": bayes.BAYES,
+    "network": network.NETWORK,
+}

@@ -1,15 +1,15 @@
-"""Forests of scikit-learn's trees that draw rows by patient weight."""
-
-from __future__ import annotations
+"""Random forests and extra trees, of scikit-learn's trees, that draw rows by patient weight."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeRegressor
 
-from EntropyRadiomicsLib.learning.data.matrix import Rows
-from EntropyRadiomicsLib.learning.estimators.predictors import Trees, single_precision
+from EntropyRadiomicsLib.learning.data.rows import Rows
+from EntropyRadiomicsLib.learning.estimators.base import Estimator, FitInput
+from EntropyRadiomicsLib.learning.estimators.tree import FittedTrees, as_arrays, single_precision
 from EntropyRadiomicsLib.stats.arrays import Floats
 
 DRAWS_PER_PATIENT = 5
@@ -26,14 +26,15 @@ def grow(
     depth: int | None = None,
     leaf: int = 1,
 ) -> Iterator[Any]:
-    """The `tree_` of each tree.
+    """Fit one regression tree to the response again and again, and yield it after each fit.
 
-    The squared error of class indicators is the Gini impurity, and a regression tree starts in a fraction of the time
-    of a classification tree, which is most of the cost in a small cohort.
+    The squared error of class indicators is the Gini impurity. In a small cohort a tree's cost is mostly that of
+    starting it, which is least for a regression tree that does not check the same values each time.
     """
+    from sklearn.tree import DecisionTreeRegressor
+
     values = np.asfortranarray(single_precision(rows.values))
-    targets = rows.indicators
-    targets = np.ascontiguousarray(targets[:, 1:] if targets.shape[1] == 2 else targets)
+    response = np.ascontiguousarray(rows.response[:, 1:] if rows.mirrored else rows.response)
     draws = min(len(values), DRAWS_PER_PATIENT * len(np.unique(rows.patients)))
     random = np.random.RandomState(seed)
     tree = DecisionTreeRegressor(
@@ -46,24 +47,21 @@ def grow(
     shares = rows.weights / rows.weights.sum()
     for _ in range(trees):
         weights = rows.weights if extra and draws == len(values) else random.multinomial(draws, shares).astype(float)
-        yield tree.fit(values, targets, sample_weight=weights, check_input=False).tree_
+        yield tree.fit(values, response, sample_weight=weights, check_input=False)
 
 
-def gini_importance(rows: Rows, *, trees: int, seed: int) -> Floats:
-    """Each column's mean share of the impurity that a random forest removes."""
-    total = np.sum([tree.compute_feature_importances() for tree in grow(rows, trees=trees, seed=seed)], axis=0)
+def forest_importance(rows: Rows, *, trees: int, seed: int) -> Floats:
+    """Give each column's mean share of the impurity that a random forest removes."""
+    total = np.sum([tree.feature_importances_ for tree in grow(rows, trees=trees, seed=seed)], axis=0)
     return total / (total.sum() or 1)
 
 
-def as_arrays(trees: list[Any]) -> Trees:
-    """Regression trees of class indicators, or classification trees, as one predictor."""
-    roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
-    shares = np.concatenate([tree.value.reshape(tree.node_count, -1) for tree in trees])
-    children = [np.stack([tree.children_left, tree.children_right], axis=1) for tree in trees]
-    return Trees(
-        roots=roots,
-        feature=np.concatenate([tree.feature for tree in trees]),
-        threshold=np.concatenate([tree.threshold for tree in trees]),
-        children=np.concatenate([pairs + root for pairs, root in zip(children, roots, strict=True)]),
-        shares=np.clip(np.hstack([1 - shares, shares]) if shares.shape[1] == 1 else shares, 0, 1),
-    )
+def fit(given: FitInput, **parameters: Any) -> FittedTrees:
+    """Grow a forest whose outputs are the classes' probabilities."""
+    forest = as_arrays([tree.tree_ for tree in grow(given.rows, seed=given.seed, **parameters)])
+    shares = np.hstack([1 - forest.outputs, forest.outputs]) if given.rows.mirrored else forest.outputs
+    return replace(forest, outputs=np.clip(shares, 0, 1))
+
+
+FOREST = Estimator("random forest", fit)
+EXTRA_TREES = Estimator("extra trees", partial(fit, extra=True))

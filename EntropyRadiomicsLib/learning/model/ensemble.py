@@ -1,59 +1,60 @@
-"""A fitted model as plain arrays: from prepared values to probabilities and a class."""
-
-from __future__ import annotations
+"""The fitted parts of a model: from measured values to prepared ones, and from those to predictions."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from EntropyRadiomicsLib.learning.estimators.predictors import Predictor, Trees, probabilities
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers, softmax
+from EntropyRadiomicsLib.learning.estimators.base import Fitted
+from EntropyRadiomicsLib.learning.outcomes import Decision
+from EntropyRadiomicsLib.learning.steps.base import Transform
+from EntropyRadiomicsLib.learning.steps.combat import ComBat
+from EntropyRadiomicsLib.learning.stored import stored
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers, Strings
 
-FLOOR = 0.002
-"""Added to probabilities before their logarithm, since a forest or a vote of neighbours may give exactly zero."""
+ROWS_AT_ONCE = 512
 
 
+@stored("preparation", "steps")
+@dataclass(frozen=True)
+class Preparation:
+    """The steps that turn measured values into what estimators take. All configurations share them."""
+
+    steps: tuple[Transform, ...]
+
+    def apply(self, values: Floats, sites: Strings) -> Floats:
+        missing = np.isnan(values)
+        for step in self.steps:
+            values = step.transform(values, sites, missing)
+        return values
+
+    def of(self, columns: Integers) -> Self:
+        return type(self)(tuple(step.of(columns) for step in self.steps))
+
+    @property
+    def harmonised_sites(self) -> tuple[str, ...]:
+        return next((step.sites for step in self.steps if isinstance(step, ComBat)), ())
+
+
+@stored("member", "columns", "estimator")
 @dataclass(frozen=True)
 class Member:
-    """A classifier, and the columns that it takes."""
+    """A fitted estimator, and the columns that it takes."""
 
     columns: Integers
-    predictor: Predictor
+    fitted: Fitted
 
     def __post_init__(self) -> None:
-        if isinstance(self.predictor, Trees) and self.predictor.feature.max() >= len(self.columns):
-            raise ValueError("a tree splits on a column that it is not given")
+        if not self.fitted.fits_width(len(self.columns)):
+            raise ValueError("an estimator uses a column that it is not given")
 
-    def probabilities(self, prepared: Floats) -> Floats:
-        return probabilities(self.predictor, prepared, self.columns)
-
-
-@dataclass(frozen=True)
-class Decision:
-    """From the members' mean probabilities to calibrated ones, and on to a class.
-
-    Attributes:
-        fitted_shares: The class shares that the members saw, which SMOTE makes equal, and `shares` the true ones.
-        sharpness: The power of the evidence, a probability over its class's share. None leaves probabilities alone.
-        cutoffs: The class whose probability is furthest above its cut-off is predicted.
-    """
-
-    fitted_shares: Floats
-    shares: Floats
-    sharpness: float | None
-    cutoffs: Floats
-
-    def calibrated(self, raw: Floats) -> Floats:
-        return raw if self.sharpness is None else self.sharpened(raw, self.sharpness)
-
-    def sharpened(self, raw: Floats, sharpness: float | Floats) -> Floats:
-        return softmax(np.log(self.shares) + sharpness * np.log(raw / self.fitted_shares + FLOOR))
-
-    def margins(self, calibrated: Floats) -> Floats:
-        """Largest for the predicted class."""
-        return calibrated - self.cutoffs
+    def predict(self, prepared: Floats) -> Floats:
+        """Give rows × raw outputs, a few rows at a time so that memory stays small."""
+        blocks = np.split(prepared, range(ROWS_AT_ONCE, len(prepared), ROWS_AT_ONCE))
+        return np.concatenate([self.fitted.predict(block.take(self.columns, axis=1)) for block in blocks])
 
 
+@stored("ensemble", "members", "weights", "decision")
 @dataclass(frozen=True)
 class Ensemble:
     members: tuple[Member, ...]
@@ -61,8 +62,8 @@ class Ensemble:
     decision: Decision
 
     def raw(self, prepared: Floats) -> Floats:
-        """The members' weighted mean. Rows of one patient are averaged at this stage, before calibration."""
-        return np.tensordot(self.weights, [member.probabilities(prepared) for member in self.members], axes=1)
+        """Give the members' weighted mean. Rows of one patient are averaged at this stage, before calibration."""
+        return np.tensordot(self.weights, [member.predict(prepared) for member in self.members], axes=1)
 
-    def probabilities(self, prepared: Floats) -> Floats:
-        return self.decision.calibrated(self.raw(prepared))
+    def calibrated(self, prepared: Floats) -> Floats:
+        return self.decision.predict(self.raw(prepared)).values

@@ -1,14 +1,16 @@
-"""The model file: a zip archive of `model.json` and the raw bytes of its arrays. Reading one runs no code."""
+"""The model file: a zip archive of `model.json` and the raw bytes of its arrays. Reading one runs no code.
+
+Each part of a model is a record with a `kind`, and with the keys that its class declares by `stored`.
+"""
 
 from __future__ import annotations
 
 import json
 import zipfile
 import zlib
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
-from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -17,19 +19,21 @@ from pydantic import BaseModel, TypeAdapter
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.version import VERSION
+from EntropyRadiomicsLib.learning.model.migration import MIGRATIONS
+from EntropyRadiomicsLib.learning.stored import LAYOUTS
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
 MAX_BYTES = 1 << 30
 MAX_MANIFEST_BYTES = 1 << 25
 Model = TypeVar("Model")
 _BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
-_BAD_CONTENTS = (LookupError, TypeError, ValueError, OverflowError, MemoryError)
+_BAD_CONTENTS = (LookupError, AttributeError, TypeError, ValueError, OverflowError, MemoryError)
 
 
 def write_model(model: object, path: Path) -> None:
-    """Write a dataclass. The same model gives the same bytes."""
+    """Write a model in the current format. The same model gives the same bytes."""
     arrays: dict[str, bytes] = {}
     manifest = {"format": FORMAT, "written_by": VERSION, "model": _plain(model, arrays)}
     entries = {MANIFEST: json.dumps(manifest, indent=1, allow_nan=False).encode(), **arrays}
@@ -40,8 +44,8 @@ def write_model(model: object, path: Path) -> None:
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
-def read_model(kind: type[Model], path: Path) -> Model:
-    """Rebuild a dataclass. Its annotations, never the file, decide which types are made."""
+def read_model(cls: type[Model], path: Path) -> Model:
+    """Read a model of any format so far. Only `stored` classes are made, each where the annotations allow it."""
     if not path.is_file():
         raise InputError(f"There is no model file at {path}. Give the model.ermodel of a study folder.")
     try:
@@ -51,12 +55,15 @@ def read_model(kind: type[Model], path: Path) -> Model:
                 raise InputError(f"{path} is too large to be a model: it unpacks to {sizes >> 20:,} MB.")
             reader = _Reader(archive)
             manifest = json.loads(reader.take(MANIFEST))
-            if manifest["format"] != FORMAT:
+            version, model = manifest["format"], manifest["model"]
+            while version in MIGRATIONS:
+                version, model = version + 1, MIGRATIONS[version](model)
+            if version != FORMAT:
                 raise InputError(
-                    f"{path} has model format {manifest['format']}, and this version reads format {FORMAT}. "
+                    f"{path} has model format {version}, and this version reads formats up to {FORMAT}. "
                     "Update entropy-radiomics."
                 )
-            return reader.build(kind, manifest["model"])
+            return reader.build(cls, model)
     except InputError:
         raise
     except _BAD_ARCHIVE + _BAD_CONTENTS as error:
@@ -75,7 +82,8 @@ def _plain(value: Any, arrays: dict[str, bytes]) -> Any:
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json")
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name), arrays) for field in fields(value)}
+        kind, attributes = LAYOUTS[type(value)]
+        return {"kind": kind} | {key: _plain(getattr(value, name), arrays) for key, name in attributes.items()}
     return [_plain(each, arrays) for each in value] if isinstance(value, tuple) else value
 
 
@@ -85,26 +93,31 @@ class _Reader:
         self._unread = {entry.filename: entry for entry in archive.infolist()}
         self._hints = cache(get_type_hints)
         self._adapters = cache(TypeAdapter)
+        self._classes = {layout.kind: cls for cls, layout in LAYOUTS.items()}
+        self._bases = {base for cls in LAYOUTS for base in cls.__mro__}
 
     def take(self, name: str) -> bytes:
-        """An entry, once only and no longer than it claims, so that the limit on the whole holds."""
+        """Read an entry, once only and no longer than it claims, so that the limit on the whole holds."""
         entry = self._unread.pop(name)
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError("unknown compression")
         with self._archive.open(entry) as content:
             return content.read(entry.file_size + 1)
 
-    def build(self, kind: Any, plain: Any) -> Any:
-        options = get_args(kind)
-        if kind in (Floats, Integers):
-            array = np.frombuffer(self.take(plain["array"]), "<f8" if kind == Floats else "<i8")
+    def build(self, wanted: Any, plain: Any) -> Any:
+        """Make a value of the wanted type from its JSON."""
+        if wanted in (Floats, Integers):
+            array = np.frombuffer(self.take(plain["array"]), "<f8" if wanted == Floats else "<i8")
             if not np.isfinite(array).all():
                 raise ValueError("an array holds a value that is not finite")
             return array.reshape(plain["shape"])
-        if isinstance(kind, type) and is_dataclass(kind):
-            return kind(**{name: self.build(self._hints(kind)[name], value) for name, value in dict(plain).items()})
-        if get_origin(kind) is UnionType and all(map(is_dataclass, options)):
-            return self.build({option.kind: option for option in options}[plain["kind"]], plain)
-        if get_origin(kind) is tuple:
-            return tuple(self.build(options[0], each) for each in plain)
-        return self._adapters(kind).validate_python(plain)
+        base = get_origin(wanted) or wanted
+        if base is tuple:
+            return tuple(self.build(get_args(wanted)[0], each) for each in plain)
+        if base not in self._bases:
+            return self._adapters(wanted).validate_python(plain)
+        cls = self._classes[plain.pop("kind")]
+        if not issubclass(cls, base):
+            raise ValueError(f"a record of the kind '{LAYOUTS[cls].kind}' is out of place")
+        values = {LAYOUTS[cls].attributes[key]: value for key, value in plain.items()}
+        return cls(**{name: self.build(self._hints(cls)[name], value) for name, value in values.items()})

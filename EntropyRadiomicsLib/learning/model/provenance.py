@@ -9,11 +9,13 @@ import pandas as pd
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.values import as_text
+from EntropyRadiomicsLib.learning.stored import stored
 
 
+@stored("provenance", "patient", "stamp", "segments", "chosen")
 @dataclass(frozen=True)
 class Provenance:
-    """The defaults say that nothing is known.
+    """Where a model's training rows came from. The defaults say that nothing is known.
 
     Attributes:
         patient: The column that held the IDs.
@@ -28,7 +30,7 @@ class Provenance:
     chosen: bool = False
 
     def rows_to_score(self, table: pd.DataFrame) -> tuple[pd.Series, list[str]]:
-        """Of a patient's several segments, those that the study chose; and warnings about any that it never saw."""
+        """Keep, of a patient's several segments, those that the study chose, and warn of any that it never saw."""
         names, patients = _segments(table), table["patient"]
         known = names.isin(self.segments)
         strange = ~known & (names.groupby(patients).transform("nunique") > 1) & bool(self.segments)

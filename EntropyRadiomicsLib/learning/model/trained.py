@@ -1,40 +1,42 @@
-"""A trained model: from a feature table to probabilities, with reasons and warnings. It needs no scikit-learn."""
+"""A trained model: from a feature table to predictions, with reasons and warnings. It needs no scikit-learn."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.tables.columns import find_column, match_column, named
+from EntropyRadiomicsLib.io.tables.columns import match_column, named
 from EntropyRadiomicsLib.io.tables.values import as_category, as_text
+from EntropyRadiomicsLib.learning.data.dataset import units_of
 from EntropyRadiomicsLib.learning.data.encoding import Input, encode
-from EntropyRadiomicsLib.learning.data.matrix import units_of
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES
-from EntropyRadiomicsLib.learning.data.units import label_units, lesion_names, spelt_as
-from EntropyRadiomicsLib.learning.explain.shapley import shapley_values
-from EntropyRadiomicsLib.learning.model.domain import Domain, sequence_of
-from EntropyRadiomicsLib.learning.model.ensemble import Ensemble
+from EntropyRadiomicsLib.learning.data.units import label_units, lesion_names
+from EntropyRadiomicsLib.learning.model.domain import Domain, recognised, sequence_of
+from EntropyRadiomicsLib.learning.model.ensemble import Ensemble, Preparation
 from EntropyRadiomicsLib.learning.model.file import read_model, write_model
-from EntropyRadiomicsLib.learning.model.fingerprints import recognised
 from EntropyRadiomicsLib.learning.model.provenance import Provenance
-from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance, performance
-from EntropyRadiomicsLib.learning.steps.preparation import Preparation
+from EntropyRadiomicsLib.learning.outcomes.base import Outcome, PerformanceT, Prediction
+from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.model import Protocol
 from EntropyRadiomicsLib.protocol.names import parse
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers, group_means
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers, Strings, group_means
+from EntropyRadiomicsLib.stats.shapley import shapley_values
 
 SHOWN_CONTRIBUTIONS = 3
 
 
+@stored(
+    "model", "protocol", "outcome", "sequences", "summary", "inputs", "preparation", "ensemble", "domain",
+    "fingerprints", "named_predictors", "site_column", "per_lesion", "measures_images", "provenance",
+)  # fmt: skip
 @dataclass(frozen=True)
-class TrainedModel:
+class TrainedModel(Generic[PerformanceT]):
     """A study's final model.
 
     Attributes:
@@ -48,9 +50,8 @@ class TrainedModel:
     """
 
     protocol: Protocol
-    classes: tuple[str, ...]
+    outcome: Outcome[PerformanceT]
     sequences: tuple[str, ...]
-    label_column: str
     summary: dict[str, Any]
     inputs: tuple[Input, ...]
     preparation: Preparation
@@ -67,14 +68,10 @@ class TrainedModel:
         """Predict once, so that a model whose parts do not fit together is never built."""
         limits = np.stack([self.domain.least, self.domain.greatest]).reshape(2, len(self.inputs))
         with np.errstate(all="ignore"):
-            found = self.ensemble.probabilities(self.preparation.apply(limits, np.array(["", ""])))
-            margins = self.ensemble.decision.margins(found)
-        if (
-            found.shape != (2, len(self.classes))
-            or not np.allclose(found.sum(axis=1), 1)
-            or margins.shape != found.shape
-        ):
-            raise ValueError("the model gives no probabilities")
+            prediction = self._decide(self.ensemble.raw(self.preparation.apply(limits, np.array(["", ""]))))
+        if not np.isfinite(np.hstack(prediction)).all():
+            raise ValueError("the model gives no prediction")
+        self.outcome.prediction_columns(prediction)
         if sorted(self.named_predictors) != sorted({each.column for each in self.inputs} & set(self.named_predictors)):
             raise ValueError("the model names a predictor that it does not take")
 
@@ -84,6 +81,15 @@ class TrainedModel:
 
     def save(self, path: str | Path) -> None:
         write_model(self, Path(path))
+
+    @property
+    def label_column(self) -> str:
+        return self.outcome.column
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The names of the strata, which in a classification are its classes."""
+        return self.outcome.stratum_names
 
     @property
     def covariates(self) -> tuple[str, ...]:
@@ -111,57 +117,59 @@ class TrainedModel:
         return reasons
 
     def predict_table(self, table: pd.DataFrame, *, patient: str = "patient") -> pd.DataFrame:
-        """One line a row: `patient`, its identity, `predicted`, `p_<class>`, `contributions` and `warnings`.
+        """Predict each row: `patient`, its identity, the outcome's columns, `contributions` and `warnings`.
 
-        Where several rows share one label, as a patient's slices do, `overall_predicted` and `overall_p_<class>`
-        pool them as the validation did.
+        Where several rows share one label, as a patient's slices do, columns that start with `overall_` pool them as
+        the validation did.
         """
         table, patients = self._accepted(table, patient)
         values, sites = encode(table, self.inputs), self._sites(table)
         prepared = self.preparation.apply(values, sites)
         raw = self.ensemble.raw(prepared)
-        probabilities, predicted = self._decide(raw)
+        prediction = self._decide(raw)
         identity = {column: table[column] for column in named(table, ROW_NAMES)}
-        lines = {"patient": patients, **identity, **self._columns("", probabilities, predicted)}
+        lines = {"patient": patients, **identity, **self.outcome.prediction_columns(prediction)}
         unit = np.unique(self._units(table, patients).to_numpy(str), return_inverse=True)[1]
         if unit.max() + 1 < len(unit):
-            lines |= self._columns("overall_", *self._decide(group_means(raw, unit)[unit]))
-        lines["contributions"] = self._contributions(prepared, predicted)
+            pooled = self.outcome.prediction_columns(self._decide(group_means(raw, unit)[unit]))
+            lines |= {f"overall_{name}": column for name, column in pooled.items()}
+        lines["contributions"] = self._contributions(prepared, self.outcome.explained_outputs(prediction))
         notes = self.domain.departures(table, values, self.inputs)
         for sentences, site, seen in zip(notes, sites, recognised(values, self.inputs, self.fingerprints), strict=True):
             if seen:
                 sentences.append("This case was in the training data, so its prediction is no test of the model.")
-            if self.site_column and site not in self.preparation.harmonisation.sites:
+            if self.site_column and site not in self.preparation.harmonised_sites:
                 which = f"ComBat has not seen the site '{site}'" if site else f"no '{self.site_column}' is given"
                 sentences.append(f"Not harmonised: {which}.")
         return pd.DataFrame(lines | {"warnings": [" ".join(sentences) for sentences in notes]}, index=table.index)
 
-    def validate(self, table: pd.DataFrame, label: str, *, patient: str = "patient") -> ClassPerformance:
-        """The performance on the labelled rows, leaving out every patient who has a row that trained the model."""
-        label = find_column(table.columns, label)
-        table = table[(as_category(table[label], self.classes) != "").to_numpy()]
+    def validate(self, table: pd.DataFrame, label: str, *, patient: str = "patient") -> PerformanceT:
+        """Measure the performance on the labelled rows, leaving out each patient with a row that trained the model."""
+        outcome = replace(self.outcome, column=label).found_in(table.columns)
+        labels = outcome.read(table)
+        table, labels = table[labels.notna().to_numpy()], labels.dropna()
         if table.empty:
-            raise InputError(f"No row has a label in column '{label}'. Fill it in, or predict without labels.")
+            raise InputError(f"No row has a label in column '{outcome.column}'. Fill it in, or predict without labels.")
         table, patients = self._accepted(table, patient)
         seen = patients[recognised(encode(table, self.inputs), self.inputs, self.fingerprints)]
         unseen = ~patients.isin(seen).to_numpy()
         if not unseen.any():
             raise InputError("All of these patients trained the model, so they cannot validate it. Use other patients.")
-        table, patients, labels = table[unseen], patients[unseen], as_category(table[label][unseen], self.classes)
+        table, patients, labels = table[unseen], patients[unseen], labels[unseen]
         units = label_units(patients, labels, table, self.protocol.analysis)
         without = f", leaving out {seen.nunique():,} patients who trained the model" if len(seen) else ""
         return self.test(f"external validation{without}", table, patients, labels, units)
 
     def test(
         self, design: str, table: pd.DataFrame, patients: pd.Series, labels: pd.Series, units: pd.Series
-    ) -> ClassPerformance:
+    ) -> PerformanceT:
         """As `validate`, for rows whose roles are known, and with a missing sequence imputed as in training."""
-        tested, unit = units_of(patients, spelt_as(labels, self.classes), units, self.classes)
+        tested, unit = units_of(self.outcome, patients, labels, units)
         raw = self.ensemble.raw(self.preparation.apply(encode(table, self.inputs), self._sites(table)))
-        return performance(design, tested, *self._decide(group_means(raw, unit)), refitted=False)
+        return self.outcome.evaluate(design, tested, self._decide(group_means(raw, unit)), refitted=False)
 
     def _with_columns(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The table, with its covariates spelt as the model's."""
+        """Spell the table's covariates as the model does, and refuse it if it lacks a column."""
         table = table.rename(columns={match_column(table.columns, name) or name: name for name in self.covariates})
         absent = [each.column for each in self.inputs if each.column not in table.columns]
         given = {sequence_of(str(column)) for column in table.columns}
@@ -181,7 +189,7 @@ class TrainedModel:
         return table
 
     def _accepted(self, table: pd.DataFrame, patient: str) -> tuple[pd.DataFrame, pd.Series]:
-        """The table and its patients; without their column, each row is a patient."""
+        """Check the table, and return it with its patients. Without their column, each row is a patient."""
         if table.empty:
             raise InputError("The table has no rows to predict.")
         column = match_column(table.columns, patient)
@@ -194,35 +202,28 @@ class TrainedModel:
         return self._with_columns(table), patients
 
     def _units(self, table: pd.DataFrame, patients: pd.Series) -> pd.Series:
-        """Rows that name no patient are not pooled."""
+        """Name what each row is pooled into. Rows that name no patient are not pooled."""
         patients = patients.mask(patients == "", [f"/{row}" for row in range(len(patients))])
         by_row = self.protocol.analysis.labels_per == "lesion"
         return lesion_names(patients, table, by_row=by_row) if self.per_lesion else patients
 
-    def _sites(self, table: pd.DataFrame) -> NDArray[np.str_]:
+    def _sites(self, table: pd.DataFrame) -> Strings:
         column = match_column(table.columns, self.site_column) if self.site_column else None
         if not column:
             return np.full(len(table), "")
-        return as_category(table[column], self.preparation.harmonisation.sites).to_numpy(str)
+        return as_category(table[column], self.preparation.harmonised_sites).to_numpy(str)
 
-    def _decide(self, raw: Floats) -> tuple[Floats, Integers]:
-        probabilities = self.ensemble.decision.calibrated(raw).round(12)
-        return probabilities, self.ensemble.decision.margins(probabilities).argmax(axis=1)
+    def _decide(self, raw: Floats) -> Prediction:
+        return self.ensemble.decision.predict(raw).rounded()
 
-    def _columns(self, prefix: str, probabilities: Floats, predicted: Integers) -> dict[str, Any]:
-        columns = {f"{prefix}p_{name}": each for name, each in zip(self.classes, probabilities.T, strict=True)}
-        return {f"{prefix}predicted": np.array(self.classes)[predicted], **columns}
-
-    def _contributions(self, prepared: Floats, predicted: Integers) -> list[str]:
-        """The predictors that move the predicted class's probability most, from that of an average training case."""
+    def _contributions(self, prepared: Floats, outputs: Integers) -> list[str]:
+        """Name the predictors that move each row's given output most, from that of an average training case."""
         average = np.zeros((1, prepared.shape[1]))
-        values = shapley_values(
-            self.ensemble.probabilities, prepared, average, self.players, self.protocol.analysis.seed
-        )
+        values = shapley_values(self.ensemble.calibrated, prepared, average, self.players, self.protocol.analysis.seed)
         return [
             "; ".join(
                 f"{self.named_predictors[place]} {row[place]:+.2g}"
                 for place in np.argsort(-np.abs(row))[:SHOWN_CONTRIBUTIONS]
             )
-            for row in values[np.arange(len(values)), : len(self.named_predictors), predicted]
+            for row in values[np.arange(len(values)), : len(self.named_predictors), outputs]
         ]

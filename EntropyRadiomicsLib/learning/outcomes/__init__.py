@@ -1,1 +1,6 @@
-"""What a study predicts, and how predictions of it are judged."""
+"""What a study predicts, and how predictions of it are judged. Each kind of outcome is listed here."""
+
+from EntropyRadiomicsLib.learning.outcomes.base import Decision, Outcome, Performance, Prediction, Target, Units
+from EntropyRadiomicsLib.learning.outcomes.classification.outcome import Classification
+
+__all__ = ["Classification", "Decision", "Outcome", "Performance", "Prediction", "Target", "Units"]

@@ -3,52 +3,61 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.learning.data.matrix import Rows
-from EntropyRadiomicsLib.stats.arrays import Floats, moments
+from EntropyRadiomicsLib.learning.data.dataset import Dataset
+from EntropyRadiomicsLib.learning.steps.base import Fold, Transform
+from EntropyRadiomicsLib.learning.stored import stored
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Strings, moments
 
 MIN_SITE_PATIENTS = 3
 
 
+@stored("combat", "sites", "gain", "offset")
 @dataclass(frozen=True)
-class Harmonisation:
-    """Each site's values become `gain × value + offset`. Rows of any other site stay as they are."""
+class ComBat(Transform):
+    """Each site's values become `gain × value + offset`. Imputed values and other sites' rows stay as they are."""
 
     sites: tuple[str, ...]
     gain: Floats
     offset: Floats
 
-    def apply(self, values: Floats, sites: NDArray[np.str_]) -> Floats:
-        values = values.copy()
+    @classmethod
+    def fit(cls, fold: Fold) -> Self | None:
+        """Fit parametric empirical-Bayes ComBat to the features, without the labels, which a new case does not have."""
+        if not fold.settings.combat:
+            return None
+        sites = {str(site): fold.rows.take(fold.sites == site) for site in np.unique(fold.sites) if site}
+        sites = {site: rows for site, rows in sites.items() if len(np.unique(rows.patients)) >= MIN_SITE_PATIENTS}
+        if len(sites) < 2:
+            return None
+        patients = np.array([len(np.unique(rows.patients)) for rows in sites.values()])
+        means, variances = np.stack([moments(rows.values, rows.weights) for rows in sites.values()], 1)
+        gain, offset = np.ones(means.shape), np.zeros(means.shape)
+        columns = ~fold.covariates & (variances > 1e-20 * means**2).all(axis=0)
+        means, variances = means[:, columns], variances[:, columns]
+        centre, spread = patients @ means / patients.sum(), np.sqrt(patients @ variances / patients.sum())
+        for site, count in enumerate(patients):
+            shift, scale = _shrunk((means[site] - centre) / spread, variances[site] / spread**2, count)
+            gain[site, columns] = 1 / np.sqrt(scale)
+            offset[site, columns] = centre - (centre + shift * spread) / np.sqrt(scale)
+        return cls(tuple(sites), gain, offset)
+
+    def transform(self, values: Floats, sites: Strings, missing: Flags) -> Floats:
+        harmonised = values.copy()
         for site, gain, offset in zip(self.sites, self.gain, self.offset, strict=True):
-            values[sites == site] = gain * values[sites == site] + offset
-        return values
+            harmonised[sites == site] = gain * values[sites == site] + offset
+        return np.where(missing, values, harmonised)
 
-
-def fit_combat(rows: Rows, sites: NDArray[np.str_], columns: NDArray[np.bool_]) -> Harmonisation:
-    """Parametric empirical-Bayes ComBat of these columns. It never sees the labels, which a new case does not have."""
-    counts = {str(site): len(np.unique(rows.patients[sites == site])) for site in np.unique(sites) if site}
-    names = tuple(site for site, count in counts.items() if count >= MIN_SITE_PATIENTS)
-    gain, offset = np.ones((len(names), len(columns))), np.zeros((len(names), len(columns)))
-    if len(names) < 2:
-        return Harmonisation((), gain[:0], offset[:0])
-    patients = np.array([counts[site] for site in names])
-    means, variances = np.stack([moments(rows.values[sites == site], rows.weights[sites == site]) for site in names], 1)
-    columns = columns & (variances > 1e-20 * means**2).all(axis=0)
-    means, variances = means[:, columns], variances[:, columns]
-    centre, spread = patients @ means / patients.sum(), np.sqrt(patients @ variances / patients.sum())
-    for site, count in enumerate(patients):
-        shift, scale = _shrunk((means[site] - centre) / spread, variances[site] / spread**2, count)
-        gain[site, columns] = 1 / np.sqrt(scale)
-        offset[site, columns] = centre - (centre + shift * spread) / np.sqrt(scale)
-    return Harmonisation(names, gain, offset)
+    def sentence(self, dataset: Dataset, settings: AnalysisSettings) -> str:
+        return f"Features were harmonised between {len(self.sites)} sites by parametric ComBat, without the labels."
 
 
 def _shrunk(mean: Floats, variance: Floats, count: int) -> tuple[Floats, Floats]:
-    """A site's standardised means and variances, drawn towards those of its other features."""
+    """Draw a site's standardised means and variances towards those of its other features."""
     unbiased = variance * count / (count - 1)
     if len(mean) < 2 or not unbiased.var() > 0:
         return mean, unbiased

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from EntropyRadiomicsLib.learning.data.matrix import Rows
+from EntropyRadiomicsLib.learning.data.rows import Rows
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 
 FOLDS = 4
@@ -19,7 +19,7 @@ RIDGE = 0.1
 
 
 class _Sums(NamedTuple):
-    """Weighted products of columns with columns and with class indicators; the first axis runs over the folds."""
+    """Weighted products of columns with columns and with the response; the first axis runs over the folds."""
 
     train_xx: Floats
     train_xy: Floats
@@ -54,18 +54,18 @@ def floating_subsets(rows: Rows, smallest: int) -> dict[int, Integers]:
 
 
 def fold_numbers(rows: Rows) -> Integers:
-    """Each row's fold: patients are dealt out class by class."""
+    """Each row's fold: patients are dealt out stratum by stratum."""
     _, first, patient = np.unique(rows.patients, return_index=True, return_inverse=True)
-    return rows.labels[first].argsort(kind="stable").argsort()[patient] % FOLDS
+    return rows.strata[first].argsort(kind="stable").argsort()[patient] % FOLDS
 
 
 def fold_sums(rows: Rows) -> _Sums:
     shares = rows.weights / rows.weights.sum()
-    targets = rows.indicators - shares @ rows.indicators
+    response = rows.response - shares @ rows.response
     folds = fold_numbers(rows)
     weighted = [(rows.values[folds == fold].T * shares[folds == fold], folds == fold) for fold in range(FOLDS)]
     xx = np.stack([columns @ rows.values[chosen] for columns, chosen in weighted])
-    xy = np.stack([columns @ targets[chosen] for columns, chosen in weighted])
+    xy = np.stack([columns @ response[chosen] for columns, chosen in weighted])
     return _Sums(xx.sum(axis=0) - xx + RIDGE * np.eye(xx.shape[1]), xy.sum(axis=0) - xy, xx, xy)
 
 

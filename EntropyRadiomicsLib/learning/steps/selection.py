@@ -1,12 +1,14 @@
-"""Choosing features from prepared training rows, whose columns have mean zero and variance one."""
+"""Choosing features by their relation to the response. Columns have mean zero and variance one here."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import lasso_path
 
-from EntropyRadiomicsLib.learning.data.matrix import Rows
-from EntropyRadiomicsLib.learning.estimators.forest import gini_importance
+from EntropyRadiomicsLib.learning.data.rows import Rows
+from EntropyRadiomicsLib.learning.estimators.forest import forest_importance
+from EntropyRadiomicsLib.learning.steps.base import Fold
 from EntropyRadiomicsLib.learning.steps.floating import floating_subsets
 from EntropyRadiomicsLib.protocol.analysis import Selector
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
@@ -15,54 +17,64 @@ MAX_FLOATING_FEATURES = 160
 """Floating selection starts from at most this many features, those with the largest F statistic."""
 
 
-def select(rows: Rows, selector: Selector, seed: int) -> dict[int, Integers]:
-    """The columns kept at each of the selector's sizes. One ranking serves all sizes."""
-    count = rows.values.shape[1]
-    if selector.method == "none" or count <= min(selector.size):
-        return dict.fromkeys(selector.size, np.arange(count))
-    if selector.method == "floating":
-        start = _top(explained_variance(rows), max(MAX_FLOATING_FEATURES, *selector.size))
-        subsets = floating_subsets(rows.of(start), min(selector.size))
-        return {size: start[subsets[min(size, len(start))]] for size in selector.size}
-    if selector.method == "forest":
-        scores = gini_importance(rows, trees=selector.trees, seed=seed)
-    else:
-        scores = explained_variance(rows) if selector.method == "univariate" else lasso_entry(rows)
-    return {size: _top(scores, size) for size in selector.size}
+class SelectionMethod(NamedTuple):
+    """A way to select. `detail` follows the title in the methods text, filled in from the selector's settings."""
+
+    title: str
+    subsets: Callable[[Rows, Selector, int], dict[int, Integers]]
+    detail: str = ""
+
+
+def select(fold: Fold, selector: Selector) -> dict[int, Integers]:
+    """Narrow the fold's kept columns as a `Screen` does, to each of the selector's sizes. One run serves all sizes."""
+    if selector.method == "none" or len(fold.kept) <= min(selector.size):
+        return dict.fromkeys(selector.size, fold.kept)
+    subsets = SELECTORS[selector.method].subsets(fold.rows.of(fold.kept), selector, fold.settings.seed)
+    return {size: fold.kept[subset] for size, subset in subsets.items()}
 
 
 def explained_variance(rows: Rows) -> Floats:
-    """The share of each column's variance that lies between the classes. It ranks as the F statistic does."""
-    shares = rows.indicators.T * rows.weights / rows.weights.sum()
-    return (np.square(shares @ rows.values) / shares.sum(axis=1, keepdims=True)).sum(axis=0)
+    """Give the share of each column's variance that the response explains. It ranks as the F statistic does."""
+    weighted = rows.response.T * rows.weights / rows.weights.sum()
+    return (np.square(weighted @ rows.values) / (weighted * rows.response.T).sum(axis=1, keepdims=True)).sum(axis=0)
 
 
-def lasso_entry(rows: Rows) -> Floats:
-    """The penalty at which each column joins a least-squares LASSO of some class's indicator.
+def _univariate(rows: Rows, selector: Selector, seed: int) -> dict[int, Integers]:
+    return _top(explained_variance(rows), *selector.size)
 
-    Columns that join together, or never, are ordered by their explained variance.
-    """
+
+def _forest(rows: Rows, selector: Selector, seed: int) -> dict[int, Integers]:
+    return _top(forest_importance(rows, trees=selector.trees, seed=seed), *selector.size)
+
+
+def _lasso(rows: Rows, selector: Selector, seed: int) -> dict[int, Integers]:
+    """Rank by the penalty at which a column joins the LASSO of any response column; then by explained variance."""
     root = np.sqrt(rows.weights / rows.weights.mean())[:, None]
-    targets = (rows.indicators - np.average(rows.indicators, axis=0, weights=rows.weights)) * root
+    responses = (rows.response - np.average(rows.response, axis=0, weights=rows.weights)) * root
     values = np.asfortranarray(rows.values * root)
-    entry = np.zeros(values.shape[1])
-    for target in targets.T[1:] if targets.shape[1] == 2 else targets.T:
-        largest = max(np.abs(target @ values).max() / len(target), 1e-12)
-        steps = np.geomspace(1, 0.05, 30)
-        path = lasso_path(values, target, alphas=largest * steps, tol=1e-3)[1]
+    entry, steps = np.zeros(values.shape[1]), np.geomspace(1, 0.05, 30)
+    for response in responses.T[1:] if rows.mirrored else responses.T:
+        largest = max(np.abs(response @ values).max() / len(response), 1e-12)
+        path = lasso_path(values, response, alphas=largest * steps, tol=1e-3)[1]
         entry = np.maximum(entry, ((path != 0) * steps).max(axis=1))
-    return entry + 1e-6 * explained_variance(rows)
+    return _top(entry + 1e-6 * explained_variance(rows), *selector.size)
 
 
-def uncorrelated(rows: Rows, limit: float) -> Integers:
-    """Columns of which no two correlate above the limit. Of such a pair, the one less like all others stays."""
-    weighted = rows.values * np.sqrt(rows.weights / rows.weights.sum())[:, None]
-    correlations = np.abs(weighted.T @ weighted)
-    kept = np.zeros(len(correlations), bool)
-    for column in correlations.sum(axis=0).round(9).argsort(kind="stable"):
-        kept[column] = not (correlations[column, kept] > limit).any()
-    return np.flatnonzero(kept)
+def _floating(rows: Rows, selector: Selector, seed: int) -> dict[int, Integers]:
+    most = max(MAX_FLOATING_FEATURES, *selector.size)
+    start = _top(explained_variance(rows), most)[most]
+    subsets = floating_subsets(rows.of(start), min(selector.size))
+    return {size: start[subsets[min(size, len(start))]] for size in selector.size}
 
 
-def _top(scores: Floats, count: int) -> Integers:
-    return np.sort((-scores).argsort(kind="stable")[:count])
+def _top(scores: Floats, *sizes: int) -> dict[int, Integers]:
+    ranking = (-scores).argsort(kind="stable")
+    return {size: np.sort(ranking[:size]) for size in sizes}
+
+
+SELECTORS = {
+    "univariate": SelectionMethod("the F statistic", _univariate),
+    "forest": SelectionMethod("forest importance", _forest, " ({trees} trees)"),
+    "lasso": SelectionMethod("LASSO", _lasso),
+    "floating": SelectionMethod("backward floating selection", _floating, ", judged by a ridge discriminant"),
+}

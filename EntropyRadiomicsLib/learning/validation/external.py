@@ -10,13 +10,11 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.learning.data.encoding import Input
 from EntropyRadiomicsLib.learning.data.study import StudyData
-from EntropyRadiomicsLib.learning.data.units import spelt_as
-from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
-from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
+from EntropyRadiomicsLib.learning.model.domain import domain_of, fingerprints, sequence_of
 
 
 def shared_with(data: StudyData, external: StudyData) -> tuple[StudyData, list[str]]:
-    """The study cut down to the features that the external cohort has too, and what a reader should be told."""
+    """Cut the study down to the features that the external cohort has too, and say what a reader should know."""
     shared = data.features.columns.isin(external.features.columns)
     _refuse_unlike(data, external, data.features.columns[shared])
     notes = []
@@ -52,7 +50,7 @@ def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> No
         raise InputError(
             f"The external cohort lacks the covariates {listing(absent)}. Add them, or leave them out of the study."
         )
-    spelt_as(external.labels, data.classes)
+    data.outcome.target(external.labels)  # refuses labels that the study does not have
     domain = domain_of(data.features[shared].to_numpy(), data.diagnostics)
     if reason := next(filter(None, domain.other_modalities(external.diagnostics)), None):
         raise InputError(f"The external cohort does not suit the study: {reason}.")

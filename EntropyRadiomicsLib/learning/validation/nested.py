@@ -1,7 +1,5 @@
 """Nested cross-validation. Each set of training patients is fitted once, for every configuration and every use."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,20 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from EntropyRadiomicsLib.core.workers import Workers
-from EntropyRadiomicsLib.learning.data.matrix import Sample
-from EntropyRadiomicsLib.learning.validation.choice import Choice, choose
+from EntropyRadiomicsLib.learning.data.dataset import Dataset
+from EntropyRadiomicsLib.learning.outcomes import Decision, Prediction, Units
 from EntropyRadiomicsLib.learning.validation.configurations import Configuration
-from EntropyRadiomicsLib.learning.validation.folds import Patients, Split, members, outer_splits
-from EntropyRadiomicsLib.learning.validation.training import Training, class_shares, fitting
+from EntropyRadiomicsLib.learning.validation.folds import Patients, Split, among, outer_splits, stratum_shares
+from EntropyRadiomicsLib.learning.validation.training import Training, fitting
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
-from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, group_means
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers, group_means, softmax
+
+TRUST = 0.3
+"""How much the logarithm of a configuration's weight in a blend rises with each standard error of its score."""
 
 
 class Fit(NamedTuple):
     """What the models of one training set say of the other patients.
 
     Attributes:
-        raw: Configurations × `units` × classes.
+        raw: Configurations × `units` × outputs.
         selected: For each configuration, the columns that it took; none are recorded where it has no selector.
     """
 
@@ -32,17 +33,16 @@ class Fit(NamedTuple):
     selected: list[Integers]
 
 
-class Outcome(NamedTuple):
-    """The nested predictions of one search for the validated units, and what each outer fold chose."""
+class Choice(NamedTuple):
+    """What the inner folds decide: each configuration's weight, and what becomes of their mean output."""
 
-    probabilities: Floats
-    predicted: Integers
-    choices: list[Choice]
+    weights: Floats
+    decision: Decision
 
 
 @dataclass(frozen=True)
 class CrossValidation:
-    sample: Sample
+    dataset: Dataset
     patients: Patients
     settings: AnalysisSettings
     shares: Floats
@@ -51,87 +51,96 @@ class CrossValidation:
     fits: dict[Patients, Fit]
 
     @property
-    def validated(self) -> Flags:
+    def units(self) -> Units:
         """The units that were not held out."""
-        return members(self.sample.units.patients, self.patients)
+        return self.dataset.units.of(among(self.dataset.units.patients, self.patients))
 
     @property
     def repeats(self) -> int:
         return sum(len(split.test) for split in self.splits) // len(self.patients)
 
-    def outcome(self, search: Sequence[Configuration]) -> Outcome:
-        """Choose among these configurations inside each outer fold, and predict that fold."""
-        units = self.sample.units
-        probabilities, margins = np.zeros((2, len(units.labels), len(units.classes)))
+    def predict(self, search: Sequence[Configuration]) -> tuple[Prediction, list[Choice]]:
+        """Choose among these configurations inside each outer fold, and predict `units`. Return the choices too."""
         places = [self.places[configuration] for configuration in search]
-        choices = []
+        choices, tested, predictions = [], [], []
         for split in self.splits:
-            inner, raw = self._unseen(places, [(split.train - fold, fold) for fold in split.inner])
-            choices.append(choose(raw, units.labels[inner], self.shares, self.settings))
-            weights, decision = choices[-1]
-            tested, raw = self._unseen(places, [(split.train, split.test)])
-            calibrated = decision.calibrated(np.tensordot(weights, raw, axes=1))
-            probabilities[tested] += calibrated
-            margins[tested] += decision.margins(calibrated)
-        # Rounded, so that predictions which are equal but for round-off tie in the AUC.
-        probabilities = (probabilities[self.validated] / self.repeats).round(12)
-        return Outcome(probabilities, margins[self.validated].round(12).argmax(axis=1), choices)
+            choice = self._choose(*self._unseen(places, [(split.train - fold, fold) for fold in split.inner]))
+            units, raw = self._unseen(places, [(split.train, split.test)])
+            choices.append(choice)
+            tested.append(units)
+            predictions.append(choice.decision.predict(np.tensordot(choice.weights, raw, axes=1)))
+        means = [group_means(np.concatenate(part), np.concatenate(tested)) for part in zip(*predictions, strict=True)]
+        return Prediction(*means).rounded(), choices
 
     def out_of_fold(self, search: Sequence[Configuration], splits: Sequence[Split]) -> tuple[Integers, Floats]:
-        """The units that these outer folds test, and each configuration's probabilities for them."""
+        """Give the units that these outer folds test, and each configuration's raw outputs for them."""
         places = [self.places[configuration] for configuration in search]
         return self._unseen(places, [(split.train, split.test) for split in splits])
 
     def final_choice(self, search: Sequence[Configuration]) -> Choice:
-        """The choice for a model of all patients, whose inner folds are the outer ones."""
+        """Choose for a model of all patients, whose inner folds are the outer ones."""
         units, raw = self.out_of_fold(search, self.splits)
-        raw = np.stack([group_means(each, units) for each in raw])
-        return choose(raw, self.sample.units.labels[np.unique(units)], self.shares, self.settings)
+        return self._choose(np.unique(units), np.stack([group_means(each, units) for each in raw]))
+
+    def _choose(self, units: Integers, raw: Floats) -> Choice:
+        """Weigh the configurations, and let the outcome decide.
+
+        A blend's weights are nearly equal, unless a score stands several standard errors from the others: inner folds
+        are too noisy to pick a winner from, but they do show a configuration that fails.
+        """
+        outcome, target = self.dataset.units.outcome, self.dataset.units.target[units]
+        if self.settings.choice == "best":
+            weights = np.zeros(len(raw))
+            weights[outcome.best(target, raw, self.settings)] = 1
+        else:
+            scores = np.array([outcome.score(target, each).value for each in raw])
+            error = np.sqrt(max(scores.mean() * (1 - scores.mean()), 0.01) / len(units))
+            weights = softmax(TRUST * scores / error)
+        return Choice(weights, outcome.decide(target, np.tensordot(weights, raw, axes=1), self.shares, self.settings))
 
     def _unseen(self, places: list[int], pairs: Sequence[tuple[Patients, Patients]]) -> tuple[Integers, Floats]:
         units, raw = [], []
         for train, test in pairs:
             fit = self.fits[train]
-            wanted = members(self.sample.units.patients[fit.units], test)
+            wanted = among(self.dataset.units.patients[fit.units], test)
             units.append(fit.units[wanted])
             raw.append(fit.raw[places][:, wanted])
         return np.concatenate(units), np.concatenate(raw, axis=1)
 
 
 def cross_validate(
-    sample: Sample,
+    dataset: Dataset,
     patients: Patients,
     configurations: Sequence[Configuration],
     settings: AnalysisSettings,
     workers: Workers,
 ) -> CrossValidation:
-    splits = outer_splits(sample, patients, settings)
+    """Fit every configuration on each outer and inner training set of these patients."""
+    splits = outer_splits(dataset, patients, settings)
     inner = [split.train - fold for split in splits for fold in split.inner]
     trains = list(dict.fromkeys([split.train for split in splits] + inner))
     places = {configuration: place for place, configuration in enumerate(dict.fromkeys(configurations))}
-    shares = class_shares(sample.units, patients)
-    job = partial(_fit, sample, patients, shares, list(places), settings)
+    shares = stratum_shares(dataset.units, patients)
+    job = partial(_fit, dataset, patients, shares, list(places), settings)
     fits = workers.map(job, trains, stage="Validating")
-    return CrossValidation(sample, patients, settings, shares, splits, places, dict(zip(trains, fits, strict=True)))
+    return CrossValidation(dataset, patients, settings, shares, splits, places, dict(zip(trains, fits, strict=True)))
 
 
 def _fit(
-    sample: Sample,
+    dataset: Dataset,
     patients: Patients,
     shares: Floats,
     configurations: list[Configuration],
     settings: AnalysisSettings,
     train: Patients,
 ) -> Fit:
-    rows = members(sample.patients, patients - train)
-    units = np.unique(sample.unit[rows])
-    raw = np.empty((len(configurations), len(units), len(shares)))
-    selected = [units[:0]] * len(configurations)
+    rows = among(dataset.patients, patients - train)
+    raw, selected = {}, [np.empty(0, np.int64)] * len(configurations)
     with fitting():
-        training = Training(sample, train, shares, settings)
-        prepared = training.preparation.apply(sample.values[rows], sample.sites[rows])
+        training = Training(dataset, train, shares, settings)
+        prepared = training.preparation.apply(dataset.values[rows], dataset.sites[rows])
         for place, member in training.fit(configurations):
-            raw[place] = group_means(member.probabilities(prepared), sample.unit[rows])
+            raw[place] = group_means(member.predict(prepared), dataset.unit[rows])
             if configurations[place].selects:
                 selected[place] = member.columns
-    return Fit(units, raw, selected)
+    return Fit(np.unique(dataset.unit[rows]), np.stack([raw[place] for place in sorted(raw)]), selected)

@@ -1,10 +1,9 @@
 """Everything that is learned from one set of training patients, with each shared step done once."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,24 +11,26 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
-from EntropyRadiomicsLib.learning.data.matrix import Rows, Sample, Units
-from EntropyRadiomicsLib.learning.estimators.classifiers import Trainer
-from EntropyRadiomicsLib.learning.model.ensemble import Member
-from EntropyRadiomicsLib.learning.steps.preparation import fit_preparation
-from EntropyRadiomicsLib.learning.steps.selection import select, uncorrelated
+from EntropyRadiomicsLib.learning.data.dataset import Dataset
+from EntropyRadiomicsLib.learning.data.rows import Rows
+from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
+from EntropyRadiomicsLib.learning.estimators.base import FitInput
+from EntropyRadiomicsLib.learning.model.ensemble import Member, Preparation
+from EntropyRadiomicsLib.learning.steps import STEPS
+from EntropyRadiomicsLib.learning.steps.base import Fold, Step, Transform
+from EntropyRadiomicsLib.learning.steps.selection import select
 from EntropyRadiomicsLib.learning.steps.smote import oversample
-from EntropyRadiomicsLib.learning.validation.configurations import Configuration, View
-from EntropyRadiomicsLib.learning.validation.folds import Patients, members
+from EntropyRadiomicsLib.learning.validation.configurations import Configuration, PredictorSet
+from EntropyRadiomicsLib.learning.validation.folds import Patients, among
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, Selector
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, normalised
-from EntropyRadiomicsLib.stats.icc import icc
 
 _thread_pools = cache(ThreadpoolController)
 
 
 @contextmanager
 def fitting() -> Iterator[None]:
-    """One thread, so that sums round alike for any number of jobs, and none of scikit-learn's checks of each fit.
+    """Fit on one thread, so that sums round alike for any number of jobs, and without scikit-learn's checks.
 
     A solver that stops at its iteration limit has still given a model, which the validation judges like any other.
     """
@@ -41,81 +42,86 @@ def fitting() -> Iterator[None]:
         yield
 
 
-def class_shares(units: Units, patients: Patients) -> Floats:
-    """Each class's share of these patients. A patient with several lesions is divided among them."""
-    units = units.of(members(units.patients, patients))
-    return normalised(np.bincount(units.labels, 1 / np.bincount(units.patients)[units.patients]))
-
-
 class Training:
-    """The steps fitted on some patients. No value of another patient reaches them.
+    """The steps and estimators fitted on some patients. No value of another patient reaches them.
 
     Args:
-        shares: The class shares of the whole cohort, to which the rows are weighted. Stratification aims at them but
-            misses by a patient or so, and a fold that tests more of a class then predicts less of it, which drags
-            the pooled AUC of a weak model below 0.5. Neighbours' votes are not so weighted: the tested class's would
-            count a little more, and win every tie in the AUC.
+        shares: The strata's shares of the whole cohort, to which the rows are weighted. Stratification aims at them
+            but misses by a patient or so, and a fold that tests more of a stratum then predicts less of it, which
+            drags the pooled score of a weak model below chance. Votes are not so weighted: the tested stratum's would
+            count a little more, and win every tie in the score.
+
+    Attributes:
+        steps: The latest fit of each step that has run.
     """
 
-    def __init__(self, sample: Sample, patients: Patients, shares: Floats, settings: AnalysisSettings) -> None:
-        self.settings = settings
-        own = np.flatnonzero(members(sample.patients, patients))
-        copies = np.isin(sample.copy_of, own)
-        sources = np.r_[own, sample.copy_of[copies]]
-        labels, self._votes = sample.labels[sources], _weights(sample, sources)
-        rows = Rows(
-            np.concatenate([sample.values[own], sample.copies[copies]]),
-            labels,
-            self._votes * (shares / normalised(np.bincount(labels, self._votes)))[labels],
-            sample.patients[sources],
-        )
-        covariates = np.array([each.covariate for each in sample.inputs])
-        self.preparation, values, self._usable = fit_preparation(rows, sample.sites[sources], covariates, settings)
-        self.rows = rows._replace(values=values)
-        self._robust = np.ones(len(covariates), bool)
-        if settings.screening.min_icc is not None:
-            self._robust = (
-                icc(np.concatenate([sample.values[None, own], sample.repeats[:, own]])) >= settings.screening.min_icc
-            )
-        self._screened: dict[tuple[int, ...], Integers] = {}
+    def __init__(self, dataset: Dataset, patients: Patients, shares: Floats, settings: AnalysisSettings) -> None:
+        self.settings, self.outcome = settings, dataset.units.outcome
+        self.steps: dict[type[Step], Step] = {}
+        fold = _fold(dataset, patients, settings)
+        self._votes, strata = fold.rows.weights, fold.rows.strata
+        weights = self._votes * (shares / normalised(np.bincount(strata, self._votes)))[strata]
+        self.fold = self._run(replace(fold, rows=fold.rows._replace(weights=weights)), features_only=False)
+        self.preparation = Preparation(tuple(step for step in self.steps.values() if isinstance(step, Transform)))
+        self._screened: dict[tuple[int, ...], Fold] = {}
         self._selected: dict[tuple[tuple[int, ...], Selector], dict[int, Integers]] = {}
 
-    def screened(self, view: View) -> Integers:
-        """The view's features that pass the filters."""
-        if view.features not in self._screened:
-            columns = np.array(view.features, dtype=np.int64)
-            columns = columns[(self._usable & self._robust)[columns]]
-            if (limit := self.settings.screening.max_correlation) is not None:
-                columns = columns[uncorrelated(self.rows.of(columns), limit)]
-            self._screened[view.features] = columns
-        return self._screened[view.features]
+    def _run(self, fold: Fold, *, features_only: bool) -> Fold:
+        for kind in STEPS:
+            if kind.features_only == features_only and (step := kind.fit(fold)):
+                self.steps[kind], fold = step, step.apply(fold)
+        return fold
+
+    def _usable(self, columns: tuple[int, ...]) -> Integers:
+        return np.intersect1d(np.array(columns, np.int64), self.fold.kept, assume_unique=True)
+
+    def screened(self, predictors: PredictorSet) -> Fold:
+        """Narrow the fold to those of the set's features that pass the screens."""
+        if predictors.features not in self._screened:
+            fold = replace(self.fold, kept=self._usable(predictors.features))
+            self._screened[predictors.features] = self._run(fold, features_only=True)
+        return self._screened[predictors.features]
 
     def columns(self, configuration: Configuration) -> Integers:
-        """The selected features, then the fixed predictors."""
-        view, selector = configuration.view, configuration.selector
-        screened = self.screened(view)
-        if (view.features, selector) not in self._selected:
-            self._selected[view.features, selector] = select(self.rows.of(screened), selector, self.settings.seed)
-        fixed = np.array(view.fixed, dtype=np.int64)
-        return np.r_[screened[self._selected[view.features, selector][configuration.size]], fixed[self._usable[fixed]]]
+        """Give the selected features, then the fixed predictors."""
+        predictors, selector = configuration.predictors, configuration.selector
+        if (predictors.features, selector) not in self._selected:
+            self._selected[predictors.features, selector] = select(self.screened(predictors), selector)
+        return np.r_[self._selected[predictors.features, selector][configuration.size], self._usable(predictors.fixed)]
 
     def fit(self, configurations: Sequence[Configuration]) -> Iterator[tuple[int, Member]]:
-        """Each configuration's place and its fitted classifier. Those that take the same columns come together."""
+        """Yield each configuration's place and its fit. Those that take the same rows and columns come together."""
         groups: dict[tuple[bytes, bool], list[int]] = {}
         for place, configuration in enumerate(configurations):
             columns = self.columns(configuration)
-            votes = configuration.classifier == "knn" and len(columns) > 0
+            votes = configuration.estimator.votes and len(columns) > 0
             groups.setdefault((columns.tobytes(), votes), []).append(place)
+        plain, seed = self.outcome.plain_estimator(), self.settings.seed
         for (_, votes), places in groups.items():
             columns = self.columns(configurations[places[0]])
-            rows = (self.rows._replace(weights=self._votes) if votes else self.rows).of(columns)
-            trainer = Trainer(oversample(rows, self.settings.seed) if self.settings.smote else rows, self.settings.seed)
+            rows = (self.fold.rows._replace(weights=self._votes) if votes else self.fold.rows).of(columns)
+            given = FitInput(oversample(rows, seed) if self.settings.smote else rows, seed, {})
             for place in places:
-                configuration = configurations[place]
-                yield place, Member(columns, trainer.fit(configuration.classifier, dict(configuration.parameters)))
+                estimator, parameters = configurations[place].estimator, dict(configurations[place].parameters)
+                if not len(columns):
+                    estimator, parameters = ESTIMATORS[plain.method], plain.grid()[0]
+                yield place, Member(columns, estimator.fit(given, **parameters))
 
 
-def _weights(sample: Sample, rows: Integers) -> Floats:
-    """Equal for patients, for a patient's lesions and for a lesion's rows."""
-    unit, patients = sample.unit[rows], sample.patients[rows]
-    return 1 / (np.bincount(unit)[unit] * np.bincount(sample.units.patients)[patients])
+def _fold(dataset: Dataset, patients: Patients, settings: AnalysisSettings) -> Fold:
+    """Gather these patients' rows and copies. Weights are equal for patients, their lesions and a lesion's rows."""
+    units, own = dataset.units, np.flatnonzero(among(dataset.patients, patients))
+    copies = np.isin(dataset.copy_of, own)
+    sources = np.r_[own, dataset.copy_of[copies]]
+    values, unit = np.concatenate([dataset.values[own], dataset.copies[copies]]), dataset.unit[sources]
+    target, patient = units.target[unit], units.patients[unit]
+    weights = 1 / (np.bincount(unit)[unit] * np.bincount(units.patients)[patient])
+    return Fold(
+        settings=settings,
+        rows=Rows(values, target, units.outcome.response(target), units.strata[unit], weights, patient),
+        sites=dataset.sites[sources],
+        missing=np.isnan(values),
+        covariates=np.array([each.covariate for each in dataset.inputs]),
+        measurements=np.concatenate([dataset.values[None, own], dataset.repeats[:, own]]),
+        kept=np.arange(values.shape[1]),
+    )

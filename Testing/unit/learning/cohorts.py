@@ -5,13 +5,17 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.learning.analysis import analyse
-from EntropyRadiomicsLib.learning.data.matrix import Rows, sample_of
+from EntropyRadiomicsLib.learning.data.dataset import dataset_of
 from EntropyRadiomicsLib.learning.data.roles import study_data
-from EntropyRadiomicsLib.learning.outcomes.classification.performance import performance
+from EntropyRadiomicsLib.learning.data.rows import Rows
+from EntropyRadiomicsLib.learning.outcomes import Classification
+from EntropyRadiomicsLib.learning.steps.base import Fold
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
 from EntropyRadiomicsLib.learning.validation.nested import cross_validate
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.loading import load_protocol
 from EntropyRadiomicsLib.stats.arrays import moments
+from EntropyRadiomicsLib.stats.intervals import paired_difference
 
 PRESETS = ("default", "nsclc-mri", "nsclc-ct", "glioblastoma-subregions", "prostate-mpmri", "ground-glass-ct")
 QUICK = {"classifiers": [{"method": "logistic"}], "comparisons": [], "explained_rows": 0, "validation": {"repeats": 1}}
@@ -54,7 +58,9 @@ def quick(**analysis):
 
 
 def run(table, protocol, *, label="diagnosis", covariates=(), jobs=1, external=None, augmented=None, repeats=()):
-    roles = {"label": label, "covariates": covariates, "settings": protocol.analysis}
+    """`label` is a column of classes, or any outcome."""
+    outcome = Classification(label) if isinstance(label, str) else label
+    roles = {"outcome": outcome, "covariates": covariates, "settings": protocol.analysis}
     if external is not None:
         external = study_data(external, training=False, **roles)
     data = study_data(table, **roles)
@@ -88,11 +94,11 @@ def jittered(table, copies):
 
 def validated(table, protocol, *, label="diagnosis", augmented=None, repeats=()):
     """Only the cross-validation of the headline, and its configurations."""
-    data = study_data(table, label=label, settings=protocol.analysis)
-    sample = sample_of(data, augmented, repeats)
-    search = searches(data, sample.inputs, protocol.analysis)[HEADLINE]
-    patients = frozenset(range(len(sample.units.patient_names)))
-    return cross_validate(sample, patients, search, protocol.analysis, Workers(1)), search
+    data = study_data(table, Classification(label), settings=protocol.analysis)
+    dataset = dataset_of(data, augmented, repeats)
+    search = searches(data, dataset.inputs, protocol.analysis)[HEADLINE]
+    patients = frozenset(range(len(dataset.units.patient_names)))
+    return cross_validate(dataset, patients, search, protocol.analysis, Workers(1)), search
 
 
 def chance_figures(protocol, *, runs, patients=31, slices=5, copies=0, features=20, classes=2, grouped=True):
@@ -104,10 +110,16 @@ def chance_figures(protocol, *, runs, patients=31, slices=5, copies=0, features=
         if not grouped:
             table["patient"] = table.index
         validation, search = validated(table, protocol, augmented=jittered(table, copies) if copies else None)
-        probabilities, predicted, _ = validation.outcome(search)
-        estimates.append(performance("", validation.sample.units, probabilities, predicted, refitted=True).auc)
+        units, (prediction, _) = validation.units, validation.predict(search)
+        estimates.append(units.outcome.evaluate("", units, prediction, refitted=True).auc)
     values, lows, highs = np.transpose(estimates)
     return values.mean(), ((lows <= 0.5) & (highs >= 0.5)).mean()
+
+
+def auc_difference(units, first, second):
+    """The paired comparison of two arrays of probabilities."""
+    scores = (units.outcome.score(units.target, each) for each in (first, second))
+    return paired_difference(*scores, units.patients, units.strata)
 
 
 def prepared_rows(rows=80, columns=6, classes=2, weighted=True):
@@ -118,7 +130,20 @@ def prepared_rows(rows=80, columns=6, classes=2, weighted=True):
     values = random.normal(size=(rows, columns))
     values[:, :classes] += 1.5 * np.eye(classes)[labels]
     mean, variance = moments(values, weights)
-    return Rows((values - mean) / np.sqrt(variance), labels, weights, np.arange(rows))
+    return class_rows((values - mean) / np.sqrt(variance), labels, weights)
+
+
+def class_rows(values, labels, weights):
+    """Each row is a patient."""
+    return Rows(values, labels, np.eye(labels.max() + 1)[labels], labels, weights, np.arange(len(labels)))
+
+
+def fold_of(rows, sites=None, **settings):
+    """The rows as the first step gets them, with no covariate."""
+    count, columns = rows.values.shape
+    sites = np.full(count, "") if sites is None else sites
+    missing, covariates = np.isnan(rows.values), np.zeros(columns, bool)
+    return Fold(AnalysisSettings(**settings), rows, sites, missing, covariates, rows.values[None], np.arange(columns))
 
 
 def every_part():

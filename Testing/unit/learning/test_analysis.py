@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.learning.validation.permutation import shuffled_labels
+from EntropyRadiomicsLib.learning.validation.permutation import shuffled_target
 from Testing.unit.learning.cohorts import (
     PRESETS,
     cohort,
@@ -106,7 +106,7 @@ def test_repeated_folds_test_each_patient_once_a_repeat_and_spread_each_class():
     assert np.bincount([patient for split in validation.splits for patient in split.test]).tolist() == [3] * 31
     assert len({split.test for split in validation.splits}) == 15
     for split in validation.splits:
-        assert set(np.bincount(validation.sample.units.labels[list(split.test)])) <= {3, 4}
+        assert set(np.bincount(validation.units.target[list(split.test)])) <= {3, 4}
         assert frozenset().union(*split.inner) == split.train
 
 
@@ -204,10 +204,10 @@ def test_the_permutation_test_tells_signal_from_none():
 
 
 def test_shuffling_keeps_a_patients_set_of_labels():
-    units = validated(subregions(), quick(), label="segment")[0].sample.units
-    labels = shuffled_labels(units, frozenset(range(8)), np.random.default_rng(0))
+    units = validated(subregions(), quick(), label="segment")[0].units
+    labels = shuffled_target(units, frozenset(range(8)), np.random.default_rng(0))
     assert (np.sort(labels.reshape(8, 3)) == [0, 1, 2]).all()
-    assert (labels != units.labels).any()
+    assert (labels != units.target).any()
 
 
 @pytest.mark.parametrize("balance", [{"threshold": "youden"}, {"smote": True}])

@@ -3,13 +3,15 @@ import pandas as pd
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.learning.data.roles import check_labels, study_data
+from EntropyRadiomicsLib.learning.data.roles import study_data
+from EntropyRadiomicsLib.learning.data.units import check_labels
+from EntropyRadiomicsLib.learning.outcomes import Classification
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from Testing.unit.learning.cohorts import cohort, feature_names
 
 
 def roles(table, label="diagnosis", settings=None, **options):
-    return study_data(table, label=label, settings=settings or AnalysisSettings(), **options)
+    return study_data(table, Classification(label), settings=settings or AnalysisSettings(), **options)
 
 
 def foreign():
@@ -89,14 +91,14 @@ def test_covariates_given_as_text_become_numbers_or_categories():
 )
 def test_unusable_labels_are_refused(labels, message):
     with pytest.raises(InputError, match=message):
-        check_labels(pd.Series(range(40)), pd.Series(labels, name="grade"), AnalysisSettings())
+        check_labels(Classification("grade"), pd.Series(range(40)), pd.DataFrame({"grade": labels}), AnalysisSettings())
 
 
 def test_a_patient_with_conflicting_labels_is_named():
     table = cohort().assign(segment="1")
     table.loc[:2, "diagnosis"] = ["a", "b", "a"]
     with pytest.raises(InputError, match=r"one patient: P000 \(a and b\)"):
-        check_labels(table["patient"], table["diagnosis"], AnalysisSettings(), cells=table)
+        check_labels(Classification("diagnosis"), table["patient"], table, AnalysisSettings())
 
 
 def test_named_lesions_may_differ_in_label_unless_the_protocol_forbids_it():
@@ -123,4 +125,4 @@ def test_the_label_cannot_be_a_covariate():
 def test_a_held_out_set_raises_the_patients_that_a_class_needs():
     settings = AnalysisSettings(validation={"held_out": 0.5})
     with pytest.raises(InputError, match="at least 5"):
-        check_labels(pd.Series(range(8)), pd.Series(["a", "b"] * 4), settings)
+        check_labels(Classification("grade"), pd.Series(range(8)), pd.DataFrame({"grade": ["a", "b"] * 4}), settings)

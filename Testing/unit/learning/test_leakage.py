@@ -54,7 +54,7 @@ def test_a_vote_of_neighbours_does_not_betray_the_left_out_patients_class(smote)
     validation = {"design": "leave-one-patient-out", "inner_folds": 2}
     protocol = quick(classifiers=[{"method": "knn", "k": 5}], calibrate=False, smote=smote, validation=validation)
     found, search = validated(cohort(patients=20, slices=1), protocol)
-    votes = found.outcome(search).probabilities * 5
+    votes = found.predict(search)[0].values * 5
     np.testing.assert_allclose(votes, votes.round(), atol=1e-9)
 
 
@@ -82,12 +82,12 @@ def test_changing_a_tested_patient_changes_nothing_fitted_for_their_fold():
     runs = [validated(table, protocol, **extra) for table, extra in tables_with_one_patient_changed("P003")]
     (before, search), (after, _) = runs
     fold = next(number for number, split in enumerate(before.splits) if 3 in split.test)
-    one, other = before.outcome(search), after.outcome(search)
-    np.testing.assert_equal(one.choices[fold].weights, other.choices[fold].weights)
-    np.testing.assert_equal(vars(one.choices[fold].decision), vars(other.choices[fold].decision))
+    (one, one_chose), (other, other_chose) = before.predict(search), after.predict(search)
+    np.testing.assert_equal(one_chose[fold].weights, other_chose[fold].weights)
+    np.testing.assert_equal(vars(one_chose[fold].decision), vars(other_chose[fold].decision))
     fellows = list(before.splits[fold].test - {3})
-    np.testing.assert_array_equal(one.probabilities[fellows], other.probabilities[fellows])
-    assert not np.array_equal(one.probabilities[3], other.probabilities[3])
+    np.testing.assert_array_equal(one.values[fellows], other.values[fellows])
+    assert not np.array_equal(one.values[3], other.values[3])
 
 
 def test_changing_a_held_out_patient_leaves_the_model_file_as_it_was(tmp_path):
@@ -108,7 +108,7 @@ def test_changing_a_held_out_patient_leaves_the_model_file_as_it_was(tmp_path):
 def test_each_training_set_is_fitted_once(monkeypatch):
     fitted = []
     monkeypatch.setattr(
-        nested, "Training", lambda sample, train, *rest: fitted.append(train) or Training(sample, train, *rest)
+        nested, "Training", lambda dataset, train, *rest: fitted.append(train) or Training(dataset, train, *rest)
     )
     run(cohort(), quick(comparisons=["size", "classic", "entropy", "both"]))
     assert len(fitted) == len(set(fitted)) == 5 + 10

@@ -3,11 +3,12 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics as reference
 
-from EntropyRadiomicsLib.learning.data.matrix import Units
-from EntropyRadiomicsLib.learning.outcomes.classification.performance import area_difference, fold_scores, performance
+from EntropyRadiomicsLib.learning.outcomes import Classification, Units
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import fold_scores, performance
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.icc import icc
 from EntropyRadiomicsLib.stats.intervals import rate_estimate
+from Testing.unit.learning.cohorts import auc_difference
 
 
 def scored(classes, count=90, effect=1.0, seed=0):
@@ -15,7 +16,8 @@ def scored(classes, count=90, effect=1.0, seed=0):
     labels = np.arange(count) % classes
     odds = np.exp((random.normal(size=(count, classes)) + effect * np.eye(classes)[labels]).round(1))
     names = np.array([f"P{number:03}" for number in range(count)])
-    return Units(tuple("abcd"[:classes]), names, names, np.arange(count), labels), odds / odds.sum(1, keepdims=True)
+    outcome = Classification("diagnosis", tuple("abcd"[:classes]))
+    return Units(outcome, names, names, np.arange(count), labels), odds / odds.sum(1, keepdims=True)
 
 
 def measure(units, probabilities, refitted=False):
@@ -25,7 +27,7 @@ def measure(units, probabilities, refitted=False):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_measures_equal_scikit_learns(classes):
     units, probabilities = scored(classes)
-    labels, predicted, found = units.labels, probabilities.argmax(axis=1), measure(units, probabilities)
+    labels, predicted, found = units.target, probabilities.argmax(axis=1), measure(units, probabilities)
     auc = reference.roc_auc_score(labels, probabilities[:, 1] if classes == 2 else probabilities, multi_class="ovr")
     assert found.auc.value == pytest.approx(auc)
     assert found.balanced_accuracy.value == pytest.approx(reference.balanced_accuracy_score(labels, predicted))
@@ -45,7 +47,7 @@ def test_net_benefit_and_calibration_follow_their_definitions():
     units, probabilities = scored(2)
     found, treated = measure(units, probabilities), probabilities[:, 1] >= 0.2
     line = found.decision_curve.query("`class` == 'b' and threshold == 0.2").iloc[0]
-    true, false = (treated & (units.labels == 1)).sum(), (treated & (units.labels == 0)).sum()
+    true, false = (treated & (units.target == 1)).sum(), (treated & (units.target == 0)).sum()
     assert [line["net_benefit"], line["treat_all"]] == pytest.approx([(true - false / 4) / 90, 0.375])
     bins = found.calibration.query("`class` == 'b'")
     assert bins["count"] @ bins[["observed", "predicted"]].to_numpy() == pytest.approx([45, probabilities[:, 1].sum()])
@@ -78,10 +80,10 @@ def test_the_auc_interval_of_a_test_set_covers_the_truth():
 
 def test_delongs_test_equals_its_definition_by_pairs():
     (units, first), (_, second) = scored(2), scored(2, effect=0.4, seed=1)
-    wins = [np.sign(each[units.labels == 1, 1][:, None] - each[units.labels == 0, 1]) / 2 for each in (first, second)]
+    wins = [np.sign(each[units.target == 1, 1][:, None] - each[units.target == 0, 1]) / 2 for each in (first, second)]
     covariance = sum(np.cov([each.mean(axis=axis) for each in wins]) / 45 for axis in (0, 1))
     difference, variance = (wins[0] - wins[1]).mean(), np.array([1, -1]) @ covariance @ [1, -1]
-    found = area_difference(units, first, second)
+    found = auc_difference(units, first, second)
     assert found["difference"] == pytest.approx(difference)
     assert found["p_uncorrected"] == pytest.approx(delong.p_value(difference, variance))
     assert delong.p_value(1.959964, 1) == pytest.approx(0.05)
@@ -90,7 +92,7 @@ def test_delongs_test_equals_its_definition_by_pairs():
 
 def test_models_that_rank_alike_still_have_an_interval_for_their_difference():
     units, probabilities = scored(2, count=30)
-    found = area_difference(units, probabilities, probabilities)
+    found = auc_difference(units, probabilities, probabilities)
     assert found["p"] == 1
     assert found["low"] < -0.05 < 0.05 < found["high"]
 

@@ -11,8 +11,10 @@ import pandas as pd
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.learning.estimators.base import Fitted
 from EntropyRadiomicsLib.learning.model import file as model_file
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.learning.stored import LAYOUTS
 from Testing.shared_data import ROOT
 from Testing.unit.learning.cohorts import cohort, every_part, feature_names, quick, run
 
@@ -53,12 +55,8 @@ def test_every_kind_of_model_predicts_the_same_after_saving(tmp_path):
     table, trained = every_part()
     replace(trained, measures_images=False).save(tmp_path / "model.ermodel")
     loaded = TrainedModel.load(tmp_path / "model.ermodel")
-    assert {member.predictor.kind for member in loaded.ensemble.members} == {
-        "layers",
-        "neighbours",
-        "margins",
-        "trees",
-        "gaussians",
+    assert {type(member.fitted) for member in loaded.ensemble.members} == {
+        cls for cls in LAYOUTS if issubclass(cls, Fitted) and cls.__module__.startswith("EntropyRadiomicsLib")
     }
     assert (loaded.protocol, loaded.summary, loaded.measures_images) == (trained.protocol, trained.summary, False)
     pd.testing.assert_frame_equal(loaded.predict_table(table), trained.predict_table(table))
@@ -84,7 +82,7 @@ def test_pooled_predictions_are_the_validated_ones(model, new):
 
 
 def test_contributions_name_what_sets_a_case_apart_from_the_average(model, new):
-    case = new.head(1).assign(**dict(zip([*NAMES, "age"], model.preparation.fill, strict=True)))
+    case = new.head(1).assign(**dict(zip([*NAMES, "age"], model.preparation.steps[0].fill, strict=True)))
     lines = model.predict_table(pd.concat([case.assign(**{NAMES[0]: 9.0}), case.assign(**{NAMES[1]: 9.0})]))
     assert lines["predicted"].tolist() == ["a", "b"]
     assert lines["contributions"].str.split(r" \+").str[0].tolist() == NAMES[:2]
@@ -166,7 +164,7 @@ def looped(manifest, entries):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest, _: manifest.update(format=2), "format 2, and this version reads format 1"),
+        (lambda manifest, _: manifest.update(format=3), "format 3, and this version reads formats up to 2"),
         (lambda manifest, _: manifest["model"].pop("ensemble"), "damaged"),
         (lambda manifest, _: manifest["model"]["classes"].pop(), "damaged"),
         (lambda manifest, _: manifest["model"]["inputs"].pop(), "damaged"),

@@ -3,22 +3,22 @@ import pytest
 from sklearn.feature_selection import f_classif
 
 from EntropyRadiomicsLib.learning.steps import floating
-from EntropyRadiomicsLib.learning.steps.selection import explained_variance, select, uncorrelated
+from EntropyRadiomicsLib.learning.steps.selection import explained_variance, select
 from EntropyRadiomicsLib.learning.steps.smote import oversample
 from EntropyRadiomicsLib.protocol.analysis import Selector
-from Testing.unit.learning.cohorts import prepared_rows
+from Testing.unit.learning.cohorts import class_rows, fold_of, prepared_rows
 
 
 @pytest.mark.parametrize("method", ["univariate", "forest", "lasso", "floating"])
 def test_each_selector_finds_the_informative_features(method):
-    kept = select(prepared_rows(rows=240, columns=20, classes=3), Selector(method=method, size=(3, 8, 50)), seed=0)
+    kept = select(fold_of(prepared_rows(rows=240, columns=20, classes=3)), Selector(method=method, size=(3, 8, 50)))
     assert kept[3].tolist() == [0, 1, 2]
     assert [len(kept[8]), len(kept[50])] == [8, 20]
 
 
 def test_explained_variance_ranks_as_the_f_statistic():
     rows = prepared_rows(columns=20, classes=3, weighted=False)
-    assert explained_variance(rows).argsort().tolist() == f_classif(rows.values, rows.labels)[0].argsort().tolist()
+    assert explained_variance(rows).argsort().tolist() == f_classif(rows.values, rows.target)[0].argsort().tolist()
 
 
 def test_lasso_passes_over_a_near_copy_that_the_f_statistic_keeps():
@@ -26,13 +26,13 @@ def test_lasso_passes_over_a_near_copy_that_the_f_statistic_keeps():
     copy = rows.values[:, 0] + 0.3 * rows.values[:, 5]
     rows.values[:, 1] = 0.6 * rows.values[:, 1] + 0.8 * rows.values[:, 4]
     rows.values[:, 2] = copy / copy.std()
-    assert select(rows, Selector(method="univariate", size=2), 0)[2].tolist() == [0, 2]
-    assert 1 in select(rows, Selector(method="lasso", size=2), 0)[2]
+    assert select(fold_of(rows), Selector(method="univariate", size=2))[2].tolist() == [0, 2]
+    assert 1 in select(fold_of(rows), Selector(method="lasso", size=2))[2]
 
 
 def refitted_error(rows, columns):
     shares, folds, error = rows.weights / rows.weights.sum(), floating.fold_numbers(rows), 0
-    targets = rows.indicators - shares @ rows.indicators
+    targets = rows.response - shares @ rows.response
     for fold in range(floating.FOLDS):
         train, values = folds != fold, rows.values[:, columns]
         weighted = values[train].T * shares[train]
@@ -58,21 +58,13 @@ def test_floating_selection_brings_features_back():
     assert any(not set(subsets[size]) <= set(subsets[size + 1]) for size in range(2, 40))
 
 
-def test_no_correlated_pair_survives_the_filter():
-    rows = prepared_rows(weighted=False)
-    rows.values[:, 4], rows.values[:, 5] = -rows.values[:, 2], rows.values[:, 2]
-    kept = uncorrelated(rows, 0.9)
-    assert len(kept) == 4
-    assert np.abs(np.corrcoef(rows.values[:, kept].T) - np.eye(4)).max() < 0.9
-
-
 def test_smote_balances_the_classes_with_points_between_their_own_rows():
     rows = prepared_rows()
-    rows = rows._replace(labels=(np.arange(80) < 12).astype(int))
+    rows = class_rows(rows.values, (np.arange(80) < 12).astype(int), rows.weights)
     grown = oversample(rows, 0)
-    totals = grown.weights @ grown.indicators
+    totals = grown.weights @ grown.response
     assert totals[0] == pytest.approx(totals[1])
-    assert (grown.labels[80:] == 1).all()
+    assert (grown.target[80:] == 1).all()
     own = rows.values[:12]
     for point in grown.values[80:]:
         legs = np.linalg.norm(own - point, axis=1)

@@ -2,8 +2,8 @@ from itertools import permutations
 
 import numpy as np
 
-from EntropyRadiomicsLib.learning.explain.shapley import MAX_NAMED, shapley_values
 from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS
+from EntropyRadiomicsLib.stats.shapley import MAX_NAMED, shapley_values
 from Testing.unit.learning.cohorts import cohort, feature_names, quick, run
 
 

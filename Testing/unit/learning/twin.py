@@ -10,10 +10,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
-from EntropyRadiomicsLib.learning.data.matrix import Rows
-from EntropyRadiomicsLib.learning.estimators.forest import gini_importance
-from EntropyRadiomicsLib.learning.estimators.predictors import SVM_SLOPE
-from Testing.unit.learning.cohorts import protocol
+from EntropyRadiomicsLib.learning.estimators import svm
+from EntropyRadiomicsLib.learning.estimators.forest import forest_importance
+from Testing.unit.learning.cohorts import class_rows, protocol
 
 
 def comparable_protocol(trees, size):
@@ -24,17 +23,17 @@ def comparable_protocol(trees, size):
 
 def second_class(model, values):
     if isinstance(model[-1], SVC):
-        return expit(SVM_SLOPE * model.decision_function(values))
+        return expit(svm.SLOPE * model.decision_function(values))
     return model.predict_proba(values)[:, 1]
 
 
 def grid_search_predictions(validation, search):
     """Each patient's out-of-fold probability of the second class, on the same folds and with the same forest."""
-    values, labels, selector = validation.sample.values, validation.sample.labels, search[0].selector
+    values, labels, selector = validation.dataset.values, validation.units.target, search[0].selector
 
     def importance(values, labels):
-        rows = Rows(values, labels, np.ones(len(labels)), np.arange(len(labels)))
-        return gini_importance(rows, trees=selector.trees, seed=42)
+        rows = class_rows(values, labels, np.ones(len(labels)))
+        return forest_importance(rows, trees=selector.trees, seed=42)
 
     steps = {
         "view": FunctionTransformer(np.take),
@@ -44,7 +43,7 @@ def grid_search_predictions(validation, search):
     }
     grid = {
         "view__kw_args": [
-            {"indices": view.features, "axis": 1} for view in dict.fromkeys(each.view for each in search)
+            {"indices": view.features, "axis": 1} for view in dict.fromkeys(each.predictors for each in search)
         ],
         "classify": [KNeighborsClassifier(7), SVC(C=100, gamma=1e-4), LogisticRegression(solver="lbfgs", max_iter=500)],
     }

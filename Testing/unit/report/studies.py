@@ -8,14 +8,16 @@ from scipy.special import softmax
 
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.learning.data.matrix import sample_of
+from EntropyRadiomicsLib.learning.data.dataset import dataset_of
 from EntropyRadiomicsLib.learning.data.roles import study_data
-from EntropyRadiomicsLib.learning.outcomes.classification.performance import area_difference, performance
+from EntropyRadiomicsLib.learning.outcomes import Classification
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import performance
 from EntropyRadiomicsLib.learning.results import Explanation, StudyResult
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.report.description import GRID_METRICS
 from EntropyRadiomicsLib.report.folder import write_report
 from EntropyRadiomicsLib.stats.groups import is_entropy
+from Testing.unit.learning.cohorts import auc_difference
 
 COLUMNS = (
     "original_glcm_Contrast",
@@ -43,7 +45,7 @@ def feature_table(columns=COLUMNS, *, classes=("benign", "malignant"), patients=
 
 def bare_result(frame, *, label="diagnosis", covariates=(), strength=2.0):
     """A headline and nothing else."""
-    data = study_data(frame, label=label, covariates=covariates, settings=load_protocol().analysis)
+    data = study_data(frame, Classification(label), covariates=covariates, settings=load_protocol().analysis)
     return StudyResult(data, _model(data, _probabilities(data, strength)), "logistic regression")
 
 
@@ -53,9 +55,9 @@ def full_result(frame, *, label="diagnosis", covariates=(), image_types=("origin
     strengths = {"headline": 2.0, "size": 0.1, "classic": 1.0, "entropy": 0.8, "both": 2.0}
     guesses = {name: _probabilities(data, strength) for name, strength in strengths.items()}
     models = {name: _model(data, probabilities) for name, probabilities in guesses.items()}
-    units = sample_of(data).units
+    units = dataset_of(data).units
     comparisons = [
-        {"first": first, "second": second, **area_difference(units, guesses[first], guesses[second])}
+        {"first": first, "second": second, **auc_difference(units, guesses[first], guesses[second])}
         for first, second in (("headline", "size"), ("both", "classic"))
     ]
     importance = _importance(data, image_types)
@@ -93,12 +95,12 @@ def write(directory, result, frame=None, *, table=None, overlays=(), synthetic=F
 
 
 def _probabilities(data, strength):
-    truth = np.eye(len(data.classes))[sample_of(data).units.labels]
+    truth = np.eye(len(data.classes))[dataset_of(data).units.target]
     return softmax(strength * truth + np.random.default_rng(1).normal(size=truth.shape), axis=1)
 
 
 def _model(data, probabilities):
-    units = sample_of(data).units
+    units = dataset_of(data).units
     return performance("nested 5-fold cross-validation", units, probabilities, probabilities.argmax(1), refitted=True)
 
 

@@ -1,30 +1,27 @@
-"""How predictions compare with labels."""
+"""How predicted classes and probabilities compare with the true classes."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.data.matrix import Units
+from EntropyRadiomicsLib.learning.outcomes.base import Performance, Units
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
-from EntropyRadiomicsLib.stats.intervals import REFITTING, Estimate, Z, area_estimate, rate_estimate
+from EntropyRadiomicsLib.stats.intervals import REFITTING, Estimate, auc_estimate, rate_estimate
 
 DECISION_THRESHOLDS = np.arange(1, 100) / 100
 
 
 @dataclass(frozen=True)
-class ClassPerformance:
-    """How predictions for unseen patients compare with their labels.
+class ClassPerformance(Performance):
+    """The measures of a classification. `predictions` has `label`, `predicted` and `p_<class>`.
 
     Attributes:
-        design: How the patients were kept unseen, as a phrase: "nested 5-fold cross-validation".
-        predictions: `patient`, `label`, `predicted`, `p_<class>`; one row a unit. Where labels are per lesion, also
-            `lesion`.
         auc: With more than two classes, the macro one-vs-rest mean.
         per_class: `class`, `count`, and `sensitivity`, `specificity`, `precision` and `auc`, each with `_low`, `_high`.
         confusion: Counts, with true classes as the index and predicted ones as the columns.
@@ -33,8 +30,6 @@ class ClassPerformance:
         decision_curve: `class`, `threshold`, `net_benefit`, `treat_all`.
     """
 
-    design: str
-    predictions: pd.DataFrame
     auc: Estimate
     accuracy: Estimate
     balanced_accuracy: Estimate
@@ -45,18 +40,23 @@ class ClassPerformance:
     calibration: pd.DataFrame
     decision_curve: pd.DataFrame
 
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        return {"auc": self.auc, "accuracy": self.accuracy, "balanced_accuracy": self.balanced_accuracy}
+
 
 def performance(
     design: str, units: Units, probabilities: Floats, predicted: Integers, *, refitted: bool
 ) -> ClassPerformance:
-    """All measures of one prediction a unit. `refitted` says that they come from cross-validation."""
+    """Take all measures of one prediction a unit. `refitted` says that they come from cross-validation."""
     inflation = REFITTING if refitted else 1.0
-    labels, patients, classes = units.labels, units.patients, list(units.classes)
+    labels, patients, classes = units.target, units.patients, list(units.outcome.stratum_names)
     of_class = [labels == label for label in range(len(classes))]
     counts = [(int(group.sum()), int((~group).sum())) for group in of_class if group.any()]
-    area = delong.macro_area(labels, probabilities)
+    auc = delong.macro_auc(labels, probabilities)
     confusion = np.zeros((len(classes), len(classes)), int)
     np.add.at(confusion, (labels, predicted), 1)
+    columns = {"label": np.array(classes)[labels], **class_columns(classes, probabilities, predicted)}
 
     def curves(function: Callable[[Flags, Floats], dict[str, np.ndarray]]) -> pd.DataFrame:
         each = [
@@ -67,8 +67,8 @@ def performance(
 
     return ClassPerformance(
         design=design,
-        predictions=_predictions(units, probabilities, predicted),
-        auc=area_estimate(area, counts[:1] if len(classes) == 2 else counts, patients, inflation),
+        predictions=pd.DataFrame(units.identity() | columns),
+        auc=auc_estimate(auc, counts[:1] if len(classes) == 2 else counts, patients, inflation),
         accuracy=rate_estimate(predicted == labels, [np.ones(len(labels), bool)], patients, inflation),
         balanced_accuracy=rate_estimate(predicted == labels, of_class, patients, inflation),
         brier=float(brier(probabilities, labels).mean()),
@@ -86,10 +86,10 @@ def brier(probabilities: Floats, labels: Integers) -> Floats:
 
 
 def fold_scores(labels: Integers, probabilities: Floats) -> dict[str, float]:
-    """The measures of one fold: of the second class where there are two, or else the mean over the classes."""
+    """Measure one fold: the second class where there are two, or else the mean over the classes."""
     predicted = probabilities.argmax(axis=1)
-    classes = np.arange(probabilities.shape[1])[probabilities.shape[1] == 2 :, None]
-    true, called = labels == classes, predicted == classes
+    classes = np.array([1]) if probabilities.shape[1] == 2 else np.arange(probabilities.shape[1])
+    true, called = labels == classes[:, None], predicted == classes[:, None]
 
     def mean(hits: Flags, totals: Integers) -> float:
         return float((hits.sum(axis=1)[totals > 0] / totals[totals > 0]).mean()) if totals.any() else math.nan
@@ -100,29 +100,7 @@ def fold_scores(labels: Integers, probabilities: Floats) -> dict[str, float]:
         "recall": mean(true & called, true.sum(axis=1)),
         "specificity": mean(~true & ~called, (~true).sum(axis=1)),
         "f1": 2 * mean(true & called, true.sum(axis=1) + called.sum(axis=1)),
-        "auc": delong.macro_area(labels, probabilities).value,
-    }
-
-
-def area_difference(units: Units, first: Floats, second: Floats) -> dict[str, float]:
-    """The first's cross-validated AUC less the second's, with its interval and DeLong's test.
-
-    Two models that rank these patients alike may not rank the next alike. So, as in Agresti and Min's interval for
-    paired rates, the variance includes one imagined patient a class whom only one of them places better than chance.
-    """
-    one, other = delong.macro_area(units.labels, first), delong.macro_area(units.labels, second)
-    difference = one.value - other.value
-    variance = delong.variance(one.influence - other.influence, units.patients)
-    counts = np.bincount(units.labels)
-    unseen = float(np.square(1 / counts).sum() / len(counts) ** 2)
-    widened = REFITTING * (variance + unseen)
-    reach = Z * math.sqrt(widened)
-    return {
-        "difference": difference,
-        "low": max(difference - reach, -1),
-        "high": min(difference + reach, 1),
-        "p": delong.p_value(difference, widened),
-        "p_uncorrected": delong.p_value(difference, variance),
+        "auc": delong.macro_auc(labels, probabilities).value,
     }
 
 
@@ -135,27 +113,22 @@ def roc_points(positive: Flags, scores: Floats) -> tuple[Floats, Floats, Floats]
     return thresholds, false, true
 
 
-def _predictions(units: Units, probabilities: Floats, predicted: Integers) -> pd.DataFrame:
-    classes, patients = np.array(units.classes), units.patient_names[units.patients]
-    columns = {"patient": patients}
-    if units.are_lesions:
-        columns["lesion"] = np.array(
-            [name[len(patient) + 1 :] for name, patient in zip(units.names, patients, strict=True)]
-        )
-    columns |= {"label": classes[units.labels], "predicted": classes[predicted]}
-    return pd.DataFrame(columns | {f"p_{name}": scores for name, scores in zip(classes, probabilities.T, strict=True)})
+def class_columns(classes: Sequence[str], probabilities: Floats, predicted: Integers) -> dict[str, np.ndarray]:
+    """Lay predictions out as the columns `predicted` and `p_<class>`."""
+    columns = {f"p_{name}": scores for name, scores in zip(classes, probabilities.T, strict=True)}
+    return {"predicted": np.array(classes)[predicted], **columns}
 
 
 def _per_class(units: Units, probabilities: Floats, predicted: Integers, inflation: float) -> pd.DataFrame:
     lines = []
-    for label, name in enumerate(units.classes):
-        true, called = units.labels == label, predicted == label
-        area = delong.area(true, probabilities[:, label])
+    for label, name in enumerate(units.outcome.stratum_names):
+        true, called = units.target == label, predicted == label
+        auc = delong.auc(true, probabilities[:, label])
         estimates = {
             "sensitivity": rate_estimate(called, [true], units.patients, inflation),
             "specificity": rate_estimate(~called, [~true], units.patients, inflation),
             "precision": rate_estimate(true, [called], units.patients, inflation),
-            "auc": area_estimate(area, [(int(true.sum()), int((~true).sum()))], units.patients, inflation),
+            "auc": auc_estimate(auc, [(int(true.sum()), int((~true).sum()))], units.patients, inflation),
         }
         line = {"class": name, "count": int(true.sum())}
         for measure, (value, low, high) in estimates.items():

@@ -1,7 +1,7 @@
-"""SHAP values of a model's probabilities, by sampling orders of the predictors (Štrumbelj and Kononenko, 2014).
+"""SHAP values of a model's outputs, by sampling orders of the predictors (Štrumbelj and Kononenko, 2014).
 
 Each order is also walked backwards, which makes it exact for all effects of one or two predictors. The values of a
-row always add up to its probability less the baseline.
+row always add up to its output less the baseline.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ BLOCK_CELLS = 4_000_000
 
 
 def strongest(function: Function, rows: Floats, columns: list[Integers]) -> Integers:
-    """The `MAX_NAMED` predictors that move the probabilities most when swapped between these rows, strongest first.
+    """Find the `MAX_NAMED` predictors that move the outputs most when swapped between these rows, strongest first.
 
     Args:
         columns: Each predictor's columns; a categorical one has several.
@@ -35,7 +35,7 @@ def strongest(function: Function, rows: Floats, columns: list[Integers]) -> Inte
 
 
 def shapley_values(function: Function, rows: Floats, background: Floats, players: Integers, seed: int) -> Floats:
-    """Rows × players × classes, with one order for each background row.
+    """Estimate rows × players × outputs, with one order for each background row.
 
     Args:
         players: For each column, the number of the player that it belongs to.

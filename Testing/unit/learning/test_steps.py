@@ -2,16 +2,23 @@ import numpy as np
 import pytest
 from scipy.stats import skew
 
-from EntropyRadiomicsLib.learning.steps.combat import fit_combat
-from EntropyRadiomicsLib.learning.steps.preparation import fit_preparation
-from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.learning.model.ensemble import Preparation
+from EntropyRadiomicsLib.learning.steps import STEPS
+from EntropyRadiomicsLib.learning.steps.base import Transform
+from EntropyRadiomicsLib.learning.steps.combat import ComBat
+from EntropyRadiomicsLib.learning.steps.screening import CorrelationScreen
 from EntropyRadiomicsLib.stats.arrays import quantiles
-from Testing.unit.learning.cohorts import prepared_rows
+from Testing.unit.learning.cohorts import fold_of, prepared_rows
 
 
 def prepare(rows, **settings):
-    sites = np.full(len(rows.labels), "")
-    return fit_preparation(rows, sites, np.zeros(rows.values.shape[1], bool), AnalysisSettings(**settings))
+    """The stored steps, the prepared values and the kept columns."""
+    fold, steps = fold_of(rows, **settings), []
+    for kind in STEPS:
+        if step := kind.fit(fold):
+            fold = step.apply(fold)
+            steps.append(step)
+    return Preparation(tuple(step for step in steps if isinstance(step, Transform))), fold.rows.values, fold.kept
 
 
 def test_weighted_quantiles_equal_numpys():
@@ -41,14 +48,14 @@ def test_normal_scores_tame_a_long_tail_and_bound_new_values():
 def test_imputation_takes_the_training_median_or_mean(imputation, expected):
     rows = prepared_rows(weighted=False)
     rows.values[:, 0] = [1, 1, 7, np.nan] * 20
-    assert prepare(rows, imputation=imputation)[0].fill[0] == pytest.approx(expected)
+    assert prepare(rows, imputation=imputation)[0].steps[0].fill[0] == pytest.approx(expected)
 
 
 def test_constant_mostly_missing_and_nearly_constant_features_are_unusable():
     rows = prepared_rows(weighted=False)
     rows.values[:, 0], rows.values[:50, 1], rows.values[:, 2], rows.values[1:, 3] = 0.1, np.nan, np.nan, 0
-    assert prepare(rows)[2].tolist() == [False, False, False, True, True, True]
-    assert prepare(rows, screening={"min_variance": 0.02})[2].tolist() == [False] * 4 + [True] * 2
+    assert prepare(rows)[2].tolist() == [3, 4, 5]
+    assert prepare(rows, screening={"min_variance": 0.02})[2].tolist() == [4, 5]
 
 
 def test_combat_removes_a_known_sites_effect_from_new_rows_and_leaves_other_sites_alone():
@@ -56,10 +63,19 @@ def test_combat_removes_a_known_sites_effect_from_new_rows_and_leaves_other_site
     sites = np.repeat(["x", "y"], 300)
     shifted = np.where(sites[:, None] == "y", 2 * rows.values + np.linspace(2, 4, 30), rows.values)
     train = np.arange(600) % 3 > 0
-    training = type(rows)(shifted[train], *(part[train] for part in rows[1:]))
-    harmonisation = fit_combat(training, sites[train], np.arange(30) > 0)
+    fold = fold_of(rows._replace(values=shifted).take(train), sites[train], combat=True)
+    fold.covariates[0] = True
+    harmonisation = Preparation((ComBat.fit(fold),))
     first, second = np.split(harmonisation.apply(shifted[~train], sites[~train])[:, 1:], 2)
     assert np.abs(first.mean(axis=0) - second.mean(axis=0)).mean() < 0.3
     assert (first.std(axis=0) / second.std(axis=0)).mean() == pytest.approx(1, abs=0.05)
     np.testing.assert_array_equal(harmonisation.apply(shifted, sites)[:, 0], shifted[:, 0])
     np.testing.assert_array_equal(harmonisation.apply(shifted, np.full(600, "z")), shifted)
+
+
+def test_no_correlated_pair_survives_the_screen():
+    rows = prepared_rows(weighted=False)
+    rows.values[:, 4], rows.values[:, 5] = -rows.values[:, 2], rows.values[:, 2]
+    kept = CorrelationScreen.fit(fold_of(rows, screening={"max_correlation": 0.9})).kept
+    assert len(kept) == 4
+    assert np.abs(np.corrcoef(rows.values[:, kept].T) - np.eye(4)).max() < 0.9

@@ -1,0 +1,53 @@
+"""What every estimator provides.
+
+A fit is kept as plain arrays. Validation and a saved model both predict with those, so predictions need no
+scikit-learn and do not change with its version. An estimator therefore imports scikit-learn inside its `fit`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from EntropyRadiomicsLib.learning.data.rows import Rows
+from EntropyRadiomicsLib.stats.arrays import Floats
+
+
+class Fitted(ABC):
+    """A fitted estimator."""
+
+    @abstractmethod
+    def predict(self, values: Floats) -> Floats:
+        """Give rows × raw outputs; a classifier's are its probabilities."""
+
+    def fits_width(self, columns: int) -> bool:
+        """Check the number of columns, where `predict` would not always fail on a wrong one."""
+        return True
+
+
+class FitInput(NamedTuple):
+    """What an estimator is fitted to. Fits to the same rows may leave work for each other in `shared`."""
+
+    rows: Rows
+    seed: int
+    shared: dict[Any, Any]
+
+
+class Estimator(NamedTuple):
+    """A way to learn outputs from rows.
+
+    Attributes:
+        title: Its name in the report.
+        fit: Takes a `FitInput`, and the parameters of its settings as keywords.
+        votes: Whether training rows vote, so that their weights must not be scaled to the cohort's strata.
+    """
+
+    title: str
+    fit: Callable[..., Fitted]
+    votes: bool = False
+
+
+def with_first_class(scores: Floats) -> Floats:
+    """Give the first of two classes a score of zero, since scikit-learn keeps only the second's log-odds."""
+    return np.concatenate([np.zeros_like(scores), scores], axis=-1) if scores.shape[-1] == 1 else scores

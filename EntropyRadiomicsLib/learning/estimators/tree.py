@@ -1,0 +1,73 @@
+"""A decision tree, split by entropy, and the arrays that hold any number of trees."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from EntropyRadiomicsLib.learning.estimators.base import Estimator, FitInput, Fitted
+from EntropyRadiomicsLib.learning.stored import stored
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers
+
+
+@stored("trees", "roots", "feature", "threshold", "children", "outputs")
+@dataclass(frozen=True)
+class FittedTrees(Fitted):
+    """The nodes of all trees in one list. A leaf has a negative `feature`; children follow their parent."""
+
+    roots: Integers
+    feature: Integers
+    threshold: Floats
+    children: Integers
+    outputs: Floats
+
+    def __post_init__(self) -> None:
+        splits, nodes = np.flatnonzero(self.feature >= 0), len(self.feature)
+        if (self.children[splits] <= splits[:, None]).any():
+            raise ValueError("a tree has a loop")
+        if len(self.threshold) != nodes or len(self.outputs) != nodes or self.children.max() >= nodes:
+            raise ValueError("a tree lacks nodes")
+
+    def fits_width(self, columns: int) -> bool:
+        return bool(self.feature.max() < columns)
+
+    def predict(self, values: Floats) -> Floats:
+        cells, children = single_precision(values).ravel(), self.children.ravel()
+        leaves = np.tile(self.roots, len(values))
+        places, nodes = np.arange(len(leaves)), leaves.copy()
+        starts = places // len(self.roots) * values.shape[1]
+        while len(nodes):
+            leaves[places] = nodes
+            features = self.feature[nodes]
+            going = np.flatnonzero(features >= 0)
+            places, nodes, starts = places[going], nodes[going], starts[going]
+            nodes = children[2 * nodes + (cells[starts + features[going]] > self.threshold[nodes])]
+        return self.outputs.take(leaves.reshape(len(values), -1).T, axis=0).mean(axis=0)
+
+
+def single_precision(values: Floats) -> np.ndarray:
+    """Round the values as scikit-learn's trees do."""
+    return np.clip(values, -1e30, 1e30).astype(np.float32)
+
+
+def as_arrays(trees: list[Any]) -> FittedTrees:
+    """Join the `tree_` of each of scikit-learn's trees."""
+    roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
+    children = [np.stack([tree.children_left, tree.children_right], axis=1) for tree in trees]
+    return FittedTrees(
+        roots=roots,
+        feature=np.concatenate([tree.feature for tree in trees]),
+        threshold=np.concatenate([tree.threshold for tree in trees]),
+        children=np.concatenate([pairs + root for pairs, root in zip(children, roots, strict=True)]),
+        outputs=np.concatenate([tree.value.reshape(tree.node_count, -1) for tree in trees]),
+    )
+
+
+def fit(given: FitInput, *, depth: int | None, leaf: int) -> FittedTrees:
+    from sklearn.tree import DecisionTreeClassifier
+
+    tree = DecisionTreeClassifier(criterion="entropy", max_depth=depth, min_samples_leaf=leaf, random_state=given.seed)
+    return as_arrays([tree.fit(given.rows.values, given.rows.target, given.rows.weights).tree_])
+
+
+TREE = Estimator("decision tree", fit)

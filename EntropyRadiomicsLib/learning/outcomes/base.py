@@ -1,0 +1,197 @@
+"""What every outcome provides. Folds, steps, the blend and the model know an outcome only through this."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.io.tables.columns import find_column
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, EstimatorSettings
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings
+from EntropyRadiomicsLib.stats.delong import Score
+from EntropyRadiomicsLib.stats.intervals import Estimate
+
+Target: TypeAlias = np.ndarray
+"""Labels as numbers. The first axis runs over rows or units; the rest is the outcome's own."""
+
+
+class Prediction(NamedTuple):
+    """Units × outputs of calibrated `values`, and units × any number of `details`. Repeats average both."""
+
+    values: Floats
+    details: Floats
+
+    def rounded(self) -> Prediction:
+        """Round, so that predictions which are equal but for round-off tie."""
+        return Prediction(self.values.round(12), self.details.round(12))
+
+
+class Decision(ABC):
+    """What the inner folds teach about a model's raw outputs: their calibration, and any cut-offs."""
+
+    @abstractmethod
+    def predict(self, raw: Floats) -> Prediction:
+        """Calibrate units × outputs."""
+
+
+@dataclass(frozen=True)
+class Performance(ABC):
+    """How predictions for unseen patients compare with their labels. Each outcome adds its own measures.
+
+    Attributes:
+        design: How the patients were kept unseen, as a phrase: "nested 5-fold cross-validation".
+        predictions: One row a unit: `patient`, `lesion` where labels are per lesion, and the outcome's columns.
+    """
+
+    design: str
+    predictions: pd.DataFrame
+
+    @property
+    @abstractmethod
+    def estimates(self) -> dict[str, Estimate]:
+        """The main measures by name, the outcome's score first."""
+
+
+class Wording(NamedTuple):
+    """An outcome's words in warnings and in the methods text.
+
+    Attributes:
+        criterion: What `Outcome.best` judges by.
+        test: What `score`s are compared by.
+        importance: What a forest of the `Outcome.response` measures.
+        sentences: How predictions were decided and evaluated.
+    """
+
+    stratum: str
+    strata: str
+    outputs: str
+    estimators: str
+    score: str
+    criterion: str
+    test: str
+    importance: str
+    sentences: Sequence[str]
+
+
+PerformanceT = TypeVar("PerformanceT", bound=Performance)
+
+
+@dataclass(frozen=True)
+class Outcome(ABC, Generic[PerformanceT]):
+    """What a study predicts from a table's `column`. A row's known answer is its label, whatever the outcome."""
+
+    column: str
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that hold the labels. An outcome with several overrides this and `found_in`."""
+        return (self.column,)
+
+    def found_in(self, columns: Collection[str]) -> Self:
+        """Spell the outcome's columns as a table does. InputError if it lacks one."""
+        return replace(self, column=find_column(columns, self.column))
+
+    @abstractmethod
+    def read(self, table: pd.DataFrame) -> pd.Series:
+        """Read each row's label, as text, a number or a tuple; NaN where it has none."""
+
+    @abstractmethod
+    def check(self, patients: pd.Series, labels: pd.Series, settings: AnalysisSettings) -> None:
+        """Refuse labels that cannot give a study."""
+
+    def learned_from(self, labels: pd.Series) -> Self:
+        """Record what `target` needs to know of a cohort, such as its classes."""
+        return self
+
+    @abstractmethod
+    def target(self, labels: pd.Series) -> Target:
+        """Turn labels into numbers. InputError for a label that the outcome does not have."""
+
+    @property
+    @abstractmethod
+    def stratum_names(self) -> tuple[str, ...]:
+        """The groups that folds and held-out sets keep in proportion."""
+
+    @abstractmethod
+    def strata(self, target: Target) -> Integers:
+        """Give each row's place in `stratum_names`."""
+
+    @abstractmethod
+    def response(self, target: Target) -> Floats:
+        """Give the orthogonal columns that selectors and forests fit by least squares, for training rows."""
+
+    @abstractmethod
+    def estimators(self, settings: AnalysisSettings) -> Sequence[EstimatorSettings]:
+        """List the estimators to choose among."""
+
+    @abstractmethod
+    def plain_estimator(self) -> EstimatorSettings:
+        """Name the estimator that stands in for any other where no predictor is left."""
+
+    @abstractmethod
+    def score(self, target: Target, values: Floats) -> Score:
+        """Score units × outputs, raw or calibrated. Higher is better, and 1 is perfect."""
+
+    def best(self, target: Target, raw: Floats, settings: AnalysisSettings) -> int:
+        """Find the best configuration, from configurations × units × outputs."""
+        return int(np.argmax([self.score(target, each).value for each in raw]))
+
+    @abstractmethod
+    def decide(self, target: Target, raw: Floats, shares: Floats, settings: AnalysisSettings) -> Decision:
+        """Learn from raw outputs for unseen patients. `shares` are the strata's shares of the cohort."""
+
+    @abstractmethod
+    def fold_scores(self, target: Target, raw: Floats) -> dict[str, float]:
+        """Measure one configuration in one fold, for the exploratory table."""
+
+    @abstractmethod
+    def evaluate(self, design: str, units: Units, prediction: Prediction, *, refitted: bool) -> PerformanceT:
+        """Measure one prediction a unit. `refitted` says that they come from cross-validation."""
+
+    @abstractmethod
+    def prediction_columns(self, prediction: Prediction) -> dict[str, Any]:
+        """Lay predictions out as a table's columns. ValueError if they cannot be of this outcome."""
+
+    def explained_outputs(self, prediction: Prediction) -> Integers:
+        """Give, for each prediction, the output that its contributions explain."""
+        return np.zeros(len(prediction.values), np.int64)
+
+    @abstractmethod
+    def wording(self, settings: AnalysisSettings) -> Wording:
+        """Give the outcome's words under these settings."""
+
+
+@dataclass(frozen=True)
+class Units:
+    """What gets one prediction each: patients or lesions, in the order of their names."""
+
+    outcome: Outcome
+    names: Strings
+    patient_names: Strings
+    patients: Integers
+    target: Target
+
+    def of(self, chosen: Flags) -> Units:
+        return replace(self, names=self.names[chosen], patients=self.patients[chosen], target=self.target[chosen])
+
+    @cached_property
+    def strata(self) -> Integers:
+        return self.outcome.strata(self.target)
+
+    @property
+    def are_lesions(self) -> bool:
+        return bool((self.names != self.patient_names[self.patients]).any())
+
+    def identity(self) -> dict[str, Strings]:
+        """Name each unit, in the columns `patient` and, for lesions, `lesion`."""
+        patients = self.patient_names[self.patients]
+        if not self.are_lesions:
+            return {"patient": patients}
+        lesions = [name.removeprefix(f"{patient}/") for name, patient in zip(self.names, patients, strict=True)]
+        return {"patient": patients, "lesion": np.array(lesions)}

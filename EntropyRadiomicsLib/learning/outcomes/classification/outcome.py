@@ -1,0 +1,131 @@
+"""The outcome whose labels are classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.io.tables.values import as_category
+from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Prediction, Target, Units, Wording
+from EntropyRadiomicsLib.learning.outcomes.classification import decision, performance
+from EntropyRadiomicsLib.learning.stored import stored
+from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings, EstimatorSettings, Logistic
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers
+from EntropyRadiomicsLib.stats.delong import Score, macro_auc
+
+MAX_CLASSES = 30
+
+
+@stored("classes", "column", "classes")
+@dataclass(frozen=True)
+class Classification(Outcome[performance.ClassPerformance]):
+    """The target is each class's number, the strata are the classes, and the outputs are their probabilities."""
+
+    classes: tuple[str, ...] = ()
+
+    def read(self, table: pd.DataFrame) -> pd.Series:
+        labels = as_category(table[self.column], self.classes)
+        return labels.mask(labels == "")
+
+    def check(self, patients: pd.Series, labels: pd.Series, settings: AnalysisSettings) -> None:
+        counts = patients.groupby(labels.to_numpy()).nunique()
+        column = f"Column '{self.column}'"
+        if len(counts) == 1:
+            raise InputError(f"{column} has only one class, '{counts.index[0]}'. A study needs two or more.")
+        if len(counts) > MAX_CLASSES:
+            raise InputError(
+                f"{column} has {len(counts):,} different values ({listing(counts.index)}). A study takes up to "
+                f"{MAX_CLASSES} classes: choose another column, or group a measurement into classes."
+            )
+        if alike := listing(counts.index[counts.index.str.casefold().duplicated(keep=False)]):
+            raise InputError(f"{column} has classes that differ only in letter case: {alike}. Spell each one way.")
+        fewest = settings.validation.min_patients
+        while fewest - settings.validation.held_out_of(fewest) < MIN_TRAINING_PATIENTS:
+            fewest += 1
+        if small := [f"'{name}' has {count}" for name, count in counts.items() if count < fewest]:
+            raise InputError(
+                f"Too few patients: each class needs at least {fewest}, but {listing(small)}. Add patients, merge "
+                "classes, or empty the label of those rows to leave them out."
+            )
+
+    def learned_from(self, labels: pd.Series) -> Self:
+        return replace(self, classes=tuple(sorted(set(labels))))
+
+    def target(self, labels: pd.Series) -> Target:
+        numbers = labels.str.casefold().map({name.casefold(): number for number, name in enumerate(self.classes)})
+        if unknown := sorted(set(labels[numbers.isna()])):
+            raise InputError(
+                f"The model's classes are {listing(self.classes)}, but this cohort also has {listing(unknown)}. "
+                "Rename those labels, or empty them to leave their rows out."
+            )
+        return numbers.to_numpy(np.int64)
+
+    @property
+    def stratum_names(self) -> tuple[str, ...]:
+        return self.classes
+
+    def strata(self, target: Target) -> Integers:
+        return target
+
+    def response(self, target: Target) -> Floats:
+        return np.eye(len(self.classes))[target]
+
+    def estimators(self, settings: AnalysisSettings) -> Sequence[EstimatorSettings]:
+        return settings.classifiers
+
+    def plain_estimator(self) -> EstimatorSettings:
+        return Logistic()
+
+    def score(self, target: Target, values: Floats) -> Score:
+        return macro_auc(target, values)
+
+    def best(self, target: Target, raw: Floats, settings: AnalysisSettings) -> int:
+        """Find the best configuration. The Brier score breaks ties in AUC, which are common in a small cohort."""
+        errors = performance.brier(raw, target).mean(axis=1)
+        if settings.score == "brier":
+            return int(errors.argmin())
+        aucs = np.array([round(macro_auc(target, each).value, 12) for each in raw])
+        return int(np.lexsort((errors, -aucs))[0])
+
+    def decide(self, target: Target, raw: Floats, shares: Floats, settings: AnalysisSettings) -> decision.ClassDecision:
+        return decision.decide(target, raw, shares, settings)
+
+    def fold_scores(self, target: Target, raw: Floats) -> dict[str, float]:
+        return performance.fold_scores(target, raw)
+
+    def evaluate(
+        self, design: str, units: Units, prediction: Prediction, *, refitted: bool
+    ) -> performance.ClassPerformance:
+        predicted = self.explained_outputs(prediction)
+        return performance.performance(design, units, prediction.values, predicted, refitted=refitted)
+
+    def prediction_columns(self, prediction: Prediction) -> dict[str, Any]:
+        if not np.allclose(prediction.values.sum(axis=1), 1):
+            raise ValueError("the model gives no probabilities")
+        return performance.class_columns(self.classes, prediction.values, self.explained_outputs(prediction))
+
+    def explained_outputs(self, prediction: Prediction) -> Integers:
+        """Give the predicted classes."""
+        return prediction.details.argmax(axis=1)
+
+    def wording(self, settings: AnalysisSettings) -> Wording:
+        macro = "The AUC is the mean over the classes, each against the rest. " if len(self.classes) > 2 else ""
+        intervals = (
+            f"{macro}95% intervals are score intervals over patients (Newcombe's for the AUC, Wilson's for rates); "
+            "under cross-validation their variance was doubled to allow for refitting."
+        )
+        return Wording(
+            stratum="class",
+            strata="classes",
+            outputs="probabilities",
+            estimators="classifiers",
+            score="AUC",
+            criterion="AUC" if settings.score == "auc" else "Brier score",
+            test="DeLong's paired test",
+            importance="Gini importance",
+            sentences=[*decision.sentences(settings), intervals],
+        )
