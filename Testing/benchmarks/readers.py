@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.cohort.table import read_cohort
 from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.tables.delimited import EXACT_FLOATS
 from EntropyRadiomicsLib.io.tables.features import read_features
 from EntropyRadiomicsLib.io.tables.write import write_table
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
@@ -121,6 +122,6 @@ def tables(folder):
         frame.insert(0, "patient", [f"P{number}" for number in range(rows)])
         path, size = folder / f"table{suffix}", f"{rows:,}×{columns} features, {suffix}"
         write = partial(frame.to_csv if suffix == ".csv" else frame.to_excel, folder / f"peer{suffix}", index=False)
-        read = partial(pd.read_csv, float_precision="round_trip") if suffix == ".csv" else pd.read_excel
+        read = partial(pd.read_csv, **EXACT_FLOATS) if suffix == ".csv" else pd.read_excel
         yield compared(f"Write {size}", partial(write_table, frame, path), "pandas", write)
         yield compared(f"Read {size}", partial(read_features, path), "pandas", partial(read, path))

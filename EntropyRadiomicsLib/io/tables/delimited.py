@@ -22,11 +22,12 @@ from EntropyRadiomicsLib.io.formats import damaged, head
 from EntropyRadiomicsLib.io.limits import MAX_LINE_CHARACTERS, check_table
 from EntropyRadiomicsLib.io.tables.escaping import cleaned
 from EntropyRadiomicsLib.io.tables.numbers import plain_numbers, readings
-from EntropyRadiomicsLib.io.tables.values import NO_NUMBER
+from EntropyRadiomicsLib.io.tables.values import BLANK, NO_NUMBER
 
 _SAMPLE = 80
 _DELIMITERS = ",;\t|"
-_EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}  # later, the only precision
+EXACT_FLOATS = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}
+"""The option with which pandas parses every bit. From 3.1 it always does, and warns of the option."""
 
 
 def text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -83,7 +84,7 @@ def plain_columns(path: Path, numeric: Callable[[list[str]], set[str]]) -> dict[
     is_named = all(header[1:]) and len(set(header)) == len(header)
     if not (is_whole and is_named and len(values)) or any("," in cell and readings(cell.strip()) for cell in cells):
         return None
-    if any(not any(column[at].strip() for column in texts) for at in np.flatnonzero(np.isnan(values).all(axis=0))):
+    if any(all(column[at].strip() in BLANK for column in texts) for at in np.flatnonzero(np.isnan(values).all(axis=0))):
         return None  # an empty row
     if texts and header[is_text.index(True)] in cleaned(texts[0]):
         return None  # the header again
@@ -102,7 +103,7 @@ def _by_pandas(path: Path, delimiter: str, is_text: np.ndarray) -> tuple[list[li
             skipinitialspace=True,
             converters=dict.fromkeys(np.flatnonzero(is_text).tolist(), lambda cell: [cell]),  # a list is never NaN
             na_values=[spelling for word in NO_NUMBER for spelling in (word, word.upper())],
-            **_EXACT,
+            **EXACT_FLOATS,
         )
     if any(dtype.kind not in "iuf" for dtype in frame.dtypes[~is_text]):
         raise ValueError("not only numbers")

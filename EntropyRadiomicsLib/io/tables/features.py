@@ -48,13 +48,7 @@ def read_features(source: TableSource, *, text_columns: Sequence[str] = ()) -> p
         )
     refuse_flaws(sheet.columns[key] if key else ())
     columns = _typed_columns(sheet, asked)
-    values = [cells for cells in columns.values() if isinstance(cells, np.ndarray)]
-    matrix = np.array(values).reshape(len(values), len(sheet.rows)).T
-    _refuse_computed(sheet, key, matrix)
-    if not isinstance(source, pd.DataFrame) and len(columns) > _FEWEST_TO_TELL_ROWS_APART:
-        _refuse_duplicates(
-            sheet, key, [cells for cells in columns.values() if not isinstance(cells, np.ndarray)], matrix
-        )
+    _check_rows(sheet, key, columns, may_repeat=isinstance(source, pd.DataFrame))
     return pd.DataFrame(columns)
 
 
@@ -121,6 +115,15 @@ def _is_measured(sheet: Sheet, at: int) -> bool:
     """Whether the row carries the stamp of a protocol, and so came from an image, whatever it is called."""
     stamps = sheet.columns.get(f"{names.DIAGNOSTICS}protocol")
     return bool(stamps and ":" in stamps[at])
+
+
+def _check_rows(sheet: Sheet, key: str | None, columns: dict[str, Any], *, may_repeat: bool) -> None:
+    texts = [cells for cells in columns.values() if not isinstance(cells, np.ndarray)]
+    arrays = [cells for cells in columns.values() if isinstance(cells, np.ndarray)]
+    values = np.array(arrays).reshape(len(arrays), len(sheet.rows)).T
+    _refuse_computed(sheet, key, values)
+    if not may_repeat and len(columns) > _FEWEST_TO_TELL_ROWS_APART:
+        _refuse_duplicates(sheet, key, texts, values)
 
 
 def _refuse_computed(sheet: Sheet, key: str | None, values: np.ndarray) -> None:

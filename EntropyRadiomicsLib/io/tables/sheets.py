@@ -21,7 +21,7 @@ from EntropyRadiomicsLib.io.formats import existing, head
 from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.tables.delimited import plain_columns, text_rows
 from EntropyRadiomicsLib.io.tables.escaping import cleaned
-from EntropyRadiomicsLib.io.tables.values import is_flaw, text_of
+from EntropyRadiomicsLib.io.tables.values import BLANK, is_flaw, text_of
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
@@ -159,5 +159,5 @@ def _filled_rows(path: Path) -> Any:
         rows = text_rows(path)
     for number, cells in rows:
         check_table(str(path), number - 1, len(cells))
-        if any(map(_is_filled, cells)):
+        if any(cell.strip() not in BLANK and _is_filled(cell) for cell in cells):
             yield number, cells

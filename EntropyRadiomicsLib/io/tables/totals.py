@@ -85,5 +85,5 @@ def _is_summary(cell: str) -> bool:
 
 
 def _is_varied(cells: Sequence[str]) -> bool:
-    """Whether the column names rows and not categories, in which case a summary's word is rare in it."""
+    """Whether the column names rows and not categories, or else has a summary's word in its last row alone."""
     return 4 * len(set(cells)) > len(cells) or (sum(map(_is_summary, cells)) == 1 and _is_summary(cells[-1]))

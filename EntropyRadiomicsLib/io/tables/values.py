@@ -14,8 +14,10 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 
 _DASHES = frozenset("-–—−")
+BLANK = _DASHES | {""}
+"""A row of nothing but these is an empty row."""
 _SPREADSHEET_ERRORS = "#n/a #nv #n/d #div/0! #value! #ref! #name? #num! #null! #spill! #calc!"
-MISSING = frozenset(("", *_DASHES, *f"na n/a n.a. nan -nan nat <na> null ? . {_SPREADSHEET_ERRORS}".split()))
+MISSING = BLANK.union(f"na n/a n.a. nan -nan nat <na> null ? . {_SPREADSHEET_ERRORS}".split())
 """The ways to write a missing value, in lower case."""
 NO_NUMBER = MISSING | {"none"}
 """Where only a number can stand, Python's None is missing too. Among categories, "none" is an answer."""
@@ -63,14 +65,15 @@ def as_text(cells: pd.Series) -> pd.Series:
 def as_category(cells: pd.Series, known: Collection[str] = ()) -> pd.Series:
     """As `as_text`, and "" for a missing value. Beside "+", a dash means negative and is kept.
 
-    "1.0" is "1": pandas writes a column of whole numbers that way as soon as one of its cells is empty.
+    "1.0" is "1": pandas writes a column of whole numbers that way as soon as one of its cells is empty. An accent
+    is the same whether it is part of its letter or, as macOS may write it, a character of its own.
 
     Args:
         known: The classes, categories or sites of a trained model, which are kept however they are spelt.
     """
-    text = as_text(cells)
-    text = text.where(text.isin(known), text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True))
-    missing = MISSING - {name.casefold() for name in known}
+    text, kept = as_text(cells), {name.casefold() for name in known}
+    usual = text.str.normalize("NFC").str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    text, missing = text.where(text.str.casefold().isin(kept), usual), MISSING - kept
     if text.str.fullmatch(r"\d?\++").any():
         missing -= _DASHES
     return text.mask(text.str.casefold().isin(missing), "")

@@ -36,7 +36,7 @@ def saved(request, tmp_path):
 
 def test_the_same_words_are_missing_in_labels_and_features_but_not_in_ids(saved):
     cells = {"patient": [*WORDS[:-1], "A", "B"], "label": [*WORDS, "a"], "original_glcm_Idm": [*WORDS, 1.5]}
-    found = read_features(saved(pd.DataFrame(cells)))
+    found = read_features(saved(pd.DataFrame(cells).assign(slice="1")))
     assert as_category(found["label"]).tolist() == [""] * len(WORDS) + ["a"]
     assert found["original_glcm_Idm"].dropna().tolist() == [1.5]
     assert as_text(found["patient"]).tolist() == cells["patient"]
@@ -45,6 +45,10 @@ def test_the_same_words_are_missing_in_labels_and_features_but_not_in_ids(saved)
 def test_none_is_a_category_but_no_number():
     assert as_category(pd.Series(["none", "None", "chemo", None])).tolist() == ["none", "None", "chemo", ""]
     assert number_table(pd.DataFrame({"age": ["None", "61", "?"]}), ["age"])["age"].dropna().tolist() == [61]
+
+
+def test_an_accent_is_one_letter_however_it_is_encoded():
+    assert as_category(pd.Series(["b\u00e9nin", "be\u0301nin"])).nunique() == 1
 
 
 def test_a_dash_beside_a_plus_means_negative():

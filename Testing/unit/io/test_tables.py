@@ -34,6 +34,7 @@ FORMS = {
     "padded title": "Lesions, all;;;\n" + CLEAN.replace(",", ";"),
     "declared separator": "sep=;\n" + CLEAN.replace(",", ";"),
     "spaces": CLEAN.replace(",", " , "),
+    "a row of dashes": CLEAN.replace("007", ",,-,-\n007"),
     "header again": CLEAN.replace("NA,", "patient,label,mean,count\nNA,"),
 }
 FORMULAS = [
@@ -167,7 +168,7 @@ def outcome(path):
         return str(error)
 
 
-NUMBERS = st.sampled_from(["1", "2.5", "-0.1", "1e-320", "1.200", "", "NA", "?", "inf", " 7", "12345678901234567891"])
+NUMBERS = st.sampled_from(["1", "2.5", "-0.1", "1e-320", "1.200", "", "NA", "-", "inf", " 7", "12345678901234567891"])
 ODD = st.sampled_from(["x", "True", "nA", "1_0", "1,5", '"1,234"', '"a;b,c"', '"', '"a\nb"', "\n", "'-", "1 200", "3 "])
 
 
