@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
 from EntropyRadiomicsLib.io.images.load import is_vector_or_dicom, read_raster, segmentation_in
 from EntropyRadiomicsLib.io.images.raster import flat_axis_first
-from EntropyRadiomicsLib.io.images.volumes import Scan, Unplaced, is_sheared
+from EntropyRadiomicsLib.io.images.volumes import Scan, Unplaced, is_irregular, is_sheared
 from EntropyRadiomicsLib.io.masks.load import read_regions
 from EntropyRadiomicsLib.io.masks.matching import has_two_places
 from EntropyRadiomicsLib.io.segmented import Segmented, read_segmented
@@ -153,7 +153,7 @@ def _with_their_grid(
     lesions: list[tuple[Volume, Region]], mask: Source, image: Volume, segments: Sequence[str]
 ) -> list[tuple[Volume, Region]]:
     """PyRadiomics resamples from the corner of the mask's own grid, which a cropped mask does not share."""
-    if is_vector_or_dicom(mask) or lesions[0][0] is not image:
+    if is_vector_or_dicom(mask) or (isinstance(image, Scan) and is_irregular(image)):
         return lesions
     stored = read_raster(mask, "The mask").volume
     if any(isinstance(one, Unplaced) or has_two_places(one) or is_sheared(one) for one in (stored, image)):
@@ -161,8 +161,6 @@ def _with_their_grid(
     frame = Volume(np.broadcast_to(False, stored.array.shape[:3]), stored.spacing, stored.origin, stored.axes)
     frame = flat_axis_first(frame)
     if frame.array.shape == image.array.shape and np.array_equal(frame.affine, image.affine):
-        return lesions
-    if isinstance(image, Scan) and image.missing:
         return lesions
     drawn = {region.name: region for region in read_regions(mask, frame, segments)[0]}
     return [(image, CarriedRegion(one.name, one.mask, one.box, frame, drawn[one.name])) for _, one in lesions]

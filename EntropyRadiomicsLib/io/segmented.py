@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.io.images.colours import COLOUR_ADVICE
 from EntropyRadiomicsLib.io.images.load import open_image
 from EntropyRadiomicsLib.io.images.raster import Raster
 from EntropyRadiomicsLib.io.images.rectangular import Slicing, rectangular, slicing_for
-from EntropyRadiomicsLib.io.images.volumes import Projection, Scan, is_sheared, uneven_levels
+from EntropyRadiomicsLib.io.images.volumes import Projection, Scan, is_sheared, stored_slices, uneven_levels
 from EntropyRadiomicsLib.io.masks.load import read_regions
 from EntropyRadiomicsLib.io.modality import check_modality, check_suv
 
@@ -100,7 +100,7 @@ def _check_slices(image: Scan, region: Region) -> None:
     """Refuse a region that has voxels on a missing slice, or on the slices at both sides of it."""
     filled = np.zeros(len(image.array), bool)
     filled[region.box[0]] = region.mask.any(axis=(1, 2))
-    stored = np.delete(np.arange(filled.size), image.missing)
+    stored = stored_slices(image)
     for missing in image.missing:
         below, above = stored[np.searchsorted(stored, missing) + np.array([-1, 0])]
         if filled[missing] or (filled[below] and filled[above]):

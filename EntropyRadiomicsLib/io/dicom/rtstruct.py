@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,17 @@ from EntropyRadiomicsLib.io.dicom.files import parsing
 from EntropyRadiomicsLib.io.dicom.planes import fits, smallest_gap, step_along
 from EntropyRadiomicsLib.io.dicom.references import check_frame_of_reference, contour_points, named_instances
 from EntropyRadiomicsLib.io.formats import damaged
-from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Floats, Scan, Unplaced, vector, voxels_at
+from EntropyRadiomicsLib.io.images.volumes import (
+    TOLERANCE,
+    Floats,
+    Scan,
+    Unplaced,
+    is_irregular,
+    stored_levels,
+    stored_slices,
+    vector,
+    voxels_at,
+)
 from EntropyRadiomicsLib.io.masks.align import ALIGN_ADVICE, placement_of, within
 from EntropyRadiomicsLib.io.masks.polygons import Filler, even_odd, fill_region, nested, through_centres
 from EntropyRadiomicsLib.io.masks.resampling import outside
@@ -24,6 +35,7 @@ from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 
 _ROI_CONTOURS = 0x30060039
 _FINER = 4
+_ON_A_CENTRE = 0.1  # voxels
 _ONE_PLANE_MM = 0.11
 _MOST_SKIPPED = 2  # slices; a reader who draws on every second or third one leaves the rest to be interpolated
 
@@ -79,15 +91,34 @@ def _read(name: str, items: list[pydicom.Dataset], image: Volume, *, is_rt_utils
     if items and not closed:
         raise InputError("has only points or open lines, which enclose nothing. Choose a segment with closed contours.")
     filler = even_odd if any(one.ContourGeometricType == "CLOSEDPLANAR_XOR" for one, _ in closed) else nested
-    if is_rt_utils and closed:
-        voxels = voxels_at(image, np.concatenate([points for _, points in closed]))
-        filler = through_centres if np.abs(voxels - np.round(voxels)).max(initial=0) < 0.1 else filler
-    closed = [(one, points) for one, points in closed if len(points) > (0 if filler is through_centres else 2)]
+    closed = [(one, points) for one, points in closed if len(points) > (0 if is_rt_utils else 2)]
+    contours = [points for _, points in closed]
     named = [named_instances(one.get("ContourImageSequence") or ())[:1] for one, _ in closed]
     known = image.instances if isinstance(image, Scan) else {}
     slices = [known.get(own[0]) if own else None for own in named]
-    is_foreign = bool(known) and all(named) and all(at is None for at in slices)
-    return _Roi(name, [points for _, points in closed], slices, is_foreign, filler)
+    if is_rt_utils and contours:
+        contours = _as_rt_utils_meant(contours, slices, image)
+        voxels = voxels_at(image, np.concatenate(contours))
+        filler = through_centres if np.abs(voxels - np.round(voxels)).max() < _ON_A_CENTRE else filler
+    return _Roi(name, contours, slices, bool(known) and all(named) and all(at is None for at in slices), filler)
+
+
+def _as_rt_utils_meant(contours: list[Floats], slices: list[int | None], image: Volume) -> list[Floats]:
+    """rt-utils takes any series for an even, square stack, so on another its points are not where its mask was."""
+    if not isinstance(image, Scan) or not is_irregular(image):
+        return contours
+    stored, levels = stored_slices(image), stored_levels(image)
+    normal = np.cross(image.axes[2], image.axes[1])
+    step = image.spacing[0] * float(normal @ image.axes[0]) * levels[-1] / (levels.size - 1)
+    square = Volume(image.array, (step, *image.spacing[1:]), image.origin, (vector(normal), *image.axes[1:]))
+    meant = []
+    for points, at in zip(contours, slices, strict=True):
+        voxels = voxels_at(square, points)
+        if at is None or np.abs(voxels[:, 0] - (number := np.searchsorted(stored, at))).max() > _ON_A_CENTRE:
+            return contours
+        voxels[:, 0] = levels[number]
+        meant.append(voxels @ image.affine[:3, :3].T + image.origin)
+    return meant
 
 
 def _draw(roi: _Roi, target: Target) -> Region | None:
@@ -96,7 +127,7 @@ def _draw(roi: _Roi, target: Target) -> Region | None:
     for axis in range(3):
         if (slices := _slices(contours, roi.slices, axis)) is not None:
             region = _filled(contours, slices, axis, image, roi.filler)
-            if not _is_of_coarser_slices(region, np.unique(slices), axis, roi):
+            if not _is_of_coarser_slices(region, slices, axis, roi):
                 _warn_of_gaps(region, axis, roi.name, target)
                 return within(region, image.array.shape)
     everything = np.concatenate(contours)
@@ -149,13 +180,13 @@ def _skips(region: Region, axis: int) -> list[tuple[int, bool]]:
     """For each run of empty slices within the region: its length, and whether the slices around it overlap."""
     planes = np.moveaxis(region.mask, axis, 0)
     (filled,) = np.nonzero(planes.any(axis=(1, 2)))
-    pairs = zip(filled[:-1].tolist(), filled[1:].tolist(), strict=True)
+    pairs = pairwise(filled.tolist())
     return [(high - low - 1, bool((planes[low] & planes[high]).any())) for low, high in pairs if high > low + 1]
 
 
-def _is_of_coarser_slices(region: Region, slices: Floats, axis: int, roi: _Roi) -> bool:
+def _is_of_coarser_slices(region: Region, slices: list[int], axis: int, roi: _Roi) -> bool:
     """Whether contours on no two adjacent slices are one lesion in thicker slices, and not separate foci."""
-    if slices.size < 2 or np.diff(slices).min() == 1:
+    if (np.diff(np.unique(slices)) == 1).any():
         return False
     skips = [length for length, overlaps in _skips(region, axis) if overlaps]
     if roi.is_foreign:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.dicom.choice import chosen_frames, frames_of_the_mask
 from EntropyRadiomicsLib.io.dicom.files import parsing
@@ -16,7 +14,7 @@ from EntropyRadiomicsLib.io.dicom.references import References
 from EntropyRadiomicsLib.io.dicom.stacking import stack_grid
 from EntropyRadiomicsLib.io.dicom.values import real_values
 from EntropyRadiomicsLib.io.images.raster import Raster, blank
-from EntropyRadiomicsLib.io.images.volumes import Scan
+from EntropyRadiomicsLib.io.images.volumes import Scan, stored_slices
 
 
 def read_series(source: Path, mask: Path | None) -> Raster:
@@ -38,7 +36,7 @@ def read_series(source: Path, mask: Path | None) -> Raster:
         is_lossy = first.get("LossyImageCompression") == "01" or str(first.PhotometricInterpretation).startswith("YBR")
     if grid.missing:
         stored, values = values, blank((len(grid.array), *values.shape[1:]), values)
-        values[np.delete(np.arange(len(values)), grid.missing)] = stored
+        values[stored_slices(grid)] = stored
         warnings.append("slices are missing from the series, outside the region. They count for nothing in its rings")
     volume = replace(grid, array=values, modality=modality)
     return Raster(name, volume, is_lossy=is_lossy and values.ndim == 4, warnings=tuple(warnings))

@@ -100,8 +100,10 @@ def _grid(path: Path, header: Nifti1Header, shape: tuple[int, ...], *, is_flat: 
         plain = Volume(np.broadcast_to(False, shape), vector(stated))
         check_grid(plain, str(path))
         return plain, ()
-    chosen, doubt = _chosen_form(path, header, forms, stated)
-    grid = forms[chosen]
+    code = int(header["sform_code"])
+    grid, doubt = _measuring_grid(path, forms, code, stated)
+    if code == _SCANNER and grid is forms.get("sform") and not is_sheared(grid):
+        forms["qform"] = grid  # every program reads such a file by its sform
     if np.allclose(grid.spacing, stated, rtol=1e-5):  # the same size, without the round-off of a rotation
         grid = replace(grid, spacing=vector(stated))
     moves = {name: _move(grid, form) for name, form in forms.items()}
@@ -138,31 +140,28 @@ def _forms(path: Path, header: Nifti1Header, shape: tuple[int, ...], stated: Flo
     return forms
 
 
-def _chosen_form(
-    path: Path, header: Nifti1Header, forms: dict[str, Volume], stated: Floats
-) -> tuple[str, tuple[str, ...]]:
-    """The form to measure by: the sform, unless its voxels are not of the size that pixdim states.
-
-    `forms` loses a qform that no program would use, and an sform's placeholder of 1 mm gives way to pixdim.
-    """
+def _measuring_grid(path: Path, forms: dict[str, Volume], code: int, stated: Floats) -> tuple[Volume, tuple[str, ...]]:
+    """The sform's grid, unless its voxels are not of the size that pixdim states. `code` is that of the sform."""
     if "sform" not in forms:
-        return "qform", ()
-    sform, code = forms["sform"], int(header["sform_code"])
-    sizes = np.array(sform.spacing)
-    between_planes = sizes / np.linalg.norm(np.linalg.inv(sform.axes), axis=0)  # which a tilted scan's pixdim may be
-    agrees = np.isclose([sizes, between_planes], stated, rtol=_SAME_SIZE).any(axis=0)
+        return forms["qform"], ()
+    sform, qform = forms["sform"], forms.get("qform")
+    sizes, slants = np.array(sform.spacing), np.linalg.norm(np.linalg.inv(sform.axes), axis=0)
+    agrees = np.isclose([sizes, sizes / slants], stated, rtol=_SAME_SIZE).any(axis=0)  # or gives the planes' distance
     if (agrees | ~(stated > 0) | np.equal(sform.array.shape, 1)).all():
-        if code == _SCANNER and not is_sheared(sform):
-            forms["qform"] = sform
-        return "sform", ()
+        return sform, ()
+    if is_sheared(sform) and np.isclose(abs(np.linalg.det(sform.affine)), stated.prod(), rtol=_SAME_SIZE):
+        # dcm2niix's sform of a tilted scan has the right slant and volume, but stretches the pixels. It is left in the
+        # copy that is straightened, too, whose qform is then no longer the rotation nearest to it.
+        left, _, right = np.linalg.svd(sform.axes)
+        if qform and not np.allclose(qform.axes, left @ right, atol=0.02):
+            return qform, ()
+        return replace(sform, spacing=vector(stated * (slants[0], 1, 1))), ()
     by_sform, by_pixdim = ("×".join(f"{step:.4g}" for step in steps[::-1]) for steps in (sizes, stated))
     conflict = f"the header gives voxels of {by_sform} mm in its sform, and of {by_pixdim} mm in pixdim"
-    is_registered = "qform" in forms and code != _SCANNER
-    if np.allclose(stated, 1) and not (is_registered and code >= _FIRST_TEMPLATE):
-        return "sform", (f"{conflict}; the first is used",)
-    if is_registered or (np.allclose(sizes, 1) and stated.all()):
-        forms.setdefault("qform", replace(sform, spacing=vector(stated)))
-        return "qform", (f"{conflict}; the second is used",)
+    if np.allclose(stated, 1) and not (qform and code >= _FIRST_TEMPLATE):
+        return sform, (f"{conflict}; the first is used",)
+    if (qform and code != _SCANNER) or (np.allclose(sizes, 1) and stated.all()):
+        return qform or replace(sform, spacing=vector(stated)), (f"{conflict}; the second is used",)
     raise InputError(f"In {path}, {conflict}. Correct the one that is wrong, or convert the scan again.")
 
 

@@ -97,6 +97,21 @@ def uneven_levels(volume: Volume) -> Floats | None:
     return volume.levels if isinstance(volume, Scan) else None
 
 
+def is_irregular(scan: Scan) -> bool:
+    """Whether its slices are tilted, uneven or incomplete."""
+    return bool(scan.missing) or scan.levels is not None or is_sheared(scan)
+
+
+def stored_slices(scan: Scan) -> NDArray[np.intp]:
+    """The slices that are not missing."""
+    return np.delete(np.arange(len(scan.array)), scan.missing)
+
+
+def stored_levels(scan: Scan) -> Floats:
+    """The place of each of those along the first axis."""
+    return stored_slices(scan).astype(float) if scan.levels is None else scan.levels[stored_slices(scan)]
+
+
 def slice_at(volume: Volume, level: Floats) -> Floats:
     """The fractional slice at each place along the first axis. It rounds to the nearest slice, also where uneven."""
     levels = uneven_levels(volume)

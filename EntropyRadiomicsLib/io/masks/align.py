@@ -10,7 +10,15 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Floats, Scan, Unplaced, uneven_levels
+from EntropyRadiomicsLib.io.images.volumes import (
+    TOLERANCE,
+    Floats,
+    Scan,
+    Unplaced,
+    stored_levels,
+    stored_slices,
+    uneven_levels,
+)
 from EntropyRadiomicsLib.io.limits import size_text
 from EntropyRadiomicsLib.io.masks.matching import (
     SAME,
@@ -75,7 +83,7 @@ def exactly(matrix: Floats, image: Volume, region: Region) -> Region:
 
 def _on_stored_slices(matrix: Floats, image: Scan, region: Region) -> Region:
     """For a mask that has no slices where the series has none."""
-    stored = np.delete(np.arange(len(image.array)), image.missing)
+    stored = stored_slices(image)
     region = within(reoriented(region, matrix), (stored.size, *image.array.shape[1:]))
     slices = stored[region.box[0]]
     mask = np.zeros((slices[-1] - slices[0] + 1, *region.mask.shape[1:]), bool)
@@ -118,9 +126,9 @@ def _check_size(shape: tuple[int, ...], wanted: tuple[int, ...], name: str) -> N
 def _same_series(grid: Scan, image: Volume, name: str) -> Floats:
     """A mask that is a series of uneven or missing slices fits only an image that has those very slices."""
     if isinstance(image, Scan) and (grid.array.shape[:3], grid.missing) == (image.array.shape, image.missing):
-        levels = [np.arange(len(one.array)) if one.levels is None else one.levels for one in (grid, image)]
+        drift = np.abs(stored_levels(grid) - stored_levels(image)).max()
         exact = snapped(index_matrix(grid, image), image.array.shape)
-        if exact is not None and (exact == SAME).all() and np.abs(levels[0] - levels[1]).max() <= TOLERANCE:
+        if exact is not None and (exact == SAME).all() and drift <= TOLERANCE:
             return SAME
     raise InputError(f"{name} has missing or unevenly spaced slices, other than the image's. Export it again, whole.")
 

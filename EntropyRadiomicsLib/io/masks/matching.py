@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Floats, Nifti, Scan, is_sheared, vector
+from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Floats, Nifti, Scan, is_irregular, stored_levels, vector
 from EntropyRadiomicsLib.io.masks.segments import Target
 
 SAME = np.eye(4)
@@ -73,7 +73,7 @@ def reoriented(region: Region, matrix: Floats) -> Region:
 
 
 def has_two_places(volume: Volume) -> bool:
-    """Whether it is a NIfTI whose sform and qform disagree."""
+    """Whether it is a NIfTI with a form that is not the grid that it is measured on."""
     return isinstance(volume, Nifti) and not all(np.array_equal(move, SAME) for move in volume.forms.values())
 
 
@@ -123,9 +123,9 @@ def matrix_by_stored_slices(grid: Volume, image: Scan) -> Floats | None:
 
     ITK, and so Slicer and ITK-SNAP, stack them squarely on the first, at their mean distance or at the first two's.
     """
-    if not (image.missing or image.levels is not None or is_sheared(image)):
+    if not is_irregular(image):
         return None
-    levels = np.delete(np.arange(len(image.array)) if image.levels is None else image.levels, image.missing)
+    levels = stored_levels(image)
     mean, first = levels[-1] / (levels.size - 1), levels[1]
     normal = vector(np.cross(image.axes[2], image.axes[1]))
     for step, stacking in itertools.product((mean, first), (normal, image.axes[0])):

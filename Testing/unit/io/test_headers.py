@@ -12,6 +12,7 @@ from PIL import Image
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.images.load import open_image, read_image
+from EntropyRadiomicsLib.io.segmented import read_segmented
 from Testing.unit.io.samples import blob, masks_of, noise, only_mask, save, volume
 
 PLAIN = np.diag([0.6, 0.8, 2.5, 1])
@@ -73,6 +74,16 @@ def test_a_nifti_that_states_two_sizes_or_none_is_refused(tmp_path):
         read_image(nifti(tmp_path / "a.nii", noise(), PLAIN, pixdim=(2, 2, 2)))
     with pytest.raises(InputError, match="no valid spacing"):
         read_image(nifti(tmp_path / "a.nii", noise(), pixdim=(0, 0, 0)))
+
+
+@pytest.mark.parametrize("is_straightened", [False, True])
+def test_a_tilted_ct_with_the_stretched_sform_of_dcm2niix(tmp_path, is_straightened):
+    sform = np.array([[1, 0, 0, 0], [0, 1.055, 0, 0], [0, 0.317, 1 / 1.055, 0], [0, 0, 0, 1]]) @ PLAIN
+    header = {"sform": sform, "qform": PLAIN if is_straightened else sform, "code": 1, "pixdim": (0.6, 0.8, 2.5)}
+    found = read_segmented(nifti(tmp_path / "ct.nii", noise(), **header), nifti(tmp_path / "mask.nii", blob(), sform))
+    image, (region,) = found.together()
+    assert image.spacing == pytest.approx((2.5, 0.8, 0.6)) and (image.array.shape == blob().shape) == is_straightened
+    np.testing.assert_array_equal(image.array[region.box][region.mask], noise()[blob()])
 
 
 def test_an_analyze_file_lies_where_itk_puts_it(tmp_path):

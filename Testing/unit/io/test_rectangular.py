@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pydicom
 import pytest
 import SimpleITK as sitk
 from hypothesis import given, settings
@@ -45,6 +46,11 @@ def write_mask(kind, folder, levels, slant, chosen):
     if kind == "rtstruct":
         contours = [square(z, y + 4, 5, y + 12, 15) for z, y, _ in places]
         return write_rtstruct(folder / "rs.dcm", volume(), [("a", contours)])
+    if kind == "rt-utils":
+        grid = replace(volume(), spacing=(2.5 * levels[-1] / (len(levels) - 1), 0.8, 0.6))
+        traced = [("a", [square(at, 4.5, 5.5, 11.5, 14.5) for at in chosen])]
+        on = sorted(map(pydicom.dcmread, (folder / "ct").iterdir()), key=lambda one: one.ImagePositionPatient[2])
+        return write_rtstruct(folder / "rs.dcm", grid, traced, on=on, ManufacturerModelName="rt-utils")
     if kind == "seg":
         return bare_seg(folder / "seg.dcm", array[chosen], places)
     if kind == "series":
@@ -59,7 +65,7 @@ def write_mask(kind, folder, levels, slant, chosen):
     return array
 
 
-@pytest.mark.parametrize("kind", ["rtstruct", "seg", "series", "viewer", "array"])
+@pytest.mark.parametrize("kind", ["rtstruct", "rt-utils", "seg", "series", "viewer", "array"])
 @pytest.mark.parametrize(
     ("levels", "slant", "chosen", "millimetres"),
     [
