@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.core.case import Case, CaseResult, Engine, Row, Variant
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.extraction.case_sites import Site, View, read_sites, turn_for
+from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read_locations, turn_for
 from EntropyRadiomicsLib.extraction.region import measure_region
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError, finished, placed
@@ -23,7 +23,7 @@ from EntropyRadiomicsLib.protocol.model import Protocol
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, prefix
 
 _Diagnostics = dict[str, float | str]
-_Outcome = tuple[Measurements, _Diagnostics] | str
+_Share = tuple[Measurements, _Diagnostics] | str
 """A sequence's share of a row, or the reason that it has none."""
 
 
@@ -35,26 +35,26 @@ def extract_case(
     Raises:
         InputError: If the case gives no row at all.
     """
-    sites, problems = read_sites(case, protocol)
+    locations, problems = read_locations(case, protocol)
     results = [CaseResult() for _ in range(1 + len(variants))]
     plain = results[0]
     plain.failures += [_located(message, sequence=sequence) for sequence, message in problems]
     extractor = _Extractor(case, protocol, engine)
     slivers: dict[str, dict[str, str]] = {}
-    for site in sites:
-        outcomes, errors = extractor.outcomes(site)
-        template = next((outcome[0] for outcome in outcomes.values() if not isinstance(outcome, str)), None)
+    for location in locations:
+        shares, errors = extractor.shares(location)
+        template = next((share[0] for share in shares.values() if not isinstance(share, str)), None)
         for sequence, error in errors.items():
-            segment = site.identity["segment"] if len(sites) > 1 else ""
-            message = _located(str(error), segment=segment, slice=site.identity.get("slice", ""), sequence=sequence)
-            if "slice" not in site.identity or not isinstance(error, RegionTooSmallError):
+            segment = location.identity["segment"] if len(locations) > 1 else ""
+            message = _located(str(error), segment=segment, slice=location.identity.get("slice", ""), sequence=sequence)
+            if "slice" not in location.identity or not isinstance(error, RegionTooSmallError):
                 plain.failures.append(message)
             elif template is None:
-                slivers.setdefault(site.identity["segment"], {})[site.identity["slice"]] = message
+                slivers.setdefault(location.identity["segment"], {})[location.identity["slice"]] = message
         if template is not None:
-            plain.rows.append(_row(site, outcomes, template))
+            plain.rows.append(_row(location, shares, template))
             for result, variant in zip(results[1:], variants, strict=True):
-                result.rows.append(_row(site, extractor.outcomes(site, variant)[0], template))
+                result.rows.append(_row(location, extractor.shares(location, variant)[0], template))
     _report_slivers(plain, slivers)
     if not plain.rows:
         raise InputError("; ".join(message.rstrip(".") for message in plain.failures) + ".")
@@ -67,12 +67,12 @@ def prepare(image: Volume, region: Region, protocol: Protocol) -> tuple[Volume, 
     The image may be turned, cropped or resampled; its geometry says where it lies in the patient.
     """
     turn = turn_for(image, protocol)
-    prepared = prepared_view(View(turn.image(image), turn.region(region, image.array.shape)), protocol)
+    prepared = prepared_lesion(ImageRegion(turn.image(image), turn.region(region, image.array.shape)), protocol)
     return prepared.image, prepared.region
 
 
-def prepared_view(view: View, protocol: Protocol) -> Prepared:
-    return finished(*placed(*view, protocol, voxels=features.margin(protocol.features)), protocol)
+def prepared_lesion(lesion: ImageRegion, protocol: Protocol) -> Prepared:
+    return finished(*placed(*lesion, protocol, voxels=features.margin(protocol.features)), protocol)
 
 
 def region_size(prepared: Prepared) -> float:
@@ -87,25 +87,29 @@ class _Extractor:
     protocol: Protocol
     engine: Engine
 
-    def outcomes(self, site: Site, variant: Variant | None = None) -> tuple[dict[str, _Outcome], dict[str, InputError]]:
-        """Each sequence's outcome, and the errors of those that were refused."""
-        outcomes: dict[str, _Outcome] = {}
+    def shares(
+        self, location: Location, variant: Variant | None = None
+    ) -> tuple[dict[str, _Share], dict[str, InputError]]:
+        """Each sequence's share, and the errors of those that were refused."""
+        shares: dict[str, _Share] = {}
         errors = {}
-        for sequence, view in site.views.items():
+        for sequence, lesion in location.lesions.items():
             try:
-                outcomes[sequence] = view if isinstance(view, str) else self._measure(site, sequence, view, variant)
+                shares[sequence] = (
+                    lesion if isinstance(lesion, str) else self._measure(location, sequence, lesion, variant)
+                )
             except InputError as error:
-                outcomes[sequence], errors[sequence] = str(error), error
-        return outcomes, errors
+                shares[sequence], errors[sequence] = str(error), error
+        return shares, errors
 
-    def _measure(self, site: Site, sequence: str, view: View, variant: Variant | None) -> _Outcome:
-        protocol, warnings = site.terms[sequence]
-        prepared = self._altered(site, view, protocol, variant) if variant else prepared_view(view, protocol)
+    def _measure(self, location: Location, sequence: str, lesion: ImageRegion, variant: Variant | None) -> _Share:
+        protocol, warnings = location.terms[sequence]
+        prepared = self._altered(location, lesion, protocol, variant) if variant else prepared_lesion(lesion, protocol)
         measurements, levels = measure_region(
-            prepared, protocol, across=slice_axis(view.image), engine=self.engine, with_rings=bool(self.case.masks)
+            prepared, protocol, across=slice_axis(lesion.image), engine=self.engine, with_rings=bool(self.case.masks)
         )
         measurements.warnings[:0] = warnings
-        z, y, x = view.image.spacing
+        z, y, x = lesion.image.spacing
         return measurements, {
             "voxels": int(np.count_nonzero(prepared.region.mask)),
             "size": float(region_size(prepared)),
@@ -113,39 +117,37 @@ class _Extractor:
             "spacing_y": y,
             "spacing_z": z,
             "levels": levels,
-            "modality": view.image.modality or "",
+            "modality": lesion.image.modality or "",
         }
 
-    def _altered(self, site: Site, view: View, protocol: Protocol, variant: Variant) -> Prepared:
+    def _altered(self, location: Location, lesion: ImageRegion, protocol: Protocol, variant: Variant) -> Prepared:
         from EntropyRadiomicsLib.preprocess.variants import augmentation_reach, augmented, perturbed
 
-        across = slice_axis(view.image)
+        across = slice_axis(lesion.image)
         if variant.kind == "perturbed":
-            region = perturbed(*view, protocol.regions.perturbation, self._generator(site, variant, 0))
-            return prepared_view(View(view.image, region), protocol)
+            region = perturbed(*lesion, protocol.regions.perturbation, self._generator(location, variant, 0))
+            return prepared_lesion(ImageRegion(lesion.image, region), protocol)
         settings = protocol.augmentation or AugmentationSettings()
-        reach, voxels = augmentation_reach(*view, settings), features.margin(protocol.features)
-        image, region = placed(*view, protocol, voxels=voxels, millimetres=reach)
-        random, room = self._generator(site, variant, settings.seed), max(protocol.regions.outer_rings, default=0)
+        reach, voxels = augmentation_reach(*lesion, settings), features.margin(protocol.features)
+        image, region = placed(*lesion, protocol, voxels=voxels, millimetres=reach)
+        random, room = self._generator(location, variant, settings.seed), max(protocol.regions.outer_rings, default=0)
         return finished(*augmented(image, region, across, settings, random, room=room), protocol)
 
-    def _generator(self, site: Site, variant: Variant, seed: int) -> np.random.Generator:
-        """Seeded by what the site is, never by its place in a cohort; the same for all its sequences."""
-        mask = next(view.region.mask for view in site.views.values() if isinstance(view, View))
+    def _generator(self, location: Location, variant: Variant, seed: int) -> np.random.Generator:
+        """Seeded by what the location is, never by its place in a cohort; the same for all its sequences."""
+        mask = next(lesion.region.mask for lesion in location.lesions.values() if isinstance(lesion, ImageRegion))
         key = f"{seed} {variant.kind} {variant.number} {self.case.patient} {mask.shape}".encode()
         return np.random.default_rng(list(hashlib.sha256(key + mask.tobytes()).digest()))
 
 
-def _row(site: Site, outcomes: dict[str, _Outcome], template: Measurements) -> Row:
-    """Join the sequences. One without an outcome gets the template's names, undefined."""
-    row = Row(dict(site.identity), {}, Measurements())
-    for sequence, outcome in outcomes.items():
-        part, diagnostics = (
-            (Measurements.missing(template.values, outcome), _NONE) if isinstance(outcome, str) else outcome
-        )
+def _row(location: Location, shares: dict[str, _Share], template: Measurements) -> Row:
+    """Join the sequences. One without a share gets the template's names, undefined."""
+    row = Row(dict(location.identity), {}, Measurements())
+    for sequence, share in shares.items():
+        part, diagnostics = (Measurements.missing(template.values, share), _NONE) if isinstance(share, str) else share
         start = prefix(sequence)
         row.diagnostics |= {DIAGNOSTICS + start + name: value for name, value in diagnostics.items()}
-        if len(outcomes) == 1 and not sequence:
+        if len(shares) == 1 and not sequence:
             row.measurements = part
         else:
             part.warnings = [_located(warning, sequence=sequence) for warning in part.warnings]

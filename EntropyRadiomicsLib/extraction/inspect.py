@@ -9,8 +9,8 @@ import numpy as np
 from EntropyRadiomicsLib import entropy, features
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.extraction.case import prepared_view, region_size
-from EntropyRadiomicsLib.extraction.case_sites import Site, View, read_sites
+from EntropyRadiomicsLib.extraction.case import prepared_lesion, region_size
+from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read_locations
 from EntropyRadiomicsLib.extraction.region import image_types, measurable_rings
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError
@@ -26,10 +26,10 @@ def inspect_case(case: Case, protocol: Protocol) -> list[dict[str, Any]]:
     Each has `segment`, `sequence`, `modality`, `spacing`, `voxels`, `size`, `grey_levels`, `usable_scales`, `status`
     ("ok", "warning" or "error") and `message`. Where rows are slices, the figures are the largest slice's.
     """
-    sites, problems = read_sites(case, protocol)
+    locations, problems = read_locations(case, protocol)
     lines = []
-    for segment in dict.fromkeys(site.identity["segment"] for site in sites):
-        own = [site for site in sites if site.identity["segment"] == segment]
+    for segment in dict.fromkeys(location.identity["segment"] for location in locations):
+        own = [location for location in locations if location.identity["segment"] == segment]
         for sequence in case.images:
             line = _inspect(own, sequence, with_rings=bool(case.masks))
             if (sequence, line["message"]) not in problems:
@@ -41,22 +41,24 @@ def _line(status: str, message: str) -> dict[str, Any]:
     return dict.fromkeys(_FACTS) | {"status": status, "message": message}
 
 
-def _inspect(sites: list[Site], sequence: str, *, with_rings: bool) -> dict[str, Any]:
-    """One sequence of a segment, which is one site or one for each slice."""
-    seen = [site.views[sequence] for site in sites]
-    views = sorted((view for view in seen if isinstance(view, View)), key=lambda view: -view.region.mask.sum())
-    if not views:
+def _inspect(locations: list[Location], sequence: str, *, with_rings: bool) -> dict[str, Any]:
+    """One sequence of a segment, which is one location or one for each slice."""
+    seen = [location.lesions[sequence] for location in locations]
+    lesions = sorted(
+        (lesion for lesion in seen if isinstance(lesion, ImageRegion)), key=lambda lesion: -lesion.region.mask.sum()
+    )
+    if not lesions:
         return _line("warning", str(seen[0]))
-    image, (protocol, doubts) = views[0].image, sites[0].terms[sequence]
+    image, (protocol, doubts) = lesions[0].image, locations[0].terms[sequence]
     facts: dict[str, Any] = {
         "modality": image.modality or "",
         "spacing": " × ".join(f"{step:.4g}" for step in image.spacing[: 0 if image.is_picture else None : -1]),
-        "voxels": int(views[0].region.mask.sum()),
+        "voxels": int(lesions[0].region.mask.sum()),
     }
     try:
-        prepared = prepared_view(views[0], protocol)
+        prepared = prepared_lesion(lesions[0], protocol)
         facts |= {"voxels": int(prepared.region.mask.sum()), "size": float(region_size(prepared))}
-        warnings = doubts + _slice_warnings(views[1:], protocol)
+        warnings = doubts + _slice_warnings(lesions[1:], protocol)
         facts |= _resolution(prepared, protocol, slice_axis(image), warnings)
     except InputError as error:
         return _line("error", str(error)) | facts
@@ -66,14 +68,14 @@ def _inspect(sites: list[Site], sequence: str, *, with_rings: bool) -> dict[str,
     return _line("warning" if warnings else "ok", "; ".join(warnings)) | facts
 
 
-def _slice_warnings(views: list[View], protocol: Protocol) -> list[str]:
+def _slice_warnings(lesions: list[ImageRegion], protocol: Protocol) -> list[str]:
     slivers = 0
-    for view in views:
+    for lesion in lesions:
         try:
-            prepared_view(view, protocol)
+            prepared_lesion(lesion, protocol)
         except RegionTooSmallError:
             slivers += 1
-    return [f"{slivers} of its {len(views) + 1} slices are too small and will have no row"] if slivers else []
+    return [f"{slivers} of its {len(lesions) + 1} slices are too small and will have no row"] if slivers else []
 
 
 def _resolution(prepared: Prepared, protocol: Protocol, across: int, warnings: list[str]) -> dict[str, int]:

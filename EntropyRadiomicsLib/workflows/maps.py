@@ -13,8 +13,8 @@ from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
 from EntropyRadiomicsLib.core.files import guard_inputs
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.workers import Progress, Workers
-from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
 from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
+from EntropyRadiomicsLib.extraction.pictures import picture_protocol
 from EntropyRadiomicsLib.io.images.write import check_volume_path, write_volume
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.protocol import ProtocolSource, load_protocol

@@ -9,7 +9,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.workers import Died, Workers
-from EntropyRadiomicsLib.extraction.case_sites import View, read_sites
+from EntropyRadiomicsLib.extraction.locations import ImageRegion, read_locations
 from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on
 from EntropyRadiomicsLib.preprocess.orientation import slices_first
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
@@ -32,18 +32,23 @@ def mask_overlays(cases: Sequence[Case], protocol: Protocol, workers: Workers) -
 
 
 def _overlays(case: Case, *, protocol: Protocol) -> list[Overlay]:
-    sites, _ = read_sites(case, protocol)  # the report lists a case's problems already
+    locations, _ = read_locations(case, protocol)  # the report lists a case's problems already
     return [
-        _overlay(" · ".join(filter(None, (case.patient, site.identity["segment"] * (len(sites) > 1), sequence))), view)
-        for site in sites
-        for sequence, view in site.views.items()
-        if isinstance(view, View)
+        _overlay(
+            " · ".join(
+                filter(None, (case.patient, location.identity["segment"] if len(locations) > 1 else "", sequence))
+            ),
+            lesion,
+        )
+        for location in locations
+        for sequence, lesion in location.lesions.items()
+        if isinstance(lesion, ImageRegion)
     ]
 
 
-def _overlay(caption: str, view: View) -> Overlay:
-    turn = slices_first(view.image)
-    image, region = turn.image(view.image), turn.region(view.region, view.image.array.shape)
+def _overlay(caption: str, lesion: ImageRegion) -> Overlay:
+    turn = slices_first(lesion.image)
+    image, region = turn.image(lesion.image), turn.region(lesion.region, lesion.image.array.shape)
     box = grown(region.box, (0, *[max(region.mask.shape[1:])] * 2), image.array.shape)
     largest = region.mask.sum(axis=(1, 2)).argmax()
     pixels, mask = image.array[box][largest], mask_on(region, box)[largest]

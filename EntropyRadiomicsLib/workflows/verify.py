@@ -20,7 +20,7 @@ from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.case import extract_case
-from EntropyRadiomicsLib.extraction.case_sites import View, read_sites
+from EntropyRadiomicsLib.extraction.locations import ImageRegion, read_locations
 from EntropyRadiomicsLib.features.families import FAMILIES
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
@@ -166,8 +166,10 @@ def _entropies(square: Volume, settings: EntropySettings, engine: Engine) -> dic
 
 def _inner_square(case: Case, protocol: Protocol) -> Volume:
     """The largest square in the largest slice of the case's first region."""
-    sites, _ = read_sites(case, load_protocol(protocol, {"regions": {"rows": "largest_slice"}}))
-    image, region = next(view for site in sites for view in site.views.values() if isinstance(view, View))
+    locations, _ = read_locations(case, load_protocol(protocol, {"regions": {"rows": "largest_slice"}}))
+    image, region = next(
+        lesion for location in locations for lesion in location.lesions.values() if isinstance(lesion, ImageRegion)
+    )
     depth = distance_transform_cdt(np.pad(region.mask[0], 1))[1:-1, 1:-1]
     row, column = np.unravel_index(depth.argmax(), depth.shape)
     reach = min(int(depth.max()) - 1, _MOST_SIDE // 2)

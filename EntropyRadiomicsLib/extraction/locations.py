@@ -1,4 +1,4 @@
-"""From a case's files to its sites: the places that each get a row, as every sequence shows them."""
+"""From a case's files to its locations: the places that each get a row, as every sequence shows them."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
-from EntropyRadiomicsLib.extraction.case_pictures import picture_protocol
+from EntropyRadiomicsLib.extraction.pictures import picture_protocol
 from EntropyRadiomicsLib.io.images.load import is_vector_or_dicom, read_raster, segmentation_in
 from EntropyRadiomicsLib.io.images.raster import flat_axis_first
 from EntropyRadiomicsLib.io.images.volumes import Scan, Unplaced, is_irregular, is_sheared
@@ -24,14 +24,14 @@ from EntropyRadiomicsLib.preprocess.orientation import Turn, patient_order, slic
 from EntropyRadiomicsLib.protocol.model import Protocol
 
 
-class View(NamedTuple):
-    """A site in one sequence."""
+class ImageRegion(NamedTuple):
+    """An image, and a region on its grid."""
 
     image: Volume
     region: Region
 
 
-_Views = dict[str, View | str]
+_Shown = dict[str, ImageRegion | str]
 
 
 class Terms(NamedTuple):
@@ -42,11 +42,11 @@ class Terms(NamedTuple):
 
 
 @dataclass
-class Site:
-    """A segment, or one slice of it. In place of a view, a sequence may have the reason that it has none."""
+class Location:
+    """A segment, or one slice of it. In place of a lesion, a sequence may have the reason that it has none."""
 
     identity: dict[str, str]
-    views: _Views
+    lesions: _Shown
     terms: dict[str, Terms]
 
 
@@ -62,14 +62,14 @@ class _Sequence:
     """A sequence's segments by name, and the reason to give for any other. It is `lone` if its mask has just one."""
 
     absence: str
-    views: dict[str, View] = field(default_factory=dict)
+    lesions: dict[str, ImageRegion] = field(default_factory=dict)
     turn: Turn = field(default_factory=Turn)
     lone: bool = False
     terms: Terms | None = None
 
 
-def read_sites(case: Case, protocol: Protocol) -> tuple[list[Site], list[Problem]]:
-    """The sites of a case, in the order of its segments and slices, and what could not be read."""
+def read_locations(case: Case, protocol: Protocol) -> tuple[list[Location], list[Problem]]:
+    """The locations of a case, in the order of its segments and slices, and what could not be read."""
     problems: list[Problem] = []
     sequences = {}
     for name, source in case.images.items():
@@ -85,17 +85,17 @@ def read_sites(case: Case, protocol: Protocol) -> tuple[list[Site], list[Problem
     _pair_lone_segments(list(sequences.values()))
 
     terms = {name: sequence.terms for name, sequence in sequences.items() if sequence.terms}
-    sites = []
-    for segment in dict.fromkeys(segment for sequence in sequences.values() for segment in sequence.views):
-        views = {name: sequence.views.get(segment, sequence.absence) for name, sequence in sequences.items()}
-        lead = next(sequence for sequence in sequences.values() if segment in sequence.views)
-        if protocol.regions.rows == "lesion" or lead.views[segment].image.is_picture:
-            sites.append(Site({"segment": segment}, views, terms))
+    locations = []
+    for segment in dict.fromkeys(segment for sequence in sequences.values() for segment in sequence.lesions):
+        lesions = {name: sequence.lesions.get(segment, sequence.absence) for name, sequence in sequences.items()}
+        lead = next(sequence for sequence in sequences.values() if segment in sequence.lesions)
+        if protocol.regions.rows == "lesion" or lead.lesions[segment].image.is_picture:
+            locations.append(Location({"segment": segment}, lesions, terms))
         else:
             largest = protocol.regions.rows == "largest_slice"
-            slices = _slices(views, lead.views[segment], flipped=lead.turn.flips[0], largest=largest)
-            sites += [Site({"segment": segment, "slice": str(number)}, seen, terms) for number, seen in slices]
-    return sites, problems
+            slices = _slices(lesions, lead.lesions[segment], flipped=lead.turn.flips[0], largest=largest)
+            locations += [Location({"segment": segment, "slice": str(number)}, seen, terms) for number, seen in slices]
+    return locations, problems
 
 
 def turn_for(image: Volume, protocol: Protocol) -> Turn:
@@ -122,14 +122,16 @@ def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) ->
         shared=_is_shared(case, name),
     )
     problems += [Problem(name, message) for message in found.problems]
-    lesions = found.separately()
+    pairs = found.separately()
     if mask is not None and protocol.preprocess.resample and protocol.preprocess.resample.grid == "corner":
-        lesions = _with_their_grid(lesions, mask, found.raster.volume, segments)
-    turn = turn_for(lesions[0][0], protocol)
-    views = {region.name: View(turn.image(image), turn.region(region, image.array.shape)) for image, region in lesions}
+        pairs = _with_their_grid(pairs, mask, found.raster.volume, segments)
+    lesions = {}
+    for image, region in pairs:
+        turn = turn_for(image, protocol)
+        lesions[region.name] = ImageRegion(turn.image(image), turn.region(region, image.array.shape))
     lone = len(lesions) == 1 and not found.problems and not case.segments
     absence = f"the segment is absent from the {name} mask, or unusable on that image"
-    return _Sequence(absence, views, turn, lone, _terms(source, found, protocol, has_mask=mask is not None))
+    return _Sequence(absence, lesions, turn, lone, _terms(source, found, protocol, has_mask=mask is not None))
 
 
 def _is_shared(case: Case, name: str) -> bool:
@@ -168,26 +170,28 @@ def _with_their_grid(
 
 def _pair_lone_segments(sequences: list[_Sequence]) -> None:
     """Masks that hold one segment each show the same lesion, whatever each calls it."""
-    found = [sequence for sequence in sequences if sequence.views]
+    found = [sequence for sequence in sequences if sequence.lesions]
     if all(sequence.lone for sequence in found):
         for sequence in found[1:]:
-            sequence.views = dict(zip(found[0].views, sequence.views.values(), strict=True))
+            sequence.lesions = dict(zip(found[0].lesions, sequence.lesions.values(), strict=True))
 
 
-def _slices(views: _Views, lead: View, *, flipped: bool, largest: bool) -> Iterator[tuple[int, _Views]]:
+def _slices(lesions: _Shown, lead: ImageRegion, *, flipped: bool, largest: bool) -> Iterator[tuple[int, _Shown]]:
     """The lead's slices as pictures, numbered from 0 as its file stores them."""
     areas = lead.region.mask.sum(axis=(1, 2))
     indices = lead.region.box[0].start + (np.array([areas.argmax()]) if largest else np.flatnonzero(areas))
     for index in indices[:: -1 if flipped else 1].tolist():
         box = (slice(index, index + 1), slice(0, None), slice(0, None))
         number = len(lead.image.array) - 1 - index if flipped else index
-        pictures = {name: view if isinstance(view, str) else _picture(view, lead, box) for name, view in views.items()}
+        pictures = {
+            name: lesion if isinstance(lesion, str) else _picture(lesion, lead, box) for name, lesion in lesions.items()
+        }
         yield number, pictures
 
 
-def _picture(view: View, lead: View, box: Box) -> View | str:
+def _picture(lesion: ImageRegion, lead: ImageRegion, box: Box) -> ImageRegion | str:
     """A sequence in one of the lead's slices. If it has another grid, it is interpolated there in patient space."""
-    image, region = view
+    image, region = lesion
     if image is lead.image or _same_grid(image, lead.image):
         picture, at = image.crop(box), box[0].start - region.box[0].start
         mask = region.mask[max(at, 0) : max(at + 1, 0)]
@@ -199,7 +203,7 @@ def _picture(view: View, lead: View, box: Box) -> View | str:
         picture = on_grid(image, grid)
         mask = on_grid(image.crop(region.box).with_array(region.mask), grid, nearest=True).array
         found = Region.from_mask(region.name, mask)
-    return "the segment does not reach this slice in this sequence" if found is None else View(picture, found)
+    return "the segment does not reach this slice in this sequence" if found is None else ImageRegion(picture, found)
 
 
 def _same_grid(one: Volume, other: Volume) -> bool:
