@@ -9,8 +9,9 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
+from collections.abc import Callable, Collection
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import suppress
 from typing import Any, Protocol
 
 from EntropyRadiomicsLib.core.errors import InputError
@@ -34,8 +35,8 @@ class Pool(Protocol):
 
     def submit(self, task: Callable[[], Any]) -> Future[Any]: ...
 
-    def release(self, future: Future[Any]) -> None:
-        """Take note that the future is done."""
+    def finished(self, futures: Collection[Future[Any]]) -> set[Future[Any]]:
+        """Wait up to a second, which lets Ctrl-C in on Windows, for some of the futures to be done."""
 
     def close(self) -> None:
         """Stop whatever still runs."""
@@ -65,15 +66,18 @@ class LocalPool:
             ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_begin, initargs=quiet, env=_ONE_THREAD), task
         )
 
-    def release(self, future: Future[Any]) -> None:
-        _idle.append(self._busy.pop(future))
+    def finished(self, futures: Collection[Future[Any]]) -> set[Future[Any]]:
+        done = wait(futures, timeout=1, return_when=FIRST_COMPLETED).done
+        _idle.extend(self._busy.pop(future) for future in done)
+        return done
 
     def close(self) -> None:
         while self._busy:
             future, executor = self._busy.popitem()
-            while not (future.running() or future.done()):  # loky prints a traceback if it is stopped before that
-                time.sleep(0.001)
-            executor.shutdown(kill_workers=True)
+            if future.cancel():  # loky prints a traceback if it is killed before it has handed a task on
+                _idle.append(executor)
+            else:
+                executor.shutdown(kill_workers=True)
 
     def _start(self, executor: Any, task: Callable[[], Any]) -> Future[Any]:
         future: Future[Any] = executor.submit(task)
@@ -91,25 +95,51 @@ class ClusterPool:
             raise InputError("A scheduler needs Dask: install entropy-radiomics with the extra [cluster].") from None
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            threads = sum(self._client.nthreads().values())
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+        self._address = address
         self._executor = self._client.get_executor(pure=False)
         self.death: type[BaseException] = KilledWorker
-        threads = sum(self._client.nthreads().values())
         if not threads:
             logging.getLogger(__name__).warning("The scheduler at %s has no workers yet; waiting for one.", address)
         self.capacity = max(2 * threads, 64)
 
     def submit(self, task: Callable[[], Any]) -> Future[Any]:
-        future: Future[Any] = self._executor.submit(task)
+        try:
+            future: Future[Any] = self._executor.submit(task)
+        except Exception:  # Dask has no one class for this
+            self._require_scheduler()
+            raise
         return future
 
-    def release(self, future: Future[Any]) -> None:
-        """The scheduler keeps its own account of free workers."""
+    def finished(self, futures: Collection[Future[Any]]) -> set[Future[Any]]:
+        done = wait(futures, timeout=1, return_when=FIRST_COMPLETED).done
+        if not done:  # a scheduler that was shut down leaves its futures pending
+            self._require_scheduler()
+        answered = {future for future in done if not future.cancelled()}
+        if done and not answered:
+            raise self._lost()
+        return answered
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False)
-        self._client.close()
+        """Closing the client cancels its tasks. One that is trying to reconnect would log tracebacks meanwhile."""
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            self._client.close()
+        finally:
+            log.disabled = was_disabled
+
+    def _require_scheduler(self) -> None:
+        with suppress(OSError):
+            if self._client.status == "running":
+                self._client.nthreads()
+                return
+        raise self._lost()
+
+    def _lost(self) -> ConnectionError:
+        return ConnectionError(f"The Dask scheduler at {self._address} was lost, or dropped the work. Start it again.")
 
 
 def _begin(quiet: bool) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -101,9 +100,7 @@ def _drain(pool: Pool, tasks: Iterator[tuple[int, Callable[[], Result]]]) -> Ite
     """Keep the pool full. A freed process gets its next task before the finished one is handed on."""
     running = {pool.submit(task): index for index, task in islice(tasks, pool.capacity)}
     while running:
-        finished = wait(running, timeout=1, return_when=FIRST_COMPLETED).done  # the timeout lets Ctrl-C in on Windows
-        for future in finished:
-            pool.release(future)
+        finished = pool.finished(running)
         running.update({pool.submit(task): index for index, task in islice(tasks, len(finished))})
         for future in finished:
             yield running.pop(future), Died() if isinstance(future.exception(), pool.death) else future.result()
