@@ -5,5 +5,13 @@ class UserError(RuntimeError):
     """The work was not done. The message names the cause and the way out."""
 
 
+class WouldReplace(UserError):
+    """The work would replace these `paths`, which are not earlier outputs of its kind. `overwrite=True` allows it."""
+
+    def __init__(self, message: str, paths: list[str]) -> None:
+        super().__init__(message)
+        self.paths = paths
+
+
 class Cancelled(UserError):
     """The work was stopped by Cancel, or by closing the scene."""

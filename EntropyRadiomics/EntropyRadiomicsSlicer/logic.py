@@ -34,6 +34,9 @@ class Logic:
         outerRings, innerRings: Widths in millimetres that replace the protocol's rings; `[]` for none.
         patientColumn: The cohort's column of patient IDs.
         labels: A second table, whose columns are joined to the cohort on the patient ID.
+        keep: Columns to carry into the feature table although they name a person.
+        overwrite: Also replace files that are not earlier outputs of the same kind; never an input.
+        engine: "reference" computes with the real PyRadiomics and EntropyHub, if they are among the packages.
         jobs, scheduler: The cores to use, all by default, or the address of a Dask scheduler.
     """
 
@@ -61,11 +64,14 @@ class Logic:
         outerRings: Widths = None,
         innerRings: Widths = None,
         patient: str | None = None,
+        engine: str = "native",
+        jobs: int | None = None,
         wait: bool = True,
     ) -> Any:
         """Measure the segments, or else the whole volume, and return a table node with one row for each."""
         lesion = Lesion(volumes, segmentationNode, segments, patient)
         arguments = {"protocol": protocolArguments(protocol, outerRings, innerRings)}
+        arguments |= {"options": {"engine": engine, "jobs": jobs}}
         receive = partial(_addTable, "Measure", _("Features of {name}").format(name=lesion.name()))
         return submit("extract_case", _("Measuring"), arguments, receive, lesion=lesion, wait=wait)
 
@@ -78,14 +84,17 @@ class Logic:
         patientColumn: str = "patient",
         labels: PathName | None = None,
         segments: Sequence[str] | None = None,
+        keep: Sequence[str] = (),
+        overwrite: bool = False,
+        engine: str = "native",
         jobs: int | None = None,
         scheduler: str | None = None,
         wait: bool = True,
     ) -> Any:
         """Measure a cohort table or folder into the file `output`, and return its table node. A rerun resumes."""
-        arguments = {"cohort": absolute(cohort), "output": absolute(output), "protocol": protocolArguments(protocol)}
-        arguments |= {"options": {"patient": patientColumn, "segment": segments, "labels": absolute(labels)}}
-        arguments |= {"cores": {"jobs": jobs, "scheduler": scheduler}}
+        options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
+        options |= {"keep": keep, "output": absolute(output), "overwrite": overwrite, "engine": engine}
+        arguments = {"cohort": absolute(cohort), "protocol": protocolArguments(protocol), "options": options}
         receive = partial(_addTable, "Study", _("Features of {name}").format(name=Path(cohort).name))
         return submit("extract_cohort", _("Measuring"), arguments, receive, wait=wait)
 
@@ -96,12 +105,13 @@ class Logic:
             raise UserError(_("“{name}” is not a result of this module.").format(name=node.GetName()))
         return result
 
-    def exportTable(self, tableNode: Any, path: PathName, *, wait: bool = True) -> Any:
+    def exportTable(self, tableNode: Any, path: PathName, *, overwrite: bool = False, wait: bool = True) -> Any:
         """Write a result's values at full precision to a .csv, .tsv or .xlsx file, even from a reopened scene."""
         result = tableNode if isinstance(tableNode, Result) else self.resultOf(tableNode)
         if not result.files:
             raise UserError(_("These results are already saved, in {folder}.").format(folder=result.directory))
-        return submit("export_table", _("Exporting"), {"files": result.files, "path": absolute(path)}, wait=wait)
+        arguments = {"files": result.files, "path": absolute(path), "options": {"overwrite": overwrite}}
+        return submit("export_table", _("Exporting"), arguments, wait=wait)
 
     def featureMap(
         self,
@@ -112,11 +122,13 @@ class Logic:
         radius: int | None = None,
         segments: Sequence[str] | None = None,
         protocol: ProtocolChoice = "default",
+        jobs: int | None = None,
         wait: bool = True,
     ) -> Any:
         """A volume node of the feature in a window that slides over the segments, with its colours and legend."""
         lesion = Lesion([volumeNode], segmentationNode, segments, needsSegments=True)
-        arguments = {"protocol": protocolArguments(protocol), "options": {"feature": feature, "radius": radius}}
+        options = {"feature": feature, "radius": radius, "jobs": jobs}
+        arguments = {"protocol": protocolArguments(protocol), "options": options}
         receive = partial(sceneVolumes.addMap, f"{lesion.name()} {feature}", feature, volumeNode)
         return submit("map_feature", _("Mapping"), arguments, receive, lesion=lesion, wait=wait)
 
@@ -155,10 +167,11 @@ class Logic:
         labels: PathName | None = None,
         segments: Sequence[str] | None = None,
         jobs: int | None = None,
+        scheduler: str | None = None,
         wait: bool = True,
     ) -> Any:
         """Read every case without measuring it, and return a table node of what was found."""
-        options = {"patient": patientColumn, "segment": segments, "labels": absolute(labels), "jobs": jobs}
+        options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
         arguments = {"cohort": absolute(cohort), "protocol": protocolArguments(protocol), "options": options}
         receive = partial(_addTable, "Study", _("Check of {name}").format(name=Path(cohort).name))
         return submit("check_cohort", _("Checking"), arguments, receive, wait=wait)
@@ -179,6 +192,9 @@ class Logic:
         segments: Sequence[str] | None = None,
         external: PathName | None = None,
         secondReader: PathName | None = None,
+        keep: Sequence[str] = (),
+        overwrite: bool = False,
+        engine: str = "native",
         jobs: int | None = None,
         scheduler: str | None = None,
         wait: bool = True,
@@ -188,27 +204,29 @@ class Logic:
         The study folder is by default a new one beside the source. The protocol is by default the one that measured
         a feature table, or else `default`.
         """
-        options: dict[str, Any] = {
-            "patient": patientColumn,
-            "covariates": covariates,
-            "site": site,
-            "segment": segments,
-        }
-        options |= {"labels": absolute(labels), "external": absolute(external), "second_reader": absolute(secondReader)}
-        arguments = {
-            "source": absolute(source),
-            "label": label,
-            "output": absolute(outputDirectory or newStudyFolder(source)),
-            "protocol": protocolArguments(protocol, outerRings, innerRings),
-            "options": options | {"jobs": jobs, "scheduler": scheduler},
-        }
+        options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
+        options |= {"label": label, "covariates": covariates, "site": site, "keep": keep, "engine": engine}
+        options |= {"external": absolute(external), "second_reader": absolute(secondReader)}
+        options |= {"output": absolute(outputDirectory or newStudyFolder(source)), "overwrite": overwrite}
+        settings = protocolArguments(protocol, outerRings, innerRings)
+        arguments = {"source": absolute(source), "protocol": settings, "options": options}
         receive = partial(Result.add, "Study", _("Study of {name}").format(name=label))
         return submit("run_study", _("Running the study"), arguments, receive, wait=wait)
 
-    def runDemo(self, outputDirectory: PathName, *, protocol: ProtocolChoice = "default", wait: bool = True) -> Any:
+    def runDemo(
+        self,
+        outputDirectory: PathName,
+        *,
+        protocol: ProtocolChoice = "default",
+        overwrite: bool = False,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        wait: bool = True,
+    ) -> Any:
         """Study a synthetic cohort, which is written to `phantoms` in the study folder. Returns its `Result`."""
         receive = partial(Result.add, "Study", _("Study of phantoms"))
-        arguments = {"output": absolute(outputDirectory), "protocol": protocolArguments(protocol)}
+        options = {"overwrite": overwrite, "jobs": jobs, "scheduler": scheduler}
+        arguments = {"output": absolute(outputDirectory), "protocol": protocolArguments(protocol), "options": options}
         return submit("run_demo", _("Running the study"), arguments, receive, wait=wait)
 
     def predict(
@@ -219,13 +237,22 @@ class Logic:
         *,
         segments: Sequence[str] | None = None,
         covariates: Mapping[str, Any] | None = None,
+        patientColumn: str = "patient",
+        label: str | None = None,
+        labels: PathName | None = None,
+        output: PathName | None = None,
+        overwrite: bool = False,
+        jobs: int | None = None,
+        scheduler: str | None = None,
         wait: bool = True,
     ) -> Any:
         """A table node of class probabilities. In place of `volumes` may stand a cohort's or feature table's path."""
         isPath = isinstance(volumes, str | PathLike)
         lesion = None if isPath else Lesion(volumes, segmentationNode, segments)
-        arguments = {"model": absolute(model), "covariates": dict(covariates or {})}
-        arguments |= {"source": absolute(volumes)} if isPath else {}
+        options = _cohortOptions(patientColumn, labels, segments if isPath else None, jobs, scheduler)
+        options |= {"covariates": dict(covariates or {}), "label": label}
+        options |= {"output": absolute(output), "overwrite": overwrite}
+        arguments = {"model": absolute(model), "source": absolute(volumes) if isPath else None, "options": options}
         name = _("Prediction for {name}").format(name=lesion.name() if lesion else Path(volumes).name)
         return submit(
             "predict", _("Predicting"), arguments, partial(_addTable, "Predict", name), lesion=lesion, wait=wait
@@ -239,6 +266,13 @@ def newStudyFolder(source: PathName) -> Path:
     while (path.with_name(f"{stem}-study-{number}") / "report.html").exists():
         number += 1
     return path.with_name(f"{stem}-study-{number}")
+
+
+def _cohortOptions(
+    patient: str, labels: PathName | None, segments: Sequence[str] | None, jobs: int | None, scheduler: str | None
+) -> dict[str, Any]:
+    """The options of every call on a cohort, under the library's names."""
+    return {"patient": patient, "labels": absolute(labels), "segment": segments, "jobs": jobs, "scheduler": scheduler}
 
 
 def _addTable(kind: str, name: str, page: dict[str, Any]) -> Any:

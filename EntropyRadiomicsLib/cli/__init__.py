@@ -12,7 +12,7 @@ import typer
 
 from EntropyRadiomicsLib.cli import listing, measuring, modelling
 from EntropyRadiomicsLib.cli.output import FAULT, REFUSED, say
-from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.errors import InputError, explained
 from EntropyRadiomicsLib.core.garbage import collect_rarely
 from EntropyRadiomicsLib.core.version import VERSION
 
@@ -65,9 +65,9 @@ def main() -> None:
     try:
         app(prog_name="entropy-radiomics")
     except InputError as error:
-        _stop(f"Error: {error}", REFUSED)
+        _stop(f"Error: {explained(error)}", REFUSED)
     except OSError as error:
-        _stop(f"Error: {error}\nMend that and run the same command again; finished cases are kept.", REFUSED)
+        _stop(f"Error: {explained(error)}\nMend that and run the same command again; finished cases are kept.", REFUSED)
     except Exception:  # noqa: BLE001 - Python's own status, 1, would say that the other cases were written
         _stop(f"{traceback.format_exc()}This is a fault in entropy-radiomics; please report it.", FAULT)
 

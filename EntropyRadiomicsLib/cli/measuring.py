@@ -20,6 +20,7 @@ def check(
     segment: options.Segments = None,
     patient: options.Patient = "patient",
     labels: options.Labels = None,
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -34,6 +35,7 @@ def check(
         patient=patient,
         labels=labels,
         output=output,
+        overwrite=overwrite,
         jobs=jobs,
         scheduler=scheduler,
     )
@@ -59,29 +61,31 @@ def extract(
     segment: options.Segments = None,
     patient: options.Patient = "patient",
     labels: options.Labels = None,
+    keep: options.Keep = "",
     engine: options.Engine = "native",
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure an image or a cohort. A stopped run resumes."""
-    from EntropyRadiomicsLib.core.workers import Workers
-    from EntropyRadiomicsLib.extraction.table import companions
+    from EntropyRadiomicsLib.extraction.table_files import companions
     from EntropyRadiomicsLib.protocol.names import parse
     from EntropyRadiomicsLib.workflows.extract import extract_table
-    from EntropyRadiomicsLib.workflows.progress import shown
 
-    with shown(True) as progress:
-        table = extract_table(
-            source,
-            mask,
-            protocol=protocol,
-            segment=segment,
-            patient=patient,
-            labels=labels,
-            output=output,
-            engine=engine,
-            workers=Workers(jobs, scheduler, progress),
-        )
+    table = extract_table(
+        source,
+        mask,
+        protocol=protocol,
+        segment=segment,
+        patient=patient,
+        labels=labels,
+        output=output,
+        overwrite=overwrite,
+        keep=keep,
+        engine=engine,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     features = sum(parse(column) is not None for column in table.frame)
     say(f"Wrote {counted(len(table.frame), 'row')} of {counted(features, 'feature')} to {output}.")
     for kind in ("undefined", "estimate"):
@@ -101,13 +105,22 @@ def map_(
     ] = None,
     protocol: options.Protocol = "default",
     segment: options.Segments = None,
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
 ) -> None:
     """Measure a feature in a sliding window, as an image."""
     from EntropyRadiomicsLib.workflows.maps import feature_map
 
     feature_map(
-        image, mask, feature=feature, radius=radius, protocol=protocol, segment=segment, output=output, jobs=jobs
+        image,
+        mask,
+        feature=feature,
+        radius=radius,
+        protocol=protocol,
+        segment=segment,
+        output=output,
+        overwrite=overwrite,
+        jobs=jobs,
     )
     say(f"Wrote {output}.")
 
@@ -120,13 +133,22 @@ def verify(
     segment: options.Segments = None,
     patient: options.Patient = "patient",
     cases: Annotated[int, Option(min=1, metavar="N", help="The most cases to compare, spread over the cohort.")] = 5,
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
 ) -> None:
     """Compare values and times with PyRadiomics and EntropyHub."""
     from EntropyRadiomicsLib.workflows.verify import verify
 
     found = verify(
-        source, mask, protocol=protocol, segment=segment, patient=patient, cases=cases, output=output, jobs=jobs
+        source,
+        mask,
+        protocol=protocol,
+        segment=segment,
+        patient=patient,
+        cases=cases,
+        output=output,
+        overwrite=overwrite,
+        jobs=jobs,
     )
     say(found)
     finish(found.failures)

@@ -15,13 +15,14 @@ _MOST_SHOWN = 10
 def demo(
     output: options.StudyFolder,
     protocol: options.Protocol = "default",
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run a whole study on synthetic phantom lesions."""
     from EntropyRadiomicsLib.workflows.demo import demo
 
-    done = demo(output, protocol=protocol, jobs=jobs, scheduler=scheduler)
+    done = demo(output, protocol=protocol, overwrite=overwrite, jobs=jobs, scheduler=scheduler)
     say(f"{done.conclusion}\n")
     say(f"The synthetic cohort is in {output / 'phantoms'}. Open {output / 'report.html'} in a browser.")
     finish(done.table.failures)
@@ -43,7 +44,9 @@ def study(
     second_reader: Annotated[
         Path | None, Option(metavar="COHORT|FEATURES", help="The same cases with other masks, for a robustness filter.")
     ] = None,
+    keep: options.Keep = "",
     engine: options.Engine = "native",
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -62,6 +65,8 @@ def study(
         external=external,
         second_reader=second_reader,
         output=output,
+        overwrite=overwrite,
+        keep=keep,
         engine=engine,
         jobs=jobs,
         scheduler=scheduler,
@@ -84,6 +89,7 @@ def predict(
     covariate: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="A clinical value of one image's patient; repeat for more.")
     ] = None,
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -102,6 +108,7 @@ def predict(
         labels=labels,
         covariates=dict(text.split("=", 1) for text in covariate or ()),
         output=output,
+        overwrite=overwrite,
         jobs=jobs,
         scheduler=scheduler,
     )

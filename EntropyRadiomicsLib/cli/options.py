@@ -27,6 +27,10 @@ Patient = Annotated[
     ),
 ]
 Labels = Annotated[Path | None, Option("--labels", metavar="TABLE", help="A table to join on the patient ID.")]
+Keep = Annotated[str, Option("--keep", metavar="A,B", help="Columns to carry along although they name a person.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Also replace files that are not earlier outputs of this kind; never an input.")
+]
 Engine = Annotated[
     Literal["native", "reference"], Option("--engine", help="`reference` uses the real PyRadiomics and EntropyHub.")
 ]

@@ -7,50 +7,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.files import replacing
+from EntropyRadiomicsLib.core.files import file_digest, staging, write_whole
 from EntropyRadiomicsLib.core.version import versions
+from EntropyRadiomicsLib.extraction.table_files import (
+    PROTOCOL_COLUMN,
+    RECORD_KEYS,
+    Companions,
+    Note,
+    companions,
+    table_outputs,
+    write_protocol,
+)
+from EntropyRadiomicsLib.io.outputs import guard_outputs
 from EntropyRadiomicsLib.io.tables.features import read_features, read_table
 from EntropyRadiomicsLib.io.tables.write import write_table
-from EntropyRadiomicsLib.protocol import Protocol, load_protocol, preset_names, protocol_yaml
+from EntropyRadiomicsLib.protocol import Protocol, load_protocol, preset_names
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
 
-PROTOCOL_COLUMN = "diagnostics_protocol"
 FORMAT = 1
-
-
-class Note(NamedTuple):
-    """Something to know about a table. `kind` is "undefined", "estimate", "warning" or "failed".
-
-    `row` counts the table's rows from 1, and is None for a failed case or a note on the whole table.
-    """
-
-    row: int | None
-    patient: str
-    kind: str
-    feature: str
-    message: str
-
-
-class Companions(NamedTuple):
-    notes: Path
-    protocol: Path
-    versions: Path
-
-    @property
-    def cache(self) -> Path:
-        """The folder of finished cases."""
-        return self.protocol.with_suffix("").with_suffix(".cache")
-
-
-def companions(path: Path) -> Companions:
-    """The files that go beside a table: `features.notes.csv` and so on for `features.csv`."""
-    stem = Path(path.name.removesuffix(".gz")).stem
-    return Companions(*(path.with_name(f"{stem}.{end}") for end in ("notes.csv", "protocol.yaml", "versions.json")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,19 +75,29 @@ class FeatureTable:
         stamp = self.protocol.stamp if self.protocol else self.stamp
         return stamp is not None and protocol.made(stamp)
 
-    def save(self, path: str | Path) -> None:
-        """Write the table as CSV, TSV or xlsx, and the files that go beside it."""
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write the table as CSV, TSV or xlsx, and the files that go beside it: all of them, or none.
+
+        Args:
+            overwrite: Also replace files that are not those of an earlier feature table, or were edited since.
+        """
         path = Path(path)
+        outputs = table_outputs(path)
+        guard_outputs(outputs, overwrite=overwrite)
+        with staging(path.parent, path.name) as stage:
+            self.write(stage.new / path.name)
+            stage.commit([output.path.name for output in outputs])
+
+    def write(self, path: Path) -> None:
+        """Write the files of `save` into a folder that is known to hold nothing else."""
+        beside, libraries = companions(path), self.recorded_versions
         write_table(self.frame, path)
-        beside = companions(path)
-        if self.protocol is None:
-            return
         write_table(self.notes, beside.notes)
-        with replacing(beside.protocol) as partial:
-            partial.write_text(protocol_yaml(self.protocol), encoding="utf-8")
-        record = {"format": FORMAT, "stamps": _stamps(self.frame), "engine": self.engine}
-        with replacing(beside.versions) as partial:
-            partial.write_text(json.dumps(record | {"versions": self.recorded_versions or versions()}, indent=2))
+        if self.protocol is not None:
+            write_protocol(self.protocol, beside.protocol)
+            libraries = libraries or versions(self.engine)
+        record = {"format": FORMAT, "stamps": _stamps(self.frame), "engine": self.engine, "versions": libraries}
+        write_whole(beside.versions, json.dumps(record | {"table": path.name, "sha256": file_digest(path)}, indent=2))
 
     @classmethod
     def load(
@@ -140,7 +128,7 @@ class FeatureTable:
             return None
         try:
             record = json.loads(beside.versions.read_bytes())
-            version, stamps, engine, libraries = (record[key] for key in ("format", "stamps", "engine", "versions"))
+            version, stamps, engine, libraries = (record[key] for key in RECORD_KEYS)
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{beside.versions} is damaged. Delete it, or extract the table again.") from None
         if version != FORMAT:

@@ -10,9 +10,12 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
+from EntropyRadiomicsLib.extraction.table import FeatureTable
+from EntropyRadiomicsLib.extraction.table_files import companions
+from EntropyRadiomicsLib.io.outputs import guard_outputs
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.report.scene import colour
+from EntropyRadiomicsLib.workflows.check import check_output
 from EntropyRadiomicsLib.workflows.collect import OpenCase
 
 _FEATURES = "features.csv"
@@ -41,7 +44,7 @@ def pack_case(case: OpenCase, folder: Path) -> dict[str, Any]:
 def pack_features(table: FeatureTable, folder: Path) -> dict[str, str]:
     """The text of the table's files by name, which a scene can keep without rounding."""
     path = folder / _FEATURES
-    table.save(path)
+    table.write(path)
     return {file.name: file.read_bytes().decode() for file in (path, *companions(path))}
 
 
@@ -49,12 +52,16 @@ def pack_frame(frame: pd.DataFrame) -> dict[str, str]:
     return {_FRAME: json.dumps(frame.to_dict("list"))}
 
 
-def export(files: dict[str, str], folder: Path, path: Path) -> None:
+def export(files: dict[str, str], folder: Path, path: Path, *, overwrite: bool) -> None:
     """Write what `pack_features` or `pack_frame` kept, in the format that the path ends in."""
     if _FRAME in files:
-        write_table(pd.DataFrame(json.loads(files[_FRAME]), dtype=object), path)
+        from EntropyRadiomicsLib.workflows.predict import predictions_output
+
+        frame = pd.DataFrame(json.loads(files[_FRAME]), dtype=object)
+        guard_outputs([predictions_output(path) if "predicted" in frame else check_output(path)], overwrite=overwrite)
+        write_table(frame, path)
         return
     kept = folder / _FEATURES
     for file in (kept, *companions(kept)):
         file.write_bytes(files[file.name].encode())
-    FeatureTable.load(kept).save(path)
+    FeatureTable.load(kept).save(path, overwrite=overwrite)

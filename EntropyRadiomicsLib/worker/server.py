@@ -5,6 +5,7 @@ appended to `replies.jsonl` in that folder, where nothing that a library prints 
 
 - `progress`, with `stage`, `done` and `total`, and `message`, with `text`, any number of times;
 - then one of `result` with `value`, `refused` with `text`, and `fault` with `text` and `traceback`.
+  A refusal's `would_replace` lists the files, if any, that are in the way unless `overwrite` is given.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
-from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.errors import InputError, explained
 
 
 class Channel(logging.Handler):
@@ -75,7 +76,8 @@ def _answer(request: dict[str, Any], channel: Channel) -> None:
 
         channel.send("result", value=getattr(tasks, request["task"])(channel, **request["arguments"]))
     except (InputError, OSError) as error:
-        channel.send("refused", text=str(error).replace(f"{channel.folder}{os.sep}", ""))
+        text = explained(error).replace(f"{channel.folder}{os.sep}", "")
+        channel.send("refused", text=text, would_replace=getattr(error, "paths", ()))
     except Exception as error:  # noqa: BLE001 - the client shows it as a fault, and logs the traceback
         channel.send("fault", text=f"{type(error).__name__}: {error}", traceback=traceback.format_exc())
 

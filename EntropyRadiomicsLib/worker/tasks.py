@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import ResultWarning
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.catalogue import mapped_features
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.report import scene_measurement
@@ -35,23 +34,22 @@ def describe_library(channel: Channel) -> Json:
 
 def warm_up(channel: Channel) -> None:
     """Load the kernels, so that the first click is as fast as the next."""
-    extract_table(*phantoms.write_case(channel.folder), workers=Workers(1))
+    extract_table(*phantoms.write_case(channel.folder), jobs=1, progress=False)
 
 
-def extract_case(channel: Channel, *, case: Json, protocol: Json) -> Json:
-    table = extract_table(_case(case), protocol=_protocol(protocol), workers=Workers(progress=channel.progress))
+def extract_case(channel: Channel, *, case: Json, protocol: Json, options: Json) -> Json:
+    table = extract_table(_case(case), protocol=_protocol(protocol), progress=channel.progress, **options)
     page = scene_measurement.measurement_page(table, case["colours"], case["warnings"])
     return asdict(page) | {"files": packing.pack_features(table, channel.folder)}
 
 
-def extract_cohort(channel: Channel, *, cohort: str, output: str, protocol: Json, options: Json, cores: Json) -> Json:
-    workers = Workers(**cores, progress=channel.progress)
-    table = extract_table(cohort, protocol=_protocol(protocol), output=output, workers=workers, **options)
-    return asdict(scene_measurement.cohort_page(table)) | {"directory": Path(output).parent}
+def extract_cohort(channel: Channel, *, cohort: str, protocol: Json, options: Json) -> Json:
+    table = extract_table(cohort, protocol=_protocol(protocol), progress=channel.progress, **options)
+    return asdict(scene_measurement.cohort_page(table)) | {"directory": Path(options["output"]).parent}
 
 
-def export_table(channel: Channel, *, files: dict[str, str], path: str) -> None:
-    packing.export(files, channel.folder, Path(path))
+def export_table(channel: Channel, *, files: dict[str, str], path: str, options: Json) -> None:
+    packing.export(files, channel.folder, Path(path), **options)
 
 
 def map_feature(channel: Channel, *, case: Json, protocol: Json, options: Json) -> Json:
@@ -81,19 +79,19 @@ def load_case(channel: Channel, *, cohort: str, case: int | str, options: Json) 
     return packing.pack_case(collect.open_case(cohort, case, **options), channel.folder)
 
 
-def run_study(channel: Channel, *, source: str, label: str, output: str, protocol: Json, options: Json) -> Json:
+def run_study(channel: Channel, *, source: str, protocol: Json, options: Json) -> Json:
     from EntropyRadiomicsLib.workflows import study
 
     automatic = protocol["source"] is None and not protocol["changes"]
     settings = None if automatic else _protocol(protocol)
-    found = study.run_study(source, label, protocol=settings, output=output, progress=channel.progress, **options)
-    return _study_page(found, output)
+    found = study.run_study(source, protocol=settings, progress=channel.progress, **options)
+    return _study_page(found, options["output"])
 
 
-def run_demo(channel: Channel, *, output: str, protocol: Json) -> Json:
+def run_demo(channel: Channel, *, output: str, protocol: Json, options: Json) -> Json:
     from EntropyRadiomicsLib.workflows.demo import demo
 
-    return _study_page(demo(output, protocol=_protocol(protocol), progress=channel.progress), output)
+    return _study_page(demo(output, protocol=_protocol(protocol), progress=channel.progress, **options), output)
 
 
 def describe_model(channel: Channel, *, model: str) -> Json:
@@ -105,12 +103,12 @@ def describe_model(channel: Channel, *, model: str) -> Json:
     return {"sequences": trained.sequences, "covariates": covariates, "summary": model_sentences(trained)}
 
 
-def predict(channel: Channel, *, model: str, covariates: Json, case: Json | None = None, source: str = "") -> Json:
+def predict(channel: Channel, *, model: str, source: str, options: Json, case: Json | None = None) -> Json:
     from EntropyRadiomicsLib.report.scene_prediction import prediction_page
     from EntropyRadiomicsLib.workflows.predict import load_model
 
     loaded = load_model(model)
-    scored = loaded.score(_case(case) if case else source, covariates=covariates, progress=channel.progress)
+    scored = loaded.score(_case(case) if case else source, progress=channel.progress, **options)
     notes = [*(case["warnings"] if case else ()), *scored.failures, *scored.warnings]
     page = prediction_page(scored.predictions, loaded.trained, notes, scored.validation)
     return asdict(page) | {"files": packing.pack_frame(scored.predictions)}

@@ -11,6 +11,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.workers import Died, Progress, Workers
 from EntropyRadiomicsLib.extraction.cohort import failure_message
+from EntropyRadiomicsLib.io.outputs import Output, guard_outputs, table_output
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
@@ -20,7 +21,6 @@ from EntropyRadiomicsLib.workflows.sources import (
     Segments,
     Subject,
     as_cohort,
-    guard_table,
     input_files,
     read_cases,
 )
@@ -41,6 +41,7 @@ def check(
     patient: str = "patient",
     labels: str | Path | None = None,
     output: str | Path | None = None,
+    overwrite: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | bool | None = True,
@@ -53,7 +54,8 @@ def check(
     """
     task = partial(_inspect, protocol=usable_protocol(protocol, "native"))
     found = as_cohort(read_cases(cohort, mask, segment=segment, patient=patient, labels=labels))
-    guard_table(output, [cohort, protocol, labels, *input_files(found)])
+    if output is not None:
+        guard_outputs([check_output(output)], [cohort, protocol, labels, *input_files(found)], overwrite=overwrite)
     with shown(progress) as callback:
         outcomes = dict(Workers(jobs, scheduler, callback).isolate(task, found.cases, stage="Checking"))
     rows: list[dict[str, Any]] = [{"status": "warning", "message": warning} for warning in found.warnings]
@@ -65,6 +67,10 @@ def check(
     if output is not None:
         write_table(table, Path(output))
     return table
+
+
+def check_output(path: str | Path) -> Output:
+    return table_output(path, "a cohort's check", lambda columns: columns == list(COLUMNS))
 
 
 def _inspect(case: Case, *, protocol: Protocol) -> list[dict[str, Any]]:

@@ -96,6 +96,8 @@ def add_case(table: Path, case: Case, segments: Sequence[str], cells: Mapping[st
         raise InputError("The patient's ID is empty. Give the same ID to all of a patient's lesions.")
     if table.suffix.lower() != ".csv":
         raise InputError(f"Cases can be added only to a .csv table, and {table} is not one. Save it as CSV.")
+    if table.exists() and any(map(names.parse, read_table(table).columns)):
+        raise InputError(f"{table} is a feature table. Cases can be added only to a cohort table.")
     if taken := [name for name in cells if not _describing([name]) or match_column(["patient", "segment"], name)]:
         raise InputError(f"'{taken[0]}' cannot name a label's column. Use a name such as 'diagnosis'.")
     folder = _new_folder(table.parent / "cases", patient)

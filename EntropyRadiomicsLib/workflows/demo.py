@@ -5,26 +5,28 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from EntropyRadiomicsLib.core.files import guard_inputs
 from EntropyRadiomicsLib.core.workers import Progress
 from EntropyRadiomicsLib.protocol import ProtocolSource
+from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.phantoms import write_cohort
 from EntropyRadiomicsLib.workflows.study import Study, run_study
+from EntropyRadiomicsLib.workflows.study_folder import StudyFolder
 
 
 def demo(
     directory: str | Path,
     *,
     protocol: ProtocolSource = "default",
+    overwrite: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | bool | None = True,
 ) -> Study:
     """Write a synthetic cohort to `directory/phantoms`, study it, and make `directory` the study folder."""
-    phantoms = Path(directory, "phantoms")
-    guard_inputs([phantoms / "cohort.csv"], [])
-    cohort = write_cohort(phantoms)
+    usable_protocol(protocol, "native")
+    StudyFolder(Path(directory), [protocol], overwrite=overwrite).guard()
+    cohort = write_cohort(Path(directory, "phantoms"), overwrite=overwrite)
     study = run_study(cohort, "diagnosis", protocol=protocol, jobs=jobs, scheduler=scheduler, progress=progress)
     study = replace(study, synthetic=True)
-    study.save(directory, progress=progress)
+    study.save(directory, overwrite=overwrite, progress=progress)
     return study

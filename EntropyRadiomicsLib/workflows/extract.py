@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -13,12 +14,15 @@ from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.builder import TableBuilder
 from EntropyRadiomicsLib.extraction.cohort import extract_cohort
-from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
+from EntropyRadiomicsLib.extraction.table import FeatureTable
+from EntropyRadiomicsLib.extraction.table_files import companions, table_outputs
 from EntropyRadiomicsLib.features.families import chosen
 from EntropyRadiomicsLib.io.cohort.table import Cohort
+from EntropyRadiomicsLib.io.outputs import guard_outputs
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
+from EntropyRadiomicsLib.workflows.people import cohort_without_people
 from EntropyRadiomicsLib.workflows.progress import shown
-from EntropyRadiomicsLib.workflows.sources import Images, Segments, Subject, guard_table, input_files, read_cases
+from EntropyRadiomicsLib.workflows.sources import Images, Segments, Subject, column_names, input_files, read_cases
 
 _MOST_SHOWN = 10
 
@@ -31,11 +35,13 @@ def extract(
     segment: Segments = None,
     patient: str = "patient",
     labels: str | Path | None = None,
+    keep: str | Sequence[str] = (),
     output: str | Path | None = None,
+    overwrite: bool = False,
     engine: Engine = "native",
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Progress | bool = True,
+    progress: Progress | bool | None = True,
 ) -> pd.DataFrame:
     """Measure an image or a cohort, and return one row for each region.
 
@@ -50,7 +56,9 @@ def extract(
         segment: The segment or segments to measure; all of them by default.
         patient: The cohort's column of patient IDs.
         labels: A second table whose columns are joined to the cohort on the patient ID.
+        keep: Columns to carry into the table although they name a person.
         output: Where to write the table and the files beside it. A cohort's run then resumes if it is stopped.
+        overwrite: Also replace files that are not those of an earlier feature table, or were edited since.
         engine: "reference" computes with the real PyRadiomics and EntropyHub.
         jobs: The cores to use; all by default.
         scheduler: The address of a Dask scheduler that runs a cohort's cases.
@@ -59,18 +67,21 @@ def extract(
     Example:
         >>> extract("t1.nii.gz", "tumour.seg.nrrd", protocol="mri")
     """
-    with shown(progress) as callback:
-        table = extract_table(
-            source,
-            mask,
-            protocol=protocol,
-            segment=segment,
-            patient=patient,
-            labels=labels,
-            output=output,
-            engine=engine,
-            workers=Workers(jobs, scheduler, callback),
-        )
+    table = extract_table(
+        source,
+        mask,
+        protocol=protocol,
+        segment=segment,
+        patient=patient,
+        labels=labels,
+        keep=keep,
+        output=output,
+        overwrite=overwrite,
+        engine=engine,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+    )
     warn_about(table)
     return table.frame
 
@@ -83,20 +94,27 @@ def extract_table(
     segment: Segments = None,
     patient: str = "patient",
     labels: str | Path | None = None,
+    keep: str | Sequence[str] = (),
     output: str | Path | None = None,
+    overwrite: bool = False,
     engine: Engine = "native",
-    workers: Workers | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | bool | None = True,
     cache: Path | None = None,
 ) -> FeatureTable:
     """As `extract`, but return the table with its notes and its protocol. `cache` is a folder for finished cases."""
     settings = usable_protocol(protocol, engine)
     cases = read_cases(source, mask, segment=segment, patient=patient, labels=labels)
+    if isinstance(cases, Cohort):
+        cases = cohort_without_people(cases, column_names(keep))
     if output is not None:
-        guard_table(output, [source, protocol, labels, *input_files(cases)])
+        guard_outputs(table_outputs(Path(output)), [source, protocol, labels, *input_files(cases)], overwrite=overwrite)
         cache = cache or companions(Path(output)).cache
-    table = measure_cases(cases, settings, workers=workers or Workers(), engine=engine, cache=cache)
+    with shown(progress) as callback:
+        table = measure_cases(cases, settings, workers=Workers(jobs, scheduler, callback), engine=engine, cache=cache)
     if output is not None:
-        table.save(output)
+        table.save(output, overwrite=overwrite)
     return table
 
 

@@ -10,12 +10,14 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
-from EntropyRadiomicsLib.core.files import guard_inputs
 from EntropyRadiomicsLib.core.threads import thread_limit
+from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
 from EntropyRadiomicsLib.extraction.pictures import picture_protocol
-from EntropyRadiomicsLib.io.images.write import check_volume_path, write_volume
+from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.images.write import check_volume_path, is_described_as, write_volume
+from EntropyRadiomicsLib.io.outputs import Output, guard_outputs
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.protocol import ProtocolSource, load_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
@@ -23,6 +25,8 @@ from EntropyRadiomicsLib.workflows.sources import Segments, segment_names
 
 if TYPE_CHECKING:
     import SimpleITK as sitk
+
+_DESCRIPTION = "entropy-radiomics feature map"
 
 
 def feature_map(
@@ -34,6 +38,7 @@ def feature_map(
     protocol: ProtocolSource = "default",
     segment: Segments = None,
     output: str | Path | None = None,
+    overwrite: bool = False,
     jobs: int | None = None,
     progress: Progress | bool | None = True,
 ) -> sitk.Image:
@@ -43,6 +48,7 @@ def feature_map(
         feature: A column's name, such as `original_glcm_Contrast`; `glcm_Contrast` and `SampEn` will do.
         radius: How many voxels a window reaches from its centre. By default, the protocol's `maps` section says.
         output: A NRRD, NIfTI or MHA file to write as well.
+        overwrite: Also replace a file that is not an earlier map.
 
     Returns:
         A float32 image on the input's grid. It is NaN outside the mask and where the feature is undefined.
@@ -53,7 +59,6 @@ def feature_map(
     mapped = resolve(feature, radius, load_protocol(protocol))
     if output is not None:
         check_volume_path(output)
-        guard_inputs([Path(output)], [image, mask, protocol])
     settings = mapped.protocol
     segments = segment_names(segment) or (() if mask is None else settings.regions.segments)
     case = read_segmented(image, mask, segments, modalities=settings.modalities, align=settings.regions.align_masks)
@@ -61,17 +66,35 @@ def feature_map(
     if volume.is_picture:
         flat, changes = picture_protocol(settings, case.raster)
         mapped, doubts = mapped._replace(protocol=flat), doubts + changes
+    if output is not None:
+        written = Output(Path(output), "a feature map", lambda path: _is_map(path, volume, regions))
+        guard_outputs([written], [image, mask, protocol], overwrite=overwrite)
     with shown(progress) as callback, thread_limit(jobs):
         found = map_regions(volume, regions, mapped, Workers(jobs, progress=callback))
+    for problem in (*doubts, *problems, *_gaps(found, regions, feature, mapped.radius)):
+        warnings.warn(problem, ResultWarning, stacklevel=2)
+    if output is not None:
+        write_volume(found, output, description=_DESCRIPTION)
+    return found.to_sitk()
+
+
+def _gaps(found: Volume, regions: list[Region], feature: str, radius: int) -> list[str]:
+    """A warning if the map is undefined in a part of the mask. One that is undefined in all of it is refused."""
     voxels = sum(np.count_nonzero(region.mask) for region in regions)
     undefined = sum(np.count_nonzero(np.isnan(found.array[region.box]) & region.mask) for region in regions)
     cause = "A window that is flat, or has too few voxels of the mask, has no value; a larger radius gives more."
     if undefined == voxels:
-        raise InputError(f"{feature} is undefined in every window of radius {mapped.radius}. {cause}")
-    if undefined:
-        problems.append(f"The map is NaN at {undefined:,} of the mask's {voxels:,} voxels. {cause}")
-    for problem in (*doubts, *problems):
-        warnings.warn(problem, ResultWarning, stacklevel=2)
-    if output is not None:
-        write_volume(found, output)
-    return found.to_sitk()
+        raise InputError(f"{feature} is undefined in every window of radius {radius}. {cause}")
+    return [f"The map is NaN at {undefined:,} of the mask's {voxels:,} voxels. {cause}"] if undefined else []
+
+
+def _is_map(path: Path, image: Volume, regions: list[Region]) -> bool:
+    """Whether a file is a map. Release 0.1.0 did not say so in the header, but its maps are NaN outside the mask."""
+    if is_described_as(path, _DESCRIPTION):
+        return True
+    values = read_image(path).array
+    if values.dtype != np.float32 or values.shape != image.array.shape:
+        return False
+    defined = ~np.isnan(values)
+    inside = sum(np.count_nonzero(defined[region.box] & region.mask) for region in regions)
+    return bool(np.count_nonzero(defined) == inside < values.size)

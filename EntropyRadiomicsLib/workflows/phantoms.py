@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.write import write_volume
+from EntropyRadiomicsLib.io.images.write import holds_volume, write_volume
+from EntropyRadiomicsLib.io.outputs import Output, guard_outputs
+from EntropyRadiomicsLib.io.tables.features import read_table
 from EntropyRadiomicsLib.io.tables.write import write_table
 
 GRAIN = {"coarse": 1.12, "fine": 0.88}
@@ -35,32 +38,36 @@ def phantom(grain: float, generator: np.random.Generator) -> tuple[Volume, Volum
 
 def write_case(directory: str | Path, *, seed: int = 0) -> tuple[Path, Path]:
     """Write one phantom, and return the paths of its image and its mask."""
-    return _write(Path(directory), "phantom", phantom(GRAIN["coarse"], np.random.default_rng(seed)))
+    image, mask = Path(directory, "phantom.nrrd"), Path(directory, "phantom_mask.nrrd")
+    for volume, path in zip(phantom(GRAIN["coarse"], np.random.default_rng(seed)), (image, mask), strict=True):
+        write_volume(volume, path)
+    return image, mask
 
 
-def write_cohort(directory: str | Path, patients: int = 40, *, seed: int = 0) -> Path:
+def write_cohort(directory: str | Path, patients: int = 40, *, seed: int = 0, overwrite: bool = False) -> Path:
     """Write phantoms of two overlapping classes, and return the path of their cohort table.
 
     The label is `diagnosis`. The columns `age`, `sex` and `site` are random, to try options with.
     """
-    directory, rows = Path(directory), []
+    path, rows = Path(directory, "cohort.csv"), []
+    volumes: dict[Path, Volume] = {}
     for number in range(1, patients + 1):
         generator = np.random.default_rng([seed, number])
         diagnosis, patient = list(GRAIN)[number % 2], f"phantom{number:02}"
-        image, mask = _write(directory, patient, phantom(GRAIN[diagnosis] * generator.lognormal(0, 0.13), generator))
+        image, mask = path.with_name(f"{patient}.nrrd"), path.with_name(f"{patient}_mask.nrrd")
+        volumes[image], volumes[mask] = phantom(GRAIN[diagnosis] * generator.lognormal(0, 0.13), generator)
         extras = {"age": generator.integers(40, 85), "sex": generator.choice(["F", "M"]), "site": "AB"[number // 2 % 2]}
         rows.append({"patient": patient, "image": image.name, "mask": mask.name, "diagnosis": diagnosis, **extras})
-    write_table(pd.DataFrame(rows), directory / "cohort.csv")
-    return directory / "cohort.csv"
+    cohort = pd.DataFrame(rows).astype(str)
+    outputs = [Output(path, "the phantoms' cohort", lambda file: read_table(file).equals(cohort))]
+    outputs += [Output(file, "a phantom", partial(holds_volume, volume=volume)) for file, volume in volumes.items()]
+    guard_outputs(outputs, overwrite=overwrite)
+    for file, volume in volumes.items():
+        write_volume(volume, file)
+    write_table(cohort, path)
+    return path
 
 
 def _texture(grain: float, generator: np.random.Generator) -> NDArray[np.float64]:
     field = gaussian_filter(generator.normal(size=_SHAPE), grain / np.array(_SPACING), mode="wrap")
     return np.asarray(field / field.std())
-
-
-def _write(directory: Path, name: str, volumes: tuple[Volume, Volume]) -> tuple[Path, Path]:
-    paths = directory / f"{name}.nrrd", directory / f"{name}_mask.nrrd"
-    for volume, path in zip(volumes, paths, strict=True):
-        write_volume(volume, path)
-    return paths

@@ -11,9 +11,12 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
-from EntropyRadiomicsLib.core.files import replacing
+from EntropyRadiomicsLib.core.files import staging, write_whole
 from EntropyRadiomicsLib.core.workers import Progress, Workers
-from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
+from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
+from EntropyRadiomicsLib.extraction.table_files import companions
+from EntropyRadiomicsLib.io.cohort.table import Cohort
+from EntropyRadiomicsLib.io.outputs import Output, guard_outputs, json_object, table_output
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
@@ -28,7 +31,6 @@ from EntropyRadiomicsLib.workflows.sources import (
     Segments,
     Subject,
     as_cohort,
-    guard_table,
     input_files,
     kind_of,
     only_rows,
@@ -96,8 +98,9 @@ class Model:
         Example:
             >>> load_model("out/model.ermodel").predict("t1.nii.gz", "tumour.seg.nrrd")
         """
+        opened = self._open(source, mask, segment, patient, None, covariates)
         with shown(progress) as callback:
-            table = self._table(source, mask, segment, patient, None, covariates, Workers(jobs, scheduler, callback))
+            table = self._measured(opened, Workers(jobs, scheduler, callback), None)
         scored = self._scored(table, None)
         if messages := [*scored.failures, *scored.warnings]:
             warnings.warn("\n".join(messages), ResultWarning, stacklevel=2)
@@ -114,6 +117,7 @@ class Model:
         labels: str | Path | None = None,
         covariates: Mapping[str, object] | None = None,
         output: str | Path | None = None,
+        overwrite: bool = False,
         jobs: int | None = None,
         scheduler: str | None = None,
         progress: Progress | bool | None = True,
@@ -124,19 +128,24 @@ class Model:
             label: The column of true classes. By default, the one that the model was trained on, if it is there.
             labels: A second table whose columns are joined on the patient ID.
             output: The table to write. A validation goes beside it, as `<name>.validation.json`.
+            overwrite: Also replace files that are not earlier predictions.
         """
-        guard_table(output, [source, mask, labels, self.path])
-        with shown(progress) as callback:
-            workers = Workers(jobs, scheduler, callback)
-            table = self._table(source, mask, segment, patient, labels, covariates, workers, output)
-        columns = table.frame.columns
+        opened = self._open(source, mask, segment, patient, labels, covariates)
+        columns, cache = _columns(opened), None
         column = find_column(columns, label) if label else match_column(columns, self.trained.label_column)
+        if output is not None:
+            outputs = [predictions_output(output), *([_validation_output(Path(output))] if column else [])]
+            inputs = [source, labels, self.path, *([] if isinstance(opened, FeatureTable) else input_files(opened))]
+            guard_outputs(outputs, inputs, overwrite=overwrite)
+            cache = companions(Path(output)).cache
+        with shown(progress) as callback:
+            table = self._measured(opened, Workers(jobs, scheduler, callback), cache)
         scored = self._scored(table, column, insist=bool(label))
         if output is not None:
             _write(scored, Path(output))
         return scored
 
-    def _table(
+    def _open(
         self,
         source: Subject,
         mask: Images | None,
@@ -144,9 +153,7 @@ class Model:
         patient: str,
         labels: str | Path | None,
         covariates: Mapping[str, object] | None,
-        workers: Workers,
-        output: str | Path | None = None,
-    ) -> FeatureTable:
+    ) -> Case | Cohort | FeatureTable:
         trained, kind = self.trained, kind_of(source)
         if covariates and kind != "image":
             raise InputError("Covariates of a cohort or a feature table are its columns. Add them there.")
@@ -158,12 +165,15 @@ class Model:
                 "Give it a feature table made in the same way, or run the study on the cohort's images."
             )
         cases = read_cases(source, mask, segment=segment, patient=patient, labels=labels)
-        guard_table(output, input_files(cases))
         if isinstance(cases, Case):
             cases = replace(cases, cells=cases.cells | {name: str(value) for name, value in (covariates or {}).items()})
-        cache = None if output is None else companions(Path(output)).cache
-        table = measure_cases(cases, trained.protocol, workers=workers, cache=cache)
-        named = any(case.segments for case in as_cohort(cases).cases)
+        return cases
+
+    def _measured(self, opened: Case | Cohort | FeatureTable, workers: Workers, cache: Path | None) -> FeatureTable:
+        if isinstance(opened, FeatureTable):
+            return opened
+        table = measure_cases(opened, self.trained.protocol, workers=workers, cache=cache)
+        named = any(case.segments for case in as_cohort(opened).cases)
         return table if named else self._trained_segments(table)
 
     def _read(self, source: Subject, segment: Segments, patient: str, labels: str | Path | None) -> FeatureTable:
@@ -216,11 +226,28 @@ def _figures(auc: Estimate, accuracy: Estimate) -> str:
     )
 
 
+def _columns(opened: Case | Cohort | FeatureTable) -> list[str]:
+    """The columns that could hold labels."""
+    if isinstance(opened, FeatureTable):
+        return list(opened.frame.columns)
+    return list(dict.fromkeys(["segment", *(name for case in as_cohort(opened).cases for name in case.cells)]))
+
+
+def predictions_output(path: str | Path) -> Output:
+    return table_output(path, "predictions", lambda columns: columns[-2:] == ["contributions", "warnings"])
+
+
+def _validation_output(predictions: Path) -> Output:
+    path = companions(predictions).cache.with_suffix(".validation.json")
+    return Output(path, "a validation", lambda file: json_object(file).keys() >= {"format", "patients", "design"})
+
+
 def _write(scored: Scored, output: Path) -> None:
-    write_table(scored.predictions, output)
-    beside = companions(output).cache.with_suffix(".validation.json")
-    if scored.validation is None:
-        beside.unlink(missing_ok=True)
-        return
-    with replacing(beside) as partial:
-        partial.write_text(performance_json(scored.validation), encoding="utf-8")
+    """Write the predictions and their validation together. An earlier validation goes with its predictions."""
+    beside = _validation_output(output)
+    with staging(output.parent, output.name) as stage:
+        write_table(scored.predictions, stage.new / output.name)
+        if scored.validation is not None:
+            write_whole(stage.new / beside.path.name, performance_json(scored.validation))
+        is_left_alone = scored.validation is None and beside.is_foreign()
+        stage.commit([output.name] if is_left_alone else [beside.path.name, output.name])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias, TypeVar
@@ -12,12 +12,10 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.files import guard_inputs
-from EntropyRadiomicsLib.extraction.table import FeatureTable, Note, companions
+from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort, read_cohort, source_kind
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.join import join_labels
-from EntropyRadiomicsLib.io.tables.write import check_table_path
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, SITE_NAMES
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.protocol.names import parse
@@ -126,13 +124,6 @@ def only_rows(table: FeatureTable, kept: pd.Series) -> FeatureTable:
     return replace(table, frame=table.frame[kept].reset_index(drop=True), note_list=notes)
 
 
-def guard_table(output: str | Path | None, inputs: Iterable[object]) -> None:
-    """Refuse a table that could not be written, or that would replace an input."""
-    if output is not None:
-        check_table_path(output)
-        guard_inputs([Path(output), *companions(Path(output))], inputs)
-
-
 def spread(items: Sequence[Item], most: int) -> list[Item]:
     """Up to this many items, evenly spaced."""
     return [items[place] for place in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
@@ -150,6 +141,12 @@ def segment_names(segment: Segments) -> tuple[str, ...]:
     if segment is None:
         return ()
     return tuple(map(str, segment)) if isinstance(segment, list | tuple) else (str(segment),)
+
+
+def column_names(columns: str | Sequence[str]) -> tuple[str, ...]:
+    """Names from a list, or from text with commas between them."""
+    listed = columns.split(",") if isinstance(columns, str) else columns
+    return tuple(name.strip() for name in listed if name.strip())
 
 
 def _patient_name(image: object) -> str:

@@ -9,23 +9,21 @@ from pathlib import Path
 import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Engine
-from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.files import guard_inputs, replacing, same_file
 from EntropyRadiomicsLib.core.workers import Progress, Workers
-from EntropyRadiomicsLib.extraction.table import FeatureTable, companions
+from EntropyRadiomicsLib.extraction.table import FeatureTable
+from EntropyRadiomicsLib.extraction.table_files import write_protocol
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.learning.analysis import analyse
 from EntropyRadiomicsLib.learning.model.provenance import Provenance, shared_segments
 from EntropyRadiomicsLib.learning.results import StudyResult
-from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, protocol_yaml
+from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.predict import Model
 from EntropyRadiomicsLib.workflows.progress import shown
-from EntropyRadiomicsLib.workflows.sources import segment_names
+from EntropyRadiomicsLib.workflows.sources import column_names, segment_names
+from EntropyRadiomicsLib.workflows.study_folder import StudyFolder, running_in
 from EntropyRadiomicsLib.workflows.study_inputs import Roles, StudyInputs, Table
-
-_WRITTEN = ("report.html", "predictions.csv", "results.json", "results.xlsx", "protocol.yaml", "model.ermodel")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,23 +69,25 @@ class Study:
         failed = [f"Some cases could not be measured: `failures` lists {len(self.failures):,}."] * bool(self.failures)
         return "\n".join([self.conclusion, *(f"Warning: {text}" for text in (*failed, *self.result.warnings))])
 
-    def save(self, directory: str | Path, *, progress: Progress | bool | None = True) -> Path:
-        """Write the study folder, and return the path of its report."""
+    def save(self, directory: str | Path, *, overwrite: bool = False, progress: Progress | bool | None = True) -> Path:
+        """Write the study folder, whole or not at all, and return the path of its report.
+
+        Args:
+            overwrite: Also replace files that are not those of an earlier study, or were edited since.
+        """
         from EntropyRadiomicsLib.report.folder import write_report
         from EntropyRadiomicsLib.workflows.overlays import mask_overlays
 
-        directory = Path(directory)
-        _guard_folder(directory, self.inputs, source_is_kept=self.cohort is None)
-        if not same_file(self.inputs[0], directory / "features.csv"):
-            self.table.save(directory / "features.csv")
-        with replacing(directory / "protocol.yaml") as partial:
-            partial.write_text(protocol_yaml(self.protocol), encoding="utf-8")
-        self.model.trained.save(directory / "model.ermodel")
-        with shown(progress) as callback:
+        folder = StudyFolder(Path(directory), self.inputs, None if self.cohort else self.table, overwrite)
+        with folder.changing() as staged, shown(progress) as callback:
+            if not folder.holds_the_source:
+                self.table.write(staged / "features.csv")
+            write_protocol(self.protocol, staged / "protocol.yaml")
+            self.model.trained.save(staged / "model.ermodel")
             workers = Workers(self.jobs, progress=callback)
             overlays = mask_overlays(self.cohort.cases, self.protocol, workers) if self.cohort else []
             write_report(
-                directory,
+                staged,
                 self.result,
                 protocol=self.protocol,
                 table=self.table,
@@ -95,7 +95,7 @@ class Study:
                 synthetic=self.synthetic,
                 workers=workers,
             )
-        return directory / "report.html"
+        return folder.path / "report.html"
 
 
 def run_study(
@@ -110,7 +110,9 @@ def run_study(
     labels: str | Path | None = None,
     external: Table | None = None,
     second_reader: Table | None = None,
+    keep: str | Sequence[str] = (),
     output: str | Path | None = None,
+    overwrite: bool = False,
     engine: Engine = "native",
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -128,7 +130,7 @@ def run_study(
         labels: A second table whose columns are joined on the patient ID.
         external: A cohort or feature table on which the final model is tested, and from which nothing is learned.
         second_reader: The same cases with another reader's masks, for a protocol's robustness filter.
-        output: The study folder to write. A stopped run then resumes from the cases that it had finished.
+        output: The study folder to write. The features are saved as soon as they exist, and a stopped run resumes.
         cache: Where finished cases are kept; by default in the study folder, if there is one.
 
     The other options are those of `extract`.
@@ -137,17 +139,14 @@ def run_study(
         >>> study = run_study("cohort.csv", label="diagnosis")
         >>> study.save("out")
     """
-    names = covariates.split(",") if isinstance(covariates, str) else covariates
-    roles = Roles(label, patient, tuple(name.strip() for name in names if name.strip()), site)
+    roles = Roles(label, patient, column_names(covariates), site, column_names(keep))
     chosen = None if protocol is None else usable_protocol(protocol, engine)
     inputs = StudyInputs.read(source, external, second_reader, roles, chosen, labels=labels, segment=segment)
     paths = (source, protocol, labels, external, second_reader, *inputs.files())
-    if output is not None:
-        _guard_folder(Path(output), paths, source_is_kept=inputs.cohort is None)
-        cache = cache or companions(Path(output, "features.csv")).cache
-    with shown(progress) as callback:
+    folder = None if output is None else StudyFolder(Path(output), paths, inputs.table, overwrite)
+    with shown(progress) as callback, running_in(folder) as keep_features:
         workers = Workers(jobs, scheduler, callback)
-        found = inputs.measure(workers, engine, cache)
+        found = inputs.measure(workers, engine, cache or (folder.cache if folder else None), keep_features)
         result, trained = analyse(
             found.data,
             inputs.protocol,
@@ -163,14 +162,5 @@ def run_study(
         result = replace(result, warnings=(*inputs.warnings, *result.warnings))
         study = Study(result, found.table, model, inputs.protocol, inputs.cohort, paths, jobs)
         if output is not None:
-            study.save(output, progress=callback)
+            study.save(output, overwrite=overwrite, progress=callback)
     return study
-
-
-def _guard_folder(directory: Path, inputs: Sequence[object], *, source_is_kept: bool) -> None:
-    """A feature table may be studied in place: `features.csv` is then left as it is."""
-    if directory.is_file():
-        raise InputError(f"The study folder {directory} is a file. Give a folder.")
-    table = directory / "features.csv"
-    in_place = source_is_kept and same_file(inputs[0], table)
-    guard_inputs([directory / name for name in _WRITTEN] + ([] if in_place else [table, *companions(table)]), inputs)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -23,6 +23,7 @@ from EntropyRadiomicsLib.learning.outcomes import Classification
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
+from EntropyRadiomicsLib.workflows.people import cohort_without_people, table_without_people
 from EntropyRadiomicsLib.workflows.sources import (
     Segments,
     input_files,
@@ -42,6 +43,7 @@ class Roles(NamedTuple):
     patient: str
     covariates: tuple[str, ...]
     site: str | None
+    keep: tuple[str, ...] = ()
 
 
 class Measured(NamedTuple):
@@ -74,7 +76,7 @@ class StudyInputs:
         segment: Segments,
     ) -> StudyInputs:
         """Open everything, and refuse here whatever can be refused without measuring."""
-        main = _open(source, roles, chosen, labels, segment)
+        main = _without_people(_open(source, roles, chosen, labels, segment), roles)
         measured_with = main.protocol if isinstance(main, FeatureTable) else None
         protocol, warnings = chosen or measured_with or load_protocol(), []
         if measured_with and not protocol.made(measured_with.stamp):
@@ -99,11 +101,19 @@ class StudyInputs:
     def cohort(self) -> Cohort | None:
         return self.main if isinstance(self.main, Cohort) else None
 
+    @property
+    def table(self) -> FeatureTable | None:
+        return self.main if isinstance(self.main, FeatureTable) else None
+
     def files(self) -> Iterator[Source]:
         cohorts = (part for part in (self.main, self.external, self.second_reader) if isinstance(part, Cohort))
         return (source for cohort in cohorts for source in input_files(cohort))
 
-    def measure(self, workers: Workers, engine: Engine, cache: Path | None) -> Measured:
+    def measure(
+        self, workers: Workers, engine: Engine, cache: Path | None, keep: Callable[[FeatureTable], None]
+    ) -> Measured:
+        """Measure what is not a table yet. `keep` gets the main cohort's features as soon as they exist."""
+
         def measured(part: _Opened, variants: Sequence[Variant] = ()) -> Extraction:
             if isinstance(part, FeatureTable):
                 return Extraction(part, {})
@@ -111,6 +121,8 @@ class StudyInputs:
 
         main = measured(self.main, self._variants())
         table, external = main.table, None
+        if self.cohort:
+            keep(table)
         augmented = [rows for variant, rows in main.variants.items() if variant.kind == "augmented"]
         repeats = [rows for variant, rows in main.variants.items() if variant.kind == "perturbed"]
         if self.second_reader is not None:
@@ -127,7 +139,7 @@ class StudyInputs:
         return [Variant("augmented", n) for n in range(copies)] + [Variant("perturbed", n) for n in range(masks)]
 
     def _data(self, table: FeatureTable, *, is_external: bool = False) -> StudyData:
-        label, _, covariates, site = self.roles
+        label, covariates, site = self.roles.label, self.roles.covariates, self.roles.site
         site = site and (match_column(table.frame.columns, site) if is_external else site)
         settings = self.protocol.analysis
         return study_data(
@@ -151,6 +163,13 @@ def _open(
     if isinstance(cases, Case):
         raise InputError(f"{source} is one image. A study needs a cohort or a feature table.")
     return cases
+
+
+def _without_people(opened: _Opened, roles: Roles) -> _Opened:
+    asked = [roles.label, *roles.covariates, *filter(None, [roles.site])]
+    if isinstance(opened, Cohort):
+        return cohort_without_people(opened, roles.keep, asked)
+    return table_without_people(opened, roles.keep, asked)
 
 
 def _check_comparable(main: _Opened, other: _Opened | None, protocol: Protocol) -> None:

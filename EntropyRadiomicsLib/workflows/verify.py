@@ -22,6 +22,7 @@ from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.extraction.locations import ImageRegion, read_locations
 from EntropyRadiomicsLib.features.families import FAMILIES
+from EntropyRadiomicsLib.io.outputs import guard_outputs, table_output
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
@@ -33,7 +34,6 @@ from EntropyRadiomicsLib.workflows.sources import (
     Segments,
     Subject,
     as_cohort,
-    guard_table,
     input_files,
     read_cases,
     spread,
@@ -42,6 +42,7 @@ from EntropyRadiomicsLib.workflows.sources import (
 TOLERANCE = 1e-6
 BIN_EDGE_TOLERANCE = 5e-3  # EntropyHub's round-off decides the bin of a distance that lies on an edge
 _LEAST_SIDE, _MOST_SIDE = 11, 63  # EntropyHub refuses smaller images, and takes minutes on larger ones
+_COLUMNS = ["case", "peer", "feature", "native", "reference", "difference", "agrees"]
 _PEERS = {"PyRadiomics": "radiomics", "EntropyHub": "EntropyHub"}
 
 _Values = Callable[[Engine], dict[str, float]]
@@ -89,6 +90,7 @@ def verify(
     patient: str = "patient",
     cases: int = 5,
     output: str | Path | None = None,
+    overwrite: bool = False,
     jobs: int | None = None,
     progress: Progress | bool | None = True,
 ) -> Verification:
@@ -100,7 +102,9 @@ def verify(
     _require_peers()
     settings = usable_protocol(protocol, "native")
     cohort = as_cohort(read_cases(source, mask, segment=segment, patient=patient))
-    guard_table(output, [source, protocol, *input_files(cohort)])
+    if output is not None:
+        written = table_output(output, "a comparison with the peers", lambda columns: columns == _COLUMNS)
+        guard_outputs([written], [source, protocol, *input_files(cohort)], overwrite=overwrite)
     chosen, values, times, failures = spread(cohort.cases, cases), [], [], []
     notes: list[str] = []
     with shown(progress) as callback, thread_limit(jobs):
@@ -117,8 +121,7 @@ def verify(
         workers.report("Comparing", len(chosen), len(chosen))
     if not values:
         raise InputError("\n".join(["Nothing could be compared.", *failures, *notes]))
-    table = pd.concat(values, ignore_index=True)
-    table = table[["case", "peer", *table.columns.drop(["case", "peer"])]]
+    table = pd.concat(values, ignore_index=True)[_COLUMNS]
     if output is not None:
         write_table(table, output)
     return Verification(table, pd.DataFrame(times), notes, failures)

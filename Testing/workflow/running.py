@@ -31,5 +31,11 @@ def read(path):
     return cells
 
 
+def contents(folder):
+    """Every file but the caches', hidden ones too."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.parent.suffix != ".cache")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
 def features_of(frame):
     return frame.filter(regex="^(?!diagnostics).*original_").reset_index(drop=True)

@@ -3,27 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar
 
 import qt
+import slicer
 
-from EntropyRadiomicsSlicer.errors import Cancelled, UserError
+from EntropyRadiomicsSlicer.errors import Cancelled, UserError, WouldReplace
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.panels.form import ERROR_STYLE, Form, Note, addButton
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
+from EntropyRadiomicsSlicer.process.worker import Request
 
 Start = Callable[[], Job | None]
 Succeeded = Callable[[Any], str | None]
 
 
 class Activity:
-    """`isMain` marks a panel's chief activity, which also shows work that was started elsewhere."""
+    """`isMain` marks a panel's chief activity, which also shows work that was started elsewhere.
+
+    Attributes:
+        confirmedPath: A file that the user has already agreed to replace, in a file dialog.
+    """
 
     _busy: ClassVar[Activity | None] = None
 
     def __init__(self, form: Form, name: str, *, isMain: bool = False) -> None:
         self._isMain = isMain
+        self.confirmedPath: Path | None = None
         self._buttonRow, self._buttons = form.row(), list[Any]()
         self._progressRow = form.row()
         self._bar = qt.QProgressBar(self._progressRow)
@@ -60,10 +68,24 @@ class Activity:
         Activity._busy = None
         if isinstance(job.error, Cancelled):
             self._report(str(job.error), "")
+        elif isinstance(job.error, WouldReplace) and isinstance(job, Request):
+            paths = job.error.paths  # asked later, as a dialog must not hold up the queue that is calling
+            qt.QTimer.singleShot(0, lambda: self.run(lambda: self._replace(job, paths), succeeded))
         elif job.error:
             self._report("", str(job.error))
         else:
             self._report((succeeded and succeeded(job.result)) or "", "")
+
+    def _replace(self, refused: Request, paths: list[str]) -> Job:
+        """Start the work again if the user agrees to lose these files."""
+        question = _("These files are not earlier results of this kind, or were edited since. Replace them?")
+        if unconfirmed := [path for path in paths if Path(path) != self.confirmedPath]:
+            more = [_("and {count} more").format(count=len(unconfirmed) - 10)] if len(unconfirmed) > 10 else []
+            if not slicer.util.confirmOkCancelDisplay("\n".join([question, "", *unconfirmed[:10], *more])):
+                raise UserError(_("Nothing was written. Choose another place."))
+        again = refused.overwriting()
+        sharedQueue().add(again)
+        return again
 
     def _report(self, outcome: str, error: str) -> None:
         self._outcome = outcome

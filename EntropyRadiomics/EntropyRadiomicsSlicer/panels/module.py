@@ -87,6 +87,11 @@ class ModulePanel:
             self._timer.start(100)
             return
         self._observe(self._sources())
+        if settings.isFromLaterVersion():
+            self._setUpNote.show(_("A later version of this module saved this scene. Update the extension to use it."))
+            for page in self._pages:
+                page.widget.setVisible(False)
+            return
         self._library.update({})
         self._form.refresh()
         self._warmUp.update({})

@@ -27,7 +27,7 @@ class OutcomeView:
         self._warnings = Note(form, f"{kind}Warnings", WARNING_STYLE)
         self._tables = Choices(form, _("Table:"), f"{kind}Table", _("The table to show."), self._chooseTable)
         self._charts = Choices(form, _("Chart:"), f"{kind}Chart", _("The chart to show."), self._chooseChart)
-        files = Activity(form, f"{kind}Files")
+        self._files = files = Activity(form, f"{kind}Files")
         toolTip = _("Save the values at full precision, as CSV or as an Excel workbook.")
         self._export = files.addButton(_("Export…"), f"{kind}Export", toolTip, self._startExport, self._exported)
         toolTip = _("Open the full report in the web browser.")
@@ -59,6 +59,7 @@ class OutcomeView:
         path = qt.QFileDialog.getSaveFileName(self._form.widget, _("Export"), settings.value("ExportPath"), formats)
         if not path:
             return None
+        self._files.confirmedPath = Path(path).absolute()
         settings.setValue("ExportPath", path if Path(path).suffix else f"{path}.csv")
         return self._logic.exportTable(self._result, settings.value("ExportPath"), wait=False)
 

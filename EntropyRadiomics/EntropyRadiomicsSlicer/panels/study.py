@@ -63,6 +63,10 @@ class StudyPanel:
         self._site = ChoiceField(form, _("Site:"), "StudySite", toolTip, lambda: self._columns(_("None")))
         toolTip = _("A cohort or feature table on which the final model is tested. Nothing is learned from it.")
         self._external = self._tableField(form, _("External cohort:"), "StudyExternal", toolTip).browseFolders()
+        toolTip = _("The same cases with another reader's masks, for a protocol that keeps only robust features.")
+        self._secondReader = self._tableField(form, _("Second reader:"), "StudySecondReader", toolTip).browseFolders()
+        toolTip = _("Names, birth dates and record numbers are left out of the results. List any to keep, with commas.")
+        self._keep = TextField(form, _("Keep columns:"), "StudyKeep", toolTip, _("none that name a person"))
         self._protocol.addRings(form)
         toolTip = _("Where the report, the model and the tables are written. An earlier study there is replaced.")
         self._output = PathField(form, _("Study folder:"), "StudyOutput", toolTip, _("a new one beside the cohort"))
@@ -95,10 +99,9 @@ class StudyPanel:
         if not self._label.value():
             raise UserError(_("Choose the label: the column to predict."))
         options |= {"covariates": self._tickedCovariates(), "site": self._site.value() or None}
-        source = options.pop("cohort")
-        return self._logic.runStudy(
-            source, self._label.value(), self._output.value(), external=self._external.value(), **options
-        )
+        options |= {"external": self._external.value(), "secondReader": self._secondReader.value()}
+        options |= {"keep": self._keep.value(), "outputDirectory": self._output.value()}
+        return self._logic.runStudy(source=options.pop("cohort"), label=self._label.value(), **options)
 
     def _tickedCovariates(self) -> list[str]:
         return [name for name in settings.value("StudyCovariates", []) if name != self._label.value()]

@@ -7,6 +7,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
+from EntropyRadiomicsSlicer.errors import WouldReplace
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.locations import LIBRARY
 from EntropyRadiomicsSlicer.process import packages
@@ -59,6 +60,11 @@ class Request(Job):
         self._task = task
         self._replies = Lines(self.folder.path / "replies.jsonl")
 
+    def overwriting(self) -> Request:
+        """The same request again, with leave to replace what was in its way. It must not be about a lesion."""
+        arguments = self.arguments | {"options": self.arguments["options"] | {"overwrite": True}}
+        return Request(self._worker, self._task, self.title, arguments, self._receive)
+
     def begin(self) -> None:
         request = {"task": self._task, "folder": self.folder.path, "arguments": self.arguments}
         self._replies.path.touch()
@@ -90,6 +96,8 @@ class Request(Job):
                 self.stage = reply["text"]
             case "result":
                 self.finish(self._receive(reply["value"]))
+            case "refused" if reply["would_replace"]:
+                self.finish(error=WouldReplace(reply["text"], reply["would_replace"]))
             case "refused":
                 self.fail(reply["text"])
             case "fault":

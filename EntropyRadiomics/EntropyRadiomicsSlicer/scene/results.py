@@ -7,6 +7,8 @@ from typing import Any
 
 import slicer
 
+from EntropyRadiomicsSlicer.errors import UserError
+from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene import drawing, settings
 
 
@@ -24,6 +26,8 @@ class Result:
     def __init__(self, recordNode: Any) -> None:
         self.recordNode = recordNode
         record = json.loads(recordNode.GetText())
+        if record.get("format", 1) > settings.FORMAT:
+            raise UserError(_("A later version of this module made this result. Update the extension to read it."))
         self.summary: list[str] = record["summary"]
         self.details: list[str] = record["details"]
         self.warnings: list[str] = record["warnings"]
@@ -79,6 +83,7 @@ class Result:
                 hierarchy.CreateItem(partsFolder, node)
 
         record = {key: page[key] for key in ("summary", "details", "warnings", "files", "directory", "has_report")}
+        record["format"] = settings.FORMAT
         record["titles"] = [view["name"] for view in page["tables"] + page["charts"]]
         recordNode = _addRecordNode(name, record)
         for number, node in enumerate(views):

@@ -8,6 +8,8 @@ from typing import Any
 import slicer
 
 MODULE = "EntropyRadiomics"
+FORMAT = 1
+"""The version of what a scene holds: these settings and the results' records. A scene that states none has 1."""
 
 
 def parameterNode() -> Any:
@@ -27,8 +29,20 @@ def value(key: str, default: Any = "") -> Any:
     return json.loads(text) if text else default
 
 
+def isFromLaterVersion() -> bool:
+    return value("Format", 1) > FORMAT
+
+
+def _nodeToChange() -> Any:
+    """The parameter node, with its format. Closing a scene empties the node, so that is stated at each change."""
+    parameters = parameterNode()
+    if not parameters.GetParameter("Format"):
+        parameters.SetParameter("Format", str(FORMAT))
+    return parameters
+
+
 def setValue(key: str, newValue: Any) -> None:
-    parameterNode().SetParameter(key, json.dumps(newValue))
+    _nodeToChange().SetParameter(key, json.dumps(newValue))
 
 
 def keys(prefix: str) -> list[str]:
@@ -46,6 +60,6 @@ def node(role: str) -> Any:
 
 
 def setNode(role: str, newNode: Any) -> None:
-    parameters = parameterNode()
+    parameters = _nodeToChange()
     parameters.SetNodeReferenceID(role, newNode.GetID() if newNode else None)
     parameters.Modified()

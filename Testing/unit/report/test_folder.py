@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-import shutil
 from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -18,7 +17,6 @@ from PIL import Image
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.tables.features import read_features, read_table
 from EntropyRadiomicsLib.protocol import load_protocol
-from EntropyRadiomicsLib.report import folder as report_folder
 from EntropyRadiomicsLib.report.overlays import Overlay
 from EntropyRadiomicsLib.report.summary import performance_json
 from EntropyRadiomicsLib.stats.intervals import Estimate
@@ -131,25 +129,13 @@ def test_an_undefined_estimate_is_null_in_json_and_a_dash_in_the_page(tmp_path):
     assert not re.search(r"\bnan\b", Page(tmp_path).text, re.IGNORECASE)
 
 
-def test_saving_again_removes_our_stale_figures_and_keeps_the_users_files(folder, tmp_path):
-    again = shutil.copytree(folder, tmp_path / "again")
-    mine = {"figures/entropy-original.pdf", "figures/entropy-original-edited.svg", "figures/mine.png", "notes.txt"}
-    for name in mine:
-        (again / name).write_text("mine")
+def test_the_files_depend_neither_on_the_jobs_nor_on_a_users_matplotlib_settings(tmp_path):
     result = bare_result(feature_table(["f"]))
-    with matplotlib.rc_context({"text.usetex": True, "font.size": 30}):  # a user's settings change nothing
-        found = contents(write(again, result))
+    with matplotlib.rc_context({"text.usetex": True, "font.size": 30}):
+        found = contents(write(tmp_path / "styled", result))
     fresh = contents(write(tmp_path / "fresh", result, jobs=2))
-    assert set(found) == set(fresh) | mine
+    assert set(found) == set(fresh)
     assert [name for name in fresh if fresh[name] != found[name] and name != "results.xlsx"] == []
-
-
-def test_a_failure_while_drawing_leaves_the_folder_as_it_was(folder, tmp_path, monkeypatch):
-    again = shutil.copytree(folder, tmp_path / "again")
-    monkeypatch.setattr(report_folder, "render", lambda draw: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        write(again, bare_result(feature_table(["f"])))
-    assert contents(again) == contents(folder)
 
 
 def test_users_text_stays_text_everywhere(tmp_path):
