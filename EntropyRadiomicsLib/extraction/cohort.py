@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 import traceback
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -15,10 +16,13 @@ from EntropyRadiomicsLib.core.case import Case, CaseResult, Engine, Variant
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.workers import Died, Workers
 from EntropyRadiomicsLib.extraction.builder import TableBuilder
-from EntropyRadiomicsLib.extraction.cache import CaseCache
+from EntropyRadiomicsLib.extraction.cache import CaseCache, software_digest
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.protocol import Protocol
+
+_MEASURE_NOTHING = {"description", "maps", "analysis"}
+_own_software = lru_cache(software_digest)
 
 
 @dataclass(frozen=True)
@@ -61,8 +65,9 @@ def _results(
     folder: Path | None,
 ) -> Generator[tuple[int, list[CaseResult]], None, None]:
     """Each case's index and results: first those in the cache, then the others as they finish."""
-    settings = repr((protocol.stamp, engine, variants, protocol.augmentation if variants else None))
-    cache = CaseCache(folder, cases, settings) if folder else None
+    ignored = _MEASURE_NOTHING if variants else _MEASURE_NOTHING | {"augmentation"}
+    settings = repr((protocol.model_dump_json(exclude=ignored), variants))
+    cache = CaseCache(folder, cases, settings, engine) if folder else None
     waiting = []
     for index in range(len(cases)):
         if cache and (stored := cache.load(index)):
@@ -70,21 +75,33 @@ def _results(
         else:
             waiting.append(index)
     task = partial(_attempt, protocol=protocol, engine=engine, variants=variants)
+    unlike = 0
     with closing(workers.isolate(task, [cases[index] for index in waiting], stage="Measuring")) as outcomes:
         for place, outcome in outcomes:
-            results = [CaseResult(failures=[outcome.message])] if isinstance(outcome, Died) else outcome
-            if cache and results[0].rows:
+            if isinstance(outcome, Died):
+                yield waiting[place], [CaseResult(failures=[outcome.message])]
+                continue
+            results, software = outcome
+            if cache and software == cache.software:
                 cache.store(waiting[place], results)
+            elif cache and (unlike := unlike + 1) == 1:
+                logging.getLogger(__name__).warning(
+                    "A worker has other versions of this library or its dependencies, so its cases are not kept for "
+                    "resuming. Install the same versions everywhere, and restart."
+                )
             yield waiting[place], results
 
 
-def _attempt(case: Case, *, protocol: Protocol, engine: Engine, variants: tuple[Variant, ...]) -> list[CaseResult]:
+def _attempt(
+    case: Case, *, protocol: Protocol, engine: Engine, variants: tuple[Variant, ...]
+) -> tuple[list[CaseResult], str]:
+    """The case's results, and the digest of the software in the process that measured it."""
     from EntropyRadiomicsLib.extraction.case import extract_case  # only the processes that measure load the kernels
 
     try:
-        return extract_case(case, protocol, engine=engine, variants=variants)
+        return extract_case(case, protocol, engine=engine, variants=variants), _own_software(engine)
     except Exception as error:  # noqa: BLE001 - the case is listed as failed, and a bug keeps its traceback
-        return [CaseResult(failures=[failure_message(error)])]
+        return [CaseResult(failures=[failure_message(error)])], _own_software(engine)
 
 
 def failure_message(error: Exception) -> str:

@@ -85,11 +85,12 @@ def test_a_damaged_cache_entry_is_computed_again(cohort, tmp_path):
 
 
 def test_a_full_disk_keeps_the_old_table_and_the_finished_cases(cohort, tmp_path, monkeypatch):
-    (tmp_path / "f.csv").write_text("the old table")
+    er.extract(cohort.with_name("phantom01.nrrd"), protocol=QUICK, output=tmp_path / "f.csv")
+    old = (tmp_path / "f.csv").read_bytes()
     write_bytes, room = Path.write_bytes, iter(range(8, -1, -1))
 
     def fills_up(path, content):
-        if next(room):
+        if path.parent.name != "f.cache" or next(room):
             return write_bytes(path, content)
         write_bytes(path, content[:10])
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -97,7 +98,7 @@ def test_a_full_disk_keeps_the_old_table_and_the_finished_cases(cohort, tmp_path
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(Path, "write_bytes", fills_up)
         measured(cohort, tmp_path / "f.csv")
-    assert (tmp_path / "f.csv").read_text() == "the old table"
+    assert (tmp_path / "f.csv").read_bytes() == old
     assert not list(tmp_path.rglob(".partial*"))
     assert measured(cohort, tmp_path / "f.csv")[1] == 12
 
@@ -158,3 +159,17 @@ def test_a_study_on_a_cluster_survives_a_killed_worker_and_equals_a_local_one(co
     assert study.predictions["p_fine"].tolist() == pytest.approx(
         read(study_folder / "predictions.csv")["p_fine"], abs=1e-9
     )
+
+
+def test_losing_the_scheduler_gives_a_plain_message_and_a_run_that_resumes(cohort, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    arguments = ["extract", str(cohort), "-o", str(tmp_path / "f.csv")]
+    with distributed.LocalCluster(**options) as cluster:
+        on_cluster = [*COMMAND, *arguments, "--scheduler", cluster.scheduler_address]
+        run = subprocess.Popen(on_cluster, stderr=subprocess.PIPE, text=True)
+        wait_for(lambda: run.poll() is not None or list(tmp_path.glob("f.cache/[0-9a-f]*")))
+    errors = run.communicate(timeout=120)[1]
+    assert (run.returncode, "was lost" in errors, "Traceback" in errors) == (2, True, False), errors
+    frame, computed = measured(cohort, tmp_path / "f.csv", "default")
+    assert computed < len(frame) == 20
