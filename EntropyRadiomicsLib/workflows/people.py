@@ -24,20 +24,29 @@ _WHOLE_HEADINGS = (
     *("(full|real|f|l|pa?t?)?names?", "initial(s|en|es)", "(nom|pr[eé]nom|et|complet)+", "(vor)?naam", "namn"),
     *("nome(completo)?", "nombres?(completo)?", "imi[eę]", "ad[iı]?soyad[iı]?", "soyad[iı]?", "имя", "фио"),
     *("名前", "名字", "姓", "名", "이름", "born", "birth", "bdate", "ddn", "gebdat(um)?", "yob", "生日"),
-    f"{_NUMBER}?(record|chart|hospital|mr|nhs|insurance|admission|dossier|fall|acc){_NUMBER}",
+    f"{_NUMBER}?(record|chart|e?mr|nhs|insurance|admission|dossier|akten|fall|acc|passport){_NUMBER}",
+    f"(patient(s|en)?|pat|pt|患者){_NUMBER}",
+    "(hosp(ital)?|id)(number|num|no|#)",
     f"{_NUMBER}(de)?(record|dossier|s[eé]jour)",
-    *("patient(en)?n(umme)?r", "ipp", "nhc", "nhs", "bsn", "cpf", "dni", "pesel", "uhid"),
+    *("ipp", "nip", "nhc", "nhs", "bsn", "cpf", "dni", "pesel", "uhid"),
     *("(home|street|postal)?add?resse?", "anschrift", "(tele|mobile|cell)?phone" + _NUMBER + "?", "telefono?"),
 )
 _ANYWHERE = (
-    *("(first|last|middle|given|family|maiden|sur|fore|vor|nach|familien|geburts)name", "patient(s|en)?name"),
+    *("(first|last|middle|given|family|maiden|birth|sur|fore|vor|nach|familien|geburts)name", "patient(s|en)?name"),
     *("physicians?name", "pr[eé]nom$", "nomde(famille|naissance)", "apellido", "cognome", "sobrenome", "achternaam"),
     *("efternamn", "f[oö]rnamn", "nazwisko", "фамилия", "отчество", "姓名", "氏名", "성명"),
     *("birth(date|day|year|time)", "(date|day|year)(of)?birth", "geburts(datum|tag|jahr)", "geboorte(datum|jaar)"),
     *("(date|ann[eé]e)(de)?naiss", "(fecha|a[nñ]o)(de)?nac", "(data|anno|ano)(d[ei])?nasc", "f[oö]delsedatum"),
     *("dataurodzenia", "do[gğ]umtarihi", "(дата|год)рождения", "出生(日|年)", "生年月日", "생년월일"),
     *("medicalrecord", f"medrec{_NUMBER}", "accession", "socialsecurity", "nationalid", "otherpatientid", "email"),
-    *("versicherten", "historiacl[ií]nica$", "prontu[aá]rio", "codicefiscale", "cartellaclinica", "personnummer"),
+    *(
+        "versicherten",
+        "historiacl[ií]nica$|numero(de)?historia",
+        "prontu[aá]rio",
+        "codicefiscale",
+        "cartellaclinica",
+        "personnummer",
+    ),
     *("историиболезни", "(住院|病[历案歷]|门诊|身份证)号?號?$", "カルテ番号", "등록번호"),
 )
 _WORDS = {"mrn", "dob", "ssn"}

@@ -11,13 +11,13 @@ from EntropyRadiomicsLib.workflows.people import names_a_person
 from Testing.workflow.running import QUICK, contents
 
 PERSONAL = """name, Name, PatientName, Patient's Name, patient_full_name, first name, LastName, SURNAME, pt_name,
-name.1, initials,
+name.1, initials, PatientID, patient_number, Patientennummer, PatientBirthName,
 DOB, D.O.B., dob (dd/mm/yyyy), Date of Birth, PatientBirthDate, birth_year, MRN, patient_mrn, MRN#, MR No.,
 Medical Record Number, record_no, hospital number, NHS number, AccessionNumber, accession_ct, SSN, address, E-mail,
 ReferringPhysicianName, Nachname, Vorname, Geburtsdatum, Geb.-Datum, Fallnummer, Nom, Prénom, Nom du patient,
 Date de naissance, N° dossier, Nombre, Apellidos, Fecha de nacimiento, Nome do paciente, Cognome, Data di nascita,
 Geboortedatum, Doğum Tarihi, ФИО, Дата рождения, 姓名, 患者姓名, 出生日期, 住院号, 氏名, 生年月日, 이름, 생년월일"""
-HARMLESS = """patient, patient_id, segment_name, site_name, hospital, hospital_name, file_name, filename, scanner name,
+HARMLESS = """patient, hospital_id, segment_name, site_name, hospital, hospital_name, file_name, filename, scanner name,
 age, age_at_first_birth, birth_weight, sex, diagnosis, label, scan_date, record, slice, exam, Unnamed: 0,
 dobutamine, mRNA, nombre de lésions, nominal, initial_size, accuracy, phenotype, 年龄, name_original_glcm_Contrast"""
 
