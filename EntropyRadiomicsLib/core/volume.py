@@ -95,9 +95,3 @@ class Region:
         inner = tuple(slice(int(index[0]), int(index[-1]) + 1) for index in filled)
         z, y, x = (slice(side.start + at, side.stop + at) for side, at in zip(inner, offset, strict=True))
         return cls(name, np.ascontiguousarray(mask[inner]), (z, y, x))
-
-    def expand(self, shape: tuple[int, ...]) -> NDArray[np.bool_]:
-        """The mask on the whole grid."""
-        full = np.zeros(shape, bool)
-        full[self.box] = self.mask
-        return full

@@ -54,7 +54,10 @@ import numpy as np
 from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.io.masks.load import read_regions
 image = read_image(sys.argv[1])
-np.savez(sys.argv[3], **{each.name: each.expand(image.array.shape) for each in read_regions(sys.argv[2], image)[0]})
+masks = {}
+for region in read_regions(sys.argv[2], image)[0]:
+    masks.setdefault(region.name, np.zeros(image.array.shape, bool))[region.box] = region.mask
+np.savez(sys.argv[3], **masks)
 """
 
 

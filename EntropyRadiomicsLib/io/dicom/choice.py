@@ -12,8 +12,8 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.dicom import files
 from EntropyRadiomicsLib.io.dicom.files import Frame, parsing
+from EntropyRadiomicsLib.io.dicom.masks.references import References
 from EntropyRadiomicsLib.io.dicom.planes import ORIENTATION, SAME_PLANE, Planes
-from EntropyRadiomicsLib.io.dicom.references import References
 from EntropyRadiomicsLib.io.dicom.stacking import separate_stacks
 from EntropyRadiomicsLib.io.formats import damaged, split_series
 from EntropyRadiomicsLib.io.limits import check_voxels

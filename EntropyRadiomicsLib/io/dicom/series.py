@@ -8,9 +8,9 @@ from pathlib import Path
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.dicom.choice import chosen_frames, frames_of_the_mask
 from EntropyRadiomicsLib.io.dicom.files import parsing
+from EntropyRadiomicsLib.io.dicom.masks.references import References
 from EntropyRadiomicsLib.io.dicom.planes import planes_of
 from EntropyRadiomicsLib.io.dicom.projections import projection_grid
-from EntropyRadiomicsLib.io.dicom.references import References
 from EntropyRadiomicsLib.io.dicom.stacking import stack_grid
 from EntropyRadiomicsLib.io.dicom.values import real_values
 from EntropyRadiomicsLib.io.images.raster import Raster, blank

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.dicom.files import Frame
+from EntropyRadiomicsLib.io.dicom.pet.suv import suv_scales
 from EntropyRadiomicsLib.io.dicom.pixels import stored_values
 from EntropyRadiomicsLib.io.dicom.scales import line_of, mappings_of, rescale_of, unit_of
-from EntropyRadiomicsLib.io.dicom.suv import suv_scales
 
 _QUANTITATIVE = ("CT", "PT", "RTDOSE")
 _TWO_SCALES = "the image's real-world value mapping differs from its rescale slope and intercept, which are used"

@@ -82,7 +82,7 @@ def _segments(source: Source, target: Target) -> list[Segment]:
 
         return imagej_segments(Path(str(source)), target.image)
     if kind == "dicom":
-        from EntropyRadiomicsLib.io.dicom.masks import dicom_segments
+        from EntropyRadiomicsLib.io.dicom.masks.load import dicom_segments
 
         found = dicom_segments(Path(str(source)), target)
         if found is not None:

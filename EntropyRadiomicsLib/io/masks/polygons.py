@@ -46,8 +46,9 @@ def nested(outlines: list[Outline], shape: tuple[int, ...]) -> NDArray[np.bool_]
         inside = even_odd([outline - (top, left)], depth[box].shape)
         if not inside.any():
             continue
-        around = int(np.quantile(depth[box][inside], 1 - _LEAST_NESTED, method="lower"))
-        is_repeat = around and np.median(areas[box][inside & (depth[box] == around)]) < area * (1 + _SAME_AREA)
+        counts = np.bincount(depth[box][inside]).cumsum()
+        around = int(np.searchsorted(counts, (1 - _LEAST_NESTED) * counts[-1]))
+        is_repeat = around and areas[box][inside & (depth[box] == around)].min() < area * (1 + _SAME_AREA)
         own = around if is_repeat else around + 1
         new = inside & (depth[box] <= own if own % 2 else depth[box] == own - 1)
         depth[box][new], areas[box][new] = own, area

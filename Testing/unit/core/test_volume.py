@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from EntropyRadiomicsLib.core.volume import Region, Volume
+from Testing.regions import expanded
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -20,6 +21,6 @@ def test_a_cropped_oblique_volume_lies_where_simpleitk_says(seed):
 def test_a_region_is_tight_and_expands_to_its_mask(seed):
     mask = np.random.default_rng(seed).random((6, 7, 8)) < 0.02
     region = Region.from_mask("lesion", mask)
-    np.testing.assert_array_equal(region.expand(mask.shape), mask)
+    np.testing.assert_array_equal(expanded(region, mask.shape), mask)
     assert region.mask.shape == tuple(np.ptp(np.argwhere(mask), axis=0) + 1)
     assert Region.from_mask("empty", np.zeros_like(mask)) is None

@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.images.load import open_image, read_image
 from EntropyRadiomicsLib.io.masks.load import read_regions
+from Testing.regions import expanded
 
 NAME, BIRTH_DATE = "Secret^Person", "19310707"
 FRAME_OF_REFERENCE = "1.2.3.4"
@@ -51,7 +52,7 @@ def masks_of(mask, image, segments=(), *, align=False):
     image = open_image(image, mask=mask).volume
     regions, messages = read_regions(mask, image, segments, align=align)
     assert messages == []
-    return {region.name: region.expand(image.array.shape) for region in regions}
+    return {region.name: expanded(region, image.array.shape) for region in regions}
 
 
 def only_mask(mask, image, *, align=False):

@@ -14,6 +14,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.io.masks.polygons import even_odd, fill_region
+from Testing.regions import expanded
 from Testing.unit.io import samples
 from Testing.unit.io.samples import blob, only_mask, volume
 
@@ -106,7 +107,7 @@ def test_outlines_are_filled_where_an_odd_number_of_them_hold_the_centre(rng):
     centres = np.argwhere(np.ones((20, 20)))
     expected = sum(points_in_poly(centres, outline).astype(int) for outline in outlines).reshape(1, 20, 20) % 2
     region = fill_region([(0, outlines)], even_odd)
-    np.testing.assert_array_equal(region.expand((1, 20, 20)) if region else 0, expected)
+    np.testing.assert_array_equal(expanded(region, (1, 20, 20)) if region else 0, expected)
 
 
 @quicker

@@ -8,6 +8,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.io.masks.load import read_regions
+from Testing.regions import expanded
 from Testing.unit.io.samples import blob, masks_of, noise, only_mask, save, volume
 
 PICTURE, FLAT = noise((20, 24), np.uint8), blob((20, 24))
@@ -186,7 +187,7 @@ def test_layered_segments_overlap_keep_their_names_and_fail_one_by_one(tmp_path)
     regions, messages = read_regions(path, volume())
     assert [region.name for region in regions] == ["Tumeur é", "oedema", "oedema (2)"]
     for region, expected in zip(regions, (blob(), second == 2, second == 1), strict=True):
-        np.testing.assert_array_equal(region.expand(expected.shape), expected)
+        np.testing.assert_array_equal(expanded(region, expected.shape), expected)
     assert "'unused'" in messages[0] and "is empty" in messages[0] and "'lost'" in messages[1]
     assert list(masks_of(path, volume(), ["oedema (2)", "TUMEUR É"])) == ["oedema (2)", "Tumeur é"]
     assert list(masks_of(path, volume(), ["1"])) == ["Tumeur é"]

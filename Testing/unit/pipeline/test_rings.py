@@ -6,6 +6,7 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.rings import rings
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
+from Testing.regions import expanded
 from Testing.unit.pipeline.lesions import PLAIN, assert_same, lesion, picture, rows, starting, values
 
 
@@ -18,7 +19,7 @@ def near(solid, spacing, width):
 
 def ring_masks(image, mask, **widths):
     found = rings(image, Region.from_mask("1", mask), RegionSettings(**widths))
-    return {name: ring.expand(mask.shape) for name, ring in found}
+    return {name: expanded(ring, mask.shape) for name, ring in found}
 
 
 @pytest.mark.parametrize("spacing", [(1, 1, 1), (3, 0.7, 0.7), (0.9, 2, 1.3)])

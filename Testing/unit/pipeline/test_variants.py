@@ -9,6 +9,7 @@ from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.preprocess.variants import augmented, perturbed
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
+from Testing.regions import expanded
 from Testing.unit.pipeline.lesions import PLAIN, assert_same, lesion, picture, single, starting
 
 AMOUNTS = ("rotation", "scale", "shear", "elastic", "blur", "noise", "contrast", "brightness")
@@ -19,7 +20,7 @@ VARIANTS = [Variant("augmented", 1), Variant("augmented", 2), Variant("perturbed
 def copy(image, mask, seed, across=0, **amounts):
     region = Region.from_mask("1", mask.array > 0)
     new, moved = augmented(image, region, across, AugmentationSettings(**amounts), np.random.default_rng(seed))
-    return new.array, moved.expand(mask.array.shape)
+    return new.array, expanded(moved, mask.array.shape)
 
 
 def first_rows(case, protocol, variants):
@@ -54,7 +55,7 @@ def test_the_mask_moves_with_the_image(across):
 def test_perturbed_masks_differ_stay_close_and_are_not_biased():
     image, mask = picture()
     drawn, region = mask.array > 0, Region.from_mask("1", mask.array > 0)
-    masks = [perturbed(image, region, 1, np.random.default_rng(seed)).expand(drawn.shape) for seed in range(60)]
+    masks = [expanded(perturbed(image, region, 1, np.random.default_rng(seed)), drawn.shape) for seed in range(60)]
     dice = [2 * (one & drawn).sum() / (one.sum() + drawn.sum()) for one in masks]
     assert 0.85 < min(dice) <= max(dice) < 1
     assert np.mean([one.sum() for one in masks]) == pytest.approx(drawn.sum(), rel=0.03)

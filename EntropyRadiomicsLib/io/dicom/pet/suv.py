@@ -9,8 +9,8 @@ import numpy as np
 from pydicom import Dataset
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.dicom.decay import Decay, NoSuv, required
 from EntropyRadiomicsLib.io.dicom.files import Frame
+from EntropyRadiomicsLib.io.dicom.pet.decay import Decay, NoSuv, required
 from EntropyRadiomicsLib.io.dicom.scales import RESCALE, line_of, mappings_of, rescale_of, unit_of
 from EntropyRadiomicsLib.io.images.volumes import Floats
 

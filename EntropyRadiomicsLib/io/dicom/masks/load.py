@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from EntropyRadiomicsLib.io.dicom import files
-from EntropyRadiomicsLib.io.dicom.references import segmentation_file
-from EntropyRadiomicsLib.io.dicom.rtstruct import contour_segments
-from EntropyRadiomicsLib.io.dicom.seg import seg_segments
+from EntropyRadiomicsLib.io.dicom.masks.references import segmentation_file
+from EntropyRadiomicsLib.io.dicom.masks.rtstruct import contour_segments
+from EntropyRadiomicsLib.io.dicom.masks.seg import seg_segments
 from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 
 

@@ -14,8 +14,8 @@ import pydicom
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.dicom.files import parsing
+from EntropyRadiomicsLib.io.dicom.masks.references import check_frame_of_reference, contour_points, named_instances
 from EntropyRadiomicsLib.io.dicom.planes import fits, smallest_gap, step_along
-from EntropyRadiomicsLib.io.dicom.references import check_frame_of_reference, contour_points, named_instances
 from EntropyRadiomicsLib.io.formats import damaged
 from EntropyRadiomicsLib.io.images.volumes import (
     TOLERANCE,

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region
 from EntropyRadiomicsLib.io.dicom.files import Frame, frames_of
+from EntropyRadiomicsLib.io.dicom.masks.references import check_frame_of_reference, named_instances, source_images
 from EntropyRadiomicsLib.io.dicom.pixels import stored_values
 from EntropyRadiomicsLib.io.dicom.planes import MEASURES, Planes, fits, planes_of, smallest_gap, step_along
-from EntropyRadiomicsLib.io.dicom.references import check_frame_of_reference, named_instances, source_images
 from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Scan, Unplaced, voxels_at
 from EntropyRadiomicsLib.io.limits import check_voxels
 from EntropyRadiomicsLib.io.masks.align import Placement, exactly, placement_of

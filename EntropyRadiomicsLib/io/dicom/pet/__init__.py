@@ -1,0 +1,1 @@
+"""PET as body-weight SUV."""
