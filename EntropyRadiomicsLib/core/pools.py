@@ -49,12 +49,12 @@ class LocalPool:
 
     def __init__(self, processes: int) -> None:
         # loky replaces a child that has idled or grown, and loses nothing by it.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module=r"joblib\.externals\.loky")
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="loky")
         self.capacity = processes
         self._busy: dict[Future[Any], Any] = {}
 
     def submit(self, task: Callable[[], Any]) -> Future[Any]:
-        from joblib.externals.loky import ProcessPoolExecutor
+        from loky import ProcessPoolExecutor
 
         while _idle:
             try:
