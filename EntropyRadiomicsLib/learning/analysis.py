@@ -19,10 +19,10 @@ from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Performance, Units
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.learning.validation import summaries
-from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
+from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Configuration, searches
 from EntropyRadiomicsLib.learning.validation.external import shared_with
 from EntropyRadiomicsLib.learning.validation.folds import among, held_out
-from EntropyRadiomicsLib.learning.validation.nested import CrossValidation, cross_validate
+from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation, cross_validate
 from EntropyRadiomicsLib.learning.validation.permutation import permutation_test
 from EntropyRadiomicsLib.learning.validation.training import Training, fitting
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
@@ -57,22 +57,15 @@ def analyse(
     found = searches(data, dataset.inputs, settings)
     search = found[HEADLINE]
 
-    validation = cross_validate(
-        dataset, patients, [each for part in found.values() for each in part], settings, workers
-    )
+    configurations = [each for part in found.values() for each in part]
+    validation = cross_validate(dataset, patients, configurations, settings, workers)
     with fitting():
-        nested = {name: validation.predict(part) for name, part in found.items()}
+        performances, scores, choices = _judged(validation, found)
         choice = validation.final_choice(search)
         training = Training(dataset, patients, validation.shares, settings)
         model = final.final_model(data, protocol, validation, training, search, choice)
         importances = importance(validation, training, search, choice)
         tests = _tests(data, validation, model, external)
-    units, design, choices = validation.units, methods.design(validation), nested[HEADLINE][1]
-    predictions = {name: prediction for name, (prediction, _) in nested.items()}
-    performances = {
-        name: data.outcome.evaluate(design, units, each, refitted=True) for name, each in predictions.items()
-    }
-    scores = {name: data.outcome.score(units.target, each.values) for name, each in predictions.items()}
     headline, description = performances.pop(HEADLINE), methods.describe(search, choice)
     permutation, permutation_p = permutation_test(validation, search, scores[HEADLINE].value, workers)
     result = StudyResult(
@@ -84,7 +77,7 @@ def analyse(
         importance=importances,
         stability=stability(validation, search, choices),
         alternatives=performances,
-        comparisons=_comparisons(units, scores, [name for name, part in found.items() if part != search]),
+        comparisons=_comparisons(validation.units, scores, [name for name, part in found.items() if part != search]),
         subset_sizes=summaries.subset_sizes(validation, search),
         permutation=permutation,
         permutation_p=permutation_p,
@@ -93,6 +86,19 @@ def analyse(
         warnings=(*notes, *unused, *cautions(data, settings, model, external)),
     )
     return result, replace(model, summary=final.summary(headline, tests, description))
+
+
+def _judged(
+    validation: CrossValidation, found: dict[str, list[Configuration]]
+) -> tuple[dict[str, Performance], dict[str, Score], list[Choice]]:
+    """Give each search's nested performance and score, and what the outer folds chose for the headline."""
+    units, design = validation.units, methods.design(validation)
+    performances, scores, choices = {}, {}, {}
+    for name, search in found.items():
+        prediction, choices[name] = validation.predict(search)
+        performances[name] = units.outcome.evaluate(design, units, prediction, refitted=True)
+        scores[name] = units.outcome.score(units.target, prediction.values)
+    return performances, scores, choices[HEADLINE]
 
 
 def _check_repeats(settings: AnalysisSettings, repeats: Sequence[pd.DataFrame]) -> list[str]:

@@ -23,10 +23,17 @@ def is_entropy(column: str) -> bool:
 
 
 def group_tests(samples: Samples) -> pd.DataFrame:
-    """One row a feature: `feature`, `test`, `normality_p`, `p`, `q` and `mark`, a star for each level that q passes.
+    """Test each feature: `feature`, `test`, `normality_p`, `p`, `q` and `mark`, a star for each level that q passes.
 
     False discoveries are controlled among the entropies and among the other features separately, so that an
     entropy's mark does not depend on what else was measured.
+
+    Example:
+        >>> from EntropyRadiomicsLib.stats.samples import patient_samples
+        >>> table = pd.DataFrame({"size": [1, 2, 4, 11, 12, 14], "patient": list("ABCDEF"), "grade": list("111222")})
+        >>> samples = patient_samples(table[["size"]], table["patient"], table["grade"], ["1", "2"])
+        >>> group_tests(samples).loc[0, ["test", "mark"]].tolist()
+        ["Welch's t-test", '**']
     """
     tests = compare_classes(samples).rename_axis("feature").reset_index()
     entropy = np.array([is_entropy(column) for column in samples.values.columns], dtype=bool)

@@ -78,7 +78,7 @@ def _differ(groups: list[Floats]) -> Flags:
 
 
 def _shapiro(values: Floats) -> Floats:
-    """A constant column is not normal."""
+    """Give each column's Shapiro–Wilk p-value. A constant column is not normal."""
     p = np.zeros(values.shape[1])
     varying = varies(values)
     if len(values) > SHAPIRO_MOST:
@@ -122,7 +122,7 @@ def _signed_rank_of_differences(part: list[Floats]) -> Floats:
 
 
 def _ties_apart(groups: list[Floats], ranked: Floats, test: Test) -> Floats:
-    """scipy gives up the exact test for all columns if one has a tie, so those with ties are tested apart."""
+    """Test the columns that have ties apart, since one tie makes scipy give up the exact test for all."""
     tied = (np.diff(np.sort(ranked, axis=0), axis=0) == 0).any(axis=0)
     p = np.empty(len(tied))
     for chosen in (tied, ~tied):

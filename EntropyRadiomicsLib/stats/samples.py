@@ -40,10 +40,15 @@ class Samples:
 
 
 def patient_samples(values: pd.DataFrame, patients: pd.Series, labels: pd.Series, classes: Sequence[str]) -> Samples:
-    """Each patient's mean of each numeric column and commonest value of each text column.
+    """Take each patient's mean of each numeric column and commonest value of each text column.
 
     Where at least half the patients have every label, those patients are paired samples. Otherwise a patient with
     several labels counts once, under the rarest of them.
+
+    Example:
+        >>> table = pd.DataFrame({"size": [1, 3, 8], "patient": ["A", "A", "B"], "grade": ["low", "low", "high"]})
+        >>> patient_samples(table[["size"]], table["patient"], table["grade"], ["low", "high"]).values["size"].tolist()
+        [2.0, 8.0]
     """
     keys = [patients.rename("patient"), labels.rename("label")]
     numbers = values.select_dtypes("number")
@@ -68,7 +73,7 @@ def patient_samples(values: pd.DataFrame, patients: pd.Series, labels: pd.Series
 
 
 def _means(numbers: pd.DataFrame, keys: list[pd.Series]) -> pd.DataFrame:
-    """Where a patient's values are all equal the mean is that value exactly, so that rank tests see true ties."""
+    """Average each group. The mean of equal values is that value exactly, so that rank tests see true ties."""
     grouped = pd.DataFrame(numbers.to_numpy(float), numbers.index, numbers.columns).groupby(keys)
     means = grouped.mean()
     clipped = np.clip(means.to_numpy(), grouped.min().to_numpy(), grouped.max().to_numpy())

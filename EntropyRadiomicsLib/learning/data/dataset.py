@@ -65,7 +65,7 @@ def dataset_of(data: StudyData, augmented: pd.DataFrame | None = None, repeats: 
     index, values = table.index[order], values[order]
 
     def remeasured(other: pd.DataFrame, rows: Integers) -> Floats:
-        """Another table's features, with the sizes and covariates of the rows that they repeat."""
+        """Encode another table's features, with the sizes and covariates of the rows that they repeat."""
         if absent := [column for column in data.features.columns if column not in other.columns]:
             raise InputError(f"The repeated measurements lack '{absent[0]}'. Extract them with the same protocol.")
         count = data.features.shape[1]

@@ -12,6 +12,7 @@ from Testing.unit.learning.cohorts import (
     PRESETS,
     chance_figures,
     cohort,
+    feature_names,
     jittered,
     light,
     quick,
@@ -45,7 +46,15 @@ def test_leaving_one_patient_out_does_not_push_a_weak_model_below_chance():
         classifiers=[{"method": "logistic", "C": 1e-4}],
         validation={"design": "leave-one-patient-out", "inner_folds": 2},
     )
-    assert chance_figures(weak, runs=8, patients=20, slices=1)[0] > 0.3
+    assert chance_figures(weak, runs=24, patients=20, slices=1)[0] == pytest.approx(0.5, abs=0.08)
+
+
+@pytest.mark.parametrize("design", ["folds", "leave-one-patient-out"])
+def test_a_model_that_learns_nothing_predicts_the_same_for_every_tested_patient(design):
+    """A fold that tests more of a class trains on less of it. That must not show in its predictions."""
+    table = cohort(patients=23, slices=1).assign(**dict.fromkeys(feature_names(8), 1.0))
+    found, search = validated(table, quick(calibrate=False, validation={"design": design, "inner_folds": 2}))
+    np.testing.assert_allclose(found.predict(search)[0].values, [[12 / 23, 11 / 23]] * 23, atol=1e-9)
 
 
 @pytest.mark.parametrize("smote", [False, True])

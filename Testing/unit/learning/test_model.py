@@ -1,5 +1,6 @@
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -33,10 +34,15 @@ def new():
 
 
 @pytest.fixture
-def saved(tmp_path):
-    path = tmp_path / "model.ermodel"
-    path.write_bytes((FIXTURES / "format-1.ermodel").read_bytes())
-    return path
+def released(tmp_path):
+    return Path(shutil.copy(FIXTURES / "format-1.ermodel", tmp_path))
+
+
+@pytest.fixture
+def saved(released):
+    """The same model in the current format."""
+    TrainedModel.load(released).save(released.with_name("model.ermodel"))
+    return released.with_name("model.ermodel")
 
 
 def rewritten(path, change):
@@ -154,29 +160,83 @@ def test_any_cut_or_flipped_byte_is_refused_or_harmless(saved):
     assert refused > 90
 
 
+def estimator(model, kind):
+    return next(each["estimator"] for each in model["ensemble"]["members"] if each["estimator"]["kind"] == kind)
+
+
 def looped(manifest, entries):
-    trees = next(
-        each["predictor"] for each in manifest["model"]["ensemble"]["members"] if "children" in each["predictor"]
-    )
-    entries[trees["children"]["array"]] = bytes(len(entries[trees["children"]["array"]]))
+    name = estimator(manifest["model"], "trees")["children"]["array"]
+    entries[name] = bytes(len(entries[name]))
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda manifest, _: manifest.update(format=3), "format 3, and this version reads formats up to 2"),
-        (lambda manifest, _: manifest["model"].pop("ensemble"), "damaged"),
-        (lambda manifest, _: manifest["model"]["classes"].pop(), "damaged"),
-        (lambda manifest, _: manifest["model"]["inputs"].pop(), "damaged"),
-        (lambda manifest, _: manifest["model"].update(named_predictors=["other"]), "damaged"),
-        (lambda manifest, _: manifest["model"]["preparation"]["fill"].update(shape=[10**12]), "damaged"),
+        (lambda manifest, _: manifest.update(format=1), "damaged"),
         (lambda _, entries: entries.pop("arrays/0"), "damaged"),
         (looped, "a tree has a loop"),
     ],
 )
-def test_a_well_formed_archive_with_wrong_contents_is_refused(saved, change, message):
+def test_a_wrong_format_or_array_is_refused(saved, change, message):
     with pytest.raises(InputError, match=message):
         TrainedModel.load(rewritten(saved, change))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: model.pop("ensemble"),
+        lambda model: model["outcome"]["classes"].pop(),
+        lambda model: model["outcome"].update(kind="of a later version"),
+        lambda model: model.update(outcome=model["provenance"]),
+        lambda model: model.update(provenance={"kind": "input", "column": "age"}),
+        lambda model: model.update(domain="text"),
+        lambda model: model["inputs"].pop(),
+        lambda model: model.update(named_predictors=["other"]),
+        lambda model: model["preparation"]["steps"][0]["fill"].update(shape=[10**12]),
+        lambda model: estimator(model, "knn").update(metric="other"),
+        lambda model: estimator(model, "svm").update(unknown=1),
+    ],
+)
+def test_a_well_formed_archive_with_wrong_contents_is_refused(saved, change):
+    with pytest.raises(InputError, match="damaged"):
+        TrainedModel.load(rewritten(saved, lambda manifest, _: change(manifest["model"])))
+
+
+@pytest.mark.parametrize("part", ["classes", "inputs", "preparation", "ensemble", "domain", "label_column"])
+@pytest.mark.parametrize("wrong", [None, [], {}])
+def test_a_damaged_format_1_model_is_refused(released, part, wrong):
+    with pytest.raises(InputError, match="damaged"):
+        TrainedModel.load(rewritten(released, lambda manifest, _: manifest["model"].update({part: wrong})))
+
+
+def test_the_stored_names_are_those_of_format_2():
+    """A new kind or a new key with a default may be added here. Any other change needs a migration."""
+    own = [layout for cls, layout in LAYOUTS.items() if cls.__module__.startswith("EntropyRadiomicsLib")]
+    assert len({layout.kind for layout in own}) == len(own)
+    assert {layout.kind: " ".join(layout.attributes) for layout in own} == {
+        "model": "protocol outcome sequences summary inputs preparation ensemble domain fingerprints named_predictors "
+        "site_column per_lesion measures_images provenance",
+        "classes": "column classes",
+        "class-decision": "fitted_shares shares inverse_temperature cutoffs",
+        "input": "column level covariate",
+        "preparation": "steps",
+        "imputation": "fill",
+        "combat": "sites gain offset",
+        "normal-scores": "knots scores",
+        "standardisation": "centre spread",
+        "ensemble": "members weights decision",
+        "member": "columns estimator",
+        "logistic": "coefficients intercepts",
+        "knn": "points votes k metric",
+        "svm": "points coefficients intercepts kernel gamma",
+        "trees": "roots feature threshold children outputs",
+        "bayes": "priors means variances",
+        "network": "weights biases",
+        "domain": "least greatest measures modalities",
+        "provenance": "patient stamp segments chosen",
+    }
 
 
 def test_a_pickle_is_refused_and_not_run(saved):
