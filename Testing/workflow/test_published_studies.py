@@ -49,20 +49,20 @@ def saved(study, folder):
     assert not study.failures
     figures = {path.stem for path in (folder / "figures").glob("*.svg")}
     assert figures == {path.stem for path in (folder / "figures").glob("*.png")}
-    return " ".join(figures)
+    return figures
 
 
 def test_nsclc_mri_gives_27_configurations_and_entropy_box_plots(tmp_path):
     study = er.run_study(write_phantoms(tmp_path, 14, (0.7, 1.5)), "grain", protocol="nsclc-mri", output=tmp_path)
     assert (len(study.result.grid), len(study.table.frame), len(study.predictions)) == (27, 28, 14)
-    figures = saved(study, tmp_path)
-    assert all(name in figures for name in ("entropy", "importance", "roc", "confusion"))
+    by_type = {f"{name}-{kind}" for name in ("entropy", "importance") for kind in ("original", "normalize", "median")}
+    assert saved(study, tmp_path) >= by_type | {"roc", "confusion"}
 
 
 def test_nsclc_ct_is_compared_with_first_order_and_shape_alone(tmp_path):
     study = er.run_study(write_phantoms(tmp_path, 20, (0.6, 1, 1.6, 3)), "grain", protocol="nsclc-ct", output=tmp_path)
     assert "firstorder-shape" in set(study.result.comparisons["second"])
-    assert "SMOTE" in " ".join(study.result.methods)
+    assert "The training classes were balanced with SMOTE." in study.result.methods
     assert "importance" in saved(study, tmp_path)
 
 
@@ -72,7 +72,7 @@ def test_glioblastoma_subregions_fits_on_the_sequences_that_the_external_cohort_
     study = er.run_study(own, "segment", protocol="glioblastoma-subregions", external=other, output=tmp_path)
     assert study.model.trained.sequences == ("t1",)
     assert (len(study.predictions), len(study.result.tests["external"].predictions)) == (12, 6)
-    assert "correlation" in saved(study, tmp_path)
+    assert saved(study, tmp_path) >= {"correlation-matrix", "label-correlations", "roc-external", "confusion-external"}
 
 
 def test_prostate_mpmri_trains_on_augmented_copies_and_explains_itself(tmp_path):
@@ -80,9 +80,8 @@ def test_prostate_mpmri_trains_on_augmented_copies_and_explains_itself(tmp_path)
     cohort = write_phantoms(tmp_path, 14, (0.7, 1.8), sequences=("_t2", "_adc"))
     study = er.run_study(cohort, "grain", protocol=protocol, output=tmp_path)
     assert len(study.table.frame) == len(study.predictions) == 14
-    assert "augmented" in " ".join(study.result.methods)
-    figures = saved(study, tmp_path)
-    assert all(name in figures for name in ("violin", "decision", "cluster"))
+    assert "Training patients contributed augmented copies (42 rows in all); none was tested." in study.result.methods
+    assert saved(study, tmp_path) >= {"shap-violin", "shap-decision", "configuration-clusters"}
 
 
 def test_ground_glass_ct_holds_patients_out_and_compares_signs_with_radiomics(tmp_path):
@@ -91,4 +90,4 @@ def test_ground_glass_ct_holds_patients_out_and_compares_signs_with_radiomics(tm
     held_out = set(study.result.tests["held-out"].predictions["patient"])
     assert held_out and not held_out & set(study.predictions["patient"])
     assert "covariates" in study.result.alternatives
-    assert "roc" in saved(study, tmp_path)
+    assert saved(study, tmp_path) >= {"roc", "roc-held-out", "roc-by-model", "subset-size"}

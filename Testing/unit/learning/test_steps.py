@@ -73,6 +73,19 @@ def test_combat_removes_a_known_sites_effect_from_new_rows_and_leaves_other_site
     np.testing.assert_array_equal(harmonisation.apply(shifted, np.full(600, "z")), shifted)
 
 
+def test_combat_gives_the_values_of_neurocombat():
+    """The first row of each site, as neuroCombat 0.2.12 harmonises it."""
+    rows, site = prepared_rows(rows=40, weighted=False), np.repeat([0, 1, 2], [8, 12, 20])
+    values = rows.values * np.array([[1], [2], [0.5]])[site] + np.array([[0], [3], [-1]])[site]
+    fold = fold_of(rows._replace(values=values), site.astype(str), combat=True)
+    expected = [
+        [1.27152, -0.66471, 1.49909, 0.59626, 0.03359, 0.41589],
+        [2.5965, 0.48876, 0.63603, -0.59842, 0.80513, 0.85893],
+        [1.69889, 0.39823, 1.10793, -0.8079, 0.57737, -0.21469],
+    ]
+    np.testing.assert_allclose(ComBat.fit(fold).apply(fold).rows.values[[0, 8, 20]], expected, atol=2e-5)
+
+
 def test_no_correlated_pair_survives_the_screen():
     rows = prepared_rows(weighted=False)
     rows.values[:, 4], rows.values[:, 5] = -rows.values[:, 2], rows.values[:, 2]
