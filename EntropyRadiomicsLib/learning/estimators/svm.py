@@ -56,14 +56,14 @@ def fit(given: FitInput, *, C: float, kernel: Any, gamma: float | str) -> Fitted
         if (kernel, scale) not in given.shared.get("kernel", {}):
             given.shared["kernel"] = {(kernel, scale): _kernel(rows.values, rows.values, kernel, scale)}
         model = SVC(C=C, kernel="precomputed").fit(given.shared["kernel"][kernel, scale], rows.target, rows.weights)
-    support = rows.take(model.support_)
-    pairs = list(combinations(model.classes_, 2))
+    points, classes = rows.values[model.support_], rows.target[model.support_]
+    pairs = list(combinations(range(len(model.classes_)), 2))
     coefficients = [
-        (support.target == first) * model.dual_coef_[second - 1] + (support.target == second) * model.dual_coef_[first]
+        (classes == first) * model.dual_coef_[second - 1] + (classes == second) * model.dual_coef_[first]
         for first, second in pairs
     ]
     sign = -1 if len(pairs) == 1 else 1  # with two classes, scikit-learn's margin is positive for the second
-    return FittedSVM(support.values, sign * np.transpose(coefficients), sign * model.intercept_, kernel, scale)
+    return FittedSVM(points, sign * np.transpose(coefficients), sign * model.intercept_, kernel, scale)
 
 
 def _kernel(first: Floats, second: Floats, kernel: str, gamma: float) -> Floats:

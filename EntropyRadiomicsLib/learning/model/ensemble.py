@@ -50,7 +50,7 @@ class Member:
 
     def predict(self, prepared: Floats) -> Floats:
         """Give rows × raw outputs, a few rows at a time so that memory stays small."""
-        blocks = np.split(prepared, range(ROWS_AT_ONCE, len(prepared), ROWS_AT_ONCE))
+        blocks = [prepared[start : start + ROWS_AT_ONCE] for start in range(0, len(prepared), ROWS_AT_ONCE)]
         return np.concatenate([self.fitted.predict(block.take(self.columns, axis=1)) for block in blocks])
 
 
