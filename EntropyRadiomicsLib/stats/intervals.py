@@ -70,8 +70,6 @@ def _score_interval(
 
     A perfect result shows no variance, so each patient's lesions are then taken to be all alike.
     """
-    from scipy.optimize import brentq
-
     lesions = np.bincount(patients)
     if 0 < value < 1:
         clustering = max(1, delong.variance(influence, patients) / variance(value))
@@ -79,13 +77,18 @@ def _score_interval(
         clustering = np.square(lesions).sum() / lesions.sum()
     factor = Z**2 * inflation * clustering
 
-    def excess(true: float) -> float:
-        return (value - true) ** 2 - factor * variance(true)
+    def limit(outside: float) -> float:
+        """Bisect. Importing SciPy's solver would add 0.2 s to a prediction with labels."""
+        inside = value
+        for _ in range(50):
+            middle = (inside + outside) / 2
+            if (value - middle) ** 2 <= factor * variance(middle):
+                inside = middle
+            else:
+                outside = middle
+        return float(inside)
 
-    inside = min(max(value, 1e-12), 1 - 1e-12)  # at 0 and 1 the estimate is itself a root
-    low = brentq(excess, 0, inside, xtol=1e-15) if value > 0 else 0.0
-    high = brentq(excess, inside, 1, xtol=1e-15) if value < 1 else 1.0
-    return Estimate(value, low, high)
+    return Estimate(value, limit(0), limit(1))
 
 
 def paired_difference(
