@@ -1,7 +1,5 @@
 """How kernels are compiled: on first call, cached on disk, and without the GIL so that threads can share them."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from typing import Any
@@ -19,7 +17,8 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
     return njit(cache=True, nogil=True, error_model="numpy", **options)
 
 
-# For kernels that allocate nothing. Without reference counting they compile sooner and are cheaper to call.
+# For kernels that allocate nothing. numba does not document these options; docs/performance.md gives what each gains.
+# `_nrt=False` drops reference counting from calls between kernels, and the others skip entry points that nothing uses.
 leaf = kernel(_nrt=False, no_cfunc_wrapper=True)
 # The same for kernels that only other kernels call.
 inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)

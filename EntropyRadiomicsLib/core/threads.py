@@ -1,7 +1,5 @@
 """Threads inside one case. Kernels release the GIL, so independent calls scale over the cores."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -37,7 +35,10 @@ def thread_limit(count: int | None) -> Iterator[None]:
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """The function of each item, in order. A call made from inside another runs on its caller's thread."""
+    """Apply the function to each item, on threads, and keep the order.
+
+    A call made from inside another runs on its caller's thread.
+    """
     items = list(items)
     if len(items) < 2 or thread_count() == 1:
         return [function(item) for item in items]
@@ -46,5 +47,5 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
 
 @cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """One pool per size and process: a forked child does not inherit its parent's threads."""
+    """Keep one pool per size and process: a forked child does not inherit its parent's threads."""
     return ThreadPoolExecutor(threads, initializer=_limit.set, initargs=(1,))

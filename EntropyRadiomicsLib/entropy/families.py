@@ -1,7 +1,5 @@
 """The entropies' names and what they mean."""
 
-from __future__ import annotations
-
 from EntropyRadiomicsLib.core.measurements import Family, Feature
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 

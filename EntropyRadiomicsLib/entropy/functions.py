@@ -12,15 +12,15 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
+from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.entropy.families import FAMILIES, column_name
 from EntropyRadiomicsLib.entropy.measuring import measure, measure_scales
-from EntropyRadiomicsLib.entropy.templates import Mask
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, Convention, EntropySettings, Measure
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def multiscale(
     exact: bool = _DEFAULTS.exact,
     parameters: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
-    """The entropies at scales 1 to `scales`, with a row for each scale and a column for each measure.
+    """Compute the entropies at scales 1 to `scales`, with a row for each scale and a column for each measure.
 
     Args:
         dimensions: 3 for cubic templates, which is what `lesion` uses on a volume if not told; 2 for square ones in
@@ -111,8 +111,9 @@ def _one_measure(name: Measure) -> OneMeasure:
     formula = next(feature.formula for feature in FAMILIES[0].features if feature.name == f"{name}2D")
     entropy.__name__ = entropy.__qualname__ = f"{prefix}_entropy"
     entropy.__doc__ = (
-        f"{name} at one scale. {formula}\n\n`m` and `r` are short for the parameters `{prefix}_m` and `{prefix}_r`, "
-        "where the convention has them. The rest is as in `multiscale`. A warning explains a NaN or an estimate."
+        f"Compute {name} at one scale. {formula}\n\n`m` and `r` are short for the parameters `{prefix}_m` and "
+        f"`{prefix}_r`, where the convention has them. The rest is as in `multiscale`. A warning explains a NaN or an "
+        f"estimate.\n\nExample:\n    >>> {prefix}_entropy(pixels, mask, scale=2)"
     )
     return entropy
 
@@ -144,7 +145,7 @@ def _image(pixels: ArrayLike, mask: ArrayLike | None, spacing: Sequence[float] |
     return Volume(array, (steps[0], steps[-2], steps[-1])), inside
 
 
-def _has_colour_range(array: NDArray[Any]) -> bool:
+def _has_colour_range(array: Array) -> bool:
     """Picture readers give bytes, or floats from 0 to 1."""
     return array.dtype == np.uint8 or (array.dtype.kind == "f" and bool(array.min() >= 0 and array.max() <= 1))
 

@@ -1,15 +1,13 @@
 """The plane of square templates, and an orientation that does not depend on how an image is stored."""
 
-from __future__ import annotations
-
 import itertools
 from functools import reduce
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Floats, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.entropy.templates import Floats, Mask
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 

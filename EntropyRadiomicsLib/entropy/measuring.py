@@ -1,31 +1,31 @@
 """All the entropies of one region."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.entropy import geometry
 from EntropyRadiomicsLib.entropy.conventions import entropyhub, lesion
 from EntropyRadiomicsLib.entropy.families import column_name, column_names
-from EntropyRadiomicsLib.entropy.templates import Floats, Mask, Undefined
+from EntropyRadiomicsLib.entropy.templates import Undefined
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 
 CONVENTIONS = {"lesion": lesion, "entropyhub": entropyhub}
 
 
 def measure(image: Volume, mask: Mask, settings: EntropySettings, *, flat_axis: int | None = None) -> Measurements:
-    """Each measure at each scale, from the voxels inside the mask alone.
+    """Compute each measure at each scale, from the voxels inside the mask alone.
 
     Args:
         flat_axis: The array axis along which the slices were acquired, if the image's geometry no longer shows it.
+
+    Example:
+        >>> measure(Volume(pixels), mask, EntropySettings()).values["entropy_SampEn2D_s1"]
     """
     result = measure_scales(image, mask, settings, range(1, settings.scales + 1), flat_axis=flat_axis)
     return summarised(result, settings)
@@ -34,7 +34,7 @@ def measure(image: Volume, mask: Mask, settings: EntropySettings, *, flat_axis: 
 def measure_scales(
     image: Volume, mask: Mask, settings: EntropySettings, scales: Iterable[int], *, flat_axis: int | None = None
 ) -> Measurements:
-    """Each measure at the given scales."""
+    """Compute each measure at the given scales."""
     axis = geometry.template_axis(image, settings, flat_axis)
     values, inside = cropped(image, mask, axis)
     if settings.convention == "lesion":
@@ -82,7 +82,7 @@ def summary_weights(scales: int) -> dict[str, Floats]:
 
 
 def usable_scales(image: Volume, mask: Mask, settings: EntropySettings, *, flat_axis: int | None = None) -> int:
-    """The coarsest of the settings' scales that the region is large enough for, or 0."""
+    """Find the coarsest of the settings' scales that the region is large enough for, or 0."""
     axis = geometry.template_axis(image, settings, flat_axis)
     inside = np.moveaxis(_region(image, mask).mask, axis, 0)[None]
     fits = CONVENTIONS[settings.convention].fits
@@ -99,7 +99,7 @@ def cropped(image: Volume, mask: Mask, axis: int) -> tuple[Floats, Mask]:
     return masked(np.moveaxis(image.array[region.box], axis, 0), inside), inside
 
 
-def masked(array: NDArray[Any], inside: Mask) -> Floats:
+def masked(array: Array, inside: Mask) -> Floats:
     values = np.zeros(inside.shape)
     np.copyto(values, array, where=inside)
     if not np.isfinite(values).all():

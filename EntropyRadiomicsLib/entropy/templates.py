@@ -3,23 +3,18 @@
 Arrays here have the axes (region, slice, row, column). A lesion is one region; a map has a region for each window.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Integers, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
-Pixels: TypeAlias = NDArray[Any]
+Pixels: TypeAlias = Array
 """By position and template: float64, or int32 where all are whole."""
-Mask: TypeAlias = NDArray[np.bool_]
 Shape: TypeAlias = tuple[int, int, int]
 
 MOST_PIXELS = 400_000_000
@@ -60,7 +55,7 @@ class Templates:
         """The number of pairs in each region."""
         return pair_counts(self.bounds).reshape(self.sizes.shape).sum(axis=1)
 
-    def gather(self, array: NDArray[Any]) -> Pixels:
+    def gather(self, array: Array) -> Pixels:
         """The templates' pixels, by position and template."""
         pixels = np.empty((self.offsets.size, len(self.anchors)), array.dtype)
         flat = array.ravel()
@@ -95,7 +90,7 @@ def template_shape(size: int | tuple[int, int], dimensions: int, *, extra: int =
     return (height + extra if dimensions == 3 else 1, height + extra, width + extra)
 
 
-def slide(array: NDArray[Any], shape: Shape, operation: np.ufunc, step: int = 1) -> NDArray[Any]:
+def slide(array: Array, shape: Shape, operation: np.ufunc, step: int = 1) -> Array:
     """Combine the pixels, `step` apart, of a window at each place where it fits. Windows are indexed by first pixel."""
     for axis, count in enumerate(shape, start=1):
         if count > 1:
@@ -107,8 +102,11 @@ def slide(array: NDArray[Any], shape: Shape, operation: np.ufunc, step: int = 1)
     return array
 
 
-def blocks(array: NDArray[Any], shape: Shape) -> NDArray[Any]:
-    """Whole blocks from the first pixel on, with the axes (region, slice, in it, row, in it, column, in it)."""
+def blocks(array: Array, shape: Shape) -> Array:
+    """Cut the array into whole blocks, from the first pixel on.
+
+    Each spatial axis becomes two: the block, and the place in it.
+    """
     z, y, x = (length // side for length, side in zip(array.shape[1:], shape, strict=True))
     return array[:, : z * shape[0], : y * shape[1], : x * shape[2]].reshape(
         len(array), z, shape[0], y, shape[1], x, shape[2]

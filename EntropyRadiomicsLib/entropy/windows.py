@@ -1,12 +1,11 @@
 """Entropy in a sliding window."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Volume
@@ -14,7 +13,7 @@ from EntropyRadiomicsLib.entropy import geometry
 from EntropyRadiomicsLib.entropy.conventions import lesion
 from EntropyRadiomicsLib.entropy.families import SUMMARIES, column_name
 from EntropyRadiomicsLib.entropy.measuring import CONVENTIONS, masked, measure_scales, summary_weights
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Mask, Undefined, template_shape
+from EntropyRadiomicsLib.entropy.templates import Undefined, template_shape
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
 from EntropyRadiomicsLib.protocol.maps import LARGEST_RADIUS
 

@@ -1,7 +1,5 @@
 """Every feature that the library can measure."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from EntropyRadiomicsLib.core.measurements import Family, Feature

@@ -1,7 +1,5 @@
 """A feature in a sliding window, on the image's own grid."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib import filters
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.core.wording import suggestion
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.entropy.families import SUMMARIES
 from EntropyRadiomicsLib.extraction.case import prepare
@@ -23,7 +23,6 @@ from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.names import ENTROPY_FAMILIES, parse
-from EntropyRadiomicsLib.protocol.problems import suggestion
 
 _STEPS = 100  # of the progress bar
 _CENTRES = (2048, 65536)  # the fewest and the most in one step
@@ -90,8 +89,11 @@ def map_regions(image: Volume, regions: list[Region], mapped: Mapped, workers: W
     return image.with_array(values)
 
 
-def _voxel_function(image: Volume, region: Region, mapped: Mapped) -> Callable[[_Centres], NDArray[np.float64]]:
-    """From the image's voxels to values. If the protocol resamples, each takes the nearest new voxel's window."""
+def _voxel_function(image: Volume, region: Region, mapped: Mapped) -> Callable[[_Centres], Floats]:
+    """Make a function from the image's voxels to the map's values.
+
+    If the protocol resamples, each takes the nearest new voxel's window.
+    """
     grid, inside = prepare(image, region, mapped.protocol)
     across = int(np.abs(np.dot(grid.axes, image.axes[slice_axis(image)])).argmax())
     filtered, settings = _filtered(grid, inside, mapped, across)
@@ -107,7 +109,7 @@ def _voxel_function(image: Volume, region: Region, mapped: Mapped) -> Callable[[
         at_centres = windows.window_function(filtered, inside.mask, mapped.radius, mapped.name, settings)
     matrix = np.linalg.inv(filtered.affine) @ image.affine
 
-    def at_voxels(voxels: _Centres) -> NDArray[np.float64]:
+    def at_voxels(voxels: _Centres) -> Floats:
         centres = np.floor(voxels @ matrix[:3, :3].T + matrix[:3, 3] + 0.5 + 1e-6).astype(np.intp)
         kept = ((centres >= 0) & (centres < inside.mask.shape)).all(axis=1)
         kept[kept] = inside.mask[tuple(centres[kept].T)]

@@ -1,10 +1,7 @@
 """Every feature of one prepared region: its shape, then each image type in the region and in its rings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from types import ModuleType
 from typing import NamedTuple
@@ -44,7 +41,6 @@ class _Filtered(NamedTuple):
     features: FeatureSettings
 
 
-@lru_cache(maxsize=64)
 def image_types(
     made: FilterSettings, measured: FeatureSettings, overrides: tuple[Override, ...], across: int
 ) -> tuple[ImageTypeSettings, ...]:
@@ -99,7 +95,7 @@ def _engines(engine: Engine) -> tuple[ModuleType, ModuleType]:
 
 
 def _shape(prepared: Prepared, settings: FeatureSettings, classic: ModuleType) -> Measurements:
-    """The outline's shape. Two habits of PyRadiomics are followed under its convention only."""
+    """Measure the outline's shape. Two habits of PyRadiomics are followed under its convention only."""
     image, region, outline, grid = prepared
     mask, as_pyradiomics = outline.mask, settings.convention == "pyradiomics"
     cut = as_pyradiomics and image is grid and region.box != outline.box

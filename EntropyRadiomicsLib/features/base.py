@@ -6,16 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from EntropyRadiomicsLib.core.arrays import Mask
 from EntropyRadiomicsLib.core.measurements import Family, Feature, Measurements
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
-
-Array = NDArray[Any]
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, kw_only=True)

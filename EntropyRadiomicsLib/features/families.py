@@ -1,13 +1,11 @@
 """Every classic family, and which of its features a protocol chooses."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Family
-from EntropyRadiomicsLib.core.wording import closest
+from EntropyRadiomicsLib.core.wording import suggestion
 from EntropyRadiomicsLib.features import firstorder, lbp
 from EntropyRadiomicsLib.features.base import FusedFamily, IntensityFamily
 from EntropyRadiomicsLib.features.shape import shape2d, shape3d
@@ -51,8 +49,7 @@ def column_names(settings: FeatureSettings) -> list[str]:
 def check_name(family: Family, name: str) -> None:
     """Refuse a name that the family does not have."""
     if name not in family.feature_names:
-        close = closest(name, family.feature_names)
-        hint = f"Did you mean {close}?" if close else "`entropy-radiomics features` lists them."
+        hint = suggestion(name, family.feature_names).strip() or "`entropy-radiomics features` lists them."
         raise InputError(f"The family {family.name} has no feature {name!r}. {hint}")
 
 

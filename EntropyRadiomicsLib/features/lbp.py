@@ -4,17 +4,14 @@ Each pixel's pattern says which of eight points on a circle in its slice are at 
 are rotations of each other share a code, the smallest of their binary values; there are 36. Slices are pooled.
 """
 
-from __future__ import annotations
-
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Integers, Mask
 from EntropyRadiomicsLib.core.measurements import Feature, Measurements
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features.base import IntensityFamily, Mask, plane_axis
+from EntropyRadiomicsLib.features.base import IntensityFamily, plane_axis
 from EntropyRadiomicsLib.filters.lbp2d import binary_code, circle, smallest_rotation
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
@@ -65,7 +62,7 @@ def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> Measurement
     return result
 
 
-def _codes(plane: NDArray[Any], radius: float, reach: int) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+def _codes(plane: Array, radius: float, reach: int) -> tuple[Integers, Mask]:
     """Give the binary code of each pixel away from the slice's edge, and whether it read only finite pixels."""
     rows, columns = (slice(reach, length - reach) for length in plane.shape)
     centre = plane[rows, columns].astype(np.float64)
@@ -75,7 +72,7 @@ def _codes(plane: NDArray[Any], radius: float, reach: int) -> tuple[NDArray[np.i
     return binary_code(points >= lowest_tie), np.isfinite(lowest_tie)
 
 
-def _statistics(codes: NDArray[np.int64], counts: NDArray[np.int64]) -> Measurements:
+def _statistics(codes: Integers, counts: Integers) -> Measurements:
     shares = counts / counts.sum()
     mean = shares @ codes
     variance, third, fourth = (shares @ (codes - mean) ** power for power in (2, 3, 4))

@@ -1,12 +1,11 @@
 """The classic features of one region."""
 
-from __future__ import annotations
-
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Mask
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features.base import IntensityFamily, Mask, ShapeFamily, flat_axis
+from EntropyRadiomicsLib.features.base import IntensityFamily, ShapeFamily, flat_axis
 from EntropyRadiomicsLib.features.families import chosen
 from EntropyRadiomicsLib.features.fused import levels, whole
 from EntropyRadiomicsLib.protocol.features import FeatureSettings

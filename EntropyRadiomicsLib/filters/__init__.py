@@ -1,12 +1,8 @@
 """Filtered images: PyRadiomics' image types, and SimpleITK's Normalize and Median."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-import numpy as np
-from numpy.typing import NDArray
-
+from EntropyRadiomicsLib.core.arrays import Mask
 from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.filters import gradient, laplacian, lbp2d, lbp3d, median, pointwise, wavelet
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput
@@ -31,7 +27,7 @@ def filtered_images(
     box: Box,
     settings: FilterSettings,
     *,
-    mask: NDArray[np.bool_] | None = None,
+    mask: Mask | None = None,
     flat_axis: int | None = None,
 ) -> Iterator[tuple[str, Volume]]:
     """Yield each filtered image's name and its values on the box. `FilterInput` explains the arguments.
@@ -60,9 +56,7 @@ def missing_reason(name: str) -> str:
     return f"the {name} image has no value in part of the region: {', or '.join(causes)}"
 
 
-def _input(
-    image: Volume, box: Box, settings: FilterSettings, flat_axis: int | None, mask: NDArray[np.bool_] | None
-) -> FilterInput:
+def _input(image: Volume, box: Box, settings: FilterSettings, flat_axis: int | None, mask: Mask | None) -> FilterInput:
     """Give the box explicit ends. An image that is one voxel thick along any axis is filtered in its plane."""
     shape = image.array.shape
     z, y, x = (slice(*side.indices(length)[:2]) for side, length in zip(box, shape, strict=True))

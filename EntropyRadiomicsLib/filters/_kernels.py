@@ -1,21 +1,18 @@
 """The filters' compiled loops. They are apart so that listing the filters does not import numba."""
 
-from __future__ import annotations
-
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats
 from EntropyRadiomicsLib.core.jit import kernel
 
 
 @kernel(fastmath={"contract"})
 def deriche(
-    lines: NDArray[np.float64],
+    lines: Floats,
     start: int,
     centre: float,
-    waves: NDArray[np.float64],
+    waves: Floats,
     results: NDArray[np.float32],
     column: int,
 ) -> None:
@@ -51,7 +48,7 @@ def deriche(
 
 
 @kernel()
-def convolve(lines: NDArray[Any], taps: NDArray[Any], stride: int, result: NDArray[Any]) -> None:
+def convolve(lines: Array, taps: Array, stride: int, result: Array) -> None:
     """Convolve each line with taps that lie `stride` apart, in blocks that stay in the processor's cache."""
     for line in range(result.shape[0]):
         for start in range(0, result.shape[1], 1024):

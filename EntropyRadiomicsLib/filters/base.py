@@ -1,14 +1,9 @@
 """What a filter is, and what it is given."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
@@ -26,10 +21,10 @@ class FilterInput:
     box: Box
     settings: FilterSettings
     flat_axis: int | None = None
-    mask: NDArray[np.bool_] | None = None
+    mask: Mask | None = None
 
     @property
-    def array(self) -> NDArray[Any]:
+    def array(self) -> Array:
         return self.image.array
 
     @property
@@ -52,7 +47,7 @@ class Filter:
     """
 
     name: str
-    apply: Callable[[FilterInput], Iterable[NDArray[Any]]]
+    apply: Callable[[FilterInput], Iterable[Array]]
     images: Callable[[FilterInput], list[str]] | None = None
     undefined_where: Mapping[str, str] = field(default_factory=dict)
     describe: Callable[[FilterSettings], str] | None = None

@@ -1,7 +1,5 @@
 """The length of the vector of central differences, in single precision. Edge voxels repeat beyond the image."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

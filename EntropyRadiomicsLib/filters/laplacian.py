@@ -5,16 +5,15 @@ runs many lines side by side. The passes come in SimpleITK's order and, like its
 that voxels stay in the same bins.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput
@@ -38,7 +37,7 @@ class _Response(NamedTuple):
     """A symmetric filter: the centre's weight, and for each of two waves its two feedback and two output weights."""
 
     centre: float
-    waves: NDArray[np.float64]
+    waves: Floats
 
 
 class _Responses(NamedTuple):
@@ -75,7 +74,7 @@ def _of_gaussian(image: Volume, box: Box, sigma: float) -> NDArray[np.float32]:
                 term = _along(term, other, inner[other], responses[other].smooth)
         result += term.astype(np.float64) * (1 / image.spacing[axis] ** 2)
     if missing is not None:
-        influence: NDArray[Any] = missing
+        influence: Array = missing
         for axis in responses:
             influence = _along(influence, axis, inner[axis], responses[axis].influence)
         result[influence > _NEGLIGIBLE] = np.nan
@@ -102,15 +101,13 @@ def _responses(sigma: float, width: float) -> _Responses:
     )
 
 
-def _response(centre: float, amplitudes: NDArray[Any], poles: NDArray[Any]) -> _Response:
+def _response(centre: float, amplitudes: Array, poles: Array) -> _Response:
     squares = np.abs(poles) ** 2
     waves = [2 * poles.real, -squares, (amplitudes * poles).real, -squares * amplitudes.real]
     return _Response(float(centre), np.array(waves).T.copy())
 
 
-def _along(
-    array: NDArray[Any], axis: int, kept: slice, response: _Response, *, less: float = 0.0
-) -> NDArray[np.float32]:
+def _along(array: Array, axis: int, kept: slice, response: _Response, *, less: float = 0.0) -> NDArray[np.float32]:
     """Filter along one axis, in double precision, a few planes at a time. The result keeps that memory order."""
     from EntropyRadiomicsLib.filters._kernels import deriche
 

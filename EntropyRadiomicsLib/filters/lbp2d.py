@@ -1,20 +1,18 @@
 """Local binary patterns in each slice, with the values of scikit-image's `local_binary_pattern`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers, Mask
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput
 from EntropyRadiomicsLib.filters.window import around, nan_for_infinity
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
 
-def _patterns(given: FilterInput) -> Iterator[NDArray[np.float64]]:
+def _patterns(given: FilterInput) -> Iterator[Floats]:
     """Yield the `lbp-2D` image. The image counts as zero beyond its edge."""
     sides, axis = list(given.box), given.plane_axis or 0
     sides[0], sides[axis] = sides[axis], sides[0]
@@ -22,9 +20,7 @@ def _patterns(given: FilterInput) -> Iterator[NDArray[np.float64]]:
     yield np.array([_slice_patterns(plane, sides[1], sides[2], given.settings) for plane in slices]).swapaxes(0, axis)
 
 
-def circle(
-    plane: NDArray[Any], rows: slice, columns: slice, *, radius: float, samples: int
-) -> Iterator[NDArray[np.float64]]:
+def circle(plane: Array, rows: slice, columns: slice, *, radius: float, samples: int) -> Iterator[Floats]:
     """For each point on a circle, anticlockwise from the right: its bilinear value around every pixel of a rectangle.
 
     Round-off decides whether a point equals the centre in a flat patch, and depends on a pixel's place in the whole
@@ -39,7 +35,7 @@ def circle(
         yield _interpolated(across, rows, inner[1].start + reach, down)
 
 
-def binary_code(bits: Iterable[NDArray[np.bool_]]) -> NDArray[np.int64]:
+def binary_code(bits: Iterable[Mask]) -> Integers:
     """The number whose lowest bit is the first."""
     code: Any = 0
     for place, bit in enumerate(bits):
@@ -47,7 +43,7 @@ def binary_code(bits: Iterable[NDArray[np.bool_]]) -> NDArray[np.int64]:
     return code
 
 
-def smallest_rotation(code: NDArray[np.int64], bits: int) -> NDArray[np.int64]:
+def smallest_rotation(code: Integers, bits: int) -> Integers:
     """The lowest value that each code takes as its bits turn round the circle."""
     smallest = code
     for _ in range(bits - 1):
@@ -56,7 +52,7 @@ def smallest_rotation(code: NDArray[np.int64], bits: int) -> NDArray[np.int64]:
     return smallest
 
 
-def _interpolated(lines: NDArray[np.float64], side: slice, first: int, offset: float) -> NDArray[np.float64]:
+def _interpolated(lines: Floats, side: slice, first: int, offset: float) -> Floats:
     """The lines at `side` of the slice, the first of which is `first` here, each moved by the offset."""
     count = side.stop - side.start
     before, after = (lines[first + whole :][:count] for whole in (math.floor(offset), math.ceil(offset)))
@@ -67,14 +63,14 @@ def _interpolated(lines: NDArray[np.float64], side: slice, first: int, offset: f
     return (1 - fraction) * before + fraction * after
 
 
-def _slice_patterns(plane: NDArray[Any], rows: slice, columns: slice, settings: FilterSettings) -> NDArray[np.float64]:
+def _slice_patterns(plane: Array, rows: slice, columns: slice, settings: FilterSettings) -> Floats:
     count, centre = settings.lbp2d_samples, plane[rows, columns].astype(np.float64)
     total, squares, bits = np.zeros(centre.shape), np.zeros(centre.shape), []
     for point in circle(plane, rows, columns, radius=settings.lbp2d_radius, samples=count):
         total += point
         squares += point * point
         bits.append(point >= centre)
-    result: NDArray[Any]
+    result: Array
     if settings.lbp2d_method == "var":
         result = (squares - total * total / count) / count
     elif settings.lbp2d_method == "uniform":

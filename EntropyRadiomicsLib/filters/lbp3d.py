@@ -5,16 +5,14 @@ value is a function on the sphere, and image `m<n>` is the size of its part in t
 Image `k` is the kurtosis of the values.
 """
 
-from __future__ import annotations
-
 import math
 from functools import cache
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Mask
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput
 from EntropyRadiomicsLib.filters.window import around, filled, near
@@ -31,7 +29,7 @@ def _names(given: FilterInput) -> list[str]:
     return [] if 1 in given.array.shape else [f"lbp-3D-{part}" for part in parts]
 
 
-def _patterns(given: FilterInput) -> list[NDArray[np.float64]]:
+def _patterns(given: FilterInput) -> list[Floats]:
     """Compute the images `m1`, `m2`, … and `k`. They are NaN outside the mask."""
     from scipy import ndimage
 
@@ -64,7 +62,7 @@ def _patterns(given: FilterInput) -> list[NDArray[np.float64]]:
 
 
 @cache
-def icosphere(subdivisions: int) -> NDArray[np.float64]:
+def icosphere(subdivisions: int) -> Floats:
     """The unit vertices of an icosahedron whose edges are halved, and pushed out to the sphere, this many times."""
     golden = (1 + math.sqrt(5)) / 2
     corners = [np.roll([a, b, 0.0], turn) for turn in range(3) for a in (-1, 1) for b in (-golden, golden)]
@@ -80,7 +78,7 @@ def icosphere(subdivisions: int) -> NDArray[np.float64]:
     return np.unique(faces.reshape(-1, 3), axis=0)
 
 
-def _harmonics(sphere: NDArray[np.float64], degree: int) -> NDArray[np.complex128]:
+def _harmonics(sphere: Floats, degree: int) -> NDArray[np.complex128]:
     """Each order's harmonic at each vertex. PyRadiomics exchanges the polar angle and the azimuth, and so do these."""
     from scipy.special import sph_harm_y
 
@@ -88,21 +86,21 @@ def _harmonics(sphere: NDArray[np.float64], degree: int) -> NDArray[np.complex12
     return sph_harm_y(degree, np.arange(-degree, degree + 1), azimuth, polar)
 
 
-def _part(bits: NDArray[np.bool_], basis: NDArray[np.complex128]) -> NDArray[np.float64]:
-    """Re √Σ f², summed over the vertices, where f is the bits projected on the basis and back, without conjugates."""
+def _part(bits: Mask, basis: NDArray[np.complex128]) -> Floats:
+    """Compute Re √Σ f² over the vertices, where f is the bits projected on the basis and back, with no conjugate."""
     coefficients = bits @ basis
     return np.sqrt(((coefficients @ (basis.T @ basis)) * coefficients).sum(axis=1)).real
 
 
 @cache
-def _mean_part(vertices: int) -> NDArray[np.float64]:
-    """`_part` for degree 0, by the number of set bits, so that equal counts give exactly equal values."""
+def _mean_part(vertices: int) -> Floats:
+    """Tabulate `_part` for degree 0, by the number of set bits, so that equal counts give exactly equal values."""
     constant = 0.5 / math.sqrt(math.pi)
     parts = np.cumsum([0, *[constant] * vertices]) * constant
     return np.sqrt(np.tile(parts**2, (vertices, 1)).sum(axis=0))
 
 
-def _kurtosis(samples: NDArray[Any]) -> NDArray[np.float64]:
+def _kurtosis(samples: Array) -> Floats:
     """Each row's excess kurtosis; NaN where its values differ by round-off at most."""
     mean = samples.mean(axis=1, dtype=np.float64)
     squares = (samples - mean[:, None]) ** 2

@@ -1,18 +1,15 @@
 """The median of the cube around each voxel, or of the square in its slice. Edge voxels repeat beyond the image."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput
 from EntropyRadiomicsLib.filters.window import around, filled, near, run_itk
 
 
-def _median(given: FilterInput) -> Iterator[NDArray[Any]]:
+def _median(given: FilterInput) -> Iterator[Array]:
     import SimpleITK as sitk
 
     radii = [0 if axis == given.plane_axis else given.settings.median_radius for axis in range(3)]

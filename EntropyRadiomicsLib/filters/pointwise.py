@@ -1,17 +1,13 @@
 """Filters of one voxel at a time. Their scale comes from the whole image's finite voxels."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput
-
-Floats = NDArray[np.float64]
+from EntropyRadiomicsLib.preprocess.intensities import finite_slices
 
 
 def _normalize(given: FilterInput) -> list[Floats]:
@@ -40,17 +36,17 @@ def _logarithm(values: Floats, peak: float) -> Floats:
     return np.sign(values) * log(np.abs(values)) * (peak / log(peak))
 
 
-def _largest_magnitude(array: NDArray[Any]) -> float:
+def _largest_magnitude(array: Array) -> float:
     low, high = float(array.min()), float(array.max())
     if math.isfinite(low) and math.isfinite(high):
         return max(-low, high)
-    return max(float(np.abs(values).max(initial=0)) for values in _finite_slices(array))
+    return max(float(np.abs(values).max(initial=0)) for values in finite_slices(array))
 
 
-def _mean_and_variance(array: NDArray[Any], centre: float) -> tuple[float, float]:
+def _mean_and_variance(array: Array, centre: float) -> tuple[float, float]:
     """Measure the voxels less `centre`, by SimpleITK's formula, whose sums are exact for whole numbers."""
     count, total, squares = 0, 0.0, 0.0
-    for values in _finite_slices(array):
+    for values in finite_slices(array):
         values = np.subtract(values, centre, dtype=np.float64)
         count += values.size
         total += float(values.sum())
@@ -58,12 +54,6 @@ def _mean_and_variance(array: NDArray[Any], centre: float) -> tuple[float, float
     if count < 2:
         return math.nan, math.nan
     return total / count, (squares - total * total / count) / (count - 1)
-
-
-def _finite_slices(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """Yield the finite voxels a slice at a time, so that a large image is never copied whole."""
-    for plane in array:
-        yield plane[np.isfinite(plane)] if plane.dtype.kind == "f" else plane
 
 
 ORIGINAL = Filter("original", lambda given: [given.array[given.box]])

@@ -5,16 +5,13 @@ the same two filters to the last one's low-pass band; they are not dilated. Sums
 because a band of an integer image has many values on bin edges.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Integers
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput
 from EntropyRadiomicsLib.filters.window import nan_for_infinity
@@ -31,7 +28,7 @@ def _names(given: FilterInput) -> list[str]:
     return [f"{stem}-{band}" for stem in stems for band in details] + [f"{stems[-1]}-{low}"]
 
 
-def _bands(given: FilterInput) -> Iterator[NDArray[Any]]:
+def _bands(given: FilterInput) -> Iterator[Array]:
     """Yield each level's detail bands, from LLH to HHH, then the last level's LLL. The first letter is for x."""
     array, settings, axes = given.array, given.settings, _axes(given)
     if any(array.shape[axis] == 1 for axis in axes):
@@ -62,7 +59,7 @@ def _bands(given: FilterInput) -> Iterator[NDArray[Any]]:
 
 
 @cache
-def _filters(name: str, precision: str) -> NDArray[Any]:
+def _filters(name: str, precision: str) -> Array:
     """The low-pass and high-pass taps, read from an impulse: PyWavelets has its own single-precision ones."""
     import pywt
 
@@ -72,7 +69,7 @@ def _filters(name: str, precision: str) -> NDArray[Any]:
     return np.array(pywt.swt(impulse, name, level=1)[0])[:, :length].copy()
 
 
-def _periodic(array: NDArray[Any], held: list[range], wanted: list[range], periods: list[int]) -> NDArray[Any]:
+def _periodic(array: Array, held: list[range], wanted: list[range], periods: list[int]) -> Array:
     """The wanted positions of a periodic image, of which the array has the `held` ones."""
     wrapped = []
     for axis, (have, want) in enumerate(zip(held, wanted, strict=True)):
@@ -87,10 +84,8 @@ def _periodic(array: NDArray[Any], held: list[range], wanted: list[range], perio
     return array
 
 
-def _split(
-    window: NDArray[Any], filters: NDArray[Any], axes: list[int], to_ends: dict[int, NDArray[np.int64]]
-) -> Iterator[NDArray[Any]]:
-    """Every choice of filter for each axis, one band at a time. `to_ends` is each output's distance to the wrap."""
+def _split(window: Array, filters: Array, axes: list[int], to_ends: dict[int, Integers]) -> Iterator[Array]:
+    """Yield a band for every choice of filter along each axis. `to_ends` is each output's distance to the wrap."""
     from EntropyRadiomicsLib.filters._kernels import convolve
 
     if not axes:
@@ -106,7 +101,7 @@ def _split(
         yield from _split(band, filters, axes[1:], to_ends)
 
 
-def _redo_near_the_end(window: NDArray[Any], taps: NDArray[Any], to_end: NDArray[np.int64], band: NDArray[Any]) -> None:
+def _redo_near_the_end(window: Array, taps: Array, to_end: Integers, band: Array) -> None:
     """Sum again, in reverse as PyWavelets does, the taps past an axis' end. From three on, that changes round-off."""
     past = len(taps) // 2 + 1 - to_end
     for place in np.flatnonzero(past > 2):

@@ -1,13 +1,11 @@
 """Boxes of voxels around a region."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Mask
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 
 
@@ -48,7 +46,7 @@ def corner(box: Box) -> tuple[int, ...]:
     return tuple(side.start for side in box)
 
 
-def mask_on(region: Region, box: Box) -> NDArray[np.bool_]:
+def mask_on(region: Region, box: Box) -> Mask:
     """The region's mask on a box that holds it. Not to be written to."""
     if box == region.box:
         return region.mask

@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.boxes import corner
@@ -49,10 +48,16 @@ class Scaling:
         return image.with_array(values)
 
 
-def _slice_statistics(array: NDArray[Any]) -> Iterator[tuple[float, ...]]:
-    """Count, sum, squared deviations, least and greatest of each slice: no copy of the whole volume is made."""
+def finite_slices(array: Array) -> Iterator[Array]:
+    """Yield the finite voxels a slice at a time, so that a large image is never copied whole."""
     for plane in array:
-        values = (plane[np.isfinite(plane)] if plane.dtype.kind == "f" else plane.ravel()).astype(np.float64)
+        yield plane[np.isfinite(plane)] if plane.dtype.kind == "f" else plane
+
+
+def _slice_statistics(array: Array) -> Iterator[tuple[float, ...]]:
+    """Yield the count, sum, squared deviations, least and greatest of each slice's finite voxels."""
+    for plane in finite_slices(array):
+        values = plane.ravel().astype(np.float64)
         if values.size:
             yield values.size, values.sum(), values.var() * values.size, values.min(), values.max()
 

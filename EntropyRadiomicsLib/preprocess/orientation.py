@@ -1,7 +1,5 @@
 """One order of axes for every way of storing an image. Only views are made, and no voxel moves in the patient."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

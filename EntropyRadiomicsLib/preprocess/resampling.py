@@ -1,15 +1,12 @@
 """Interpolation to another grid."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.threads import thread_count
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
@@ -35,8 +32,11 @@ _INTERPOLATORS = {
 }
 
 
-def new_spacing(image: Volume, region: Region, settings: ResampleSettings) -> NDArray[np.float64]:
-    """An axis of one voxel keeps its spacing; on PyRadiomics' grid, so does one along which the region has one."""
+def new_spacing(image: Volume, region: Region, settings: ResampleSettings) -> Floats:
+    """Give the spacing to resample to.
+
+    An axis of one voxel keeps its spacing; on PyRadiomics' grid, so does one along which the region has one.
+    """
     image, region = as_drawn(image, region)
     wanted = np.array([*settings.spacing, 0][2::-1], float)
     sizes = np.array(region.mask.shape if settings.grid == "corner" else image.array.shape)
@@ -91,9 +91,7 @@ def on_grid(image: Volume, grid: Volume, *, nearest: bool = False) -> Volume:
     return Volume(values, grid.spacing, grid.origin, grid.axes, image.modality)
 
 
-def _new_grid(
-    image: Volume, region: Region, spacing: NDArray[np.float64], margins: Sequence[int], *, centred: bool
-) -> Volume:
+def _new_grid(image: Volume, region: Region, spacing: Floats, margins: Sequence[int], *, centred: bool) -> Volume:
     """The part of the new grid that holds the region and its margin."""
     old, sizes = np.array(image.spacing), np.array(image.array.shape)
     ratio = old / spacing
@@ -127,7 +125,7 @@ def _covered(image: Volume, grid: Volume) -> Box:
     return z, y, x
 
 
-def _mask(image: Volume, region: Region, grid: Volume, interpolator: str) -> NDArray[np.bool_]:
+def _mask(image: Volume, region: Region, grid: Volume, interpolator: str) -> Mask:
     box = grown(region.box, (1, 1, 1), image.array.shape)
     if interpolator == "linear":
         drawn = image.crop(box).with_array(mask_on(region, box))
@@ -136,7 +134,7 @@ def _mask(image: Volume, region: Region, grid: Volume, interpolator: str) -> NDA
     return on_grid(image.with_array(mask_on(region, (z, y, x))), grid, nearest=True).array
 
 
-def _interpolated_around_gaps(image: Volume, grid: Volume, interpolator: str, mask: NDArray[np.bool_]) -> NDArray[Any]:
+def _interpolated_around_gaps(image: Volume, grid: Volume, interpolator: str, mask: Mask) -> Array:
     """Interpolate as if each NaN had its nearest finite neighbour's value, then put the NaNs outside the mask back."""
     gaps = ~np.isfinite(image.array)
     if not gaps.any():
@@ -146,8 +144,11 @@ def _interpolated_around_gaps(image: Volume, grid: Volume, interpolator: str, ma
     return values
 
 
-def _fastest(image: Volume, grid: Volume, interpolator: str) -> NDArray[np.float64]:
-    """Axis by axis where that gives ITK's values. On the image's very edge, ITK's round-off decides what is inside."""
+def _fastest(image: Volume, grid: Volume, interpolator: str) -> Floats:
+    """Interpolate axis by axis where that gives ITK's values, and otherwise with ITK.
+
+    On the image's very edge, ITK's round-off decides what is inside.
+    """
     if interpolator in ("linear", "bspline") and grid.axes == image.axes:
         places = positions(image, grid)
         if not any(np.isin((-0.5, size - 0.5), at).any() for at, size in zip(places, image.array.shape, strict=True)):
@@ -155,14 +156,14 @@ def _fastest(image: Volume, grid: Volume, interpolator: str) -> NDArray[np.float
     return _interpolated(image, grid, interpolator)
 
 
-def gaps_filled(array: NDArray[Any], gaps: NDArray[np.bool_]) -> NDArray[Any]:
+def gaps_filled(array: Array, gaps: Mask) -> Array:
     """The array with each gap given the value of the nearest voxel that is none."""
     from scipy.ndimage import distance_transform_edt
 
     return array[tuple(distance_transform_edt(gaps, return_distances=False, return_indices=True))]
 
 
-def _truncated(values: NDArray[np.float64], image: Volume, grid: Volume, interpolator: str) -> NDArray[Any]:
+def _truncated(values: Floats, image: Volume, grid: Volume, interpolator: str) -> Array:
     """The values cast to the image's integer type, as ITK casts them.
 
     Round-off decides between 99.999… and 100, and it depends on the size of the image. So where a value is that
@@ -177,7 +178,7 @@ def _truncated(values: NDArray[np.float64], image: Volume, grid: Volume, interpo
 
 def _interpolated(
     image: Volume, grid: Volume, interpolator: str, pixel: int = sitk.sitkFloat64, outside: float = 0
-) -> NDArray[Any]:
+) -> Array:
     resampler = sitk.ResampleImageFilter()
     resampler.SetNumberOfThreads(thread_count())
     resampler.SetSize(grid.array.shape[::-1])
@@ -190,5 +191,5 @@ def _interpolated(
     return sitk.GetArrayFromImage(resampler.Execute(image.to_sitk()))
 
 
-def _text(spacing: NDArray[np.float64]) -> str:
+def _text(spacing: Floats) -> str:
     return " × ".join(f"{side:.3g}" for side in spacing[::-1])

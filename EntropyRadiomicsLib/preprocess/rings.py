@@ -4,13 +4,12 @@ A voxel belongs to a ring if its centre lies within that width of the region's s
 of its voxels. Measured from the surface and not from voxel centres, a ring has about the right thickness on any grid.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Mask
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.boxes import corner, grown, mask_on
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
@@ -50,7 +49,7 @@ def _name(side: str, width: float) -> str:
     return f"{side}{width:g}mm".replace(".", "-")
 
 
-def _squared_distance(solid: NDArray[np.bool_], spacing: Sequence[float], width: float) -> NDArray[np.float32]:
+def _squared_distance(solid: Mask, spacing: Sequence[float], width: float) -> NDArray[np.float32]:
     """The squared distance from each voxel's centre to the solid, exact up to `width`: one pass along each axis."""
     squared = np.where(solid, np.float32(0), np.float32(np.inf))
     for axis, reach in enumerate(layers(width, spacing)):

@@ -3,17 +3,13 @@
 It gives ITK's values to round-off, from 12 products a voxel where ITK's cubic spline takes 64.
 """
 
-from __future__ import annotations
-
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.volume import Volume
 
-Array = NDArray[np.float64]
 
-
-def positions(image: Volume, grid: Volume) -> list[Array]:
+def positions(image: Volume, grid: Volume) -> list[Floats]:
     """Along each axis, the image's continuous index at each of the grid's voxels."""
     firsts = np.linalg.solve(image.affine, [*grid.origin, 1])
     found = []
@@ -24,7 +20,7 @@ def positions(image: Volume, grid: Volume) -> list[Array]:
     return found
 
 
-def interpolate(image: Volume, places: list[Array], *, cubic: bool) -> Array:
+def interpolate(image: Volume, places: list[Floats], *, cubic: bool) -> Floats:
     """The values at those positions, which are 0 beyond the image."""
     values = image.array
     for axis in sorted(range(3), key=lambda axis: len(places[axis]) / image.array.shape[axis]):  # shrink first
@@ -37,7 +33,7 @@ def interpolate(image: Volume, places: list[Array], *, cubic: bool) -> Array:
     return values.astype(np.float64, copy=False)
 
 
-def _linear(values: Array, at: Array, axis: int) -> Array:
+def _linear(values: Floats, at: Floats, axis: int) -> Floats:
     below = np.floor(at).astype(int)
     low, result = (values.take(index, axis, mode="clip") for index in (below, below + 1))
     result -= low
@@ -46,7 +42,7 @@ def _linear(values: Array, at: Array, axis: int) -> Array:
     return result
 
 
-def _cubic(values: Array, at: Array, axis: int) -> Array:
+def _cubic(values: Floats, at: Floats, axis: int) -> Floats:
     """A cubic B-spline through the values, which are mirrored about the first and the last."""
     from scipy.ndimage import spline_filter1d
 
@@ -54,7 +50,7 @@ def _cubic(values: Array, at: Array, axis: int) -> Array:
     below = np.floor(at).astype(int)
     t, u = at - below, 1 - (at - below)
     last = values.shape[axis] - 1
-    result: Array = np.zeros(())
+    result: Floats = np.zeros(())
     for step, weight in enumerate((u**3 / 6, 2 / 3 - t**2 * (1 - t / 2), 2 / 3 - u**2 * (1 - u / 2), t**3 / 6), -1):
         term = coefficients.take(np.abs((below + step + last) % max(2 * last, 1) - last), axis)
         term *= _along(weight, axis)
@@ -62,5 +58,5 @@ def _cubic(values: Array, at: Array, axis: int) -> Array:
     return result
 
 
-def _along(weights: Array, axis: int) -> Array:
+def _along(weights: Floats, axis: int) -> Floats:
     return weights.reshape([-1 if other == axis else 1 for other in range(3)])

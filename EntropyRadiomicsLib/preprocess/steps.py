@@ -1,7 +1,5 @@
 """The steps from an image and a region as read to the ones that are measured."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

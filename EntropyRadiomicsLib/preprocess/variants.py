@@ -1,15 +1,12 @@
 """Seeded alterations: augmented copies of an image, and perturbed masks. Both work within the acquired slices."""
 
-from __future__ import annotations
-
 import math
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 from scipy import ndimage
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.boxes import corner, grown, mask_on
@@ -74,9 +71,7 @@ def augmented(
     return image.with_array(whole), moved
 
 
-def _altered(
-    drawn: Volume, array: NDArray[Any], settings: AugmentationSettings, random: Generator
-) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+def _altered(drawn: Volume, array: Array, settings: AugmentationSettings, random: Generator) -> tuple[Floats, Mask]:
     """The new values and mask, from a mask and values whose first axis lies across the slices."""
     region = Region.from_mask("", drawn.array)
     assert region is not None
@@ -92,7 +87,7 @@ def _altered(
     return values, mask
 
 
-def _source_pixels(image: Volume, region: Region, settings: AugmentationSettings, random: Generator) -> NDArray[Any]:
+def _source_pixels(image: Volume, region: Region, settings: AugmentationSettings, random: Generator) -> Array:
     """For each pixel of a slice, the row and column that it is read from."""
     angle, scale, shear, elastic, side = random.uniform(-1, 1, 5)
     angle = math.radians(angle * settings.rotation)
@@ -108,13 +103,11 @@ def _source_pixels(image: Volume, region: Region, settings: AugmentationSettings
     return centre + (np.tensordot(matrix, points, 1) + elastic * settings.elastic * radius * bend) / spacing
 
 
-def _warped(array: NDArray[Any], source: NDArray[Any], *, order: int, mode: str) -> NDArray[np.float64]:
+def _warped(array: Array, source: Array, *, order: int, mode: str) -> Floats:
     return np.stack([ndimage.map_coordinates(plane.astype(float), source, order=order, mode=mode) for plane in array])
 
 
-def _retouched(
-    values: NDArray[np.float64], inside: NDArray[Any], settings: AugmentationSettings, random: Generator
-) -> NDArray[np.float64]:
+def _retouched(values: Floats, inside: Array, settings: AugmentationSettings, random: Generator) -> Floats:
     blur, noise = random.uniform(0, (settings.blur, settings.noise))
     contrast, brightness = random.uniform(-1, 1, 2) * (settings.contrast, settings.brightness)
     mean, deviation = inside.mean(), inside.std()
@@ -123,7 +116,7 @@ def _retouched(
     return values
 
 
-def _smooth_field(points: list[NDArray[Any]], wavelength: float, random: Generator) -> NDArray[np.float64]:
+def _smooth_field(points: list[Array], wavelength: float, random: Generator) -> Floats:
     """A sum of random plane waves at the points, with mean 0 and variance 1. It does not depend on any grid."""
     frequencies = random.normal(size=(_WAVES, len(points))) * 2 * math.pi / wavelength / math.sqrt(len(points))
     phases = random.uniform(0, 2 * math.pi, _WAVES)

@@ -1,7 +1,5 @@
 """Which entropies are measured, and how."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator

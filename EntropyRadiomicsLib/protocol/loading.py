@@ -1,7 +1,5 @@
 """Protocols from a preset's name, a file or a mapping, and back to YAML."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -11,8 +9,9 @@ import yaml
 from pydantic import ValidationError
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import suggestion
 from EntropyRadiomicsLib.protocol.model import Protocol
-from EntropyRadiomicsLib.protocol.problems import explain, suggestion
+from EntropyRadiomicsLib.protocol.problems import explain
 from EntropyRadiomicsLib.protocol.settings_file import read_settings
 
 PRESETS = Path(__file__).with_name("presets")
@@ -35,10 +34,14 @@ def preset_names() -> tuple[str, ...]:
 
 
 def load_protocol(source: ProtocolSource = "default", changes: Mapping[str, Any] | None = None) -> Protocol:
-    """A protocol from a preset's name, a YAML or JSON file, a PyRadiomics parameter file, or a mapping.
+    """Load a protocol from a preset's name, a YAML or JSON file, a PyRadiomics parameter file, or a mapping.
 
     A file or a mapping changes the preset that it names under `extends`, or else `default`. `changes` are laid
-    over the result, as in `load_protocol("mri", {"entropy": {"scales": 3}})`.
+    over the result.
+
+    Example:
+        >>> load_protocol("mri", {"entropy": {"scales": 3}}).entropy.scales
+        3
     """
     if changes:
         return _changed(load_protocol(source), changes, "The changed protocol")
@@ -55,7 +58,7 @@ def load_protocol(source: ProtocolSource = "default", changes: Mapping[str, Any]
 
 
 def protocol_yaml(protocol: Protocol) -> str:
-    """Every setting written out, so that the text means the same if a default changes."""
+    """Write every setting out as YAML, so that the text means the same if a default changes."""
     return yaml.dump(protocol.model_dump(mode="json"), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
 
 

@@ -45,7 +45,7 @@ class Protocol(Settings):
 
     @property
     def stamp(self) -> str:
-        """The name, and a digest of the settings that a feature's value depends on. Each table row carries it."""
+        """The name and the digest that each table row carries; `protocol.stamp` explains them."""
         return f"{self.name}:{digest(self, MEASURING)}"
 
     def made(self, stamp: str) -> bool:
@@ -53,5 +53,5 @@ class Protocol(Settings):
         return bool(stamp) and not stamps_differ(stamp, self.stamp)
 
     def measuring_as(self, other: Protocol) -> Protocol:
-        """This protocol's analysis, with the other's measurements."""
+        """Copy this protocol, with the other's measuring settings."""
         return self.model_copy(update={section: getattr(other, section) for section in ("modalities", *MEASURING)})

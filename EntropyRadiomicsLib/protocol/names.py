@@ -1,7 +1,5 @@
 """Column names: `[<sequence>_][<ring>_]<filter>_<family>_<Name>`."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple, get_args
 

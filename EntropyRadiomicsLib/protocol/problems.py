@@ -1,17 +1,16 @@
 """Why settings were refused, in a user's terms."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from EntropyRadiomicsLib.core.wording import suggestion
+
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
-    """One line for each faulty setting."""
+    """Write one line for each faulty setting."""
     lines = []
     for problem in error.errors()[:20]:
         place = ".".join(map(str, problem["loc"]))
@@ -23,12 +22,6 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
         else:
             lines.append(f"- {place} is {reprlib.repr(problem['input'])}. {problem['msg']}.")
     return "\n".join(lines)
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """ "Did you mean ...? ", or nothing if no choice is close."""
-    close = get_close_matches(word.lower(), list(choices), n=1)
-    return f"Did you mean {close[0]}? " if close else ""
 
 
 def sections(annotation: Any) -> Iterator[type[BaseModel]]:

@@ -1,7 +1,5 @@
 """PyRadiomics parameter files, as protocol settings."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -216,7 +214,10 @@ def _features(setting: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _override(name: str, custom: Mapping[str, Any], setting: Mapping[str, Any]) -> dict[str, Any]:
-    """An inherited binCount wins over the image type's own binWidth, as it does in PyRadiomics."""
+    """Translate one image type's own settings.
+
+    An inherited binCount wins over the image type's own binWidth, as it does in PyRadiomics.
+    """
     if "weightingNorm" in custom and custom["weightingNorm"] is None and setting.get("weightingNorm"):
         raise _refusal("weightingNorm", f"{name} cannot switch it off. Set it under each image type that needs it")
     return {"image_type": _IMAGE_TYPES[name]} | _features({**setting, **custom})

@@ -1,7 +1,5 @@
 """A settings file as a mapping."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any

@@ -5,8 +5,6 @@ setting that format 1 had. A later setting enters it only where it differs from 
 no value, and must itself never change.
 """
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Collection
 from typing import Any
@@ -64,8 +62,10 @@ def _later_defaults(value: object, section: str) -> dict[Any, Any]:
     found: dict[str, Any] = {}
     in_format_1 = _FORMAT_1.get(section, "").split()
     for key, setting in value:
-        if key not in in_format_1 and setting == type(value).model_fields[key].get_default(call_default_factory=True):
+        if key not in in_format_1 and setting == type(value).model_fields[key].default:
             found[key] = True
-        elif inner := _later_defaults(setting, f"{section}.{key}".lstrip(".")):
+        elif isinstance(setting, BaseModel | tuple) and (
+            inner := _later_defaults(setting, f"{section}.{key}".lstrip("."))
+        ):
             found[key] = inner
     return found

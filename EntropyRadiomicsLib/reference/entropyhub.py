@@ -1,7 +1,5 @@
 """The real EntropyHub, behind the interface of `entropy.measure`."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import math
@@ -10,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Floats, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Volume
@@ -17,7 +16,7 @@ from EntropyRadiomicsLib.entropy.conventions._memberships import SECOND_IS_A_DIS
 from EntropyRadiomicsLib.entropy.families import column_name
 from EntropyRadiomicsLib.entropy.geometry import template_axis
 from EntropyRadiomicsLib.entropy.measuring import cropped, summarised
-from EntropyRadiomicsLib.entropy.templates import FLAT_MEANS, NO_MATCH, Floats, Mask
+from EntropyRadiomicsLib.entropy.templates import FLAT_MEANS, NO_MATCH
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropyHubParameters, EntropySettings
 
 SHORTEST_SIDE = 11

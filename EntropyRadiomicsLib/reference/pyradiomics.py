@@ -1,18 +1,15 @@
 """The real PyRadiomics, behind the interface of `features`."""
 
-from __future__ import annotations
-
 import logging
 import math
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
@@ -28,8 +25,8 @@ from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES
 _NOT_COMPUTED = "PyRadiomics gives no value"
 
 
-def measure(image: Volume, mask: NDArray[np.bool_], settings: FeatureSettings) -> tuple[Measurements, int]:
-    """As `features.measure`.
+def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> tuple[Measurements, int]:
+    """Measure as `features.measure` does, with PyRadiomics.
 
     Under the `pyradiomics` convention it bins the image itself. Otherwise it is handed our grey levels, since it has
     no setting for their edges; and where we leave a value undefined, it still gives its stand-in.
@@ -65,7 +62,7 @@ def measure(image: Volume, mask: NDArray[np.bool_], settings: FeatureSettings) -
 
 
 def measure_shape(region_mask: Volume, settings: FeatureSettings) -> Measurements:
-    """As `features.measure_shape`, but always from PyRadiomics' own mesh."""
+    """Measure as `features.measure_shape` does, but always from PyRadiomics' own mesh."""
     _refuse_what_it_lacks(settings)
     region = Region.from_mask("", region_mask.array)
     assert region is not None
@@ -76,44 +73,6 @@ def measure_shape(region_mask: Volume, settings: FeatureSettings) -> Measurement
         found = _run(family.name, names, tight, region.mask, options)
         values |= {f"{family.name}_{name}": value for name, value in found.items()}
     return _measurements(values)
-
-
-def execute(image: Any, mask: Any, parameters: Mapping[str, Any], voxel_based: bool = False) -> dict[str, Any]:
-    """A whole PyRadiomics run, without its diagnostics.
-
-    Args:
-        image: A path, a SimpleITK image or a Volume; so is `mask`.
-        parameters: What a parameter file would hold.
-
-    Returns:
-        Each column's number, or with `voxel_based` its SimpleITK image, which covers the mask's box and a border.
-    """
-    return extractor(parameters, voxel_based=voxel_based)(image, mask)
-
-
-def extractor(parameters: Mapping[str, Any], *, voxel_based: bool = False) -> Callable[[Any, Any], dict[str, Any]]:
-    """`execute` as a function of the image and the mask, with the parameters checked once."""
-    import SimpleITK as sitk
-
-    parameters = deepcopy(dict(parameters))
-    parameters["setting"] = {"additionalInfo": False, **(parameters.get("setting") or {})}
-    with _quietly() as radiomics:
-        theirs = radiomics.featureextractor.RadiomicsFeatureExtractor(parameters)
-
-    def run(image: Any, mask: Any) -> dict[str, Any]:
-        image, mask = (each.to_sitk() if isinstance(each, Volume) else each for each in (image, mask))
-        image, mask = (each if isinstance(each, sitk.Image) else sitk.ReadImage(str(each)) for each in (image, mask))
-        if image.GetPixelID() in (sitk.sitkUInt8, sitk.sitkInt8):  # its binning overflows on these
-            image = sitk.Cast(image, sitk.sitkInt16)
-        with _quietly():
-            found = theirs.execute(image, mask, voxelBased=voxel_based)
-        return {
-            name: value if voxel_based else float(np.real(value))
-            for name, value in found.items()
-            if not name.startswith("diagnostics_")
-        }
-
-    return run
 
 
 def _refuse_what_it_lacks(settings: FeatureSettings) -> None:
@@ -145,16 +104,17 @@ def _options(image: Volume, settings: FeatureSettings) -> dict[str, Any]:
     }
 
 
-def _run(
-    family: str, names: list[str], image: Volume, mask: NDArray[np.bool_], options: dict[str, Any]
-) -> dict[str, float]:
-    """One of its feature classes. It cannot build a neighbourhood in a box with no room for a neighbour."""
+def _run(family: str, names: list[str], image: Volume, mask: Mask, options: dict[str, Any]) -> dict[str, float]:
+    """Run one of PyRadiomics' feature classes.
+
+    It cannot build a neighbourhood in a box with no room for a neighbour.
+    """
     axis = options["force2Ddimension"] if options["force2D"] else None
     room = max(side for index, side in enumerate(mask.shape) if index != axis)
     nearest = min(options["distances"]) if family in ("glcm", "gldm", "ngtdm") else 1
     if family not in ("firstorder", *SHAPE_FAMILIES) and room <= nearest:
         return dict.fromkeys(names, math.nan)
-    with _quietly() as radiomics:
+    with quietly() as radiomics:
         calculator = radiomics.getFeatureClasses()[family](image.to_sitk(), image.with_array(mask).to_sitk(), **options)
         for name in names:
             calculator.enableFeatureByName(name)
@@ -171,8 +131,8 @@ def _measurements(values: dict[str, float]) -> Measurements:
 
 
 @contextmanager
-def _quietly() -> Iterator[Any]:
-    """The package, without its log and its numpy warnings. What it fails on comes back as NaN."""
+def quietly() -> Iterator[Any]:
+    """Import PyRadiomics, and silence its log and its numpy warnings. What it fails on comes back as NaN."""
     try:
         import radiomics.featureextractor
     except ImportError:

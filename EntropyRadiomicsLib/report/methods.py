@@ -146,6 +146,6 @@ def _statistics(description: Description) -> Iterator[str]:
     yield f"The tests, with their numbers of features, were {used}; all were two-sided."
     if tests["normality_p"].notna().any():
         yield "Means were compared where the Shapiro–Wilk test did not reject normality at 0.05, and otherwise ranks."
-    apart = ", among the entropies and among the other features separately" * (not description.scales.empty)
+    apart = ", among the entropies and among the other features separately" if not description.scales.empty else ""
     yield f"False discoveries were controlled by the Benjamini–Hochberg method{apart}."
     yield "These tests played no part in fitting the model."

@@ -20,8 +20,8 @@ from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features.fused import windows
 from EntropyRadiomicsLib.preprocess.boxes import grown
-from EntropyRadiomicsLib.reference import pyradiomics
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
+from Testing.reference import whole_runs
 from Testing.shared_data import DATA
 
 BUDGET = 0.4
@@ -76,7 +76,7 @@ def _beside_peers():
         if find_spec("pictologics"):
             results.append(("pictologics", best_time(pictologics_run(image, mask, *choices), budget=BUDGET)))
         if find_spec("radiomics"):
-            theirs = partial(pyradiomics.extractor(parameters(*choices)), *inputs)
+            theirs = partial(whole_runs.extractor(parameters(*choices)), *inputs)
             results.append(("PyRadiomics", best_time(theirs, budget=BUDGET, warm=False)))
         for peer in results or [()]:
             yield Result(f"extract: {title}", seconds, *peer, megabytes=megabytes)
@@ -142,7 +142,7 @@ def _maps():
             if find_spec("radiomics"):
                 family, feature = name.split("_")
                 chosen = {"featureClass": {family: [feature]}, "voxelSetting": {"kernelRadius": radius}}
-                theirs = partial(pyradiomics.extractor(chosen, voxel_based=True), image.to_sitk(), mask.to_sitk())
+                theirs = partial(whole_runs.extractor(chosen, voxel_based=True), image.to_sitk(), mask.to_sitk())
                 peer = "PyRadiomics", best_time(theirs, budget=0.1, warm=False)
             yield Result(f"map: {name} of {case}, radius {radius}", seconds, *peer)
 

@@ -1,11 +1,14 @@
 """Each filter, and the shape, Haralick, LBP and SIFT families, beside their peers."""
 
 import logging
+import math
+import warnings
 from functools import partial
 from importlib.util import find_spec
 from typing import get_args
 
 import numpy as np
+import pywt
 import SimpleITK as sitk
 from scipy.ndimage import gaussian_filter
 from skimage.feature import local_binary_pattern
@@ -16,6 +19,8 @@ from EntropyRadiomicsLib.features import lbp
 from EntropyRadiomicsLib.features.shape import shape2d, shape3d
 from EntropyRadiomicsLib.features.sift import family as sift
 from EntropyRadiomicsLib.filters import filtered_images
+from EntropyRadiomicsLib.preprocess.boxes import grown
+from EntropyRadiomicsLib.preprocess.separable import interpolate, positions
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.filters import FilterName, FilterSettings
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
@@ -37,6 +42,7 @@ def run(full=False):
         skipped = SLOW if np.count_nonzero(mask) > 500_000 and not full else ()
         yield from _filters(label, image, mask, skipped)
         yield from _families(label, image, mask, skipped)
+        yield from _on_the_same_box(label, image, mask)
 
 
 def _case(size, radii, dtype, spacing):
@@ -79,6 +85,40 @@ def _families(label, image, mask, skipped):
     ours = partial(sift.measure, image, mask, settings)
     theirs = partial(_opencv_sift, image.array, mask, settings.sift_points) if find_spec("cv2") else None
     yield _result(f"SIFT: {label}", ours, "OpenCV", theirs, "the peer works in 8 bits and finds no directions")
+
+
+def _on_the_same_box(label, image, mask):
+    """Our own filters and resampler, beside the library that would replace each, which is given the same voxels."""
+    region = Region.from_mask("lesion", mask)
+
+    def near(*margins):
+        return image.crop(grown(region.box, margins, image.array.shape))
+
+    def laplacian():
+        window = near(*(math.ceil(21 * 2 / step) + 1 for step in image.spacing)).to_sitk()
+        return sitk.LaplacianRecursiveGaussian(window[:, :, 0] if image.is_picture else window, 2, True)
+
+    def bands():
+        window, axes = near(3, 3, 3).array, (2, 1) if image.is_picture else (2, 1, 0)
+        even = np.pad(window, [(0, side % 2 if axis in axes else 0) for axis, side in enumerate(window.shape)])
+        return pywt.swtn(even, "coif1", 1, axes=axes)
+
+    def patterns():
+        with warnings.catch_warnings(action="ignore"):  # of floats
+            return [local_binary_pattern(plane, 8, 1, "uniform") for plane in near(0, 1, 1).array]
+
+    peers = {"log": ("SimpleITK", laplacian), "wavelet": ("PyWavelets", bands), "lbp-2D": ("scikit-image", patterns)}
+    for kind, peer in peers.items():
+        ours = partial(filtered_images, image, region.box, FilterSettings(types=[kind], log_sigmas=[2]))
+        yield _result(f"Filter {kind}, same box: {label}", partial(_drain, ours), *peer)
+
+    step, source = 1.5 if image.spacing[1] == 1 else 1.0, near(24, 24, 24)
+    sizes = np.ceil(np.multiply(near(16, 16, 16).array.shape, image.spacing) / step).astype(int)
+    grid = Volume(np.zeros(sizes, np.uint8), (step,) * 3, near(16, 16, 16).origin)
+    for name, code in (("linear", sitk.sitkLinear), ("cubic", sitk.sitkBSpline)):
+        ours = partial(interpolate, source, positions(source, grid), cubic=name == "cubic")
+        theirs = partial(sitk.Resample, source.to_sitk(), grid.to_sitk(), sitk.Transform(), code, 0, sitk.sitkFloat64)
+        yield _result(f"Resampling {name}, same box: {label}", ours, "SimpleITK", theirs)
 
 
 def _result(task, ours, peer, theirs, note=""):

@@ -15,8 +15,8 @@ from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on
 from EntropyRadiomicsLib.preprocess.rings import layers, rings
 from EntropyRadiomicsLib.protocol import load_protocol
-from EntropyRadiomicsLib.reference.pyradiomics import execute
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
+from Testing.reference.whole_runs import execute
 from Testing.shared_data import DATA
 
 RESAMPLED = {

@@ -29,7 +29,7 @@ def lesion(shape):
 
 def test_a_one_slice_volume_gets_the_wavelet_and_log_features_of_a_2d_image():
     pytest.importorskip("radiomics")
-    from EntropyRadiomicsLib.reference.pyradiomics import execute
+    from Testing.reference.whole_runs import execute
 
     array, mask = lesion((1, 31, 32))
     ours = extract(Volume(array), Volume(mask), with_types("wavelet", "log")).values

@@ -6,7 +6,7 @@ import csv
 import pytest
 import SimpleITK as sitk
 
-from EntropyRadiomicsLib.reference.pyradiomics import execute
+from Testing.reference.whole_runs import execute
 from Testing.unit.pipeline.lesions import values
 
 CASES = ("brain1", "brain2", "breast1", "lung1", "lung2")

@@ -9,8 +9,8 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.protocol import load_protocol
-from EntropyRadiomicsLib.reference.pyradiomics import execute
 from Testing.reference.filter_peers import _sph_harm
+from Testing.reference.whole_runs import execute
 from Testing.unit.pipeline.lesions import PLAIN, assert_same, lesion, picture, rows, single, values
 
 pytest.importorskip("radiomics")

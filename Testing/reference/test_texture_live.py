@@ -12,6 +12,7 @@ from EntropyRadiomicsLib.features import families
 from EntropyRadiomicsLib.features.fused import windows
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.reference import pyradiomics
+from Testing.reference import whole_runs
 from Testing.unit.texture.lesions import mismatches, random_lesion
 
 pytest.importorskip("radiomics")
@@ -81,7 +82,7 @@ def test_a_flat_region_gets_the_same_stand_ins():
 def test_an_8_bit_picture_does_not_overflow_in_either_engine():
     picture = Volume(np.random.default_rng(0).integers(0, 256, (1, 24, 24), np.uint8))
     mask = np.ones((1, 24, 24), bool)
-    whole_run = pyradiomics.execute(picture, picture.with_array(mask), {"featureClass": {"glcm": None}})
+    whole_run = whole_runs.execute(picture, picture.with_array(mask), {"featureClass": {"glcm": None}})
 
     ours, _ = features.measure(picture, mask, FeatureSettings(bin_width=25))
 
@@ -128,7 +129,7 @@ def test_maps_equal_the_voxel_based_output(data, radius, theirs, ours):
         "featureClass": classes,
     }
 
-    expected = pyradiomics.execute(image, image.with_array(mask), parameters, voxel_based=True)
+    expected = whole_runs.execute(image, image.with_array(mask), parameters, voxel_based=True)
 
     wanted = {name: sitk.GetArrayFromImage(expected[f"original_{name}"])[mask] for name in names}
     gaps = np.isnan(wanted["glcm_JointAverage"])  # it alone is not averaged over just the directions that have pairs

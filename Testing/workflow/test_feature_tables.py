@@ -52,3 +52,9 @@ def test_a_cohort_of_pictures_and_volumes_explains_the_columns_that_each_lacks(c
     explained = mixed.notes.query("kind == 'undefined'")
     assert set(zip(explained["row"] - 1, explained["feature"], strict=True)) == set(missing.index[missing])
     assert missing[1, "original_shape_Sphericity"]
+
+
+def test_a_sigma_is_named_as_it_is_written_whatever_was_measured_before(case):
+    for sigma, name in ((2, "log-sigma-2-mm-3D"), (2.0, "log-sigma-2-0-mm-3D")):
+        table = er.extract(*case, protocol={"filters": {"types": ["log"], "log_sigmas": [sigma]}, "entropy": None})
+        assert f"{name}_firstorder_Mean" in table

@@ -94,3 +94,13 @@ def test_a_one_slice_volume_is_mapped_in_its_plane_whichever_axis_is_forced():
     protocols = (er.load_protocol("pyradiomics", {"features": {"force_2d": True, "force_2d_axis": n}}) for n in (0, 1))
     maps = [er.feature_map(sitk.GetImageFromArray(pixels), feature="glcm_Contrast", protocol=p) for p in protocols]
     np.testing.assert_array_equal(*map(sitk.GetArrayFromImage, maps))
+
+
+def test_a_map_of_lbp_2d_has_the_slices_that_the_table_has():
+    pixels = np.random.default_rng(0).normal(size=(6, 7, 8))
+    protocol = {"filters": {"types": ["lbp-2D"]}, "features": {"force_2d": False, "force_2d_axis": 1}, "entropy": None}
+    made = array(
+        er.feature_map(sitk.GetImageFromArray(pixels), feature="lbp-2D_firstorder_Mean", radius=8, protocol=protocol)
+    )
+    expected = er.extract(sitk.GetImageFromArray(pixels), protocol=protocol).loc[0, "lbp-2D_firstorder_Mean"]
+    assert np.nanmax(made) == pytest.approx(expected, rel=1e-6)

@@ -4,8 +4,6 @@ Each kernel takes the tiles `part`, `part + parts` and so on, and compares each 
 templates of its group, a tile at a time. Most skip a template that is too far from a tile's box to matter.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -44,7 +42,7 @@ _ROUNDER = 1.5 * 2**23 + 127  # in a float32 sum, leaves the other term's neares
 
 @kernel(inline="always")
 def _distances(codes: Any, ramp: Any, tile: int, row: int, other: int) -> Lanes:
-    """From one template to each earlier template of another tile; FAR in the other lanes."""
+    """Measure from one template to each earlier template of another tile; FAR in the other lanes."""
     distance = apart(load(codes, (other, 0, 0)), spread(codes, (tile, 0, row)))
     if codes.shape[1] == 4:  # the same loop, which the compiler can now unroll
         for k in range(1, 4):
@@ -66,7 +64,7 @@ def _summed_distances(codes: Any, ramp: Any, tile: int, row: int, other: int) ->
 
 @kernel(inline="always")
 def _gaps(codes: Any, boxes: Any, ramp: Any, tile: int, count: int, other: int) -> Lanes:
-    """From each template of a tile to the nearest point of another tile's box; FAR in the spare lanes."""
+    """Measure from each template of a tile to the nearest point of another tile's box; FAR in the spare lanes."""
     gap = load(ramp, (WIDTH - count,))
     for k in range(codes.shape[1]):
         code = load(codes, (tile, k, 0))
@@ -88,7 +86,7 @@ def _power_of_two(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
 def count_matches(
     tiles: Tiles, part: int, parts: int, out: Any, lows: Any, spans: Any, needed: int, skip: bool
 ) -> None:
-    """By group: the pairs that match at `needed` positions or more and, unless `skip`, all matching positions.
+    """Count by group the pairs that match at `needed` positions or more and, unless `skip`, all matching positions.
 
     A code matches those from its entry in `lows` up to, but not including, that plus its entry in `spans`.
     """
@@ -125,7 +123,7 @@ def count_matches(
 def count_bins(
     tiles: Tiles, part: int, parts: int, out: Any, origin: int, shift: int, bin_of: Any, tops: Any, scratch: Any
 ) -> None:
-    """By group and bin: the pairs. The last bin also gets the lanes that hold no pair.
+    """Count the pairs by group and bin. The last bin also gets the lanes that hold no pair.
 
     A distance d becomes the byte (d − origin) >> shift, unless it is a byte already. `bin_of` gives a byte's bin, and
     `tops` the first byte above each bin.
@@ -154,7 +152,7 @@ def count_bins(
 
 @kernel()
 def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, weights: Any, summed: bool) -> None:
-    """By group: the sum of 2^(−rate × d²), times both templates' weights if there are any.
+    """Sum by group 2^(−rate × d²), times both templates' weights if there are any.
 
     Pairs are skipped whose terms are negligible beside the mean term of the tile.
     """
@@ -188,7 +186,7 @@ def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, we
 
 @kernel()
 def find_nearest(tiles: Tiles, out: Any, slack: int) -> None:
-    """By template: the distance to the nearest earlier one, if within `slack` of the closest pair's; else more."""
+    """Find each template's distance to the nearest earlier one, if within `slack` of the closest pair's; else more."""
     codes, boxes, layout, ramp = tiles
     reach = int(ramp[WIDTH])
     for tile in range(len(codes)):
@@ -207,7 +205,7 @@ def find_nearest(tiles: Tiles, out: Any, slack: int) -> None:
 
 @kernel()
 def list_distances(pixels: Any, starts: Any, templates: Any, out: Any) -> None:
-    """In double precision, one template after another: its distance to each from its start up to itself."""
+    """List, in double precision, each template's distance to each from its start up to itself."""
     at = 0
     for i in range(len(templates)):
         target = out[at : at + templates[i] - starts[i]]

@@ -7,8 +7,6 @@ cannot keep a running maximum over a template of unknown size in registers, nor 
 Lanes also have `+ - * & | << >> <`. A scalar on the right of an operation takes the type of the lanes on its left.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -18,23 +16,25 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
+
+from EntropyRadiomicsLib.core.arrays import Array
 
 WIDTH = 64
-Lanes: TypeAlias = NDArray[Any]
+Lanes: TypeAlias = Array
 
 
-def load(array: NDArray[Any], index: tuple[int, ...]) -> Lanes:
+def load(array: Array, index: tuple[int, ...]) -> Lanes:
     """The 64 elements that start at the index. The last axis must be contiguous; bounds are not checked."""
     return array[index[:-1]][index[-1] : index[-1] + WIDTH].copy()
 
 
-def store(lanes: Lanes, array: NDArray[Any], index: tuple[int, ...]) -> None:
+def store(lanes: Lanes, array: Array, index: tuple[int, ...]) -> None:
     array[index[:-1]][index[-1] : index[-1] + WIDTH] = lanes
 
 
-def spread(array: NDArray[Any], index: tuple[int, ...]) -> Lanes:
-    """One element, in every lane."""
+def spread(array: Array, index: tuple[int, ...]) -> Lanes:
+    """Copy one element to every lane."""
     return np.full(WIDTH, array[index])
 
 
@@ -43,12 +43,12 @@ def zeros(dtype: DTypeLike) -> Lanes:
 
 
 def larger(a: Lanes, b: Any) -> Lanes:
-    """Of integers."""
+    """Take the larger in each lane. The lanes hold integers."""
     return np.maximum(a, b).astype(a.dtype)
 
 
 def smaller(a: Lanes, b: Any) -> Lanes:
-    """Of integers."""
+    """Take the smaller in each lane. The lanes hold integers."""
     return np.minimum(a, b).astype(a.dtype)
 
 
@@ -68,7 +68,7 @@ def fused(a: Lanes, b: Any, c: Any) -> Lanes:
 
 
 def convert(a: Lanes, dtype: DTypeLike) -> Lanes:
-    """Booleans or integers, as integers or floats."""
+    """Convert Booleans or integers to integers or floats."""
     return a.astype(dtype)
 
 

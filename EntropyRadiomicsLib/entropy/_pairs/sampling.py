@@ -5,14 +5,13 @@ equally often, so the variance of the estimate is no more than that of as many i
 five standard errors are within 0.1% of the value.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels, Templates, pair_counts
+from EntropyRadiomicsLib.core.arrays import Floats, Integers
+from EntropyRadiomicsLib.entropy.templates import Pixels, Templates, pair_counts
 
 EXACT_PAIRS = 500_000_000
 """A value with more pairs than this may be estimated."""

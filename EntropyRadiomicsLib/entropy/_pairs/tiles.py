@@ -1,22 +1,20 @@
 """Templates as integers in tiles of 64, the form that the pair kernels read."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Integers
 from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.entropy._pairs.lanes import WIDTH
-from EntropyRadiomicsLib.entropy.templates import Integers, Pixels
+from EntropyRadiomicsLib.entropy.templates import Pixels
 
 FAR: dict[type, int] = {np.uint8: 255, np.int16: 2**15 - 8, np.int32: 2**31 - 8}
 """The bound on a distance between codes, with room for the little that kernels add. Fewer bits run faster."""
 
-_RAMPS: dict[type, NDArray[Any]] = {dtype: np.repeat(np.array([0, far], dtype), WIDTH) for dtype, far in FAR.items()}
+_RAMPS: dict[type, Array] = {dtype: np.repeat(np.array([0, far], dtype), WIDTH) for dtype, far in FAR.items()}
 _SORTED_FROM = 16 * WIDTH
 _CACHE_LINE = 64
 _BRANCHES = 4
@@ -32,10 +30,10 @@ class Tiles(NamedTuple):
         ramp: 64 zeros and then 64 times FAR. A window on it puts all but the first few lanes out of reach.
     """
 
-    codes: NDArray[Any]
-    boxes: NDArray[Any]
+    codes: Array
+    boxes: Array
     layout: Integers
-    ramp: NDArray[Any]
+    ramp: Array
 
 
 def make_tiles(
@@ -52,7 +50,7 @@ def make_tiles(
     return Tiles(codes, boxes, layout, _RAMPS[dtype])
 
 
-def aligned(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
+def aligned(shape: tuple[int, ...], dtype: type) -> Array:
     """An empty array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.empty(size + _CACHE_LINE, np.uint8)

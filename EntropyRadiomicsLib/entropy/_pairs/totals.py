@@ -4,8 +4,6 @@
 a result does not depend on the number of cores.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -13,15 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.entropy._pairs import kernels
 from EntropyRadiomicsLib.entropy._pairs.lanes import WIDTH
 from EntropyRadiomicsLib.entropy._pairs.tiles import FAR, Tiles, aligned, alike_together, make_tiles
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels, pair_counts
+from EntropyRadiomicsLib.entropy.templates import Pixels, pair_counts
 
 MOST_BINS = 256
 
-Reach = Callable[[NDArray[Any]], Iterable[NDArray[Any]]]
+Reach = Callable[[Array], Iterable[Array]]
 """For an array of codes: the first code that each matches, and how many it matches."""
 
 _PAIRS_A_PART = 8_000_000
@@ -34,7 +33,7 @@ _UNWEIGHTED = np.empty(0, np.float32)
 def matches(
     codes: Pixels, bounds: Integers, reach: Reach, needed: int, *, dtype: type, positions: bool = False
 ) -> Integers:
-    """By group: the pairs that match at `needed` positions or more and, if asked for, all matching positions.
+    """Count by group the pairs that match at `needed` positions or more and, if asked for, all matching positions.
 
     The codes are whole numbers that fit the type, as do those that they reach.
     """
@@ -45,7 +44,7 @@ def matches(
 
 
 def matches_within(codes: Pixels, bounds: Integers, steps: int, needed: int, *, positions: bool = False) -> Integers:
-    """`matches`, where codes match if they differ by at most `steps`."""
+    """Count as `matches` does, where codes match if they differ by at most `steps`."""
     short = max(codes.max(), -codes.min()) + steps < FAR[np.int16] // 2 and len(codes) * WIDTH < FAR[np.int16]
     return matches(
         codes,
@@ -63,7 +62,7 @@ def positions_needed(positions: int, share: float) -> int:
 
 
 def histogram(pixels: Pixels, bounds: Integers, *, start: float, width: float, bins: int) -> Integers:
-    """By group: the pairs in each bin of distances. None may be below `start`; the last bin is open-ended."""
+    """Count by group the pairs in each bin of distances. None may be below `start`; the last bin is open-ended."""
     low, edges = float(pixels.min()), np.arange(1, bins)
     span = max(pixels.max() - low, start + bins * width)
     whole = pixels.dtype.kind == "i" and round(float(bins * width), 9).is_integer()
@@ -88,7 +87,7 @@ def histogram(pixels: Pixels, bounds: Integers, *, start: float, width: float, b
 
 
 def gaussian_sums(pixels: Pixels, bounds: Integers, divisor: float, *, sort: bool = False) -> Floats:
-    """By group: the sum of exp(−d² / divisor) over centred templates. Distances have about 30 bits of their range.
+    """Sum by group exp(−d² / divisor) over centred templates. Distances have about 30 bits of their range.
 
     Args:
         sort: Put like templates together first, which pays where most pairs are far apart or equal.
@@ -138,7 +137,10 @@ def _finest_tiles(pixels: Pixels, bounds: Integers, *, at_least: float, sort: bo
 
 
 def _merged_gaussian_sum(pixels: Pixels, divisor: float) -> Floats:
-    """Among four pixels of few grey levels most templates recur, so each is taken once, with a weight."""
+    """Sum as `gaussian_sums` does, but take each distinct template once, with a weight.
+
+    Among four pixels of few grey levels, most recur.
+    """
     packed = (pixels - pixels.min()).T.astype(np.int16, order="C").view(np.int64)
     distinct, copies = np.unique(packed, return_counts=True)
     pixels, bounds = distinct.view(np.int16).reshape(-1, 4).T.astype(np.int32, order="C"), np.array([0, len(copies)])
@@ -161,8 +163,8 @@ def _parts(bounds: Integers) -> int:
 
 def _run(
     kernel: Callable[..., None], tiles: Tiles, bounds: Integers, shape: tuple[int, ...], dtype: type, *arguments: Any
-) -> NDArray[Any]:
+) -> Array:
     parts = _parts(bounds)
-    results: NDArray[Any] = np.zeros((parts, len(bounds) - 1, *shape), dtype)
+    results: Array = np.zeros((parts, len(bounds) - 1, *shape), dtype)
     thread_map(lambda part: kernel(tiles, part, parts, results[part], *arguments), range(parts))
     return results.sum(axis=0)

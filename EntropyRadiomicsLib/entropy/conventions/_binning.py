@@ -1,15 +1,14 @@
 """EntropyHub's rules for putting intensities into classes (DispEn) and distances into bins (DistEn)."""
 
-from __future__ import annotations
-
 import math
 from statistics import NormalDist
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Floats, Integers
 from EntropyRadiomicsLib.entropy._pairs import totals as pairs
 from EntropyRadiomicsLib.entropy._pairs.tiles import alike_together
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels, Undefined, pair_counts
+from EntropyRadiomicsLib.entropy.templates import Pixels, Undefined, pair_counts
 
 _FEW_PAIRS = 1 << 18  # among so few, one distance rounded into the next bin could move the entropy by 1e-6
 _ROUND_OFF = 1e-11
@@ -33,7 +32,10 @@ def classify(values: Floats, classes: int, mapping: str) -> Integers:
 
 
 def _kmeans_cuts(ordered: Floats, classes: int) -> Floats:
-    """Lloyd's algorithm. It starts from equally spaced centres, where EntropyHub starts at random."""
+    """Find the cuts between classes by Lloyd's algorithm.
+
+    It starts from equally spaced centres, where EntropyHub starts at random.
+    """
     sums = np.concatenate(([0], np.cumsum(ordered)))
     centres = ordered[0] + np.ptp(ordered) * (np.arange(classes) + 0.5) / classes
     for _ in range(_KMEANS_ROUNDS):

@@ -4,15 +4,13 @@ Quadrants (octants in 3D) meet at the centroid of the mask. What lies exactly on
 side, so each axis has three cells, and flipping the image changes nothing.
 """
 
-from __future__ import annotations
-
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.entropy.templates import Floats, Mask
+from EntropyRadiomicsLib.core.arrays import Floats, Mask
 
 _SIDES = np.array([[1.0, 0.0], [0.5, 0.5], [0.0, 1.0]])
 _KEPT = {n: np.insert(1 - reduce(np.kron, [_SIDES] * n), 0, 1.0, axis=1) for n in (2, 3)}
@@ -51,7 +49,7 @@ class Quadrants:
         return cells if cells.shape == shape else np.broadcast_to(cells, shape)
 
     def spread(self, values: Floats, inside: Mask, side: int) -> Spread:
-        """Of the values inside each region, where each value stands for a window of this side."""
+        """Measure the spread of the values inside each region, where each value stands for a window of this side."""
         regions, cells = len(values), len(self.kept)
         numbers = np.count_nonzero(inside, axis=(1, 2, 3)) if regions > 1 else np.count_nonzero(inside)
         labels = np.repeat(np.arange(regions) * cells, numbers) + self.cells(values.shape, side)[inside]

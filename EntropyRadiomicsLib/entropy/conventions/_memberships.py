@@ -3,16 +3,15 @@
 Each gives the logarithm of the similarity, which may be far below the smallest float.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Floats, Integers
 from EntropyRadiomicsLib.entropy._pairs import totals as pairs
 from EntropyRadiomicsLib.entropy._pairs.tiles import alike_together
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels, centred
+from EntropyRadiomicsLib.entropy.templates import Pixels, centred
 
 SECOND_IS_A_DISTANCE = ("sigmoid", "modsampen", "trapezoidal2")
 

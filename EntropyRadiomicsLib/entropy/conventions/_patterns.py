@@ -1,35 +1,33 @@
 """The entropy of the patterns that templates make, for PermEn and DispEn."""
 
-from __future__ import annotations
-
 import itertools
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.entropy.templates import Floats, Integers, Pixels
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers
+from EntropyRadiomicsLib.entropy.templates import Pixels
 
 _LOOKED_UP = 1 << 17
 _TABULATED = 3**8
 
 
 def ranks(pixels: Pixels, tolerance: float = 0) -> NDArray[np.int16]:
-    """By position and template: how many of the template's pixels are lower by more than the tolerance."""
+    """Count, by position and template, how many of the template's pixels are lower by more than the tolerance."""
     lower = np.zeros(pixels.shape, np.int16)
     for position in pixels:
         lower += pixels > position + tolerance
     return lower
 
 
-def shannon(counts: NDArray[Any]) -> Floats:
+def shannon(counts: Array) -> Floats:
     """The entropy, in nats, of the counts along the last axis."""
     shares = counts / counts.sum(axis=-1, keepdims=True)
     return 0.0 - (shares * _log(shares)).sum(axis=-1)
 
 
-def pattern_entropy(symbols: NDArray[Any]) -> float:
+def pattern_entropy(symbols: Array) -> float:
     """The entropy of the columns, which hold small whole numbers."""
     base, codes, limit = int(symbols.max()) + 1, np.zeros(symbols.shape[1], np.int64), 1
     for position in symbols:
@@ -43,7 +41,7 @@ def pattern_entropy(symbols: NDArray[Any]) -> float:
 
 
 def symmetric_entropy(
-    symbols: NDArray[Any], base: int, regions: Integers, cells: NDArray[Any], kept: Floats
+    symbols: Array, base: int, regions: Integers, cells: Array, kept: Floats
 ) -> tuple[Floats, Floats]:
     """The entropy of 2×2 or 2×2×2 patterns, each counted in all its rotations and reflections.
 
@@ -76,7 +74,7 @@ def symmetric_entropy(
 
 
 def _log(values: Floats) -> Floats:
-    """With 0 for the logarithm of 0."""
+    """Take logarithms, with 0 for that of 0."""
     return np.log(np.where(values > 0, values, 1))
 
 

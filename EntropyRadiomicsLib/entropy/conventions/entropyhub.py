@@ -1,7 +1,5 @@
 """The `entropyhub` convention: the textbook estimators, as EntropyHub 2.0 computes them on block means."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import cached_property
@@ -9,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.entropy._pairs import totals as pairs
@@ -21,9 +20,6 @@ from EntropyRadiomicsLib.entropy.templates import (
     FLAT_MEANS,
     NO_MATCH,
     TOO_SMALL,
-    Floats,
-    Integers,
-    Mask,
     Pixels,
     Shape,
     Templates,
@@ -70,7 +66,10 @@ class Scale:
             self._levels, self._step = np.rint(self._means * math.prod(block)).astype(np.int32), 1 / math.prod(block)
 
     def measure(self, name: str) -> tuple[Floats, str]:
-        """The value, in an array of one, and no note: it is never an estimate. Raises Undefined if there is none."""
+        """Compute one measure, as an array of one value, with no note: it is never an estimate.
+
+        Raises Undefined if there is none.
+        """
         shape = _shape(name, self.settings)
         if shape not in self._found:
             self._found[shape] = _templates(self.inside, shape, self.settings)
@@ -112,7 +111,10 @@ class Scale:
         return entropy / math.log(len(counts)) if self.parameters.distribution_normalised else self._in_base(entropy, 2)
 
     def _permutation(self, templates: Templates) -> float:
-        """Of equal pixels, EntropyHub records how many there are and which comes first, column by column."""
+        """Compute PermEn.
+
+        Of equal pixels, EntropyHub records how many there are and which comes first, column by column.
+        """
         by_column = np.arange(templates.offsets.size).reshape(templates.offsets.shape).ravel("F")
         ranks = patterns.ranks(templates.gather(self._levels))[by_column]
         for position in range(len(ranks) - 1, 0, -1):

@@ -3,8 +3,6 @@
 Everything here works on a stack of regions at once and gives a value for each, NaN where it is undefined.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Callable
@@ -13,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
 from EntropyRadiomicsLib.entropy._pairs import totals as pairs
 from EntropyRadiomicsLib.entropy._pairs.sampling import Statistic, evaluate
 from EntropyRadiomicsLib.entropy.conventions import _patterns as patterns
@@ -22,9 +21,6 @@ from EntropyRadiomicsLib.entropy.templates import (
     FLAT_MEANS,
     NO_MATCH,
     TOO_SMALL,
-    Floats,
-    Integers,
-    Mask,
     Pixels,
     Templates,
     Undefined,
@@ -170,14 +166,17 @@ class Scale:
         return jackknife(*patterns.symmetric_entropy(symbols, base, templates.sizes.sum(axis=1), cells, quadrants.kept))
 
     def _with_corners(self, total: Callable[[Pixels], Any], pixels: Pixels) -> Floats:
-        """By group: the total of whole templates, and the mean total of the smaller templates at their corners."""
+        """Give by group the total of whole templates, and the mean total of the smaller templates at their corners."""
         dimensions = self.settings.dimensions
         positions = np.arange(len(pixels)).reshape([round(len(pixels) ** (1 / dimensions))] * dimensions)
         corners = itertools.product((slice(-1), slice(1, None)), repeat=dimensions)
         return np.column_stack((total(pixels), np.mean([total(pixels[positions[c].ravel()]) for c in corners], axis=0)))
 
     def _log_ratio(self, totals: Callable[..., Any], templates: Templates, *, nested: bool = True) -> Result:
-        """ln(B / A), where `totals` gives A and B. If `nested`, a pair adds to A only if it adds a whole 1 to B."""
+        """Compute ln(B / A), where `totals` gives A and B.
+
+        If `nested`, a pair adds to A only if it adds a whole 1 to B.
+        """
         statistic = Statistic(
             totals,
             lambda sums: np.where(sums[:, 0] > _SMALLEST_SUM, np.log(sums[:, 1] / sums[:, 0]), np.nan),

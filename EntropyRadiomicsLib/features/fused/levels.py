@@ -1,16 +1,15 @@
 """From intensities to grey levels, which are numbered from 1."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import inner, leaf
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features import firstorder
-from EntropyRadiomicsLib.features.base import Array, Mask, Output
+from EntropyRadiomicsLib.features.base import Output
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, with_border
 from EntropyRadiomicsLib.protocol.features import MOST_LEVELS, FeatureSettings
 
@@ -99,7 +98,7 @@ def _is_single_precision(ordered: Array) -> bool:
 
 
 def level_counts(ordered: Array, edges: Array) -> Array:
-    """The voxels in each level."""
+    """Count the voxels in each level."""
     bounds = np.concatenate([[0], ordered.searchsorted(edges[1:]), [len(ordered)]])
     return bounds[1:] - bounds[:-1]
 
@@ -130,7 +129,7 @@ def binning_warnings(ordered: Array, counts: Array, settings: FeatureSettings) -
 
 @inner
 def level_of(value: float, edges: Array, per_unit: float) -> int:
-    """The level by arithmetic, corrected by comparison with the edges themselves."""
+    """Find a value's level by arithmetic, and correct it by comparison with the edges themselves."""
     top = len(edges)
     level = min(max(int((value - edges[0]) * per_unit), 0) + 1, top)
     while level > 1 and value < edges[np.uint64(level - 1)]:

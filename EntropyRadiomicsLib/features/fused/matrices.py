@@ -1,16 +1,14 @@
 """The texture kernels, run together on a stack of regions."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from functools import partial
 from operator import call
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.threads import thread_count, thread_map
 from EntropyRadiomicsLib.core.volume import Vector
-from EntropyRadiomicsLib.features.base import Array
 from EntropyRadiomicsLib.features.texture import glcm
 from EntropyRadiomicsLib.features.texture.kernels import directions, gldm, glszm, ngtdm
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack

@@ -1,13 +1,11 @@
 """The first-order statistics, from sorted intensities."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, leaf, summing
-from EntropyRadiomicsLib.features.base import Array
 from EntropyRadiomicsLib.features.firstorder import COLUMNS
 from EntropyRadiomicsLib.features.fused.levels import DOUBLE_ROUND_OFF, level_of, levels_per_unit
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import count_log, entropy, store
@@ -15,7 +13,7 @@ from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 
 def values(ordered: Array, sizes: Array, edges: Array, voxel_volume: float, settings: FeatureSettings) -> Array:
-    """A row of COLUMNS for each row of `ordered`, which starts with a region's `sizes[row]` sorted intensities."""
+    """Compute COLUMNS for each row of `ordered`, which starts with a region's `sizes[row]` sorted intensities."""
     out = np.empty((len(ordered), len(COLUMNS)))
     flat = 0.0 if settings.convention == "pyradiomics" else math.nan
     excess = 3.0 if settings.convention == "ibsi" else 0.0
@@ -49,7 +47,10 @@ def _statistics(
 
 @inner
 def _percentile(x: Array, share: float) -> float:
-    """Linear between neighbours, rounded as numpy rounds it, since voxels are then compared with the result."""
+    """Interpolate a percentile of sorted values.
+
+    It is rounded as numpy rounds it, since voxels are then compared with the result.
+    """
     position = (len(x) - 1) * share
     below = int(position)
     part = position - below

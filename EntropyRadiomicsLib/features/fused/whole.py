@@ -1,17 +1,16 @@
 """The fused families of one whole region."""
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features import firstorder
-from EntropyRadiomicsLib.features.base import Array, FusedFamily, Mask, flat_axis
+from EntropyRadiomicsLib.features.base import FusedFamily, flat_axis
 from EntropyRadiomicsLib.features.families import chosen
 from EntropyRadiomicsLib.features.fused import levels, statistics
 from EntropyRadiomicsLib.features.fused.matrices import MCC, texture_values

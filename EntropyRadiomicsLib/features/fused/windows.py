@@ -1,7 +1,5 @@
 """First-order and texture features of sliding windows, from the same kernels as whole regions."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections.abc import Callable
@@ -10,11 +8,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features.base import Array, Mask, Output, flat_axis
+from EntropyRadiomicsLib.features.base import Output, flat_axis
 from EntropyRadiomicsLib.features.families import MAPPED, check_name
 from EntropyRadiomicsLib.features.fused import statistics
 from EntropyRadiomicsLib.features.fused.levels import (

@@ -2,10 +2,10 @@
 
 import math
 
+from EntropyRadiomicsLib.core.arrays import Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Feature, Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.features.base import Mask
 
 SOURCE = "PyRadiomics (van Griethuysen et al., Cancer Res 2017)"
 AXIS = "4 × the square root of the {} eigenvalue of the covariance of the region's positions"

@@ -9,8 +9,6 @@ This gives the areas and volumes of the classic method. Bit 4z + 2y + x of a cub
 Points are in half voxels, so that all the arithmetic is exact.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from functools import cache
@@ -18,7 +16,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.arrays import Floats
 
 Point = tuple[int, ...]
 Triangle = tuple[Point, Point, Point]
@@ -35,8 +34,8 @@ class Cubes(NamedTuple):
         cones: The signed volume between the triangles and the origin.
     """
 
-    normals: NDArray[np.float64]
-    cones: NDArray[np.float64]
+    normals: Floats
+    cones: Floats
 
 
 @cache
@@ -53,7 +52,7 @@ def closed_cubes() -> Cubes:
 
 @cache
 def pyradiomics_cubes() -> Cubes:
-    """PyRadiomics takes a cube whose corner (1, 1, 0) is filled from its complement, inside out.
+    """Give PyRadiomics' cubes. It takes one whose corner (1, 1, 0) is filled from its complement, inside out.
 
     That joins filled corners on a face's diagonal, where the next cube may keep them apart, and so leaves holes.
     """

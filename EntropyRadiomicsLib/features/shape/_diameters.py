@@ -1,18 +1,14 @@
 """The exact diameters of a mesh, from the vertices that can lie on its convex hull."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
 from EntropyRadiomicsLib.core.jit import leaf
 
 
-def plane_diameter(
-    vertices: NDArray[np.int64], shape: tuple[int, ...], spacing: NDArray[np.float64], axis: int
-) -> tuple[float, NDArray[np.bool_]]:
+def plane_diameter(vertices: Integers, shape: tuple[int, ...], spacing: Floats, axis: int) -> tuple[float, Mask]:
     """The largest distance within any plane across the axis, and which vertices are corners of their plane's hull.
 
     Args:
@@ -27,7 +23,7 @@ def plane_diameter(
     return math.sqrt(widest) / 2, corners
 
 
-def diameters(vertices: NDArray[np.int64], shape: tuple[int, ...], spacing: NDArray[np.float64]) -> list[float]:
+def diameters(vertices: Integers, shape: tuple[int, ...], spacing: Floats) -> list[float]:
     """The diameter within the planes across each axis, then in space.
 
     A corner of the hull in space is a corner in each of its three planes, which few vertices are.
@@ -38,7 +34,7 @@ def diameters(vertices: NDArray[np.int64], shape: tuple[int, ...], spacing: NDAr
 
 
 @leaf
-def _find_ends(vertices: NDArray[np.int64], axis: int, down: int, ends: NDArray[np.int64]) -> None:
+def _find_ends(vertices: Integers, axis: int, down: int, ends: Integers) -> None:
     """The first and the last vertex on each line of each plane. A scan meets those of any line in their order."""
     for index in range(len(vertices)):
         back = len(vertices) - 1 - index
@@ -48,14 +44,14 @@ def _find_ends(vertices: NDArray[np.int64], axis: int, down: int, ends: NDArray[
 
 @leaf
 def _widest_plane(
-    vertices: NDArray[np.int64],
+    vertices: Integers,
     down: int,
     along: int,
-    spacing: NDArray[np.float64],
-    ends: NDArray[np.int64],
-    hull: NDArray[np.int64],
-    work: NDArray[np.float64],
-    corners: NDArray[np.bool_],
+    spacing: Floats,
+    ends: Integers,
+    hull: Integers,
+    work: Floats,
+    corners: Mask,
 ) -> float:
     """The largest squared diameter of the planes' hulls, each built as two monotone chains."""
     widest = 0.0
@@ -84,9 +80,7 @@ def _widest_plane(
 
 
 @leaf
-def _farthest(
-    vertices: NDArray[np.int64], chosen: NDArray[np.int64], spacing: NDArray[np.float64], work: NDArray[np.float64]
-) -> float:
+def _farthest(vertices: Integers, chosen: Integers, spacing: Floats, work: Floats) -> float:
     """The largest squared distance between two of the chosen vertices.
 
     Each vertex keeps its own largest, since a loop with a single running maximum is not vectorised.

@@ -1,12 +1,11 @@
 """One pass over a region for all that its 2D and 3D shape features need."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import with_border
 
@@ -22,12 +21,12 @@ class Survey:
     """
 
     voxels: int
-    cubes: NDArray[np.int64]
-    vertices: NDArray[np.int64]
+    cubes: Integers
+    vertices: Integers
     spreads: list[float]
 
 
-def survey(mask: NDArray[np.bool_], spacing: NDArray[np.float64]) -> Survey:
+def survey(mask: Mask, spacing: Floats) -> Survey:
     """Survey a mask that fills its bounding box."""
     padded = with_border(mask.astype(np.uint8), (1, 1, 1))
     codes = padded.ravel()
@@ -51,11 +50,11 @@ def survey(mask: NDArray[np.bool_], spacing: NDArray[np.float64]) -> Survey:
 @leaf
 def _scan(
     codes: NDArray[np.uint8],
-    surface: NDArray[np.int64],
+    surface: Integers,
     shape: tuple[int, int, int],
-    cubes: NDArray[np.int64],
-    vertices: NDArray[np.int64],
-    moments: NDArray[np.int64],
+    cubes: Integers,
+    vertices: Integers,
+    moments: Integers,
 ) -> int:
     """Fill in the cubes, the vertices and the upper triangle of the sums of (1, z, y, x) times itself.
 

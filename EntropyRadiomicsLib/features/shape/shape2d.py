@@ -1,7 +1,5 @@
 """The shape of a region in a plane, from its marching-squares outline and its principal axes."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,12 +1,10 @@
 """The shape of a region in 3D, from its marching-cubes mesh and its principal axes."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats, Integers
 from EntropyRadiomicsLib.core.measurements import Feature, Measurements
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features.base import ShapeFamily
@@ -72,7 +70,7 @@ def measure(mask: Volume, settings: FeatureSettings) -> Measurements:
     return result
 
 
-def _area_and_volume(tally: NDArray[np.int64], cubes: Cubes, spacing: NDArray[np.float64]) -> tuple[float, float]:
+def _area_and_volume(tally: Integers, cubes: Cubes, spacing: Floats) -> tuple[float, float]:
     """Sum the mesh over `Survey.cubes`. Moving a triangle by p adds p · normal / 3 to its cone from the origin."""
     counts, positions = tally[:, 0], tally[:, 1:]
     voxel = spacing.prod()

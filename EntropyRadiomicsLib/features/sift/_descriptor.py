@@ -1,21 +1,17 @@
 """Lowe's orientation and descriptor at given pixels, from a slice's gradients. Directions are in turns."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats, Integers
 from EntropyRadiomicsLib.core.jit import kernel
 
 _DIRECTIONS = 36
 _LARGEST_ELEMENT = 0.2
 
 
-def dominant_direction(
-    size: NDArray[np.float64], direction: NDArray[np.float64], places: NDArray[np.int64], scale: float
-) -> NDArray[np.float64]:
+def dominant_direction(size: Floats, direction: Floats, places: Integers, scale: float) -> Floats:
     """The peak of a smoothed 36-bin histogram of the gradients under a Gaussian of 1.5 scales, fitted by a parabola."""
     bins = np.rint(direction * _DIRECTIONS).astype(np.int64) % _DIRECTIONS
     counts = np.zeros((len(places), _DIRECTIONS))
@@ -30,12 +26,12 @@ def dominant_direction(
 
 
 def describe(
-    size: NDArray[np.float64],
-    direction: NDArray[np.float64],
-    places: NDArray[np.int64],
-    turns: NDArray[np.float64],
+    size: Floats,
+    direction: Floats,
+    places: Integers,
+    turns: Floats,
     scale: float,
-) -> NDArray[np.float64]:
+) -> Floats:
     """Histograms of 8 directions in 4×4 cells of 3 scales, scaled to length 1, capped at 0.2 and scaled again."""
     cell = 3 * scale
     weights = _gaussian(2 * cell, math.ceil(2.5 * math.sqrt(2) * cell))
@@ -46,22 +42,22 @@ def describe(
     return found
 
 
-def _gaussian(width: float, reach: int) -> NDArray[np.float64]:
+def _gaussian(width: float, reach: int) -> Floats:
     return np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
 
 
-def _unit(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+def _unit(rows: Floats) -> Floats:
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     return rows / np.where(lengths == 0, 1, lengths)
 
 
 @kernel()
 def _count_directions(
-    size: NDArray[np.float64],
-    bins: NDArray[np.int64],
-    places: NDArray[np.int64],
-    weights: NDArray[np.float64],
-    counts: NDArray[np.float64],
+    size: Floats,
+    bins: Integers,
+    places: Integers,
+    weights: Floats,
+    counts: Floats,
 ) -> None:
     reach = len(weights) // 2
     for point in range(len(places)):
@@ -73,13 +69,13 @@ def _count_directions(
 
 @kernel()
 def _count_cells(
-    size: NDArray[np.float64],
-    direction: NDArray[np.float64],
-    places: NDArray[np.int64],
-    turns: NDArray[np.float64],
+    size: Floats,
+    direction: Floats,
+    places: Integers,
+    turns: Floats,
     cell: float,
-    weights: NDArray[np.float64],
-    counts: NDArray[np.float64],
+    weights: Floats,
+    counts: Floats,
 ) -> None:
     """Share each gradient linearly between the two nearest rows, columns and directions."""
     reach = len(weights) // 2

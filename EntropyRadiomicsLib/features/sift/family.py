@@ -4,18 +4,16 @@ A small or smooth lesion has no keypoints, so a descriptor is taken at every pix
 scale, and turned to the dominant direction of the gradient there. A volume's slices are pooled.
 """
 
-from __future__ import annotations
-
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Mask
 from EntropyRadiomicsLib.core.measurements import Feature, Measurements
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features.base import IntensityFamily, Mask, plane_axis
+from EntropyRadiomicsLib.features.base import IntensityFamily, plane_axis
 from EntropyRadiomicsLib.filters.window import nan_for_infinity
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
@@ -64,21 +62,21 @@ def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> Measurement
     return result
 
 
-def descriptors(plane: NDArray[Any], places: NDArray[np.intp], scale: float) -> NDArray[np.float64]:
+def descriptors(plane: Array, places: NDArray[np.intp], scale: float) -> Floats:
     """The unit descriptor at each (row, column): zero where the slice is flat, NaN where it reads a missing pixel."""
     from EntropyRadiomicsLib.features.sift._descriptor import describe, dominant_direction
 
     gradient = gradients(plane, scale)
     places = np.ascontiguousarray(places, np.int64)
 
-    def of_batch(first: int) -> NDArray[np.float64]:
+    def of_batch(first: int) -> Floats:
         batch = places[first : first + _BATCH]
         return describe(*gradient, batch, dominant_direction(*gradient, batch, scale), scale)
 
     return np.concatenate(thread_map(of_batch, range(0, len(places), _BATCH)))
 
 
-def gradients(plane: NDArray[Any], scale: float) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def gradients(plane: Array, scale: float) -> tuple[Floats, Floats]:
     """The size and direction of the blurred slice's gradient, in turns from the x axis towards the y axis.
 
     The slice's outermost pixels have none, and nor has any whose differences are round-off.

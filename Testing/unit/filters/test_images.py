@@ -207,3 +207,9 @@ assert count("lbp-3D") == 3
 def test_unusable_settings_are_refused_with_the_cause(settings, message):
     with pytest.raises(ValidationError, match=message):
         FilterSettings(**settings)
+
+
+def test_a_missing_voxel_takes_the_gradient_from_itself_and_its_six_neighbours():
+    array = noise((3, 5, 5))
+    array[1, 2, 2] = np.nan
+    assert np.isnan(arrays(array, settings=FilterSettings(types=["gradient"]))["gradient"]).sum() == 7

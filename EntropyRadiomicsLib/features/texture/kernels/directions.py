@@ -1,16 +1,14 @@
 """GLCM and GLRLM values, for each direction and averaged over them."""
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.core.volume import Vector
-from EntropyRadiomicsLib.features.base import Array
 from EntropyRadiomicsLib.features.texture import glcm
 from EntropyRadiomicsLib.features.texture.kernels.glcm import glcm_features, work_space
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack, offsets

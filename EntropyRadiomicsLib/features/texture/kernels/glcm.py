@@ -1,14 +1,12 @@
 """The formulas of the grey-level co-occurrence matrix of one direction."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner
-from EntropyRadiomicsLib.features.base import Array
 from EntropyRadiomicsLib.features.texture.kernels import mcc
 from EntropyRadiomicsLib.features.texture.kernels.mcc import maximal_correlation
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import count_log, entropy, store

@@ -1,11 +1,9 @@
 """The GLDM's counts."""
 
-from __future__ import annotations
-
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, leaf
-from EntropyRadiomicsLib.features.base import Array
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import STRETCH, Stack, as_tuple
 from EntropyRadiomicsLib.features.texture.kernels.size_formulas import QUANTITIES, size_features
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import CELL
@@ -67,7 +65,10 @@ def _measure(
 def _find_dependences(
     levels: Array, first: int, end: int, steps: Array, own: int, tolerance: int, dependences: Array
 ) -> None:
-    """For each position, in the region or not. All sums are kept to 16 bits, to fill wide vectors."""
+    """Count the dependent neighbours of each position, in the region or not.
+
+    All sums are kept to 16 bits, to fill wide vectors.
+    """
     here = levels[first:end]
     close = np.int16(tolerance)
     for index in range(len(here)):

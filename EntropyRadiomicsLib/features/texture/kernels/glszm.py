@@ -1,13 +1,11 @@
 """GLSZM: connected zones of one grey level, found by joining each voxel to its earlier neighbours."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, leaf
-from EntropyRadiomicsLib.features.base import Array
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import STRETCH, Shape, Stack, offsets
 from EntropyRadiomicsLib.features.texture.kernels.size_formulas import QUANTITIES, size_features
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import CELL

@@ -4,12 +4,10 @@ Q averages a function of the grey level over a pixel's neighbours and back. Its 
 functions. Lanczos iteration on functions of mean zero finds the next one in a few passes over the non-zero cells.
 """
 
-from __future__ import annotations
-
 import math
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, summing
-from EntropyRadiomicsLib.features.base import Array
 
 WORK_ROWS = 6
 _RESIDUAL = 1e-7  # relative to the eigenvalue, whose error is about the square of this
@@ -20,7 +18,10 @@ WORK_COLUMNS = _MOST_STEPS + 1
 
 @inner
 def maximal_correlation(cells: Array, rows: Array, columns: Array, low: int, high: int, work: Array) -> float:
-    """`rows` and `columns` are the sums of the matrix, which has levels from `low` to `high`."""
+    """Compute the maximal correlation coefficient.
+
+    `rows` and `columns` are the sums of the matrix, which has levels from `low` to `high`.
+    """
     before, current, following, halfway, diagonal, beside = work[0], work[1], work[2], work[3], work[4], work[5]
     weights = rows[low : high + 1]
     for level in range(low, high + 1):
@@ -69,7 +70,10 @@ def _centred_length(function: Array, weights: Array) -> float:
 
 @inner
 def _largest_eigenvalue(diagonal: Array, beside: Array, size: int, bound: float) -> float:
-    """Of a symmetric tridiagonal matrix, by Laguerre's iteration, which descends to it from any upper bound."""
+    """Find the largest eigenvalue of a symmetric tridiagonal matrix.
+
+    Laguerre's iteration descends to it from any upper bound.
+    """
     x = bound
     while True:
         pivot, slope, bend = 1.0, 0.0, 0.0  # a factor of the determinant, and its derivatives over itself
@@ -90,7 +94,10 @@ def _largest_eigenvalue(diagonal: Array, beside: Array, size: int, bound: float)
 
 @inner
 def _last_component(diagonal: Array, beside: Array, size: int, eigenvalue: float) -> float:
-    """Of the unit eigenvector. Times the length of the next Lanczos vector, it is the residual."""
+    """Find the last component of the unit eigenvector.
+
+    Times the length of the next Lanczos vector, it is the residual.
+    """
     component, later, square = 1.0, 0.0, 1.0
     for index in range(size - 1, 0, -1):
         earlier = ((eigenvalue - diagonal[index]) * component - later) / beside[index]

@@ -1,15 +1,13 @@
 """Which voxels are neighbours, and how regions are laid out so that a neighbour is a fixed step away."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner
-from EntropyRadiomicsLib.features.base import Array
 
 Shape = tuple[int, ...]
 STRETCH = 2048  # positions whose neighbours are summed together; they stay in the fastest cache
@@ -87,17 +85,20 @@ def _nines(distances: tuple[int, ...], reach: Shape, shape: Shape) -> tuple[Arra
 
 @inner
 def as_tuple(steps: Array) -> tuple[int, ...]:
-    """A row of `Stack.nines`. A loop over a tuple is unrolled, so that the loop around it can be vectorised."""
+    """Turn a row of `Stack.nines` into a tuple.
+
+    A loop over a tuple is unrolled, so that the loop around it can be vectorised.
+    """
     return steps[0], steps[1], steps[2], steps[3], steps[4], steps[5], steps[6], steps[7], steps[8]
 
 
 def flat_positions(indices: Array, shape: Shape) -> Array:
-    """Rows of (slice, row, column), which may be negative, as distances in a flattened box."""
+    """Turn rows of (slice, row, column), which may be negative, into distances in a flattened box."""
     return indices @ np.array([shape[1] * shape[2], shape[2], 1])
 
 
 def with_border(mask: Array, reach: Shape) -> Array:
-    """`numpy.pad` with zeros, without its overhead, which would show on a small lesion."""
+    """Pad with zeros. This avoids the overhead of `numpy.pad`, which would show on a small lesion."""
     bordered = np.zeros([side + 2 * width for side, width in zip(mask.shape, reach, strict=True)], mask.dtype)
     bordered[tuple(slice(width, width + side) for side, width in zip(mask.shape, reach, strict=True))] = mask
     return bordered

@@ -1,13 +1,11 @@
 """The NGTDM and its formulas."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, leaf, summing
-from EntropyRadiomicsLib.features.base import Array
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import STRETCH, Stack, as_tuple
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import store
 from EntropyRadiomicsLib.features.texture.ngtdm import COLUMNS, FAMILY
@@ -17,7 +15,10 @@ _FLAT_COARSENESS = 1e6
 
 
 def values(stack: Stack, wanted: int, settings: FeatureSettings) -> Array:
-    """COLUMNS for each region. A voxel with no neighbour has a difference of 0, except that IBSI leaves it out."""
+    """Compute the NGTDM's features of each region.
+
+    A voxel with no neighbour has a difference of 0, except that IBSI leaves it out.
+    """
     out = np.empty((len(stack), len(COLUMNS)))
     _measure(
         *(stack.levels, stack.at, stack.starts, *stack.nines(settings.distances)),

@@ -5,14 +5,12 @@ level counts by its position in their run. So one table, with a row for each lev
 to the top level are pairs (0 is a predecessor outside the region), and column `top + n` has the runs of n or more.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner
-from EntropyRadiomicsLib.features.base import Array
 
 _VECTOR = 32  # positions that vector instructions take at once
 _SPARSE = 10  # positions per voxel past which it pays to skip those outside the region
@@ -38,7 +36,10 @@ def find_keys(levels: Array, voxels: Array, step: int, top: int, width: int, pai
 
 @inner
 def _key(level: int, other: int, other_key: Any, top: int, width: int, pairs: bool) -> np.uint32:
-    """From the predecessor's level and key: in 32 bits, and both ways, so that the choice needs no branch."""
+    """Compute a voxel's key from its predecessor's level and key.
+
+    Both cases are worked out, in 32 bits, so that the choice needs no branch.
+    """
     row = np.uint32(np.int64(level) * width)
     in_pair = np.uint32(row + other * pairs + (top + 1) * (not pairs))
     run_start: Any = np.uint32(row + top + 1)
@@ -70,7 +71,7 @@ def count_keys(voxel_keys: Array, voxels: Array, table: Array, touched: Array) -
 
 @inner
 def add_implied(keys: int, top: int, width: int, table: Array, touched: Array) -> int:
-    """Each pair starts a run, and each longer run has equal pairs. Returns how many keys are touched now."""
+    """Add the runs that pairs start, and the equal pairs that runs hold. Returns how many keys are touched now."""
     for index in range(keys):
         level, column = _place(touched[index], width)
         implied = np.uint64(level * width + (top + 1 if column <= top else level))

@@ -1,9 +1,7 @@
 """The formulas that GLRLM, GLSZM and GLDM share: each counts things by grey level (row) and size (column)."""
 
-from __future__ import annotations
-
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner
-from EntropyRadiomicsLib.features.base import Array
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import count_log, entropy, store
 
 QUANTITIES = 16
@@ -63,7 +61,7 @@ def _emphases(cells: Array) -> tuple[float, ...]:
 
 @inner
 def _non_uniformities(cells: Array, by_level: Array, by_size: Array) -> tuple[float, ...]:
-    """Of the levels and of the sizes, each plain and normalised."""
+    """Compute the non-uniformity of the levels and of the sizes, each plain and normalised."""
     total = levels = sizes = 0.0
     for cell in cells:
         by_level[cell["row"]] += cell["count"]

@@ -1,13 +1,11 @@
 """Texture matrices as lists of their non-zero cells, so that their cost follows the voxels and not the grey levels."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner
-from EntropyRadiomicsLib.features.base import Array
 
 CELL = np.dtype([("row", np.uint32), ("column", np.uint32), ("count", np.float64)])
 
@@ -26,7 +24,7 @@ def count_log(count: float) -> float:
 
 @inner
 def entropy(total: float, count_logs: float) -> float:
-    """Bits, from the sum of the counts and the sum of their `count_log`."""
+    """Compute an entropy in bits, from the sum of the counts and the sum of their `count_log`."""
     return (count_log(total) - count_logs) / total
 
 
