@@ -15,7 +15,8 @@ def _gradient(given: FilterInput) -> Iterator[NDArray[np.float32]]:
     outer, inner = around(given.box, (1, 1, 1), given.array.shape)
     gradient = sitk.GradientMagnitudeImageFilter()
     gradient.SetUseImageSpacing(given.settings.gradient_uses_spacing)
-    yield run_itk(gradient, given.image.with_array(nan_for_infinity(given.array[outer])))[inner]
+    window = nan_for_infinity(given.array[outer], np.promote_types(given.array.dtype, np.float32))
+    yield run_itk(gradient, given.image.with_array(window))[inner]
 
 
 FILTER = Filter("gradient", _gradient)
