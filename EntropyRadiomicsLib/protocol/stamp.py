@@ -7,6 +7,7 @@ no value, and must itself never change.
 
 import hashlib
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -39,7 +40,7 @@ _FORMAT_1 = {
 
 def digest(protocol: BaseModel, sections: Collection[str]) -> str:
     """Hash the settings in these sections of a protocol."""
-    text = protocol.model_dump_json(include=set(sections), exclude=_later_defaults(protocol, ""))
+    text = protocol.model_dump_json(include=set(sections), exclude=_later_defaults(protocol, sections, ""))
     return hashlib.sha256(text.encode()).hexdigest()[:10]
 
 
@@ -53,19 +54,20 @@ def stamps_differ(one: str | None, other: str | None) -> bool:
     return bool(one and other and one.rpartition(":")[2] != other.rpartition(":")[2])
 
 
-def _later_defaults(value: object, section: str) -> dict[Any, Any]:
+def _later_defaults(model: BaseModel, keys: Collection[str], section: str) -> dict[str, Any]:
     """Find the settings that came after format 1 and are at their defaults, as pydantic's `exclude` takes them."""
-    if isinstance(value, tuple):
-        return {index: inner for index, item in enumerate(value) if (inner := _later_defaults(item, section))}
-    if not isinstance(value, BaseModel):
-        return {}
     found: dict[str, Any] = {}
-    in_format_1 = _FORMAT_1.get(section, "").split()
-    for key, setting in value:
-        if key not in in_format_1 and setting == type(value).model_fields[key].default:
+    for key in keys:
+        setting = getattr(model, key)
+        if key not in _FORMAT_1.get(section, "").split() and setting == type(model).model_fields[key].default:
             found[key] = True
-        elif isinstance(setting, BaseModel | tuple) and (
-            inner := _later_defaults(setting, f"{section}.{key}".lstrip("."))
-        ):
+        elif inner := _later_defaults_inside(setting, f"{section}.{key}" if section else key):
             found[key] = inner
     return found
+
+
+@lru_cache(maxsize=1024)
+def _later_defaults_inside(setting: object, section: str) -> dict[Any, Any]:
+    if isinstance(setting, tuple):
+        return {index: inner for index, item in enumerate(setting) if (inner := _later_defaults_inside(item, section))}
+    return _later_defaults(setting, type(setting).model_fields, section) if isinstance(setting, BaseModel) else {}
