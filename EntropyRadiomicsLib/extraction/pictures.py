@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.filters import image_names
 from EntropyRadiomicsLib.io.images.raster import Raster
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
@@ -10,13 +14,16 @@ _ONE_DIRECTION = (
     "as in PyRadiomics, force2D takes one of a 2D image's two axes away, so texture and wavelets see one direction "
     "only. Leave force2D out to measure in the whole plane"
 )
-_NO_LBP = "there are no lbp-3D columns: that image type needs a volume"
 
 
 def picture_protocol(protocol: Protocol, raster: Raster) -> tuple[Protocol, list[str]]:
     """The protocol for a picture, or for a slice of the raster, and its warnings."""
     protocol, warnings = _with_forced_axis(_with_spacing(protocol, raster.order), has_two_axes=raster.has_two_axes)
-    return protocol, warnings + [_NO_LBP] * ("lbp-3D" in protocol.filters.types)
+    picture, made = Volume(np.zeros((1, 2, 2))), protocol.filters
+    for kind in made.types:
+        if not image_names(picture, made.model_copy(update={"types": (kind,)})):
+            warnings.append(f"there are no {kind} columns: that image type needs a volume")
+    return protocol, warnings
 
 
 def _with_spacing(protocol: Protocol, order: tuple[int, ...]) -> Protocol:

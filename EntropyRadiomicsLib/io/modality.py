@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.protocol.model import Modality
 
 _PRESETS = {"CT": "ct", "MR": "mri", "PT": "pet"}
 _MOST_SUV = 500  # as a region's median; the hottest tracers reach a few hundred in single voxels
+_LEAST_SUV = -200  # filtered back-projection leaves values a little below 0; air in a CT has -1000
 _MOST_GRAMS = 1e6  # SUV is in g/ml, so its sum over a whole body is about that body's weight
 
 
@@ -38,12 +39,16 @@ def check_suv(raster: Raster, regions: Sequence[Region], modalities: Sequence[st
     values = (image.array[region.box][region.mask] for region in regions)
     median = max(np.median(np.nan_to_num(inside)) for inside in values)
     grams = sum(float(np.nansum(plane, dtype=np.float64)) for plane in image.array) * math.prod(image.spacing) / 1000
-    if median > _MOST_SUV or grams > _MOST_GRAMS:
-        sign = f"a region's median is {median:,.0f}"
-        sign = sign if median > _MOST_SUV else f"as SUV, its values add up to a patient of {grams / 1000:,.0f} kg"
+    least = float(np.nanmin(image.array))
+    signs = {
+        f"a region's median is {median:,.0f}": median > _MOST_SUV,
+        f"as SUV, its values add up to a patient of {grams / 1000:,.0f} kg": grams > _MOST_GRAMS,
+        f"it has values down to {least:,.0f}": least < _LEAST_SUV,
+    }
+    if sign := next((sign for sign, is_there in signs.items() if is_there), None):
         raise InputError(
-            f"{raster.name} is a PET that cannot be in SUV: {sign}. It is probably in Bq/ml or in counts. Convert it "
-            "to body-weight SUV, or give its DICOM folder with the right dose and weight, which is converted."
+            f"{raster.name} is taken for a PET, but cannot be in SUV: {sign}. If it is in Bq/ml or in counts, convert "
+            "it to body-weight SUV, or give its DICOM folder with the right dose and weight, which is converted."
         )
 
 

@@ -14,17 +14,18 @@ from EntropyRadiomicsLib.io.dicom import files
 from EntropyRadiomicsLib.io.dicom.files import Frame, parsing
 from EntropyRadiomicsLib.io.dicom.masks.references import References
 from EntropyRadiomicsLib.io.dicom.planes import ORIENTATION, SAME_PLANE, Planes
-from EntropyRadiomicsLib.io.dicom.stacking import separate_stacks
+from EntropyRadiomicsLib.io.dicom.stacking import is_even, separate_stacks
 from EntropyRadiomicsLib.io.formats import damaged, split_series
+from EntropyRadiomicsLib.io.images.volumes import Floats
 from EntropyRadiomicsLib.io.limits import check_voxels
 
 _ROUND_OFF_MM = 0.5
 _VOLUME_TAGS = (  # what tells apart the volumes of one series
     ("FrameContentSequence", "TemporalPositionIndex"),
-    (None, "TemporalPositionIdentifier"),
     (None, "EchoNumbers"),
     ("MREchoSequence", "EffectiveEchoTime"),
     ("MRDiffusionSequence", "DiffusionBValue"),
+    (None, "TemporalPositionIdentifier"),
     (None, "AcquisitionNumber"),
 )
 
@@ -60,19 +61,39 @@ def frames_of_the_mask(frames: list[Frame], planes: Planes, mask: References, wa
     return np.asarray(chosen[order])
 
 
-def _volume_of_the_mask(frames: list[Frame], heights: NDArray[np.float64], mask: References) -> NDArray[np.intp]:
-    def is_one_volume(chosen: NDArray[np.intp]) -> bool:
-        return bool(np.diff(np.sort(heights[chosen])).min(initial=np.inf) >= SAME_PLANE)
-
+def _volume_of_the_mask(frames: list[Frame], heights: Floats, mask: References) -> NDArray[np.intp]:
+    """InputError if the series covers the patient several times, and the mask does not say which of them it is on."""
     everything = np.arange(len(frames))
-    if is_one_volume(everything):
+    has_twins = _has_twins(heights)
+    # An MR scanner may fill one even stack in two interleaved acquisitions.
+    if not has_twins and is_even(np.sort(heights)) and frames[0].dataset.get("Modality") != "CT":
         return everything
-    named = [at for at, frame in enumerate(frames) if frame.reference in mask.instances]
-    for tag in _VOLUME_TAGS:
+    has_several = has_twins
+    for tag in _VOLUME_TAGS if has_twins else _VOLUME_TAGS[-2:]:
         values = np.array([str(frame.get(*tag)) for frame in frames])
-        if len(set(values[named])) == 1 and is_one_volume(chosen := everything[values == values[named[0]]]):
+        if not (has_twins or _interleave(heights, values)):
+            continue
+        has_several = True
+        named = {value for value, frame in zip(values, frames, strict=True) if frame.reference in mask.instances}
+        chosen = everything[values == named.pop()] if len(named) == 1 else everything
+        if chosen.size < everything.size and not _has_twins(heights[chosen]):
             return chosen
+    if has_several:
+        raise InputError(
+            f"{frames[0].path.parent} has several images at one position, or several passes over it, as echoes, "
+            "b-values, phases or time points give. Put those of one volume in a folder of their own."
+        )
     return everything
+
+
+def _has_twins(heights: Floats) -> bool:
+    return bool(np.diff(np.sort(heights)).min(initial=np.inf) < SAME_PLANE)
+
+
+def _interleave(heights: Floats, values: NDArray[np.str_]) -> bool:
+    """Whether, from low to high, the frames keep coming back to values that they had left."""
+    ordered = values[np.argsort(heights)]
+    return int((ordered[1:] != ordered[:-1]).sum()) > max(2 * len(set(values)), len(values) / 4)
 
 
 def _all_series(path: Path) -> dict[str, list[Frame]]:

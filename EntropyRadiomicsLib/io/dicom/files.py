@@ -28,7 +28,7 @@ PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 _CONVERTED = ("UnassignedPerFrameConvertedAttributesSequence", "UnassignedSharedConvertedAttributesSequence")
 _MALFORMED = (
     *(InvalidDicomError, BytesLengthException, struct.error, zlib.error, EOFError, OSError),
-    *(ValueError, TypeError, LookupError, AttributeError, NotImplementedError),
+    *(ValueError, TypeError, LookupError, AttributeError, NotImplementedError, OverflowError),
 )
 
 

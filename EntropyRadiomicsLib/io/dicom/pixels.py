@@ -44,6 +44,8 @@ def stored_values(path: Path, dataset: pydicom.FileDataset) -> NDArray[Any]:
             array = pydicom.pixels.apply_color_lut(array, dataset)
             if not dataset.file_meta.TransferSyntaxUID.is_little_endian and "RedPaletteColorLookupTableData" in dataset:
                 array = array.byteswap()  # pydicom reads a plain palette as little-endian
+            if array.max() > 255:  # as the same picture has them in RGB
+                array = (array >> 8).astype(np.uint8)
     for keyword in PIXEL_KEYWORDS:
         if keyword in dataset:
             delattr(dataset, keyword)

@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.io.dicom.planes import planes_of
 from EntropyRadiomicsLib.io.dicom.projections import projection_grid
 from EntropyRadiomicsLib.io.dicom.stacking import stack_grid
 from EntropyRadiomicsLib.io.dicom.values import real_values
-from EntropyRadiomicsLib.io.images.raster import Raster, blank
+from EntropyRadiomicsLib.io.images.raster import NO_VALUE, Raster, blank
 from EntropyRadiomicsLib.io.images.volumes import Scan, stored_slices
 
 
@@ -37,6 +37,6 @@ def read_series(source: Path, mask: Path | None) -> Raster:
     if grid.missing:
         stored, values = values, blank((len(grid.array), *values.shape[1:]), values)
         values[stored_slices(grid)] = stored
-        warnings.append("slices are missing from the series, outside the region. They count for nothing in its rings")
+        warnings.append(f"slices are missing from the series, outside the region. {NO_VALUE}")
     volume = replace(grid, array=values, modality=modality)
     return Raster(name, volume, is_lossy=is_lossy and values.ndim == 4, warnings=tuple(warnings))

@@ -19,14 +19,9 @@ _LEAST_HOLE = 1.75  # in steps
 def stack_grid(frames: list[Frame], planes: Planes, name: str) -> Scan:
     """The grid of frames that run from low to high, with room for the slices that are missing among them."""
     heights, missing = planes.heights, tuple[int, ...]()
-    if np.diff(heights).min(initial=np.inf) < SAME_PLANE:
-        raise InputError(
-            f"{name} has several images at one position, as echoes, b-values or time points give. "
-            "Put those of one volume in a folder of their own."
-        )
     thicknesses = np.abs([frame.number(MEASURES, "SliceThickness", 0) for frame in frames])
     stored = np.arange(len(frames))
-    if not _is_even(heights):
+    if not is_even(heights):
         stored[1:] = np.cumsum(_steps_in_gaps(np.diff(heights), thicknesses, _number_jumps(frames)))
         check_voxels(name, (*planes.shape[::-1], stored[-1] + 1))
         heights = np.interp(np.arange(stored[-1] + 1), stored, heights)
@@ -49,7 +44,7 @@ def stack_grid(frames: list[Frame], planes: Planes, name: str) -> Scan:
         instances={frame.reference: at for frame, at in zip(frames, stored.tolist(), strict=True)},
         thickness=float(thicknesses.max()),
         missing=missing,
-        levels=None if _is_even(heights) else (heights - heights[0]) / step,
+        levels=None if is_even(heights) else (heights - heights[0]) / step,
     )
 
 
@@ -64,7 +59,7 @@ def _slack(step: Floats | float) -> Floats:
     return np.asarray(np.maximum(np.maximum(0.05 * step, SAME_PLANE), np.minimum(_ROUNDING_MM, 0.22 * step)))
 
 
-def _is_even(heights: Floats) -> bool:
+def is_even(heights: Floats) -> bool:
     even = np.linspace(heights[0], heights[-1], heights.size)
     return heights.size < 3 or bool(np.abs(heights - even).max() <= _slack(even[1] - even[0]))
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.images.raster import Raster, blank
+from EntropyRadiomicsLib.io.images.raster import NO_VALUE, Raster, blank
 from EntropyRadiomicsLib.io.images.volumes import Unplaced
 
 COLOUR_ADVICE = "Features need grey values: export the original grey image without overlays, or save one channel."
@@ -39,7 +39,7 @@ def as_grey(raster: Raster) -> Raster:
         return replace(raster, volume=raster.volume.with_array(grey.astype(np.uint8) if grey.dtype == bool else grey))
     values = blank(grey.shape, grey)
     values[is_grey] = grey[is_grey]
-    warning = "the image has pixels in colour or transparent ones, which count for nothing in rings and filters"
+    warning = f"the image has pixels in colour or transparent ones. {NO_VALUE}"
     return replace(
         raster, volume=raster.volume.with_array(values), has_colour=True, warnings=(*raster.warnings, warning)
     )

@@ -56,6 +56,8 @@ def analyze_grid(path: Path) -> Volume:
 def read_nrrd_or_meta(path: Path, *, is_nrrd: bool) -> Raster:
     """The file as ITK reads it, with what ITK passes over: the checksum, the units and a MetaImage's value scale."""
     (fields, length), parts = text_header(path), data_files(path)
+    if fields.get("encoding", "").lower().startswith("bz"):
+        raise InputError(f"{path} is compressed with bzip2, which cannot be read. Save it with gzip, or uncompressed.")
     with _reader(path, "NrrdImageIO" if is_nrrd else "MetaImageIO") as reader:
         if math.prod(reader.GetSize()) > sum(part.stat().st_size for part in (path, *parts)) * BEST_DEFLATE_RATIO:
             raise damaged(path, f"it is too short for {size_text(reader.GetSize())} voxels")
@@ -104,8 +106,8 @@ def _data_offset(path: Path, start: int, fields: dict[str, str]) -> int:
 def _in_millimetres(volume: Volume, fields: dict[str, str], name: str, *, dimensions: int) -> Volume:
     """Apply a header's units: NRRD's of the space or of each axis, or MetaImage's one."""
     spacing = np.array(volume.spacing)
-    if "axismaxs" in fields and "axismins" in fields and not fields.keys() & {"spacings", "spacedirections"}:
-        spacing[-dimensions:] = _spacing_from_extent(fields)[:dimensions][::-1]
+    if "spacedirections" not in fields and "sizes" in fields:
+        spacing[-dimensions:] = _axis_steps(fields, spacing[-dimensions:][::-1])[::-1]
     words = re.findall(r'"([^"]*)"', fields.get("spaceunits") or fields.get("units", ""))
     units = [millimetres(word, name) for word in filter(None, words or [fields.get("distanceunits")])]
     if len(set(units)) > 1 and ("spaceunits" in fields or len(units) != dimensions):
@@ -117,12 +119,21 @@ def _in_millimetres(volume: Volume, fields: dict[str, str], name: str, *, dimens
     return scaled
 
 
-def _spacing_from_extent(fields: dict[str, str]) -> NDArray[np.float64]:
-    """The steps of a NRRD that gives only where each axis starts and ends."""
-    low, high, sizes = (np.array(fields[key].split(), float) for key in ("axismins", "axismaxs", "sizes"))
+def _axis_steps(fields: dict[str, str], known: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A NRRD's spacing along each axis or, where it has none, what its extent or its thickness implies."""
+    sizes = np.array(fields["sizes"].split(), float)
+    steps, low, high, thickness = (
+        np.array(fields[key].split(), float) if key in fields else np.full(sizes.size, np.nan)
+        for key in ("spacings", "axismins", "axismaxs", "thicknesses")
+    )
     centres = (fields.get("centers") or fields.get("centerings") or "cell").split()
-    steps = np.abs(high - low) / np.maximum(sizes - np.equal(centres, "node"), 1)
-    return np.asarray(steps[np.isfinite(steps)])
+    implied = np.abs(high - low) / np.maximum(sizes - np.equal(centres, "node"), 1)
+    implied = np.where(np.isfinite(implied), implied, thickness)
+    kinds = fields.get("kinds", "").split() or ["domain"] * sizes.size
+    spatial = np.flatnonzero(np.isin(kinds, ("domain", "space", "???", "none")))[: known.size]
+    if spatial.size < known.size:
+        return known
+    return np.where((np.isnan(steps) & (implied > 0))[spatial], implied[spatial], known)
 
 
 def _raster(name: str, header: sitk.Image | sitk.ImageFileReader, array: NDArray[Any]) -> Raster:

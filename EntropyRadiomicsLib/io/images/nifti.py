@@ -73,7 +73,7 @@ def _voxels(path: Path, header: Nifti1Header, size: tuple[int, ...]) -> tuple[ND
     offset, dtype, parts = float(header["vox_offset"]), header.get_data_dtype(), data_files(path)
     if not 0 <= offset < 2**31:
         raise damaged(path, "its header does not say where the voxels start")
-    start = int(offset) if parts else max(int(offset), header.sizeof_hdr)
+    start = int(offset) if parts else max(int(offset), header.single_vox_offset)
     values = native(read_bytes(parts[0] if parts else path, start, math.prod(size) * dtype.itemsize).view(dtype))
     slope, intercept = float(header["scl_slope"]), float(header["scl_inter"])
     intercept = intercept if math.isfinite(intercept) else 0
@@ -102,14 +102,13 @@ def _grid(path: Path, header: Nifti1Header, shape: tuple[int, ...], *, is_flat: 
         return plain, ()
     code = int(header["sform_code"])
     grid, doubt = _measuring_grid(path, forms, code, stated)
-    if code == _SCANNER and grid is forms.get("sform") and not is_sheared(grid):
-        forms["qform"] = grid  # every program reads such a file by its sform
+    is_stretched = grid is not forms.get("sform", grid) and not doubt
     if np.allclose(grid.spacing, stated, rtol=1e-5):  # the same size, without the round-off of a rotation
         grid = replace(grid, spacing=vector(stated))
     moves = {name: _move(grid, form) for name, form in forms.items()}
     if is_flat and abs(grid.axes[0][2]) > 1 - 1e-6:  # a 2D file says nothing of where its plane is
         grid = Volume(grid.array, (1.0, *grid.spacing[1:]), (*grid.origin[:2], 0.0), (Volume.axes[0], *grid.axes[1:]))
-    return Nifti(grid.array, grid.spacing, grid.origin, grid.axes, forms=moves), doubt
+    return Nifti(grid.array, grid.spacing, grid.origin, grid.axes, None, moves, code == _SCANNER, is_stretched), doubt
 
 
 def _forms(path: Path, header: Nifti1Header, shape: tuple[int, ...], stated: Floats, unit: float) -> dict[str, Volume]:

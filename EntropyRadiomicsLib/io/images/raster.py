@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.images.volumes import Unplaced
 from EntropyRadiomicsLib.io.limits import check_voxels, size_text
 
+NO_VALUE = "Rings leave them out, and a filter that reaches from them into the region gives no features"
 _SMALLEST_COLOUR_PICTURE = 16
 
 

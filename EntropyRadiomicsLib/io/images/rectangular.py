@@ -46,7 +46,9 @@ def slicing_for(image: Volume, regions: Sequence[Region]) -> Slicing | None:
     edges = np.concatenate([[2 * levels[0] - middles[0]], middles, [2 * levels[-1] - middles[-1]]])
     own, count = levels[first:stop], stop - first
     step = (own[-1] - own[0]) / max(count - 1, 1)
-    if count > 1 and np.abs(own - np.linspace(own[0], own[-1], count)).max() <= _EVEN * step:
+    # Two slices say little: the gap between two parts of a scan is of any size.
+    repeats = np.isclose(np.diff(levels[max(first - 1, 0) : stop + 1]), step, rtol=2 * _EVEN).sum()
+    if count > 1 and repeats > 1 and np.abs(own - np.linspace(own[0], own[-1], count)).max() <= _EVEN * step:
         start = own[0]
     else:
         extent = edges[stop] - edges[first]

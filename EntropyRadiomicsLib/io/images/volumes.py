@@ -35,9 +35,13 @@ class Nifti(Volume):
 
     Attributes:
         forms: For each of "sform" and "qform" that it has, the 4×4 matrix that moves a point to where that puts it.
+        is_scanners: Whether its sform claims the scanner's own space. Today's programs all prefer such a one.
+        is_stretched: Whether its sform is the inexact one that dcm2niix gives a tilted CT.
     """
 
     forms: Mapping[str, Floats] = field(default_factory=dict)
+    is_scanners: bool = False
+    is_stretched: bool = False
 
 
 @dataclass(frozen=True, eq=False)

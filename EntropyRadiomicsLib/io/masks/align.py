@@ -50,15 +50,15 @@ def placement_of(grid: Volume, target: Target, name: str) -> Placement:
         return partial(exactly, _without_geometry(grid, image, name), image)
     if isinstance(grid, Scan) and (grid.missing or grid.levels is not None):
         return partial(exactly, _same_series(grid, image, name), image)
+    if isinstance(image, Scan) and (exact := matrix_by_stored_slices(grid, image)) is not None:
+        target.warnings.append(
+            "the mask's header does not follow the tilted, uneven or missing slices, as is usual with viewers and "
+            "converters, so it is matched to them voxel for voxel"
+        )
+        return partial(_on_stored_slices, exact, image)
     matrix = matrix_by_forms(grid, target, name)
     if uneven_levels(image) is None and (exact := snapped(matrix, shape)) is not None:
         return partial(exactly, exact, image)
-    if isinstance(image, Scan) and (exact := matrix_by_stored_slices(grid, image)) is not None:
-        target.warnings.append(
-            "the mask's header ignores that the slices are tilted, uneven or missing, as some viewers do, so it is "
-            "matched to them voxel for voxel"
-        )
-        return partial(_on_stored_slices, exact, image)
     if target.align:
         return partial(resampled, matrix, image)
     refusal = _another_grid(grid, image, matrix)

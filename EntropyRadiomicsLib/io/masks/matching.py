@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Floats, Nifti, Scan, is_irregular, stored_levels, vector
+from EntropyRadiomicsLib.io.images.volumes import (
+    TOLERANCE,
+    Floats,
+    Nifti,
+    Scan,
+    is_irregular,
+    is_sheared,
+    stored_levels,
+    vector,
+)
 from EntropyRadiomicsLib.io.masks.segments import Target
 
 SAME = np.eye(4)
@@ -94,12 +102,16 @@ def matrix_by_forms(grid: Volume, target: Target, name: str) -> Floats:
     fits = {pair: exact for pair, exact in fits.items() if pair[0] == pair[1]} or fits
     if not fits:
         target.warnings.append("the image's or the mask's sform and qform disagree, so check where the mask lies")
-        return matrices.get(("sform", "sform"), index_matrix(grid, image))
-    if has_two_places(grid) and not np.array_equal(fits.get(("sform", "sform"), SAME), SAME):
-        candidates = list(fits.values())  # one of them is stale, and the image does not show which
+        return index_matrix(grid, image, np.linalg.solve(_trusted(image, "The image"), _trusted(grid, name)))
+    by_sforms = fits.get(("sform", "sform"))
+    if has_two_places(grid) and by_sforms is not None:
+        is_sure = np.array_equal(by_sforms, SAME) or (isinstance(grid, Nifti) and grid.is_scanners)
+        candidates = [by_sforms] if is_sure else list(fits.values())  # else one is stale, and nothing shows which
     else:
         best = max(_likeness(exact, shape, image) for exact in fits.values())
         candidates = [exact for exact in fits.values() if _likeness(exact, shape, image) == best]
+        if by_sforms is not None and not np.array_equal(by_sforms, candidates[0]):
+            target.warnings.append("the image's sform and qform disagree. The mask follows the qform, and is placed so")
     if not all(np.array_equal(exact, candidates[0]) for exact in candidates):
         whose = name if has_two_places(grid) else "the image"
         raise InputError(
@@ -113,6 +125,18 @@ def _forms(volume: Volume) -> Mapping[str, Floats]:
     return volume.forms if isinstance(volume, Nifti) else _ONE_PLACE
 
 
+def _trusted(volume: Volume, name: str) -> Floats:
+    """The move to the place by which a volume is resampled."""
+    if not isinstance(volume, Nifti) or not volume.is_stretched:
+        return _forms(volume).get("sform", SAME)
+    if is_sheared(volume):
+        raise InputError(
+            f"{name} has the header that dcm2niix gives a tilted CT, whose positions are millimetres off, so it cannot "
+            "be matched to another grid. Use the image and the mask of one conversion."
+        )
+    return SAME
+
+
 def _likeness(matrix: Floats, shape: tuple[int, ...], image: Volume) -> tuple[bool, bool]:
     """A program that writes a mask may crop it, but keeps the directions that it read."""
     return np.array_equal(matrix[:3, :3], np.eye(3)), lies_within(matrix, shape, image)
@@ -121,19 +145,37 @@ def _likeness(matrix: Floats, shape: tuple[int, ...], image: Volume) -> tuple[bo
 def matrix_by_stored_slices(grid: Volume, image: Scan) -> Floats | None:
     """The matrix to the slices that a tilted, uneven or incomplete series has, if the mask takes them for even ones.
 
-    ITK, and so Slicer and ITK-SNAP, stack them squarely on the first, at their mean distance or at the first two's.
+    ITK, and so Slicer and ITK-SNAP, stack them squarely at their mean distance. Other programs use the distance of
+    the two at one end, which only a mask of all the slices can be known by.
     """
     if not is_irregular(image):
         return None
-    levels = stored_levels(image)
-    mean, first = levels[-1] / (levels.size - 1), levels[1]
-    normal = vector(np.cross(image.axes[2], image.axes[1]))
-    for step, stacking in itertools.product((mean, first), (normal, image.axes[0])):
-        spacing = (image.spacing[0] * step, *image.spacing[1:])
-        matrix = index_matrix(grid, replace(image, spacing=spacing, axes=(stacking, *image.axes[1:])))
-        exact = snapped(matrix, grid.array.shape[:3])
-        if exact is not None and abs(np.abs(matrix[0, :3]).max() - 1) < _SAME_STEP:
-            ends = corners(exact, (0, 0, 0), grid.array.shape[:3])[:, 0]
-            if step == mean or (ends.min(), ends.max()) == (0, levels.size - 1):
-                return exact
-    return None
+    levels, shape = stored_levels(image), grid.array.shape[:3]
+    count, is_even = levels.size, image.levels is None and not image.missing
+    normal, last = vector(np.cross(image.axes[2], image.axes[1])), levels[-1] - levels[-2]
+    steps = ((levels[-1] / (count - 1), 0), (levels[1], 0), (last, levels[-1] - last * (count - 1)))
+    for (number, (step, start)), stacking in itertools.product(enumerate(steps), (normal, image.axes[0])):
+        if is_even and stacking == image.axes[0]:
+            continue  # that is the image's own grid
+        spacing, origin = (image.spacing[0] * step, *image.spacing[1:]), vector((image.affine @ [start, 0, 0, 1])[:3])
+        matrix = index_matrix(grid, Volume(image.array, spacing, origin, (stacking, *image.axes[1:])))
+        exact = snapped(matrix, shape)
+        is_same_step = abs(np.abs(matrix[0, :3]).max() - 1) < _SAME_STEP
+        if exact is not None and is_same_step and (number == 0 or _spans(exact, shape, count)):
+            return exact
+    return _from_its_corner(grid, image, count) if isinstance(grid, Nifti) and grid.is_stretched else None
+
+
+def _spans(matrix: Floats, shape: tuple[int, ...], count: int) -> bool:
+    slices = corners(matrix, (0, 0, 0), shape)[:, 0]
+    return bool(slices.min() == 0 and slices.max() == count - 1)
+
+
+def _from_its_corner(grid: Volume, image: Scan, count: int) -> Floats | None:
+    """dcm2niix's header of a tilted CT has the size and the first voxel right, and the directions nearly."""
+    turn = np.diag([*np.sign(np.sum(np.multiply(grid.axes, image.axes), axis=1)), 1])
+    shape = (count, *image.array.shape[1:])
+    turn[:3, 3] = (np.diag(turn)[:3] < 0) * np.subtract(shape, 1)
+    first = [stored_levels(image)[int(turn[0, 3])], *turn[1:, 3]]
+    is_anchored = np.abs(index_matrix(grid, image)[:, 3] - first).max() <= TOLERANCE
+    return turn if grid.array.shape[:3] == shape and is_anchored else None

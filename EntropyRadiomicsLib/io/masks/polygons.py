@@ -16,8 +16,8 @@ Outline = NDArray[np.float64]
 Filler = Callable[[list[Outline], tuple[int, ...]], NDArray[np.bool_]]
 """Gives the pixels, of a plane of that shape, that its outlines enclose together."""
 
-_LEAST_NESTED = 0.9  # of an outline's pixels; a hole's edge may stray across that of a thin wall
-_SAME_AREA = 0.01
+_NEARLY_NESTED = 0.9  # of an outline's pixels
+_THINNEST_WALL = 0.5  # pixels; an outline that runs closer to another than this repeats it
 
 
 def fill_region(planes: Sequence[tuple[int, list[Outline]]], filler: Filler) -> Region | None:
@@ -46,12 +46,21 @@ def nested(outlines: list[Outline], shape: tuple[int, ...]) -> NDArray[np.bool_]
         inside = even_odd([outline - (top, left)], depth[box].shape)
         if not inside.any():
             continue
-        counts = np.bincount(depth[box][inside]).cumsum()
-        around = int(np.searchsorted(counts, (1 - _LEAST_NESTED) * counts[-1]))
-        is_repeat = around and areas[box][inside & (depth[box] == around)].min() < area * (1 + _SAME_AREA)
-        own = around if is_repeat else around + 1
+        depths = depth[box][inside]
+        around, usual = int(depths.min()), int(np.bincount(depths).argmax())
+        perimeter = np.linalg.norm(outline - np.roll(outline, 1, axis=0), axis=1).sum()
+        if usual and areas[box][inside][depths == usual].min() - area < _THINNEST_WALL * perimeter:
+            own = usual
+        elif usual > around and np.mean(depths >= usual) > _NEARLY_NESTED:
+            raise InputError(
+                "has a contour that lies almost wholly within another but crosses it, so it is not clear whether it is "
+                "a hole. Correct the two, or export the segment as a label map."
+            )
+        else:
+            own = around + 1
         new = inside & (depth[box] <= own if own % 2 else depth[box] == own - 1)
-        depth[box][new], areas[box][new] = own, area
+        areas[box][new & (depth[box] != own)] = area
+        depth[box][new] = own
     return depth % 2 == 1
 
 

@@ -43,11 +43,18 @@ def test_a_mask_lies_on_its_voxels_whichever_form_its_program_read(tmp_path, oth
     np.testing.assert_array_equal(only_mask(mask, image), blob())
 
 
+def test_a_mask_from_an_old_itk_follows_the_qform_even_beside_a_scanners_sform(tmp_path):
+    image = nifti(tmp_path / "image.nii", noise(), MIRRORED, PLAIN, code=1)
+    np.testing.assert_array_equal(only_mask(nifti(tmp_path / "mask.nii", blob(), PLAIN, PLAIN, code=1), image), blob())
+
+
 def test_a_mask_that_its_two_forms_put_on_different_voxels_is_refused(tmp_path):
     image = nifti(tmp_path / "image.nii", noise(), PLAIN, PLAIN)
     with pytest.raises(InputError, match=r"sform and the qform of .*mask\.nii disagree"):
         masks_of(nifti(tmp_path / "mask.nii", blob(), MIRRORED, PLAIN), image)
-    scanners = nifti(tmp_path / "mask.nii", blob(), MIRRORED, PLAIN, code=1)  # which every program reads by its sform
+    scanners = nifti(
+        tmp_path / "mask.nii", blob(), MIRRORED, PLAIN, code=1
+    )  # which today's programs all read by its sform
     np.testing.assert_array_equal(only_mask(scanners, image), blob()[..., ::-1])
 
 
@@ -115,9 +122,10 @@ IN_CM = "space: LPS\nspace directions: (0.06,0,0) (0,0.08,0) (0,0,0.25)\nspace o
         ("a.nrrd", NRRD.format(IN_CM + '"cm" "cm" "cm"')),
         ("a.nrrd", NRRD.format('spacings: 600 800 0.0025\nunits: "microns" "µm" "m"')),
         ("a.nrrd", NRRD.format("axis mins: 0 0 0\naxis maxs: 14.4 16 12.5\ncenters: cell cell node")),
+        ("a.nrrd", NRRD.format("spacings: 0.6 0.8 nan\nthicknesses: nan nan 2.5")),
         ("a.mha", META.format("ElementSpacing = 0.06 0.08 0.25\nDistanceUnits = cm")),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_units_of_length_are_applied(tmp_path, name, header):
     (tmp_path / name).write_bytes(header.encode() + noise().tobytes())

@@ -73,10 +73,19 @@ def write_mask(kind, folder, levels, slant, chosen):
         (UNEVEN, 0, [1, 2, 3, 4], 10),
         (UNEVEN, -0.7, [5, 6, 7], 15),
         (UNEVEN, 0, [3, 4, 5], 2.5 + 3.75 + 5),
+        ([0, 1, 2, 3, 3.3, 5.3, 7.3, 9.3], 0, [3, 4], 2.5 * 1.8),
         ([0, 1, 2, 3, 4, 5, 7, 8, 9], 0, [1, 2, 3], 7.5),
         ([0, 1, 3, 4, 5, 6, 7, 8, 9], 1.1, [4, 5], 5),
     ],
-    ids=["tilted", "thin part", "tilted thick part", "across the change", "missing above", "tilted, missing below"],
+    ids=[
+        "tilted",
+        "thin part",
+        "tilted thick part",
+        "across the change",
+        "across a junction",
+        "missing above",
+        "tilted, missing below",
+    ],
 )
 def test_a_region_keeps_its_values_and_has_its_true_volume(tmp_path, kind, levels, slant, chosen, millimetres):
     ct = write_series(series_at(levels, slant), tmp_path / "ct")
@@ -117,7 +126,16 @@ def test_slices_that_are_missing_inside_the_lesion_are_refused(tmp_path, kind, l
         read_segmented(ct, write_mask(kind, tmp_path, levels, 0, [1, 2, 3]))
 
 
-def test_so_is_a_lesion_that_ends_on_a_missing_slice(tmp_path):
+@pytest.mark.parametrize(("step", "first", "stop"), [(100 / 99, 12, 20), (1, 0, 100)], ids=["ITK, cropped", "dcm2niix"])
+def test_a_mask_that_does_not_know_of_a_missing_slice_is_not_placed_one_slice_off(tmp_path, step, first, stop):
+    ct, mask = write_series(series_at([*range(8), *range(9, 101)]), tmp_path), np.zeros((100, 20, 24), bool)
+    mask[14:18, 4:13, 5:16] = True
+    drawn = replace(volume(mask), spacing=(2.5 * step, 0.8, 0.6)).crop((slice(first, stop), slice(0, 20), slice(0, 24)))
+    image, (region,) = read_segmented(ct, drawn).together()
+    np.testing.assert_array_equal(image.array[region.box].ravel(), noise(mask.shape)[mask])
+
+
+def test_a_lesion_that_ends_on_a_missing_slice_is_refused(tmp_path):
     ct = write_series(series_at([0, 1, 2, 4, 5, 6]), tmp_path / "ct")
     with pytest.raises(InputError, match="slices are missing"):
         read_segmented(ct, write_mask("rtstruct", tmp_path, range(7), 0, [2, 3]))

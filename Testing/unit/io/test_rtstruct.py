@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pydicom
 import pytest
@@ -10,6 +12,7 @@ from Testing.unit.io.samples import (
     masks_of,
     noise,
     only_mask,
+    refusal,
     slices,
     square,
     volume,
@@ -98,16 +101,32 @@ OUTER, HOLE, BESIDE = (2, 2, 2, 12, 12), (2, 4, 4, 8, 8), (2, 9, 9, 16, 20)
     ("boxes", "kind", "expected"),
     [
         ([OUTER, OUTER], "CLOSED_PLANAR", painted(OUTER)),
+        ([OUTER, (2, 2.2, 2.2, 11.8, 11.8)], "CLOSED_PLANAR", painted(OUTER)),
+        ([OUTER, (2, 3, 3, 11, 11)], "CLOSED_PLANAR", painted(OUTER) & ~painted((2, 3, 3, 11, 11))),
         ([OUTER, BESIDE], "CLOSED_PLANAR", painted(OUTER, BESIDE)),
         ([HOLE, OUTER, BESIDE, HOLE, OUTER], "CLOSED_PLANAR", painted(OUTER, BESIDE) & ~painted(HOLE)),
         ([OUTER, (2.2, 4, 4, 8, 8)], "CLOSED_PLANAR", painted(OUTER)),
         ([OUTER, BESIDE], "CLOSEDPLANAR_XOR", painted(OUTER) ^ painted(BESIDE)),
     ],
-    ids=["repeated", "overlapping", "both, with a hole", "two planes in one slice", "exclusive"],
+    ids=[
+        "repeated",
+        "nearly repeated",
+        "a thin wall",
+        "overlapping",
+        "both, with a hole",
+        "two planes in one slice",
+        "exclusive",
+    ],
 )
 def test_contours_that_share_a_slice(tmp_path, ct, boxes, kind, expected):
     path = write_rtstruct(tmp_path / "rs.dcm", volume(), [("a", [square(*box) for box in boxes])], kind=kind)
     np.testing.assert_array_equal(only_mask(path, ct), expected)
+
+
+def test_a_hole_that_crosses_its_outline_is_refused(tmp_path, ct):
+    path = write_rtstruct(tmp_path / "rs.dcm", volume(), [("a", [square(2, 1, 1, 17, 21), square(2, 5, 3, 12, 22)])])
+    with pytest.raises(InputError, match="not clear whether it is a hole"):
+        masks_of(path, ct)
 
 
 def test_rt_utils_contours_give_back_the_mask_that_they_were_traced_from(tmp_path, ct):
@@ -145,11 +164,14 @@ def test_separate_foci_are_not_a_coarser_scan_and_stripes_are_not_foci(tmp_path)
     assert "'stripes'" in found.problems[0] and "gap has no contour on 1 of" in found.warnings[0]
 
 
-def test_the_slices_that_contours_name_choose_the_series_and_its_phase(tmp_path):
-    early, late = (slices(volume(noise() + n), AcquisitionNumber=n) for n in (1, 2))
+@pytest.mark.parametrize("offset", [0, 0.5, 1.25])
+def test_the_slices_that_contours_name_choose_the_series_and_its_phase(tmp_path, offset):
+    early = slices(replace(volume(), origin=(-10, 20, 31 + offset)), AcquisitionNumber=1)
+    late = slices(volume(noise() + 2), AcquisitionNumber=2)
     write_series(early + late + slices(volume(), number=5), tmp_path / "all")
     path = write_rtstruct(tmp_path / "rs.dcm", volume(), [("a", [square(*OUTER)])], series=9, on=late)
     np.testing.assert_array_equal(read_image(tmp_path / "all", mask=path).array, noise() + 2)
+    assert "several images at one position, or several passes" in refusal(tmp_path / "all#1")
 
 
 def test_each_structure_has_its_own_frame_of_reference(tmp_path, ct):

@@ -29,9 +29,8 @@ def pet(folder, changes):
     header |= {key: value for key, value in public.items() if not key.startswith("Radio")}
     series = slices(volume(), "PT", RadiopharmaceuticalInformationSequence=[drug], **header)
     for dataset in series:
-        dataset.private_block(0x7053, "Philips PET Private Group", create=True).add_new(0, "DS", "0.002")
         for group, creator, element in changes.keys() - public.keys():
-            dataset.private_block(group, creator, create=True).add_new(element, "DT", changes[group, creator, element])
+            dataset.private_block(group, creator, create=True).add_new(element, "LO", changes[group, creator, element])
         dataset.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian
     return write_series(series, folder)
 
@@ -67,7 +66,12 @@ def pet(folder, changes):
         ({"DecayCorrection": "NONE", "ActualFrameDuration": 300_000}, PLAIN * 2 ** (TO_MEAN / HALF_LIFE)),
         ({"RadionuclideHalfLife": 90_000, DATED: "20200101090000"}, 2 * 70_000 / 3.5e8),
         ({"Units": "GML", "PatientWeight": None}, 1),
-        ({"Units": "CNTS", "Manufacturer": "Philips Medical Systems"}, 0.002),
+        ({"Units": "CNTS", (0x7053, "Philips PET Private Group", 0): "0.002"}, 0.002),
+        ({"Units": "CPS", "CorrectedImage": ["ATTN", "DECY", "DCAL"]}, PLAIN / 0.0012),
+        ({SIEMENS_DECAY: "20200102093000", **FRAME}, PLAIN),
+        ({DATED: "20200102080000+0000", TIMED: None, "DecayCorrectionDateTime": "20200102100000+0100"}, PLAIN),
+        ({"SeriesDate": "00010101", "AcquisitionDate": "00010101", DATED: "00010101090000"}, PLAIN),
+        ({"SeriesTime": "100005"}, PLAIN),
         ({**TALL, "SUVType": "LBM", "PatientSex": "M"}, 70 / 57.8),
         ({**TALL, "SUVType": "LBMJAMES128", "PatientSex": "F", "PatientSize": 175}, 70 / 51.22),
         ({**TALL, "SUVType": "LBMJANMA", "PatientSex": "M"}, 1.25319834),
@@ -84,6 +88,8 @@ def test_a_pet_is_in_body_weight_suv(tmp_path, changes, factor):
     [
         ({"PatientWeight": None}, "weight"),
         ({"PatientWeight": 900}, "implausible"),
+        ({"PatientWeight": 1.75}, "seems to be the height"),
+        ({"RadionuclideHalfLife": 90_000, DATED: "20200101030000"}, "two times for the injection"),
         ({"RadionuclideTotalDose": 10}, "MBq or mCi"),
         ({"RadionuclideTotalDose": 350_000}, "dose"),
         ({"RadionuclideHalfLife": None}, "half-life"),
@@ -116,6 +122,7 @@ def test_frame_times_that_contradict_the_series_time_are_pointed_out(tmp_path):
         ("Bq/ml", {"DecayCorrected": "YES", "DecayCorrectionDateTime": "20200102100000"}, PLAIN),
         ("Bq/ml", {"DecayCorrected": "YES", "DecayCorrectionDateTime": "20200102090000"}, 70_000 / 3.5e8),
         ("Bq/ml", {"DecayCorrected": "NO"}, PLAIN * 2 ** (TO_MEAN / HALF_LIFE)),
+        ("kBq/mL", {"DecayCorrected": "YES", "DecayCorrectionDateTime": "20200102100000"}, 1000 * PLAIN),
         ("g/ml{SUVbw}", {}, 1),
         ("{counts}", {}, None),
         ("Bq/ml", {"AttenuationCorrected": "NO"}, None),

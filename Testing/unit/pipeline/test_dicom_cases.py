@@ -59,6 +59,8 @@ def test_a_pet_in_becquerels_is_not_taken_for_suv(tmp_path):
         rows(suv.with_array(suv.array * 4000), blob(), "pet")
     with pytest.raises(InputError, match="cannot be in SUV"):
         rows(replace(suv, array=suv.array * 4000, modality="PT"), blob(), PLAIN)
+    with pytest.raises(InputError, match="down to -1,000"):
+        rows(suv.with_array(suv.array * 200 - 1000), blob(), "pet")
     with pytest.raises(InputError, match="add up to a patient of"):
         rows(replace(suv, array=suv.array * 100, spacing=(20, 20, 20)), blob(), "pet")
 

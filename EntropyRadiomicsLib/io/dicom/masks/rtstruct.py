@@ -23,6 +23,7 @@ from EntropyRadiomicsLib.io.images.volumes import (
     Scan,
     Unplaced,
     is_irregular,
+    is_sheared,
     stored_levels,
     stored_slices,
     vector,
@@ -35,6 +36,7 @@ from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 
 _ROI_CONTOURS = 0x30060039
 _FINER = 4
+_FEWEST_STRIPES = 3
 _ON_A_CENTRE = 0.1  # voxels
 _ONE_PLANE_MM = 0.11
 _MOST_SKIPPED = 2  # slices; a reader who draws on every second or third one leaves the rest to be interpolated
@@ -96,17 +98,19 @@ def _read(name: str, items: list[pydicom.Dataset], image: Volume, *, is_rt_utils
     named = [named_instances(one.get("ContourImageSequence") or ())[:1] for one, _ in closed]
     known = image.instances if isinstance(image, Scan) else {}
     slices = [known.get(own[0]) if own else None for own in named]
+    if isinstance(image, Scan) and is_irregular(image) and (is_rt_utils or not is_sheared(image)):
+        contours = _off_an_even_stack(contours, slices, image)
     if is_rt_utils and contours:
-        contours = _as_rt_utils_meant(contours, slices, image)
         voxels = voxels_at(image, np.concatenate(contours))
         filler = through_centres if np.abs(voxels - np.round(voxels)).max() < _ON_A_CENTRE else filler
     return _Roi(name, contours, slices, bool(known) and all(named) and all(at is None for at in slices), filler)
 
 
-def _as_rt_utils_meant(contours: list[Floats], slices: list[int | None], image: Volume) -> list[Floats]:
-    """rt-utils takes any series for an even, square stack, so on another its points are not where its mask was."""
-    if not isinstance(image, Scan) or not is_irregular(image):
-        return contours
+def _off_an_even_stack(contours: list[Floats], slices: list[int | None], image: Scan) -> list[Floats]:
+    """Move contours to the slices that they name, if their program took the series for an even, square stack.
+
+    rt-utils always does. With a tilt alone, the contours' planes do not show whether another program did.
+    """
     stored, levels = stored_slices(image), stored_levels(image)
     normal = np.cross(image.axes[2], image.axes[1])
     step = image.spacing[0] * float(normal @ image.axes[0]) * levels[-1] / (levels.size - 1)
@@ -191,13 +195,13 @@ def _is_of_coarser_slices(region: Region, slices: list[int], axis: int, roi: _Ro
     skips = [length for length, overlaps in _skips(region, axis) if overlaps]
     if roi.is_foreign:
         return bool(skips)
-    if all(at is not None for at in roi.slices):
+    if all(at is not None for at in roi.slices) and len(skips) < _FEWEST_STRIPES:
         skips = [length for length in skips if length <= _MOST_SKIPPED]
     return len(skips) > 1
 
 
 def _warn_of_gaps(region: Region, axis: int, name: str, target: Target) -> None:
-    if count := sum(length for length, overlaps in _skips(region, axis) if overlaps and length <= _MOST_SKIPPED):
+    if count := sum(length for length, overlaps in _skips(region, axis) if overlaps):
         target.warnings.append(
             f"the segment {name} has no contour on {count} of the slices between its contours, and is measured "
             "without them. If they belong to it, interpolate its contours and export it again"

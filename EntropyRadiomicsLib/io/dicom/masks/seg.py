@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.io.dicom.files import Frame, frames_of
 from EntropyRadiomicsLib.io.dicom.masks.references import check_frame_of_reference, named_instances, source_images
 from EntropyRadiomicsLib.io.dicom.pixels import stored_values
 from EntropyRadiomicsLib.io.dicom.planes import MEASURES, Planes, fits, planes_of, smallest_gap, step_along
-from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Scan, Unplaced, voxels_at
+from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Scan, Unplaced, stored_levels, voxels_at
 from EntropyRadiomicsLib.io.limits import check_voxels
 from EntropyRadiomicsLib.io.masks.align import Placement, exactly, placement_of
 from EntropyRadiomicsLib.io.masks.matching import SAME, index_matrix, snapped
@@ -93,18 +93,22 @@ def _by_reference(frames: list[Frame], target: Target, name: str, *, is_placed: 
 
 
 def _own_step(frames: list[Frame], planes: Planes, target: Target) -> float | None:
-    """The distance between the frames' slices where they are thicker than the image's; else None.
+    """The distance between the frames' slices where they are not the image's own; else None.
 
     Empty slices are left out of the file, so gaps alone do not show that.
     """
     image, gap = target.image, smallest_gap(planes.heights)
     own, thickness = step_along(image, planes.axes[0]), image.thickness if isinstance(image, Scan) else 0
     named = (one for frame in frames for one in named_instances(source_images(frame)))
+    declared = abs(frames[0].number(MEASURES, "SpacingBetweenSlices", 0))
+    if isinstance(image, Scan) and (image.missing or image.levels is not None):
+        mean = own * np.diff(stored_levels(image)).mean()
+        if np.isclose(declared, mean, rtol=1e-4) and fits(planes.heights, declared):
+            return declared  # it was drawn on ITK's even stack of the series
     if isinstance(image, Scan) and image.levels is not None:
         own *= float(np.diff(image.levels).max())
     if image.is_picture or (gap is not None and gap < _THICKER * own):
         return None
-    declared = abs(frames[0].number(MEASURES, "SpacingBetweenSlices", 0))
     stated = abs(frames[0].number(MEASURES, "SliceThickness", 0))
     if not declared and not np.isclose(stated, thickness, rtol=0.01):  # an image's slices may overlap
         declared = stated

@@ -88,34 +88,38 @@ class Decay:
         if stated := clock.moment(first.get(None, "DecayCorrectionDateTime")):
             return stated
         acquired = [(moment, frame) for frame in self.frames if (moment := clock.acquired(frame))]
-        private = private_value(first.dataset, *_GE_SCAN) or private_value(first.dataset, *_SIEMENS_DECAY)
+        ges, siemens = (clock.moment(private_value(first.dataset, *tag)) for tag in (_GE_SCAN, _SIEMENS_DECAY))
         if not acquired:
-            return clock.moment(private) or clock.series
+            return ges or siemens or clock.series
         begun, frame = min(acquired, key=lambda pair: (pair[0], pair[1].number(None, "FrameReferenceTime", 0)))
-        # Anonymisers shift the public dates and leave the private ones.
-        if (vendors := clock.moment(private)) and _is_just_before(on_the_day_of(vendors, begun), begun):
-            return on_the_day_of(vendors, begun)
-        return self._series_start(begun, frame)
-
-    def _series_start(self, begun: datetime, frame: Frame) -> datetime:
-        """The series time, unless a workstation or an anonymiser put another in its place. `frame` is the first."""
-        stated = self.clock.series
-        series = on_the_day_of(stated, begun) if stated else None
-        if series and abs((series - begun).total_seconds()) <= 1:
-            return series
         recovered = self._recovered_start(begun, frame)
-        if stated and series and stated < begun and _is_just_before(series, begun):
-            slack = float(_milliseconds(frame) or 0) / 2000 + 60
-            if recovered and abs((recovered - series).total_seconds()) > slack:
-                change = 0.5 ** ((series - recovered).total_seconds() / self.half_life) - 1
-                self.warnings.append(
-                    "the PET's series time and its frame times disagree about the start of the scan. The series time "
-                    f"is used; by the frame times, SUVs would differ by {change:+.0%}"
-                )
+        slack = float(_milliseconds(frame) or 0) / 2000 + 60
+        series = clock.series and on_the_day_of(clock.series, begun)
+        is_certain = series and recovered and _apart(series, begun) <= 1 and _apart(recovered, begun) <= slack
+        # Anonymisers shift the public dates and leave the private ones. Siemens' only repeats its series time.
+        private = ges or (None if is_certain else siemens)
+        if private and _is_just_before(start := on_the_day_of(private, begun), begun):
+            other = series if is_certain else None
+        else:
+            start, other = self._series_start(series, begun, recovered), recovered
+        if other and _apart(start, other) > slack:
+            change = 0.5 ** ((start - other).total_seconds() / self.half_life) - 1
+            self.warnings.append(
+                "the PET's header gives two times for the start of the scan. By the frame times, which are not used, "
+                f"SUVs would differ by {change:+.0%}"
+            )
+        return start
+
+    def _series_start(self, series: datetime | None, begun: datetime, recovered: datetime | None) -> datetime:
+        """The series time, unless a workstation or an anonymiser put another in its place."""
+        stated = self.clock.series
+        if series and stated and (_apart(series, begun) <= 1 or (stated < begun and _is_just_before(series, begun))):
             return series
-        if recovered is None:
-            raise NoSuv("its series time is not that of its acquisition, so the start of the scan is unknown")
-        return recovered
+        if recovered:
+            return recovered
+        if series and _apart(series, begun) <= 60:
+            return begun
+        raise NoSuv("its series time is not that of its acquisition, so the start of the scan is unknown")
 
     def _recovered_start(self, begun: datetime, frame: Frame) -> datetime | None:
         """A frame's reference time counts from the start of the scan to its mean activity; GE's, to its own start."""
@@ -139,7 +143,7 @@ class Decay:
         if longest >= DAY:
             if dated is None:
                 raise NoSuv("the tracer lasts for days, and the date of the injection is missing")
-            readings = [(moment - dated).total_seconds()]
+            readings = [(moment - one).total_seconds() for one in (dated, timed and on_the_day_of(timed, dated)) if one]
         else:
             readings = [_within_a_day(injected, moment) for injected in (dated, timed) if injected]
             if dated and self.clock.has_dates and DAY <= (moment - dated).total_seconds() < 2 * DAY:
@@ -149,13 +153,17 @@ class Decay:
             raise NoSuv(f"the scan is {readings[0] / 3600:.3g} hours after the injection, which is implausible")
         if max(plausible) - min(plausible) <= 60:
             return plausible[0]
-        if self.clock.is_of_unknown_zone(self.drug.RadiopharmaceuticalStartDateTime):
+        if self.clock.is_of_unknown_zone(self.drug.get("RadiopharmaceuticalStartDateTime")):
             return plausible[1]  # the time alone is on the scan's clock
         raise NoSuv("it gives two times for the injection (RadiopharmaceuticalStartDateTime and StartTime)")
 
 
 def _milliseconds(frame: Frame) -> Any:
     return frame.get(None, "ActualFrameDuration") or frame.get(FRAME_CONTENT, "FrameAcquisitionDuration")
+
+
+def _apart(one: datetime, other: datetime) -> float:
+    return abs((one - other).total_seconds())
 
 
 def _is_just_before(start: datetime, begun: datetime) -> bool:

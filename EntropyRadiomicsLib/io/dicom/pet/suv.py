@@ -7,25 +7,30 @@ from __future__ import annotations
 
 import numpy as np
 from pydicom import Dataset
+from pydicom.uid import EnhancedPETImageStorage
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.dicom.files import Frame
+from EntropyRadiomicsLib.io.dicom.files import Frame, sop_class
 from EntropyRadiomicsLib.io.dicom.pet.decay import Decay, NoSuv, required
+from EntropyRadiomicsLib.io.dicom.planes import MEASURES, pixel_spacing
 from EntropyRadiomicsLib.io.dicom.scales import RESCALE, line_of, mappings_of, rescale_of, unit_of
 from EntropyRadiomicsLib.io.images.volumes import Floats
 
 _PHILIPS_FACTORS = {"BW": (0x7053, 0x1000), "BQML": (0x7053, 0x1009)}
 _CODED_UNITS = {  # the most direct first
-    "g/ml{SUVbw}": "BW",
-    "{SUVbw}g/ml": "BW",
-    "Bq/ml": "BQML",
-    "g/ml{SUVlbm}": "LBM",
-    "g/ml{SUVlbm(James128)}": "LBMJAMES128",
-    "g/ml{SUVlbm(Janma)}": "LBMJANMA",
-    "g/ml{SUVibw}": "IBW",
-    "cm2/ml{SUVbsa}": "BSA",
+    "g/ml{SUVbw}": ("BW", 1),
+    "{SUVbw}g/ml": ("BW", 1),
+    "Bq/ml": ("BQML", 1),
+    "kBq/ml": ("BQML", 1e3),
+    "MBq/ml": ("BQML", 1e6),
+    "g/ml{SUVlbm}": ("LBM", 1),
+    "g/ml{SUVlbm(James128)}": ("LBMJAMES128", 1),
+    "g/ml{SUVlbm(Janma)}": ("LBMJANMA", 1),
+    "g/ml{SUVibw}": ("IBW", 1),
+    "cm2/ml{SUVbsa}": ("BSA", 1),
 }
 _MOST_MEGABECQUERELS, _MOST_MILLICURIES = 10_000, 30
+_MOST_FOR_A_SMALL_ANIMAL = 7.4e7  # Bq
 _LIGHTEST_PERSON = 2  # kg; an animal may be given very little
 
 
@@ -50,12 +55,18 @@ def _units(frame: Frame) -> tuple[str, tuple[float, float]]:
     if (corrections and "ATTN" not in corrections) or frame.get(None, "AttenuationCorrected") == "NO":
         raise NoSuv("it is not corrected for attenuation")
     units, (slope, intercept) = frame.get(None, "Units"), rescale_of(frame)
-    if units not in ("BQML", "GML", "CM2ML"):
-        mapped = {unit_of(mapping): line_of(mapping) for mapping in mappings_of(frame) if line_of(mapping)[0]}
-        if code := next((code for code in _CODED_UNITS if code in mapped), None):
-            return _CODED_UNITS[code], mapped[code]
+    if units not in ("BQML", "CM2ML") and not (units == "GML" and frame.get(None, "SUVType")):
+        mapped = {unit_of(mapping).lower(): line_of(mapping) for mapping in mappings_of(frame) if line_of(mapping)[0]}
+        for code, (kind, factor) in _CODED_UNITS.items():
+            if line := mapped.get(code.lower()):
+                return kind, (line[0] * factor, line[1] * factor)
         units = units or next(iter(mapped), None) or frame.get(RESCALE, "RescaleType")
-    if units == "CNTS" and "philips" in str(frame.dataset.get("Manufacturer")).lower():
+    if units == "CPS" and "DCAL" in (corrections or ()):  # calibrated counts a second are becquerels in the voxel
+        spacing, thickness = pixel_spacing(frame), frame.number(MEASURES, "SliceThickness", 0)
+        millilitres = required(0 if spacing is None else spacing.prod() * thickness / 1000, "the voxel size", 1e-6, 10)
+        return "BQML", (slope / millilitres, intercept / millilitres)
+    maker = f"{frame.dataset.get('Manufacturer')} {frame.dataset.private_creators(0x7053)}" if units == "CNTS" else ""
+    if "philips" in maker.lower():
         for kind, tag in _PHILIPS_FACTORS.items():
             if tag in frame.dataset and (factor := float(frame.dataset[tag].value or 0)) > 0:
                 return kind, (slope * factor, intercept * factor)
@@ -72,7 +83,9 @@ def _from_activity(frames: list[Frame], warnings: list[str]) -> Floats:
     used = frames[0].get("RadiopharmaceuticalUsageSequence", "RadiopharmaceuticalAgentNumber")
     drug = next((one for one in drugs if one.get("RadiopharmaceuticalAgentNumber") == used), drugs[0])
     weight = _weight(frames[0])
-    dose = _becquerels(drug, weight, is_enhanced=bool(frames[0].groups))
+    dose = _becquerels(drug, weight, is_enhanced=sop_class(frames[0].dataset) == EnhancedPETImageStorage)
+    if 1 < weight < 2.3 and dose > _MOST_FOR_A_SMALL_ANIMAL:
+        raise NoSuv(f"the patient's weight in kg (PatientWeight) is {weight:g}, which seems to be the height")
     return weight * 1000 / (dose * Decay(frames, drug, warnings).shares_left())
 
 

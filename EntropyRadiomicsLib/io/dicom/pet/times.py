@@ -29,8 +29,8 @@ class Clock:
         """The zone of every time that has no offset of its own, where the header tells."""
         if offset := self.first.dataset.get("TimezoneOffsetFromUTC"):
             return datetime.strptime(offset.strip(), "%z").tzinfo
-        stamp = _acquisition_stamp(self.first)
-        return DT(stamp).tzinfo if stamp else None
+        stamps = (_acquisition_stamp(self.first), self.first.get(None, "DecayCorrectionDateTime"))
+        return next(filter(None, (DT(str(stamp)).tzinfo for stamp in stamps if _is_dated(stamp))), None)
 
     @property
     def has_dates(self) -> bool:
@@ -42,11 +42,12 @@ class Clock:
 
     @property
     def _date(self) -> str | None:
-        return self.first.get(None, "SeriesDate") or self.first.get(None, "AcquisitionDate") or None
+        return next(filter(_is_dated, (self.first.get(None, key) for key in ("SeriesDate", "AcquisitionDate"))), None)
 
     def acquired(self, frame: Frame) -> datetime | None:
         """When the frame began."""
         date, time = frame.get(None, "AcquisitionDate"), frame.get(None, "AcquisitionTime")
+        date = date if _is_dated(date) else None
         if not time:
             return self.moment(_acquisition_stamp(frame))
         moment = self.on(DA(date or self._date or _NO_DATE), time)
@@ -56,7 +57,7 @@ class Clock:
         """A date with its time of day; None for less than that."""
         if not stamp or not re.match(r"\d{12}", str(stamp)):
             return None
-        parsed = DT(str(stamp))
+        parsed = DT(str(stamp) if _is_dated(stamp) else _NO_DATE + str(stamp)[len(_NO_DATE) :])
         moment = datetime.combine(parsed.date(), parsed.timetz())
         return (moment.astimezone(self.zone) if moment.tzinfo and self.zone else moment).replace(tzinfo=None)
 
@@ -65,7 +66,7 @@ class Clock:
 
     def is_of_unknown_zone(self, stamp: object) -> bool:
         """Whether the stamp has an offset from UTC that the series' own times cannot be compared with."""
-        return self.zone is None and DT(str(stamp)).tzinfo is not None
+        return self.zone is None and re.search("[+-]", str(stamp)) is not None
 
 
 def on_the_day_of(moment: datetime, other: datetime) -> datetime:
@@ -83,6 +84,11 @@ def private_value(dataset: Dataset, group: int, element: int, creator: str, make
         return ""
     value = dataset[tag].value if tag in dataset else None
     return (value.decode("ascii", "replace") if isinstance(value, bytes) else str(value or "")).strip("\0 ")
+
+
+def _is_dated(value: object) -> bool:
+    """Whether it starts with a real date, and not with an anonymiser's 00000000 or 00010101."""
+    return re.match("1[89]|2[01]", str(value)) is not None
 
 
 def _acquisition_stamp(frame: Frame) -> str | None:
