@@ -25,3 +25,16 @@ def listing(items: Iterable[object], most: int = 12) -> str:
     """Join items with commas, and cut the list short where there are many."""
     texts = [str(item) for item in items]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def listed(items: Iterable[object], *, most: int = 12) -> str:
+    """Join items for a sentence, with "and" before the last.
+
+    Example:
+        >>> listed("abc"), listed("abcde", most=3)
+        ('a, b and c', 'a, b and 3 more')
+    """
+    texts = list(items)
+    if len(texts) > most:
+        return listing(texts, most - 1)
+    return f"{listing(texts[:-1], most)} and {texts[-1]}" if len(texts) > 1 else listing(texts)

@@ -76,10 +76,6 @@ def summary(headline: Performance, tests: dict[str, Performance], description: s
     """Put a model's validated performance as JSON values. An undefined measure is None."""
 
     def measures(found: Performance) -> dict[str, Any]:
-        return {
-            "design": found.design,
-            "patients": int(found.predictions["patient"].nunique()),
-            **{name: None if np.isnan(each.value) else each._asdict() for name, each in found.estimates.items()},
-        }
+        return found.summary() | {name: None for name, each in found.estimates.items() if np.isnan(each.value)}
 
     return {**measures(headline), "model": description, "tests": {name: measures(each) for name, each in tests.items()}}

@@ -1,1 +1,1 @@
-"""A study's figures, HTML report and workbook."""
+"""A study as a list of sections (`contents`), and the page, workbook, JSON and Slicer nodes that render it."""

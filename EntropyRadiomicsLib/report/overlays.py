@@ -1,7 +1,5 @@
 """Small pictures of masks on their images, to check by eye that the right tissue was measured."""
 
-from __future__ import annotations
-
 import io
 from dataclasses import dataclass
 from typing import Any
@@ -25,7 +23,7 @@ class Overlay:
 
 
 def thumbnail(overlay: Overlay) -> bytes:
-    """A JPEG of the mask's outline on its surroundings, in true proportions, with the grey window set from them."""
+    """Make a JPEG of the mask's outline on its surroundings, in true proportions. They set the grey window."""
     box = _surroundings(overlay)
     pixels, mask = overlay.pixels[box].astype(float), overlay.mask[box].astype(bool)
     finite = pixels[np.isfinite(pixels)]
@@ -43,14 +41,14 @@ def thumbnail(overlay: Overlay) -> bytes:
 
 
 def _outline(inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The pixels on either side of the mask's edge."""
+    """Find the pixels on either side of the mask's edge."""
     padded = np.pad(inside, 1)
     neighbours = (padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:])
     return (np.array(neighbours) != inside).any(axis=0)
 
 
 def _surroundings(overlay: Overlay) -> tuple[slice, ...]:
-    """A square around the mask, twice its longer side, as far as the picture reaches."""
+    """Find a square around the mask, twice its longer side, as far as the picture reaches."""
     places = np.argwhere(overlay.mask)
     if not len(places):
         return slice(None), slice(None)

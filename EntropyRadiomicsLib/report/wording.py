@@ -1,13 +1,17 @@
 """Numbers and names as the report writes them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
 
 from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.protocol.names import parse
 
 MISSING = "–"
+RESEARCH_ONLY = "For research use only: this model is not for decisions about patients."
+SYNTHETIC = "These lesions are synthetic. The study shows how the software works, and says nothing about any disease."
 _MODELS = {
     "headline": "The study's model",
     "size": "Size alone",
@@ -20,43 +24,97 @@ _MODELS = {
 
 
 def model_title(key: str) -> str:
-    """The name of a set of predictors, or of a model that was fitted on it."""
+    """Name a set of predictors, or a model that was fitted on it."""
     return _MODELS.get(key, key[:1].upper() + key[1:] if key.partition(" ")[0].islower() else key)
 
 
 def unit_name(data: StudyData) -> str:
-    """What gets one prediction."""
+    """Name what gets one prediction: "patient" or "lesion"."""
     return "patient" if data.units.nunique() == data.patients.nunique() else "lesion"
 
 
-def listed(items: Iterable[object], *, most: int = 12) -> str:
-    """As in "a, b and c"."""
-    words = [str(item) for item in items]
-    if len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+def feature_labels(columns: Iterable[str]) -> list[str]:
+    """Write column names as words. "original" is left out where no image was filtered."""
+    names = [(column, parse(column)) for column in columns]
+    if all(name.image_type == "original" for _, name in names if name):
+        return [without_image_type(column) for column, _ in names]
+    return [column.replace("_", " ") if name else column for column, name in names]
+
+
+def without_image_type(column: str) -> str:
+    if (name := parse(column)) is None:
+        return column
+    return column.replace("_", " ").replace(f"{name.image_type} {name.family} ", f"{name.family} ", 1)
+
+
+def in_words(frame: pd.DataFrame) -> pd.DataFrame:
+    """Give a frame headings such as "Grey levels" for `grey_levels`."""
+    return frame.rename(
+        columns=lambda name: name.replace("_", " ").capitalize().replace("Auc", "AUC").replace(" auc", " AUC")
+    )
+
+
+def first_of(shown: int, total: int, sheet: str, which: str = "first") -> str:
+    """Say where the rest of a shortened table is. Nothing, if the table is whole."""
+    if total <= shown:
+        return ""
+    return f" The {which} {shown} of {total:,} are shown; results.xlsx has all, under “{sheet}”."
+
+
+def cell_text(value: Any, digits: int = 4) -> str:
+    """Write a cell for reading. An undefined value is empty."""
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}"
+    return str(value)
 
 
 def scores(*values: float, percent: bool = False, signed: bool = False) -> list[str]:
-    """To two places, or to three where two would pass a value off as none, chance or perfect."""
-    landmarks = (0,) if signed else (0, 1) if percent else (0, 0.5, 1)
+    """Round values alike: to two places, or to three where two would pass one off as none, chance or perfect.
+
+    Example:
+        >>> scores(0.8234, 0.75), scores(0.8234, 0.997)
+        (['0.82', '0.75'], ['0.823', '0.997'])
+    """
+    landmarks = [0.0]
+    if not signed:
+        landmarks += [1] if percent else [0.5, 1]
     places = 3 if any(round(value, 2) in landmarks and round(value, 9) not in landmarks for value in values) else 2
-    form = f".{places - 2}%" if percent else f"{'+' * signed}.{places}f"
-    shown = (0.999 if 0.999 < round(value, 9) < 1 else value + 0.0 for value in values)
-    texts = (format(value, form if value else form.lstrip("+")) if math.isfinite(value) else MISSING for value in shown)
-    return [text.replace("-", "−") for text in texts]
+    return [_score(value, places, percent=percent, signed=signed) for value in values]
+
+
+def _score(value: float, places: int, *, percent: bool, signed: bool) -> str:
+    if not math.isfinite(value):
+        return MISSING
+    size = 0.999 if 0.999 < round(value, 9) < 1 else abs(value)
+    text = f"{size:.{places - 2}%}" if percent else f"{size:.{places}f}"
+    if value < 0:
+        return f"−{text}"
+    return f"+{text}" if signed and value > 0 else text
 
 
 def interval(value: float, low: float, high: float, *, percent: bool = False, signed: bool = False) -> str:
-    """As in "0.82 (0.75 to 0.88)"."""
+    """Write an estimate with its interval, if it has one.
+
+    Example:
+        >>> interval(0.82, 0.75, 0.88, percent=True)
+        '82% (75% to 88%)'
+    """
     middle, *ends = scores(value, low, high, percent=percent, signed=signed)
     return middle if MISSING in ends else f"{middle} ({ends[0]} to {ends[1]})"
+
+
+def percents(shares: Iterable[float]) -> str:
+    return ", ".join(MISSING if pd.isna(share) else f"{share:,.0%}" for share in shares)
 
 
 def p_value(p: float) -> str:
     if not math.isfinite(p):
         return MISSING
-    return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    if p < 0.001:
+        return "< 0.001"
+    return f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
 def p_phrase(p: float) -> str:

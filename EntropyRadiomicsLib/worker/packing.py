@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.extraction.table_files import companions
 from EntropyRadiomicsLib.io.outputs import guard_outputs
 from EntropyRadiomicsLib.io.tables.write import write_table
-from EntropyRadiomicsLib.report.scene import colour
+from EntropyRadiomicsLib.report.palette import colour, rgb
 from EntropyRadiomicsLib.workflows.check import check_output
 from EntropyRadiomicsLib.workflows.collect import OpenCase
 
@@ -34,7 +34,7 @@ def pack_case(case: OpenCase, folder: Path) -> dict[str, Any]:
         for index, region in enumerate(case.regions.get(name, ())):
             path, start = folder / f"region{number}-{index}.npy", [side.start for side in region.box]
             np.save(path, region.mask)
-            regions.append({"name": region.name, "file": path, "start": start, "colour": colour(index)})
+            regions.append({"name": region.name, "file": path, "start": start, "colour": rgb(colour(index))})
         sequences.append(
             {"name": name, "volume": pack_volume(image, folder / f"image{number}.npy"), "regions": regions}
         )

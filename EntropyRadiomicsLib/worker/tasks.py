@@ -12,7 +12,7 @@ from EntropyRadiomicsLib.core.errors import ResultWarning
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.extraction.catalogue import mapped_features
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
-from EntropyRadiomicsLib.report import scene_measurement
+from EntropyRadiomicsLib.report.slicer import measurement
 from EntropyRadiomicsLib.worker import packing
 from EntropyRadiomicsLib.workflows import collect, listings, phantoms
 from EntropyRadiomicsLib.workflows.check import check
@@ -39,13 +39,13 @@ def warm_up(channel: Channel) -> None:
 
 def extract_case(channel: Channel, *, case: Json, protocol: Json, options: Json) -> Json:
     table = extract_table(_case(case), protocol=_protocol(protocol), progress=channel.progress, **options)
-    page = scene_measurement.measurement_page(table, case["colours"], case["warnings"])
+    page = measurement.measurement_page(table, case["colours"], case["warnings"])
     return asdict(page) | {"files": packing.pack_features(table, channel.folder)}
 
 
 def extract_cohort(channel: Channel, *, cohort: str, protocol: Json, options: Json) -> Json:
     table = extract_table(cohort, protocol=_protocol(protocol), progress=channel.progress, **options)
-    return asdict(scene_measurement.cohort_page(table)) | {"directory": Path(options["output"]).parent}
+    return asdict(measurement.cohort_page(table)) | {"directory": Path(options["output"]).parent}
 
 
 def export_table(channel: Channel, *, files: dict[str, str], path: str, options: Json) -> None:
@@ -68,7 +68,7 @@ def describe_cohort(channel: Channel, *, source: str, options: Json) -> Json:
 
 def check_cohort(channel: Channel, *, cohort: str, protocol: Json, options: Json) -> Json:
     frame = check(cohort, protocol=_protocol(protocol), progress=channel.progress, **options)
-    return asdict(scene_measurement.check_page(frame)) | {"files": packing.pack_frame(frame)}
+    return asdict(measurement.check_page(frame)) | {"files": packing.pack_frame(frame)}
 
 
 def add_case(channel: Channel, *, cohort: str, case: Json, cells: dict[str, str], replace: bool) -> int:
@@ -95,7 +95,7 @@ def run_demo(channel: Channel, *, output: str, protocol: Json, options: Json) ->
 
 
 def describe_model(channel: Channel, *, model: str) -> Json:
-    from EntropyRadiomicsLib.report.scene_prediction import model_sentences
+    from EntropyRadiomicsLib.report.slicer.prediction import model_sentences
     from EntropyRadiomicsLib.workflows.predict import load_model
 
     trained = load_model(model).trained
@@ -104,7 +104,7 @@ def describe_model(channel: Channel, *, model: str) -> Json:
 
 
 def predict(channel: Channel, *, model: str, source: str, options: Json, case: Json | None = None) -> Json:
-    from EntropyRadiomicsLib.report.scene_prediction import prediction_page
+    from EntropyRadiomicsLib.report.slicer.prediction import prediction_page
     from EntropyRadiomicsLib.workflows.predict import load_model
 
     loaded = load_model(model)
@@ -123,9 +123,12 @@ def _protocol(protocol: Json) -> Protocol:
 
 
 def _study_page(study: Study, output: str) -> Json:
-    from EntropyRadiomicsLib.report.scene_study import study_page
+    from EntropyRadiomicsLib.report.contents import report_sections
+    from EntropyRadiomicsLib.report.findings import Findings
+    from EntropyRadiomicsLib.report.render.scene import sections_page
 
-    return asdict(study_page(study.result, study.table, synthetic=study.synthetic)) | {
+    sections = report_sections(Findings(study.result, study.table, study.protocol, synthetic=study.synthetic))
+    return asdict(sections_page(sections)) | {
         "directory": output,
         "has_report": True,
     }

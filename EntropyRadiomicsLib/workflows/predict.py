@@ -22,7 +22,7 @@ from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
-from EntropyRadiomicsLib.report.summary import performance_json
+from EntropyRadiomicsLib.report.sections.classes.measures import performance_json
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.extract import measure_cases
 from EntropyRadiomicsLib.workflows.progress import shown

@@ -61,7 +61,7 @@ class Study:
     @property
     def conclusion(self) -> str:
         """What the study found, in plain words."""
-        from EntropyRadiomicsLib.report.conclusion import conclusion
+        from EntropyRadiomicsLib.report.sections.classes.conclusion import conclusion
 
         return "\n".join(conclusion(self.result, synthetic=self.synthetic))
 

@@ -1,4 +1,4 @@
-"""Table and chart nodes from the descriptions that `EntropyRadiomicsLib/report/scene.py` defines."""
+"""Table and chart nodes from the descriptions that `EntropyRadiomicsLib/report/render/scene.py` defines."""
 
 from __future__ import annotations
 

@@ -57,6 +57,11 @@ class Performance(ABC):
     def estimates(self) -> dict[str, Estimate]:
         """The main measures by name, the outcome's score first."""
 
+    def summary(self) -> dict[str, Any]:
+        """Give the design, the number of patients and the estimates, as a model and results.json record them."""
+        estimates = {name: estimate._asdict() for name, estimate in self.estimates.items()}
+        return {"design": self.design, "patients": int(self.predictions["patient"].nunique()), **estimates}
+
 
 class Wording(NamedTuple):
     """An outcome's words in warnings and in the methods text.

@@ -1,1 +1,1 @@
-"""Each function draws one figure from the table that is saved beside it. They run in workers, so imports stay light."""
+"""Drawing with matplotlib: declared charts, and the figures that only matplotlib can draw."""

@@ -1,7 +1,6 @@
 """Box plots by class."""
 
-from __future__ import annotations
-
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,45 +9,42 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
-from EntropyRadiomicsLib.report.plots.canvas import (
-    FONT,
-    GREY,
-    INK,
-    WIDTH,
-    colours,
-    feature_labels,
-    fitted,
-    panels,
-    rectangles,
-    set_title,
+from EntropyRadiomicsLib.report.palette import GREY, INK, colours
+from EntropyRadiomicsLib.report.plots.canvas import FONT, WIDTH, fitted, panels, rectangles
+from EntropyRadiomicsLib.report.wording import feature_labels
+from EntropyRadiomicsLib.stats.groups import MARK_LEVELS
+
+_BOXES_ACROSS = 84
+_MARKS = (f"{'*' * stars}\u00a0q\u00a0<\u00a0{level:g}" for stars, level in enumerate(MARK_LEVELS, 1))
+LEGEND = (
+    "Boxes span the middle half of the patients, with the median; whiskers reach the extremes, or end in an arrow if "
+    f"those lie far off. Stars mark a difference between classes after false-discovery control: {', '.join(_MARKS)}."
 )
 
 
 def entropy_by_scale(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
-    """A panel for each measure, and in it a box for each scale and class."""
+    """Draw a panel for each measure, and in it a box for each scale and class."""
     measures = numbers.groupby("measure", sort=False)
     boxes = numbers["scale"].nunique() * (len(classes) + 1)
-    columns = min(measures.ngroups, 3 if boxes <= 26 else 2 if boxes <= 42 else 1)
-    key = colours(classes)
-    figure, grid = panels(measures.ngroups, columns=columns, width=min(WIDTH, 4 * columns), height=1.45, key=key)
+    columns, key = min(measures.ngroups, 3, max(1, _BOXES_ACROSS // boxes)), colours(classes)
+    width = min(WIDTH, 4 * columns)
+    figure, grid = panels(measures.ngroups, columns=columns, width=width, height=1.5, key=key.items())
     for axes, (measure, rows) in zip(grid, measures, strict=True):
         _boxes(axes, rows, rows["scale"].to_numpy(float), key)
         scales = rows["scale"].unique()
-        axes.set(xticks=scales[:: -(-len(scales) // 12)], xlabel="Scale")
-        set_title(axes, str(measure))
+        axes.set(xticks=scales[:: math.ceil(len(scales) / 12)], xlabel="Scale", title=measure)
     return figure
 
 
 def features_by_class(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figure:
-    """A panel for each feature."""
+    """Draw a panel for each feature."""
     features = numbers.groupby("feature", sort=False)
     columns, key = min(3, features.ngroups), colours(classes)
-    figure, grid = panels(features.ngroups, columns=columns, width=2.4 * columns, height=1.15, top=0.2, key=key)
+    figure, grid = panels(features.ngroups, columns=columns, width=2.4 * columns, height=1.15, key=key.items())
     for axes, label, (_, rows) in zip(grid, feature_labels(numbers["feature"].unique()), features, strict=True):
         _boxes(axes, rows, np.zeros(len(rows)), key)
         axes.set_xticks([])
-        axes.set_xlabel("\n".join(fitted(line, 2.1) for line in _in_two(label)))
-        axes.xaxis.set_label_coords(0.5, -0.05)
+        axes.set_xlabel("\n".join(fitted(line, 1.9) for line in _in_two(label)))
     return figure
 
 
@@ -85,7 +81,7 @@ def _boxes(axes: Axes, rows: pd.DataFrame, centres: np.ndarray, key: Mapping[str
 def _within_reach(
     axes: Axes, x: np.ndarray, low: np.ndarray, lower: np.ndarray, upper: np.ndarray, high: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The whiskers' ends. One wild value would flatten every box, so its whisker is cut short, with an arrowhead."""
+    """Give the whiskers' ends. One wild value would flatten every box, so its whisker ends early, in an arrowhead."""
     reach = 2 * (upper.max() - lower.min()) or np.inf
     ends = np.maximum(low, lower.min() - reach), np.minimum(high, upper.max() + reach)
     for end, true, arrow in zip(ends, (low, high), "v^", strict=True):

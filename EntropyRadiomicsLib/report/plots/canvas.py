@@ -1,33 +1,27 @@
-"""The figures' look and layout.
+"""The figures' look, and their grid of panels. Matplotlib's constrained layout places everything."""
 
-Panels are placed by arithmetic, in inches: a layout engine would measure every label again for each saved format.
-"""
-
-from __future__ import annotations
-
+import math
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
-from EntropyRadiomicsLib.protocol.names import parse
+from EntropyRadiomicsLib.report.palette import GREY, INK, Colour
 
-WIDTH = 7.2  # two columns of a journal
+WIDTH, HALF = 7.2, 3.5  # two columns of a journal, and one
+DPI = 300
 FONT, SMALLEST_FONT = 7.0, 4.8
 ROW = 0.135  # the height of a line of text
 BOLD = 1.15  # how much wider bold text is
-_WIDEST_LABEL = 3.0
-INK, GREY, PALE = "#1d2733", "#7a8594", "#dfe4ea"
-ENTROPY, CLASSIC = "#c8452f", "#5b84b1"
-_COLOUR_BLIND_SAFE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6a4c93", "#555555")
+WIDEST_LABEL = 3.0
+_AROUND_A_PANEL = 0.55  # the height of a title, ticks and an axis label
 
 STYLE: dict[str, Any] = {
     "font.size": FONT,
@@ -49,7 +43,13 @@ STYLE: dict[str, Any] = {
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-4, 5),
     "lines.linewidth": 1.3,
+    "figure.constrained_layout.w_pad": 0.07,
+    "figure.constrained_layout.h_pad": 0.05,
     "legend.frameon": False,
+    "legend.handlelength": 0.9,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.4,
+    "legend.borderaxespad": 0.2,
 } | {
     f"{axis}tick.{key}": value
     for axis in "xy"
@@ -57,25 +57,21 @@ STYLE: dict[str, Any] = {
 }
 
 
-def colours(names: Sequence[str]) -> dict[str, str]:
-    if len(names) <= len(_COLOUR_BLIND_SAFE):
-        return dict(zip(names, _COLOUR_BLIND_SAFE, strict=False))
-    return dict(zip(names, map(to_hex, colormaps["turbo"](np.linspace(0.03, 0.97, len(names)))), strict=True))
-
-
 def text_width(text: str) -> float:
-    """About how many inches a line takes."""
+    """Estimate a line's width in inches, to decide how far to shorten it."""
     return sum(map(_ems, text)) * FONT / 72
 
 
 def _ems(character: str) -> float:
     if character in "MWmw@%…" or unicodedata.east_asian_width(character) in "WF":
         return 1.05
-    return 0.36 if character in " .,:;'()-/Ifijlrt" else 0.72 if character.isupper() else 0.63
+    if character in " .,:;'()-/Ifijlrt":
+        return 0.36
+    return 0.72 if character.isupper() else 0.63
 
 
 def fitted(text: str, inches: float) -> str:
-    """A user's text as one line that SVG can hold, with its middle cut out if it is too long."""
+    """Make a user's text one line that SVG can hold, and cut out its middle if it is too long."""
     line = "".join(character if character.isprintable() else " " for character in text)
     keep = min(len(line) // 2, int(inches * 20))
     short = line
@@ -85,92 +81,55 @@ def fitted(text: str, inches: float) -> str:
     return short
 
 
-def squeezed(text: str, inches: float) -> tuple[str, float]:
-    """The text and a font size at which it fits. Feature names differ in their middles, so shrinking comes first."""
-    line = fitted(text, inches * FONT / SMALLEST_FONT)
-    return line, FONT * min(1, inches / (text_width(line) or 1))
-
-
-def feature_labels(columns: Iterable[str]) -> list[str]:
-    """Column names as words. "original" is left out where no image was filtered."""
-    names = [(column, parse(column)) for column in columns]
-    unfiltered = all(name.image_type == "original" for _, name in names if name)
-    return [without_image_type(column) if unfiltered else _words(column) for column, _ in names]
-
-
-def without_image_type(column: str) -> str:
-    name = parse(column)
-    return _words(column).replace(f"{name.image_type} {name.family} ", f"{name.family} ", 1) if name else column
-
-
-def _words(column: str) -> str:
-    return column.replace("_", " ") if parse(column) else column
-
-
 def panels(
-    count: int = 1,
-    *,
-    columns: int = 1,
-    width: float = WIDTH,
-    height: float,
-    left: float = 0.5,
-    gap: float = 0.55,
-    top: float = 0.25,
-    bottom: float = 0.42,
-    key: Mapping[str, str] | None = None,
+    count: int = 1, *, columns: int = 1, width: float = WIDTH, height: float, key: Collection[tuple[str, Colour]] = ()
 ) -> tuple[Figure, list[Axes]]:
-    """A figure with a grid of axes, each `height` tall, under a key of labels and their colours."""
-    labels = [fitted(label, width - 0.5) for label in key or ()]
+    """Make a figure with a grid of axes, each about `height` inches tall, under a key of labels and their colours."""
+    labels = [fitted(label, width - 0.5) for label, _ in key]
     key_columns = max(1, int((width - 0.1) / (max(map(text_width, labels), default=0) + 0.3)))
-    key_height = -(-len(labels) // key_columns) * (ROW + 0.01) + 0.08 * bool(labels)
-    cell_width, cell_height = (width - left - 0.15 - gap * (columns - 1)) / columns, top + height + bottom
-    total = key_height + -(-count // columns) * cell_height
-    figure = Figure(figsize=(width, total))
-    grid = []
-    for row, column in (divmod(index, columns) for index in range(count)):
-        x, y = left + column * (cell_width + gap), total - key_height - (row + 1) * cell_height + bottom
-        axes = figure.add_axes((x / width, y / total, cell_width / width, height / total))
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_label_coords(0.5, (0.2 - bottom) / height)
-        axes.yaxis.set_label_coords((0.17 - (gap if column else left)) / cell_width, 0.5)
-        grid.append(axes)
+    rows, key_rows = math.ceil(count / columns), math.ceil(len(labels) / key_columns)
+    figure = Figure((width, rows * (height + _AROUND_A_PANEL) + 1.1 * ROW * key_rows), DPI, layout="constrained")
+    places = figure.add_gridspec(rows, columns)
+    grid = [figure.add_subplot(places[index]) for index in range(count)]
+    for axes in grid:
+        axes.spines[:].set_in_layout(False)  # measuring a spine would place its ticks again
+        axes.xaxis.set_major_locator(MaxNLocator(min(5, 7 - columns), steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if key:
-        handles = [Patch(color=colour) for colour in key.values()]
-        figure.legend(
-            handles,
-            labels,
-            loc="upper center",
-            ncols=key_columns,
-            handlelength=0.9,
-            handletextpad=0.5,
-            columnspacing=1.4,
-            borderaxespad=0.2,
-        )
+        figure.legend([Patch(color=colour) for _, colour in key], labels, loc="outside upper center", ncols=key_columns)
     return figure, grid
 
 
-def set_title(axes: Axes, title: str) -> None:
-    axes.set_title(fitted(title, axes.bbox.width / axes.figure.dpi / BOLD))
+def lay_out(figure: Figure) -> None:
+    """Run the layout engine, and switch it off so that saving does not run it again for each format."""
+    titles = [(axes, axes.get_title("left")) for axes in figure.axes]
+    for axes, title in titles:
+        axes.set_title(fitted(title, 0.5))  # the engine needs only a title's height
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    for axes, title in titles:
+        axes.set_title(fitted(title, axes.bbox.width / figure.dpi / BOLD))
 
 
-def label_margin(labels: Sequence[str], *, bold: Sequence[bool] = ()) -> float:
-    """The room that `label_rows` needs."""
-    widths = (text_width(label) * (BOLD if heavy else 1) for label, heavy in zip_longest(labels, bold))
-    return min(max(widths), _WIDEST_LABEL) + 0.15
+def label_rows(
+    axes: Axes, labels: Sequence[str], *, bold: Sequence[bool] = (), shown: bool = True, inside: float = 0
+) -> None:
+    """Make y count rows from the top, and label them: at the left, or in the first `inside` inches of the panel.
 
-
-def label_rows(axes: Axes, labels: Sequence[str], *, bold: Sequence[bool] = (), shown: bool = True) -> None:
-    """Make y count rows from the top, and write their labels at the left. Plain text is much cheaper than ticks."""
+    Plain text is much quicker than ticks. Feature names differ in their middles, so they shrink before they are cut.
+    """
     axes.set(ylim=(len(labels) - 0.4, -0.6), yticks=[])
-    x, place = -0.05 * axes.figure.dpi / axes.bbox.width, axes.get_yaxis_transform()
+    place = axes.get_yaxis_transform() + ScaledTranslation(0.03 if inside else -0.05, 0, axes.figure.dpi_scale_trans)
+    side, largest = ("left", FONT - 1) if inside else ("right", FONT)
     for row, (label, heavy) in enumerate(zip_longest(labels, bold) if shown else ()):
-        weight = "bold" if heavy else "normal"
-        text, size = squeezed(label, _WIDEST_LABEL / (BOLD if heavy else 1))
-        axes.text(x, row, text, size=size, ha="right", va="center_baseline", weight=weight, transform=place)
+        room = (inside or WIDEST_LABEL) / (BOLD if heavy else 1)
+        text = fitted(label, room * FONT / SMALLEST_FONT)
+        size, weight = min(largest, FONT * room / (text_width(text) or 1)), "bold" if heavy else "normal"
+        axes.text(0, row, text, size=size, weight=weight, ha=side, va="center_baseline", transform=place)
 
 
 def rectangles(left: Any, right: Any, low: Any, high: Any) -> np.ndarray:
-    """Corners for a PolyCollection, which draws many bars or boxes as one artist."""
+    """Give the corners for a PolyCollection, which draws many bars or boxes as one artist."""
     left, right, low, high = np.broadcast_arrays(left, right, low, high)
     return np.array([[left, low], [right, low], [right, high], [left, high]]).transpose(2, 0, 1)

@@ -1,23 +1,24 @@
 """A figure as SVG and PNG."""
 
-from __future__ import annotations
-
 import io
 import logging
 import warnings
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from matplotlib import font_manager, style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure as Drawn
 from PIL import Image
 
-from EntropyRadiomicsLib.report.plots.canvas import STYLE
+from EntropyRadiomicsLib.report.charts import Bars, Lines
+from EntropyRadiomicsLib.report.document import Figure
+from EntropyRadiomicsLib.report.plots import charts
+from EntropyRadiomicsLib.report.plots.canvas import DPI, STYLE, lay_out
 
-DPI = 300
 _EAST_ASIAN_FONTS = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei"),
     *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic"),
@@ -31,23 +32,36 @@ class Pictures(NamedTuple):
     inches: float
 
 
-def render(draw: Callable[[], Figure]) -> Pictures:
-    """Draw in our style, whatever the user's matplotlib settings are. The same figure gives the same bytes."""
-    with style.context(["default", STYLE | _fonts()]), _quiet_about_fonts():
-        figure = draw()
-        svg, png = io.BytesIO(), io.BytesIO()
-        figure.savefig(svg, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None, "Type": None})
-        figure.set_dpi(DPI)
-        canvas = FigureCanvasAgg(figure)
+def render(figure: Figure) -> Pictures:
+    """Draw a figure as SVG and PNG. The same figure gives the same bytes."""
+    svg, png = io.BytesIO(), io.BytesIO()
+    with drawn(figure) as drawing:
+        canvas = cast(FigureCanvasAgg, drawing.canvas)
         canvas.draw()
-    pixels = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
-    pixels.save(png, "PNG", dpi=(DPI, DPI), compress_level=1)
-    return Pictures(svg.getvalue(), png.getvalue(), figure.get_figwidth())
+        pixels = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
+        drawing.savefig(svg, format="svg", dpi=DPI, metadata={"Date": None, "Creator": None, "Type": None})
+    pixels.save(png, "PNG", dpi=(DPI, DPI), compress_type=zlib.Z_RLE)
+    return Pictures(svg.getvalue(), png.getvalue(), drawing.get_figwidth())
+
+
+@contextmanager
+def drawn(figure: Figure) -> Iterator[Drawn]:
+    """Yield a figure laid out in our style, whatever the user's matplotlib settings are."""
+    with style.context(["default", STYLE | _fonts()]), _quiet_about_fonts():
+        if callable(figure.drawing):
+            drawing = figure.drawing(figure.numbers)
+        elif isinstance(figure.drawing[0], Lines):
+            drawing = charts.lines(cast(Sequence[Lines], figure.drawing))
+        else:
+            drawing = charts.bars(cast(Sequence[Bars], figure.drawing))
+        FigureCanvasAgg(drawing)
+        lay_out(drawing)
+        yield drawing
 
 
 @contextmanager
 def _quiet_about_fonts() -> Iterator[None]:
-    """A fallback font may lack a glyph or a bold face. The SVG holds text, and its viewer finds a font."""
+    """Silence complaints of a missing glyph or bold face: the SVG holds text, and its viewer finds a font."""
     log = logging.getLogger(font_manager.__name__)
     level = log.level
     log.setLevel(logging.ERROR)

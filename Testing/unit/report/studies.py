@@ -14,8 +14,11 @@ from EntropyRadiomicsLib.learning.outcomes import Classification
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import performance
 from EntropyRadiomicsLib.learning.results import Explanation, StudyResult
 from EntropyRadiomicsLib.protocol import load_protocol
-from EntropyRadiomicsLib.report.description import GRID_METRICS
+from EntropyRadiomicsLib.report.contents import report_sections
+from EntropyRadiomicsLib.report.document import Table
+from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.folder import write_report
+from EntropyRadiomicsLib.report.sections.classes.configurations import GRID_METRICS
 from EntropyRadiomicsLib.stats.groups import is_entropy
 from Testing.unit.learning.cohorts import auc_difference
 
@@ -78,6 +81,19 @@ def full_result(frame, *, label="diagnosis", covariates=(), image_types=("origin
         explanation=_explanation(data, final["feature"]),
         methods=("The results were made up.",),
     )
+
+
+def findings_of(result, table=None):
+    table = table or FeatureTable(result.data.features)
+    return Findings(result, table, table.protocol or load_protocol())
+
+
+def sections_of(result, table=None):
+    return report_sections(findings_of(result, table))
+
+
+def tables_of(sections):
+    return [block for section in sections for block in section.walk() if isinstance(block, Table)]
 
 
 def write(directory, result, frame=None, *, table=None, overlays=(), synthetic=False, jobs=1):

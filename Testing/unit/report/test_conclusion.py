@@ -6,8 +6,9 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from EntropyRadiomicsLib.report.conclusion import RESEARCH_ONLY, SYNTHETIC, conclusion, verdict
-from EntropyRadiomicsLib.report.wording import interval, listed
+from EntropyRadiomicsLib.core.wording import listed
+from EntropyRadiomicsLib.report.sections.classes.conclusion import conclusion, verdict
+from EntropyRadiomicsLib.report.wording import RESEARCH_ONLY, SYNTHETIC, interval
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from Testing.unit.report.studies import feature_table, full_result
 

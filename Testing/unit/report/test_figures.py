@@ -1,33 +1,42 @@
-"""What the figures show, and that their hand-made layout holds it."""
+"""What the figures show, and that their layout holds it."""
 
 import io
-import warnings
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
-from matplotlib import style
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
+from matplotlib.text import Text
 from PIL import Image
 
-from EntropyRadiomicsLib.report.charts.study import study_charts
-from EntropyRadiomicsLib.report.description import describe_study
+from EntropyRadiomicsLib.report.document import figures
 from EntropyRadiomicsLib.report.overlays import SIDE, Overlay, thumbnail
-from EntropyRadiomicsLib.report.plots.canvas import ENTROPY, STYLE
-from Testing.unit.report.studies import COLUMNS, bare_result, feature_table, full_result
+from EntropyRadiomicsLib.report.palette import HIGHLIGHT
+from EntropyRadiomicsLib.report.plots import files
+from Testing.unit.report.studies import COLUMNS, bare_result, feature_table, full_result, sections_of
 
 
 def charts_of(result):
-    return {chart.name: chart for chart in study_charts(result, describe_study(result))}
+    return figures(sections_of(result))
 
 
 def drawn(chart):
-    with style.context(["default", STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        figure = chart.draw(chart.numbers)
-        FigureCanvasAgg(figure)
-        return figure, figure.get_tightbbox()
+    with files.drawn(chart) as figure:
+        return figure
+
+
+def overlapping_text(figure):
+    """Pairs of titles, labels, ticks' labels and keys that run into each other."""
+    parts = [*figure.legends]
+    for axes in figure.axes:
+        parts += [child for child in axes.get_children() if isinstance(child, Text) and child.get_text()]
+        for axis, (low, high) in ((axes.xaxis, sorted(axes.get_xlim())), (axes.yaxis, sorted(axes.get_ylim()))):
+            ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=False)
+            parts += [label for place, label in ticks if low <= place <= high]
+            parts += [text for text in (axis.label, axis.offsetText) if text.get_text()]
+    boxes = [(part, part.get_window_extent().padded(-1)) for part in parts]
+    return [(one, other) for (one, box), (other, other_box) in combinations(boxes, 2) if box.overlaps(other_box)]
 
 
 @pytest.fixture(scope="module")
@@ -36,21 +45,19 @@ def result():
 
 
 @pytest.mark.parametrize("classes", [("WWW " * 40, "m" * 200), [f"a class of number {n}" for n in range(11)]])
-def test_nothing_is_cut_off_by_long_names_or_many_classes(classes):
+def test_nothing_is_cut_off_or_overlaps_with_long_names_or_many_classes(classes):
     columns = [*COLUMNS, "t1_outer10mm_log-sigma-3-0-mm-3D_gldm_LargeDependenceHighGrayLevelEmphasis"]
     frame = feature_table(columns, classes=classes, patients=55)
     frame[columns] *= [1e-7, -4e4, 1e-3, 1, 1e9]
-    cut = []
     for name, chart in charts_of(replace(full_result(frame), tests={})).items():
-        figure, box = drawn(chart)
-        if figure.bbox_inches.padded(0.01).count_contains(box.corners()) < 4:
-            cut.append((name, box.extents.round(2), figure.get_size_inches()))
-    assert cut == []
+        with files.drawn(chart) as figure:
+            assert figure.bbox_inches.padded(0.01).count_contains(figure.get_tightbbox().corners()) == 4, name
+            assert overlapping_text(figure) == [], name
 
 
 def test_boxes_stand_at_the_quartiles_under_their_marks(result):
     chart = charts_of(result)["entropy-original"]
-    (axes,) = drawn(chart)[0].axes
+    (axes,) = drawn(chart).axes
     boxes = np.array([path.get_extents().extents for path in axes.collections[1].get_paths()])
     assert boxes[:, [1, 3]] == pytest.approx(chart.numbers[["lower_quartile", "upper_quartile"]].to_numpy())
     assert boxes[:, 0].round().tolist() == chart.numbers["scale"].tolist()
@@ -63,7 +70,7 @@ def test_one_wild_value_does_not_flatten_the_boxes():
     frame = feature_table()
     frame.loc[0, "original_entropy_SampEn2D_s2"] = 1000
     chart = charts_of(bare_result(frame))["entropy-original"]
-    (axes,) = drawn(chart)[0].axes
+    (axes,) = drawn(chart).axes
     assert axes.get_ylim()[1] < 20
     assert [line.get_marker() for line in axes.lines] == ["^"]
     assert chart.numbers["maximum"].max() == 1000
@@ -73,25 +80,25 @@ def test_an_entropy_that_is_undefined_in_a_class_gets_no_box_there():
     frame = feature_table()
     frame.loc[frame["diagnosis"] == "benign", "original_entropy_SampEn2D_s2"] = np.nan
     chart = charts_of(bare_result(frame))["entropy-original"]
-    assert len(drawn(chart)[0].axes[0].collections[1].get_paths()) == 3
+    assert len(drawn(chart).axes[0].collections[1].get_paths()) == 3
     assert "50% of the patients remain" in chart.caption
 
 
 def test_entropy_bars_are_set_apart(result):
-    (axes,) = drawn(charts_of(result)["importance"])[0].axes
+    (axes,) = drawn(charts_of(result)["importance"]).axes
     for text, colour in zip(axes.texts, axes.collections[0].get_facecolors(), strict=True):
-        assert ("SampEn" in text.get_text()) == (to_hex(colour) == ENTROPY) == (text.get_weight() == "bold")
+        assert ("SampEn" in text.get_text()) == (to_hex(colour) == HIGHLIGHT) == (text.get_weight() == "bold")
 
 
 def test_each_decision_line_ends_at_its_rows_probability():
     result = full_result(feature_table([f"f{number}" for number in range(25)], classes=("a", "b", "c")))
     probabilities = result.explanation.baseline + result.explanation.values.sum(axis=1)
-    for axes, expected in zip(drawn(charts_of(result)["shap-decision"])[0].axes, probabilities.T, strict=True):
+    for axes, expected in zip(drawn(charts_of(result)["shap-decision"]).axes, probabilities.T, strict=True):
         assert [line[-1, 0] for line in axes.collections[0].get_segments()] == pytest.approx(expected)
 
 
 def test_the_confusion_matrix_has_true_classes_down_the_side(result):
-    (axes,) = drawn(charts_of(result)["confusion"])[0].axes
+    (axes,) = drawn(charts_of(result)["confusion"]).axes
     counts = {text.get_position()[::-1]: int(text.get_text().split()[0]) for text in axes.texts}
     predictions = result.headline.predictions
     for (row, column), count in counts.items():

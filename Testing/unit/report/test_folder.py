@@ -18,7 +18,7 @@ from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.tables.features import read_features, read_table
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.report.overlays import Overlay
-from EntropyRadiomicsLib.report.summary import performance_json
+from EntropyRadiomicsLib.report.sections.classes.measures import performance_json
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from Testing.unit.report.studies import bare_result, feature_table, full_result, write
 

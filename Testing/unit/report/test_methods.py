@@ -2,14 +2,14 @@
 
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.protocol import load_protocol
-from EntropyRadiomicsLib.report.description import describe_study
-from EntropyRadiomicsLib.report.methods import methods
-from Testing.unit.report.studies import bare_result, feature_table
+from EntropyRadiomicsLib.report.sections.classes.groups import methods
+from Testing.unit.report.studies import bare_result, feature_table, findings_of
 
 
 def paragraphs(frame, settings=None, **table):
-    result = bare_result(frame)
-    return methods(result, describe_study(result), FeatureTable(frame, settings and load_protocol(settings), **table))
+    table = FeatureTable(frame, settings and load_protocol(settings), **table)
+    (section,) = methods(findings_of(bare_result(frame), table))
+    return dict(paragraph.split(". ", 1) for paragraph in section.frames()["Methods text"]["text"])
 
 
 def test_extraction_is_described_from_the_tables_own_protocol_and_release():

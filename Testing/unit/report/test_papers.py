@@ -3,46 +3,47 @@
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.report import tables
-from EntropyRadiomicsLib.report.charts.study import study_charts
-from EntropyRadiomicsLib.report.description import describe_study
+from EntropyRadiomicsLib.report.document import figures
+from EntropyRadiomicsLib.report.render.workbook import sheets
 from Testing.unit.learning.cohorts import cohort, feature_names, protocol, run
+from Testing.unit.report.studies import sections_of, tables_of
 
 SMALL = {"explained_rows": 5, "validation": {"folds": 3, "repeats": 1}}
 
 
 def analysed(table, preset, *, changes=None, **inputs):
     result, _ = run(table, protocol(preset, **SMALL | (changes or {})), **inputs)
-    description = describe_study(result)
-    return result, description, {chart.name: chart.numbers for chart in study_charts(result, description)}
+    sections = sections_of(result)
+    tables = {table.title: table for table in tables_of(sections)}
+    return tables, sheets(sections), {name: figure.numbers for name, figure in figures(sections).items()}
 
 
 def test_nsclc_mri_has_box_plots_and_three_rankings_for_each_image_and_three_tables_of_nine():
     images = ("original", "normalize", "median")
-    _, description, charts = analysed(cohort(patients=18, names=feature_names(6, images)), "nsclc-mri")
+    tables, _, charts = analysed(cohort(patients=18, names=feature_names(6, images)), "nsclc-mri")
     for image in images:
         assert set(charts[f"entropy-{image}"]["scale"]) == {1, 2, 3}
         assert charts[f"importance-{image}"]["feature_set"].nunique() == 3
-    found = list(tables.configuration_tables(description.grid, blended=False))
-    assert [len(table.rows) for table in found] == [9, 9, 9]
-    assert all(sum(" ± " in str(cell) for cell in row) == 6 for table in found for row in table.rows)
+    found = [tables[title].frame for title in ("Classic features", "Entropy features", "Classic and entropy")]
+    assert [len(frame) for frame in found] == [9, 9, 9]
+    assert all(sum(" ± " in str(cell) for cell in row) == 6 for frame in found for row in frame.to_numpy())
 
 
 def test_nsclc_ct_ranks_forty_features_and_tests_against_first_order_and_shape():
     names = feature_names(4)[:4] + [f"wavelet-LLH_glcm_F{number}" for number in range(50)]
-    result, _, charts = analysed(cohort(patients=32, slices=1, classes=4, names=names), "nsclc-ct")
+    tables, _, charts = analysed(cohort(patients=32, slices=1, classes=4, names=names), "nsclc-ct")
     assert len(charts["importance"]) == 40
-    assert "First-order and shape" in {row[1] for row in tables.difference_table(result).rows}
+    assert "First-order and shape" in set(tables["Differences in AUC"].frame["Against"])
 
 
 def test_glioblastoma_has_each_classifiers_curves_and_paired_tests_of_the_subregions():
     table = cohort(patients=24, slices=1, classes=4).sort_values("diagnosis")
     table = table.assign(patient=np.tile(list("uvwxyz"), 4), segment=table["diagnosis"])
-    _, description, charts = analysed(table, "glioblastoma-subregions")
+    _, workbook, charts = analysed(table, "glioblastoma-subregions")
     curves = charts["roc-by-model"].groupby("model")["class"].nunique()
     assert curves[["kNN", "Naive Bayes", "Random forest", "Neural network"]].tolist() == [4] * 4
     assert charts["label-correlations"][["pearson", "spearman"]].notna().all(axis=None)
-    assert set(description.tests["test"]) == {"Friedman"}
+    assert set(workbook["Group tests"]["test"]) == {"Friedman"}
 
 
 def test_prostate_has_clusters_a_correlation_matrix_and_shap_plots():
@@ -58,11 +59,9 @@ def test_ground_glass_has_both_tests_the_subset_sizes_and_a_baseline_table_of_si
     )
     table, external = (each.assign(margin=pd.Series(["clear", "blurred"] * 15)) for each in (table, external))
     few_trees = {"classifiers": [{"method": "forest", "trees": 10}, {"method": "tree"}]}
-    _, description, charts = analysed(
-        table, "ground-glass-ct", changes=few_trees, covariates=["margin"], external=external
-    )
+    tables, _, charts = analysed(table, "ground-glass-ct", changes=few_trees, covariates=["margin"], external=external)
     assert {"roc-held-out", "roc-external", "subset-size"} <= set(charts)
     assert {"Covariates alone", "Random forest"} <= set(charts["roc-by-model"]["model"])
-    baseline = tables.baseline_table(description)
-    assert [row[1] for row in baseline.rows[1:3]] == ["blurred", "clear"]
+    baseline = tables["Patients by class"]
+    assert list(baseline.frame.iloc[1:3, 1]) == ["blurred", "clear"]
     assert "Fisher" in baseline.note

@@ -1,0 +1,123 @@
+"""Sentences that say how a table's features were measured, for a paper's methods section."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from EntropyRadiomicsLib.core.version import VERSION
+from EntropyRadiomicsLib.core.wording import counted, listed
+from EntropyRadiomicsLib.extraction.catalogue import families
+from EntropyRadiomicsLib.extraction.table import FeatureTable
+from EntropyRadiomicsLib.filters import FILTERS
+from EntropyRadiomicsLib.protocol import Protocol
+from EntropyRadiomicsLib.protocol.entropy import EntropySettings
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
+from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES, parse
+from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
+from EntropyRadiomicsLib.protocol.regions import RegionSettings
+
+_ROWS = {
+    "lesion": "each segmented region",
+    "slice": "each slice of a region",
+    "largest_slice": "each region's largest slice",
+}
+_RANGES = {"absolute": "", "relative": " times the region's maximum", "sigma": " SD from the region's mean"}
+
+
+def sentences(table: FeatureTable, columns: Collection[str]) -> Iterator[str]:
+    """Describe the measurement from the table's own protocol, as far as it led to these columns."""
+    names = [name for column in columns if (name := parse(column))]
+    protocol = table.protocol
+    if protocol is None:
+        count = counted(len(columns), "feature")
+        yield f"The table supplied {count}. It does not record how the images were measured, so that is not given here."
+        return
+    release = table.recorded_versions.get("entropy-radiomics", VERSION)
+    engine = ", computing with PyRadiomics and EntropyHub" if table.engine == "reference" else ""
+    yield (
+        f"Features of {_ROWS[protocol.regions.rows]} were measured with EntropyRadiomics {release} under the protocol "
+        f"“{protocol.name}”{engine}."
+    )
+    if sequences := list(dict.fromkeys(name.sequence for name in names if name.sequence)):
+        yield f"The sequences were {listed(sequences)}."
+    yield from _preprocessing(protocol.preprocess)
+    yield from _regions(protocol.regions, {name.ring for name in names})
+    image_types = dict.fromkeys(name.image_type for name in names if name.family not in SHAPE_FAMILIES)
+    if set(image_types) - {"original"}:
+        yield f"The image types were {listed(image_types, most=30)}{_filter_settings(protocol)}."
+    by_name = {family.name: family for family in families()}
+    labels = Counter(by_name[name.family].label for name in names)
+    counts = (f"{count:,} {label}" for label, count in labels.items())
+    yield f"The analysis had {counted(len(names), 'feature')}: {listed(counts, most=30)}."
+    if any(by_name[name.family].is_texture for name in names):
+        yield _texture(protocol.features)
+        for override in protocol.overrides:
+            if changed := _as_settings(override.model_dump(exclude={"image_type"}, exclude_none=True)):
+                yield f"For {override.image_type}, {changed}."
+    if protocol.entropy and "entropy" in labels:
+        yield _entropy(protocol.entropy)
+
+
+def _preprocessing(settings: PreprocessSettings) -> Iterator[str]:
+    if normalize := settings.normalize:
+        target = "mean 0 and SD 1" if normalize.method == "zscore" else "the range 0 to 1"
+        clipped = f", clipped at ±{normalize.clip:g}" if normalize.clip else ""
+        scaled = f" and multiplied by {normalize.scale:g}" if normalize.scale != 1 else ""
+        yield f"Intensities were normalised to {target} over the {normalize.over}{clipped}{scaled}."
+    if resample := settings.resample:
+        spacing = " × ".join(f"{step:g} mm" if step else "unchanged" for step in resample.spacing)
+        yield (
+            f"Images were resampled to {spacing} with {resample.interpolator} interpolation, and masks with "
+            f"{resample.mask_interpolator} interpolation."
+        )
+    for kind, unit in _RANGES.items():
+        if settings.resegment and (limits := getattr(settings.resegment, kind)) and limits != (None, None):
+            ends = (
+                f"{side} {limit:g}" for side, limit in zip(("below", "above"), limits, strict=True) if limit is not None
+            )
+            yield f"Voxels {' or '.join(ends)}{unit} were left out of the region."
+
+
+def _regions(settings: RegionSettings, rings: set[str]) -> Iterator[str]:
+    if settings.patch_size:
+        yield f"Each region's bounding box was resized to {settings.patch_size} pixels a side."
+    places = (("outer", settings.outer_rings, "around the region"), ("inner", settings.inner_rings, "inside its edge"))
+    measured = [
+        f"the {width:g} mm {place}"
+        for kind, widths, place in places
+        for width in widths
+        if any(ring.startswith(kind) for ring in rings)
+    ]
+    if measured:
+        yield f"Rings were measured too: {listed(measured)}."
+
+
+def _filter_settings(protocol: Protocol) -> str:
+    used = [
+        entry.describe(protocol.filters) for entry in FILTERS if entry.describe and entry.name in protocol.filters.types
+    ]
+    return f" ({'; '.join(used)})" if used else ""
+
+
+def _texture(settings: FeatureSettings) -> str:
+    bins = f"{settings.bin_count} bins" if settings.bin_width is None else f"bins of width {settings.bin_width:g}"
+    source = "IBSI" if settings.convention == "ibsi" else "PyRadiomics"
+    return (
+        f"Texture followed the definitions of {source}, with {bins} and neighbours at a distance of "
+        f"{listed(settings.distances)}{' within slices' if settings.force_2d else ''}."
+    )
+
+
+def _entropy(settings: EntropySettings) -> str:
+    measures = listed(f"{measure}{settings.dimensions}D" for measure in settings.measures)
+    scales = "scale 1" if settings.scales == 1 else f"scales 1 to {settings.scales}"
+    changed = _as_settings(getattr(settings, settings.convention).model_dump(exclude_defaults=True))
+    return (
+        f"Entropy was measured inside the mask as {measures} at {scales}, in the “{settings.convention}” convention "
+        f"with its default parameters{f', except that {changed}' if changed else ''}."
+    )
+
+
+def _as_settings(values: dict[str, object]) -> str:
+    return listed((f"{key.replace('_', ' ')} was {value}" for key, value in values.items()), most=30)

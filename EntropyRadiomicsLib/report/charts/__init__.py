@@ -1,1 +1,0 @@
-"""Which figures a study gets, each with its numbers and its legend. `plots` draws them."""

@@ -1,0 +1,100 @@
+"""The confusion matrix and the correlation matrix."""
+
+import textwrap
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from EntropyRadiomicsLib.protocol.names import parse
+from EntropyRadiomicsLib.report.palette import INK, UNDEFINED
+from EntropyRadiomicsLib.report.plots.canvas import (
+    FONT,
+    HALF,
+    WIDEST_LABEL,
+    WIDTH,
+    fitted,
+    label_rows,
+    panels,
+    text_width,
+)
+from EntropyRadiomicsLib.report.wording import feature_labels
+
+MOST_NAMED = 30
+
+
+def confusion(numbers: pd.DataFrame) -> Figure:
+    """Draw counts of predictions. The first column names the true classes; the others are in the same order."""
+    lines = [_wrapped(name) for name in numbers.iloc[:, 0]]
+    labels, counts = ["\n".join(label) for label in lines], numbers.iloc[:, 1:].to_numpy(int)
+    widest = max(text_width(line) for label in lines for line in label)
+    width = max(HALF, widest + 0.4 + 0.3 * len(labels))
+    cell = (width - widest - 0.4) / len(labels)
+    upright, roomy = widest > 0.95 * cell, cell > 0.42
+    figure, (axes,) = panels(width=width, height=cell * len(labels) + (widest if upright else 0))
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    edges = np.arange(len(labels) + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=-0.05, vmax=1.1, edgecolors="white", lw=1)
+    for (row, column), count in np.ndenumerate(counts):
+        if count or roomy:
+            text, size = (f"{count:,}\n{shares[row, column]:.0%}", FONT + 1) if roomy else (str(count), FONT)
+            colour = "white" if shares[row, column] > 0.55 else INK
+            axes.text(column, row, text, ha="center", va="center", color=colour, size=size, in_layout=False)
+    axes.set_xticks(range(len(labels)), labels, rotation=90 if upright else 0)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set(xlabel="Predicted", ylabel="True class", ylim=(edges[-1], edges[0]), frame_on=False)
+    axes.tick_params(length=0)
+    return figure
+
+
+def _wrapped(name: str) -> list[str]:
+    """Break a name into one line or two."""
+    first, *rest = textwrap.wrap(fitted(name, 2.1), 15, break_long_words=False) or [""]
+    return [fitted(line, 1.2) for line in (first, " ".join(rest)) if line] or [""]
+
+
+def correlations(numbers: pd.DataFrame) -> Figure:
+    """Draw a matrix whose first column names the features. Where they are too many to name, their families are."""
+    features, values = numbers.iloc[:, 0].tolist(), numbers.iloc[:, 1:].to_numpy(float)
+    named = len(features) <= MOST_NAMED
+    labels = [f"{label}  {index}" for index, label in enumerate(feature_labels(features), 1)]
+    widest = min(max(map(text_width, labels if named else map(family, features))), WIDEST_LABEL)
+    side = min(WIDTH - widest, max(1.5, 0.3 * len(features)))
+    figure, (axes,) = panels(width=widest + side, height=side)
+    shades = colormaps["RdBu_r"].with_extremes(bad=UNDEFINED)
+    image = axes.imshow(values, cmap=shades, vmin=-1, vmax=1, interpolation="none", aspect="auto")
+    label_rows(axes, labels, shown=named)
+    if named:
+        for index in range(len(features)):
+            axes.text(index, len(features) - 0.3, str(index + 1), size=FONT - 2, ha="center", va="top")
+    else:
+        _name_families(axes, features, side)
+    axes.set(xticks=[], ylim=(len(features) - 0.5, -0.5), frame_on=False)
+    scale = figure.colorbar(image, location="bottom", shrink=0.6, aspect=30, pad=0.02, ticks=[-1, 0, 1])
+    scale.set_label("Pearson's r")
+    scale.outline.set(lw=0)
+    return figure
+
+
+def family(column: str) -> str:
+    """Name a feature's sequence, ring, image type and family."""
+    name = parse(column)
+    return " ".join(filter(None, name[:4])) if name else "other"
+
+
+def _name_families(axes: Axes, features: Sequence[str], side: float) -> None:
+    start, last = 0, -np.inf
+    for name, members in groupby(map(family, features)):
+        end = start + len(list(members))
+        middle = (start + end - 1) / 2
+        if (middle - last) * side / len(features) >= 0.09:  # or it would overlap the name above
+            place = axes.get_yaxis_transform()
+            axes.text(-0.01, middle, fitted(name, 3), size=FONT - 1, ha="right", va="center", transform=place)
+            last = middle
+        axes.axhline(start - 0.5, color="white", lw=0.6)
+        axes.axvline(start - 0.5, color="white", lw=0.6)
+        start = end

@@ -1,0 +1,1 @@
+"""The four renderings of a list of sections. None of them knows any one section."""

@@ -1,0 +1,82 @@
+"""What the model relies on to tell the classes apart."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.core.wording import counted
+from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS, Explanation
+from EntropyRadiomicsLib.report.document import Figure, Section
+from EntropyRadiomicsLib.report.findings import Findings
+from EntropyRadiomicsLib.report.plots import shap as plots
+from EntropyRadiomicsLib.report.sections.classes.conclusion import beats_chance
+from EntropyRadiomicsLib.report.sections.classes.measures import shown_classes
+from EntropyRadiomicsLib.report.sections.importance import importance_section
+
+MOST_SHAP_FEATURES = 15
+
+
+def importance(findings: Findings) -> Iterator[Section]:
+    """Rank the final model's predictors."""
+    yield importance_section(findings, purpose="telling the classes apart", beats_chance=beats_chance(findings.result))
+
+
+def contributions(findings: Findings) -> Iterator[Section]:
+    """Show the final model's SHAP values."""
+    if findings.result.explanation is not None:
+        blocks = list(_shap(findings.result.explanation, findings.result.data.classes))
+        hint = "how each predictor moves the answer"
+        yield Section("SHAP contributions", blocks, hint, sheets={}, results={}, scene=[])
+
+
+def _shap(explanation: Explanation, classes: Sequence[str]) -> Iterator[Figure]:
+    numbers = _contributions(explanation, classes)
+    leading = numbers[numbers["leading"]].drop(columns=["leading", "label", "baseline"])
+    yield Figure(
+        "shap summary",
+        "SHAP summary",
+        f"How far each predictor moved each class's probability, in {counted(len(explanation.inputs), 'row')} that the "
+        "final model was trained on. Colour is the third of the predictor's values in which a row lies.",
+        leading,
+        plots.summary,
+    )
+    caption = "The same contributions as distributions."
+    yield Figure("shap violin", "SHAP violin plot", caption, leading, plots.violin)
+    yield Figure(
+        "shap decision",
+        "SHAP decision plot",
+        "Each line is one row, coloured by its true class. It starts at the bottom from the average probability, and "
+        "each predictor moves it towards the model's answer at the top.",
+        numbers.drop(columns="leading"),
+        partial(plots.decision, classes=classes),
+    )
+
+
+def _contributions(explanation: Explanation, classes: Sequence[str]) -> pd.DataFrame:
+    """Give a line for each class, row and leading predictor. The other predictors are summed into one."""
+    shown = [classes.index(name) for name in shown_classes(classes)]
+    values = explanation.values[:, :, shown]
+    pooled = explanation.inputs.columns == OTHER_PREDICTORS
+    order = np.lexsort((-np.abs(values).mean(axis=(0, 2)), pooled))
+    leading, others = np.split(order, [min(MOST_SHAP_FEATURES, (~pooled).sum())])
+    names, shap = list(explanation.inputs.columns[leading]), values[:, leading]
+    numeric = explanation.inputs[names].select_dtypes(["number", "bool"])
+    if len(others):
+        names.append(OTHER_PREDICTORS)
+        shap = np.concatenate([shap, values[:, others].sum(axis=1, keepdims=True)], axis=1)
+    ranks = ((numeric.rank() - 0.5) / numeric.count()).reindex(columns=names).to_numpy(float)
+    which, row, feature = np.indices((len(shown), len(shap), len(names))).reshape(3, -1)
+    return pd.DataFrame(
+        {
+            "class": np.array(classes, dtype=object)[shown][which],
+            "row": row + 1,
+            "label": explanation.labels.to_numpy()[row],
+            "baseline": explanation.baseline[shown][which],
+            "feature": np.array(names, dtype=object)[feature],
+            "shap": shap[row, feature, which],
+            "rank": ranks[row, feature],
+            "leading": feature < len(leading),
+        }
+    )

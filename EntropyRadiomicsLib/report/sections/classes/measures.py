@@ -1,0 +1,115 @@
+"""One performance in classes as words, tables, a ROC chart and JSON. Studies and validated predictions share these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.report.charts import Lines, Series, guide
+from EntropyRadiomicsLib.report.document import Scores, Table
+from EntropyRadiomicsLib.report.palette import colours
+from EntropyRadiomicsLib.report.render.results import as_json
+from EntropyRadiomicsLib.report.wording import interval, scores
+from EntropyRadiomicsLib.stats.intervals import Estimate
+
+TITLES = {"auc": "AUC", "accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}
+
+
+def shown_classes(classes: Sequence[str]) -> Sequence[str]:
+    """Give the classes that get a curve. Of two, the first would only mirror the second."""
+    return classes[1:] if len(classes) == 2 else classes
+
+
+def of_shown_classes(curves: pd.DataFrame, performance: ClassPerformance) -> pd.DataFrame:
+    return curves[curves["class"].isin(shown_classes(list(performance.confusion.index)))]
+
+
+def commonest_share(performance: ClassPerformance) -> float:
+    """Give the accuracy of always naming the commonest class."""
+    return performance.predictions["label"].value_counts(normalize=True).max()
+
+
+def auc_and_accuracy(auc: Estimate | None, accuracy: Estimate, verb: str = "was") -> str:
+    """Write "the AUC was 0.82 (0.75 to 0.88) and the accuracy 77% (70% to 83%)"."""
+    return (
+        f"the AUC {verb} {interval(*auc) if auc else 'undefined'} and the accuracy {interval(*accuracy, percent=True)}"
+    )
+
+
+def score_cards(performance: ClassPerformance, auc_title: str = "AUC") -> Scores:
+    titles, estimates = TITLES | {"auc": auc_title}, performance.estimates
+    return Scores({titles[key]: scores(*estimate, percent=key != "auc") for key, estimate in estimates.items()})
+
+
+def class_table(performance: ClassPerformance, unit: str) -> Table:
+    rows = [
+        [row["class"], f"{row['count']:,}"]
+        + [
+            interval(row[metric], row[f"{metric}_low"], row[f"{metric}_high"], percent=metric != "auc")
+            for metric in ("sensitivity", "specificity", "precision", "auc")
+        ]
+        for row in performance.per_class.to_dict("records")
+    ]
+    header = ["Class", f"{unit.title()}s", "Sensitivity", "Specificity", "Precision", "AUC"]
+    note = (
+        "Sensitivity is the share of a class that was found; specificity, the share of the others that was not taken "
+        "for it; precision, the share of its predictions that was right. 95% intervals are in brackets."
+    )
+    return Table("Each class against the rest", pd.DataFrame(rows, columns=header), note)
+
+
+def confusion_frame(
+    performance: ClassPerformance, true: str = "true class", predicted: str = "predicted"
+) -> pd.DataFrame:
+    """Lay out the confusion matrix, with the true classes in its first column."""
+    return performance.confusion.add_prefix(f"{predicted} ").rename_axis(true).reset_index()
+
+
+def roc_curves(performance: ClassPerformance) -> pd.DataFrame:
+    """Give the points of each shown class against the rest, with that class's `auc`."""
+    return of_shown_classes(performance.roc, performance).merge(performance.per_class[["class", "auc"]], on="class")
+
+
+def roc_chart(curves: pd.DataFrame, colour: Mapping[str, str], by: str = "class") -> Lines:
+    """Chart a curve for each value of the column `by`."""
+    series = []
+    for name, rows in curves.groupby(by, sort=False):
+        x, y = rows["false_positive_rate"], rows["true_positive_rate"]
+        series.append(Series(name, x, y, colour[name], width=1.5, note=auc_note(rows["auc"].iloc[0])))
+    return unit_square("1 − specificity", "Sensitivity", series, diagonal="Chance")
+
+
+def auc_note(auc: float) -> str:
+    return f"AUC {scores(auc)[0]}"
+
+
+def unit_square(x_title: str, y_title: str, series: Sequence[Series], *, diagonal: str) -> Lines:
+    series = [*series, guide(diagonal, [0.0, 1.0], [0.0, 1.0])]
+    return Lines(x_title, y_title, series, x_range=(0, 1), y_range=(0, 1), square=True)
+
+
+def scene_items(performance: ClassPerformance, unit: str, suffix: str = "") -> tuple[Table, Table, Lines]:
+    """Give Slicer's metrics by class, confusion matrix and ROC curves."""
+    roc = roc_chart(roc_curves(performance), colours(performance.confusion.index))
+    return (
+        replace(class_table(performance, unit), title=f"Metrics by class{suffix}"),
+        Table(f"Confusion matrix{suffix}", confusion_frame(performance, "True class", "Predicted")),
+        replace(roc, name=f"ROC curves{suffix}", title=f"ROC on unseen patients{suffix}"),
+    )
+
+
+def performance_results(performance: ClassPerformance) -> dict[str, Any]:
+    """Give the keys that results.json has for each model and test."""
+    return {
+        **performance.summary(),
+        "brier": performance.brier,
+        "per_class": performance.per_class.to_dict("records"),
+        "confusion": performance.confusion.to_numpy().tolist(),
+    }
+
+
+def performance_json(performance: ClassPerformance) -> str:
+    """Write one test of a model as JSON, with the keys that results.json has for it."""
+    return as_json({"classes": list(performance.confusion.index), **performance_results(performance)})

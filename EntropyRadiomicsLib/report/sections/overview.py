@@ -1,0 +1,86 @@
+"""The heading, the cautions, the methods, and the list of files and versions."""
+
+from collections.abc import Iterable, Iterator
+
+from EntropyRadiomicsLib.core.version import versions
+from EntropyRadiomicsLib.core.wording import counted
+from EntropyRadiomicsLib.extraction import methods as measuring
+from EntropyRadiomicsLib.report.document import Block, Bullets, Section, Span, Summary, Text
+from EntropyRadiomicsLib.report.findings import Findings
+from EntropyRadiomicsLib.report.wording import SYNTHETIC, unit_name
+
+MOST_MEASUREMENT_WARNINGS = 3
+
+
+def heading(findings: Findings) -> Iterator[Section]:
+    """Say what was studied."""
+    data = findings.result.data
+    facts = (
+        counted(data.patients.nunique(), "patient"),
+        counted(len(data.classes), findings.words.stratum),
+        counted(data.features.shape[1], "feature"),
+        f"protocol {findings.protocol.name}",
+    )
+    blocks = [Text([" · ".join(facts)], "facts")]
+    if findings.synthetic:
+        blocks.append(Text([SYNTHETIC], "synthetic"))
+    results = {
+        "label": data.label_column,
+        "unit": unit_name(data),
+        "labelled_patients": data.patients.nunique(),
+        "rows": len(data.labels),
+        "features": data.features.shape[1],
+        "covariates": list(data.covariates.columns),
+        "protocol": findings.protocol.name,
+        "synthetic": findings.synthetic,
+        "final_model": findings.result.final_model,
+    }
+    yield Section(f"Predicting “{data.label_column}”", blocks, sheets={}, results=results, scene=[])
+
+
+def cautions(findings: Findings) -> Iterator[Section]:
+    """List the study's warnings, and point to the failed cases and the rarer warnings."""
+    result, table = findings.result, findings.table
+    items: list[str | Text] = [*result.warnings]
+    if table.failures:
+        failed = f"{counted(len(table.failures), 'case')} could not be measured: see "
+        items.append(Text([failed, Span("exclusions and failed cases", "exclusions"), "."]))
+    items += [Text([Span("Measurement."), f" {warning}"]) for warning in table.warnings[:MOST_MEASUREMENT_WARNINGS]]
+    if rarer := table.warnings[MOST_MEASUREMENT_WARNINGS:]:
+        see = f"See also {counted(len(rarer), 'rarer warning')}, under "
+        items.append(Text([see, Span("undefined values and warnings", "warnings"), "."]))
+    yield Section(
+        "Cautions",
+        [Bullets(items)] if items else [],
+        style="cautions",
+        sheets={},
+        results={"failures": table.failures, "warnings": [*result.warnings, *table.warnings]},
+        scene=[Summary(warnings=[*result.warnings, *table.failures, *table.warnings])],
+    )
+
+
+def methods(findings: Findings, *, statistics: Iterable[str] = ()) -> Iterator[Section]:
+    """Give a paragraph each to the features, the model, and the outcome's descriptive `statistics`."""
+    paragraphs = {
+        "Features": " ".join(measuring.sentences(findings.table, findings.result.data.features.columns)),
+        "Model": " ".join(findings.result.methods),
+        "Statistics": " ".join(statistics),
+    }
+    blocks = [Text([Span(f"{heading}."), f" {text}"]) for heading, text in paragraphs.items() if text]
+    yield Section("Methods", blocks, "written from what ran", sheets={}, results={}, scene=[])
+
+
+def files(findings: Findings) -> Iterator[Section]:
+    """Name the files beside the page, and the libraries that made them."""
+    parts: list[str | Span] = [
+        *("Beside this report, ", Span("figures/")),
+        " holds each figure as SVG and 300 dpi PNG, with its numbers as CSV. ",
+        *(Span("results.xlsx"), " holds every table in full, "),
+        *(Span("predictions.csv"), f" each {unit_name(findings.result.data)}'s prediction, and "),
+        *(Span("protocol.yaml"), " every setting."),
+    ]
+    blocks: list[Block] = [Text(parts)]
+    for task, libraries in (("Analysed", versions()), ("Measured", findings.table.recorded_versions)):
+        if libraries:
+            blocks.append(f"{task} with {', '.join(f'{name} {version}' for name, version in libraries.items())}.")
+    yield Section("Files and versions", blocks, sheets={}, results={"versions": versions()}, scene=[])

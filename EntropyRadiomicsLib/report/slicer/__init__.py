@@ -1,0 +1,1 @@
+"""What Slicer shows after each kind of run."""
