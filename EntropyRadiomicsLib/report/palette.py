@@ -24,7 +24,7 @@ def colour(number: int) -> str:
     """
     if number < len(_COLOUR_BLIND_SAFE):
         return _COLOUR_BLIND_SAFE[number]
-    lightness = (0.3, 0.45, 0.65)[number % 3]
+    lightness = (0.7, 0.45, 0.25)[number % 3]
     channels = colorsys.hls_to_rgb(number * _GOLDEN_TURN % 1, lightness, 0.7)
     return "#" + bytes(round(255 * channel) for channel in channels).hex()
 

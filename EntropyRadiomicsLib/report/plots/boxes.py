@@ -44,7 +44,7 @@ def features_by_class(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figur
     for axes, label, (_, rows) in zip(grid, feature_labels(numbers["feature"].unique()), features, strict=True):
         _boxes(axes, rows, np.zeros(len(rows)), key)
         axes.set_xticks([])
-        axes.set_xlabel("\n".join(fitted(line, 1.9) for line in _in_two(label)))
+        axes.set_xlabel("\n".join(fitted(line, 2.1) for line in _in_two(label)))
     return figure
 
 

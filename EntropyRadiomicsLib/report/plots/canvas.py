@@ -44,7 +44,7 @@ STYLE: dict[str, Any] = {
     "axes.formatter.limits": (-4, 5),
     "lines.linewidth": 1.3,
     "figure.constrained_layout.w_pad": 0.07,
-    "figure.constrained_layout.h_pad": 0.05,
+    "figure.constrained_layout.h_pad": 0.07,
     "legend.frameon": False,
     "legend.handlelength": 0.9,
     "legend.handletextpad": 0.5,

@@ -74,6 +74,7 @@ def _by_class(numbers: pd.DataFrame, key: dict[str, str], axis: str) -> tuple[Fi
     for index, (axes, (name, rows)) in enumerate(zip(grid, classes, strict=True)):
         label_rows(axes, labels, shown=index % columns == 0)
         axes.set(xlabel=axis, title=name)
+        axes.locator_params("x", nbins=7 - columns)
         axes.xaxis.set_major_formatter(lambda share, _: f"{share * 100:.4g}".replace("-", "−"))
         axes.spines["left"].set_visible(False)
         shap, rank = (rows[column].to_numpy(float).reshape(-1, len(labels)).T for column in ("shap", "rank"))
