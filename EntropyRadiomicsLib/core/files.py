@@ -6,6 +6,7 @@ import hashlib
 import os
 import secrets
 import shutil
+import stat
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -28,6 +29,7 @@ def replacing(path: Path, *, sync: bool = True) -> Iterator[Path]:
         if sync:
             with partial.open("r+b") as written:
                 os.fsync(written.fileno())
+        _keep_mode(path, partial)
         partial.replace(path)
     except OSError as error:
         raise _unwritten(path, error) from error
@@ -56,6 +58,8 @@ class Stage:
         An error or Ctrl-C undoes every move. All old files leave, in reverse order, before the first new one arrives,
         so even a kill never leaves the two side by side.
         """
+        for name in names:
+            _keep_mode(self.folder / name, self.new / name)
         moves = [(self.folder / name, self.old / str(number)) for number, name in enumerate(reversed(names))]
         moves += [(self.new / name, self.folder / name) for name in names]
         moves = [(source, target) for source, target in moves if os.path.lexists(source)]
@@ -120,6 +124,12 @@ def file_digest(path: Path) -> str:
 
 def _partial(path: Path) -> Path:
     return path.with_name(f".partial-{secrets.token_hex(4)}-{path.name}")
+
+
+def _keep_mode(old: Path, new: Path) -> None:
+    """A file that its owner made private stays so."""
+    with suppress(OSError):
+        new.chmod(old.stat().st_mode | stat.S_IWUSR)
 
 
 def _move_back(source: Path, target: Path) -> None:

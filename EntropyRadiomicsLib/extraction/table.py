@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,9 +16,9 @@ from EntropyRadiomicsLib.core.version import versions
 from EntropyRadiomicsLib.extraction.table_files import (
     PROTOCOL_COLUMN,
     RECORD_KEYS,
-    Companions,
     Note,
     companions,
+    recorded_digests,
     table_outputs,
     write_protocol,
 )
@@ -85,11 +85,11 @@ class FeatureTable:
         outputs = table_outputs(path)
         guard_outputs(outputs, overwrite=overwrite)
         with staging(path.parent, path.name) as stage:
-            self.write(stage.new / path.name)
+            self.write(stage.new / path.name, recorded_digests(path))
             stage.commit([output.path.name for output in outputs])
 
-    def write(self, path: Path) -> None:
-        """Write the files of `save` into a folder that is known to hold nothing else."""
+    def write(self, path: Path, earlier: Mapping[str, str] | None = None) -> None:
+        """Write the files of `save` into a folder that holds nothing else. `earlier` are the digests to carry over."""
         beside, libraries = companions(path), self.recorded_versions
         write_table(self.frame, path)
         write_table(self.notes, beside.notes)
@@ -97,7 +97,9 @@ class FeatureTable:
             write_protocol(self.protocol, beside.protocol)
             libraries = libraries or versions(self.engine)
         record = {"format": FORMAT, "stamps": _stamps(self.frame), "engine": self.engine, "versions": libraries}
-        write_whole(beside.versions, json.dumps(record | {"table": path.name, "sha256": file_digest(path)}, indent=2))
+        digests = {name: digest for name, digest in (earlier or {}).items() if name != path.name}
+        digests[path.name] = file_digest(path)
+        write_whole(beside.versions, json.dumps(record | {"digests": digests}, indent=2))
 
     @classmethod
     def load(
@@ -116,15 +118,16 @@ class FeatureTable:
             )
         if not stamps:
             return cls(frame)
-        if not isinstance(source, pd.DataFrame) and (table := cls._with_companions(frame, companions(Path(source)))):
+        if not isinstance(source, pd.DataFrame) and (table := cls._with_companions(frame, Path(source))):
             return table
         candidates = (load_protocol(name) for name in (likely or "default", *preset_names()))
         return cls(frame, next((protocol for protocol in candidates if protocol.made(stamps[0])), None))
 
     @classmethod
-    def _with_companions(cls, frame: pd.DataFrame, beside: Companions) -> FeatureTable | None:
+    def _with_companions(cls, frame: pd.DataFrame, path: Path) -> FeatureTable | None:
         """None if a file is missing, or was left by another table of the same name."""
-        if not all(path.is_file() for path in beside):
+        beside = companions(path)
+        if not all(file.is_file() for file in beside):
             return None
         try:
             record = json.loads(beside.versions.read_bytes())
@@ -135,7 +138,11 @@ class FeatureTable:
             raise InputError(f"{beside.versions} has format {version}. Update entropy-radiomics to read it.")
         if stamps != _stamps(frame):
             return None
-        return cls(frame, load_protocol(beside.protocol), _read_notes(beside.notes), engine, libraries)
+        notes, written = _read_notes(beside.notes), list(recorded_digests(path))
+        if path.name in written[:-1]:
+            lost = f"The notes of {path.name}, on failed cases too, were replaced by those of {written[-1]}."
+            notes = [Note(None, "", "warning", "", lost)]
+        return cls(frame, load_protocol(beside.protocol), notes, engine, libraries)
 
 
 def _concerning(warning: str, patients: list[str]) -> str:

@@ -54,7 +54,7 @@ def table_outputs(path: Path, recognises: Callable[[Path], bool] | None = None) 
     record = json_object(beside.versions)
 
     def measured_the_table(protocol: Protocol) -> bool:
-        return "sha256" not in record and any(map(protocol.made, record.get("stamps", ())))
+        return "digests" not in record and any(map(protocol.made, record.get("stamps", ())))
 
     return [
         Output(beside.versions, "a table's record of versions", lambda _: record.keys() >= set(RECORD_KEYS)),
@@ -64,11 +64,16 @@ def table_outputs(path: Path, recognises: Callable[[Path], bool] | None = None) 
     ]
 
 
+def recorded_digests(path: Path) -> dict[str, str]:
+    """The SHA-256 of each table that shares this one's companions, as a CSV and an xlsx do. They describe the last."""
+    digests = json_object(companions(path).versions).get("digests")
+    return digests if isinstance(digests, dict) else {}
+
+
 def is_feature_table(path: Path) -> bool:
     """Whether a table is unchanged since it was saved or, where no digest records that, has only our columns."""
-    record = json_object(companions(path).versions)
-    if record.get("table") == path.name:
-        return record.get("sha256") == file_digest(path)
+    if digest := recorded_digests(path).get(path.name):
+        return digest == file_digest(path)
     columns = written_columns(path)
     if columns[:1] != ["patient"] or PROTOCOL_COLUMN not in columns:
         return False

@@ -105,8 +105,8 @@ def _check_slices(image: Scan, region: Region) -> None:
         below, above = stored[np.searchsorted(stored, missing) + np.array([-1, 0])]
         if filled[missing] or (filled[below] and filled[above]):
             raise InputError(
-                f"lies where slices are missing from the series, after slice {below} (counted from 0, from its low "
-                "end). Export the whole series again."
+                f"lies where slices are missing from the series, which is unevenly spaced after slice {below} (counted "
+                "from 0, from its low end). Export the whole series again."
             )
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
+from EntropyRadiomicsLib.io.cohort.table import FILE_COLUMN, read_cohort, source_kind
 from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.io.tables.columns import match_column
@@ -24,7 +24,6 @@ from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import names
 
 _MOST_CLASSES = 5
-_FILE_COLUMN = re.compile(r"(image|mask)([_ ].+)?", re.IGNORECASE)
 
 
 class Outline(NamedTuple):
@@ -121,7 +120,7 @@ def add_case(table: Path, case: Case, segments: Sequence[str], cells: Mapping[st
 
 def _describing(columns: Sequence[str]) -> list[str]:
     return [
-        name for name in columns if name and not name.startswith(names.DIAGNOSTICS) and not _FILE_COLUMN.fullmatch(name)
+        name for name in columns if name and not name.startswith(names.DIAGNOSTICS) and not FILE_COLUMN.fullmatch(name)
     ]
 
 

@@ -15,7 +15,6 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
 from EntropyRadiomicsLib.extraction.pictures import picture_protocol
-from EntropyRadiomicsLib.io.images.load import read_image
 from EntropyRadiomicsLib.io.images.write import check_volume_path, is_described_as, write_volume
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs
 from EntropyRadiomicsLib.io.segmented import read_segmented
@@ -59,6 +58,8 @@ def feature_map(
     mapped = resolve(feature, radius, load_protocol(protocol))
     if output is not None:
         check_volume_path(output)
+        written = Output(Path(output), "a feature map", lambda path: is_described_as(path, _DESCRIPTION))
+        guard_outputs([written], [image, mask, protocol], overwrite=overwrite)
     settings = mapped.protocol
     segments = segment_names(segment) or (() if mask is None else settings.regions.segments)
     case = read_segmented(image, mask, segments, modalities=settings.modalities, align=settings.regions.align_masks)
@@ -66,9 +67,6 @@ def feature_map(
     if volume.is_picture:
         flat, changes = picture_protocol(settings, case.raster)
         mapped, doubts = mapped._replace(protocol=flat), doubts + changes
-    if output is not None:
-        written = Output(Path(output), "a feature map", lambda path: _is_map(path, volume, regions))
-        guard_outputs([written], [image, mask, protocol], overwrite=overwrite)
     with shown(progress) as callback, thread_limit(jobs):
         found = map_regions(volume, regions, mapped, Workers(jobs, progress=callback))
     for problem in (*doubts, *problems, *_gaps(found, regions, feature, mapped.radius)):
@@ -86,15 +84,3 @@ def _gaps(found: Volume, regions: list[Region], feature: str, radius: int) -> li
     if undefined == voxels:
         raise InputError(f"{feature} is undefined in every window of radius {radius}. {cause}")
     return [f"The map is NaN at {undefined:,} of the mask's {voxels:,} voxels. {cause}"] if undefined else []
-
-
-def _is_map(path: Path, image: Volume, regions: list[Region]) -> bool:
-    """Whether a file is a map. Release 0.1.0 did not say so in the header, but its maps are NaN outside the mask."""
-    if is_described_as(path, _DESCRIPTION):
-        return True
-    values = read_image(path).array
-    if values.dtype != np.float32 or values.shape != image.array.shape:
-        return False
-    defined = ~np.isnan(values)
-    inside = sum(np.count_nonzero(defined[region.box] & region.mask) for region in regions)
-    return bool(np.count_nonzero(defined) == inside < values.size)

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
@@ -21,7 +23,8 @@ _PERSON = (
 )
 _NUMBER = "(number|numero|nummer|num|no|nr|n|id|#)"
 _WHOLE_HEADINGS = (
-    *("(full|real|f|l|pa?t?)?names?", "initial(s|en|es)", "(nom|pr[eé]nom|et|complet)+", "(vor)?naam", "namn"),
+    *("(full|real|f|l|pa?t?)?names?[xy]?", "first", "last", "initial(s|en|es)", "(nom|pr[eé]nom|et|complet)+"),
+    *("(vor)?naam", "namn", "dob[xy]?", "birthdt", "brthdtc", "ssn", "(redcap)?surveyidentifier"),
     *("nome(completo)?", "nombres?(completo)?", "imi[eę]", "ad[iı]?soyad[iı]?", "soyad[iı]?", "имя", "фио"),
     *("名前", "名字", "姓", "名", "이름", "born", "birth", "bdate", "ddn", "gebdat(um)?", "yob", "生日"),
     f"{_NUMBER}?(record|chart|e?mr|nhs|insurance|admission|dossier|akten|fall|acc|passport){_NUMBER}",
@@ -49,7 +52,8 @@ _ANYWHERE = (
     ),
     *("историиболезни", "(住院|病[历案歷]|门诊|身份证)号?號?$", "カルテ番号", "등록번호"),
 )
-_WORDS = {"mrn", "dob", "ssn"}
+_CLINICAL = re.compile(r"[cpyr]*(mr)?T?_?N|.*[(\[](mm|cm|ml|%)[)\]]")  # a nodal stage, or a measurement
+_FULL_NAME = re.compile(r"[^\W\d_]{2,}[ ,^]+[^\W\d_]{2,}\D*")
 
 
 def _folded(text: str) -> str:
@@ -61,12 +65,12 @@ _HEADING = re.compile(_folded(f"^{_PERSON}*({'|'.join(_WHOLE_HEADINGS)}){_PERSON
 
 def names_a_person(column: str) -> bool:
     """Whether a heading is that of a name, a birth date, a record number or an address."""
-    if column.startswith(names.DIAGNOSTICS) or names.parse(column):
+    if column.startswith(names.DIAGNOSTICS) or names.parse(column) or _CLINICAL.fullmatch(column):
         return False
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _folded(column)).lower()
     words = re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=\w)\s*[(\[].*", "", spaced))  # without a remark in brackets
     heading = "".join(words)
-    return heading in _WORDS or bool(_WORDS.intersection(words) or _HEADING.search(heading))
+    return "mrn" in (heading, *words) or bool(_HEADING.search(heading))
 
 
 def cohort_without_people(cohort: Cohort, keep: Sequence[str], asked: Iterable[str] = ()) -> Cohort:
@@ -76,8 +80,7 @@ def cohort_without_people(cohort: Cohort, keep: Sequence[str], asked: Iterable[s
         keep: Columns that stay, and must exist.
         asked: Columns that stay if they exist.
     """
-    columns = list(dict.fromkeys(name for case in cohort.cases for name in case.cells))
-    if not (dropped := _dropped(columns, keep, asked)):
+    if not (dropped := _dropped(pd.DataFrame([case.cells for case in cohort.cases]), keep, asked)):
         return cohort
 
     def without(case: Case) -> Case:
@@ -88,15 +91,24 @@ def cohort_without_people(cohort: Cohort, keep: Sequence[str], asked: Iterable[s
 
 def table_without_people(table: FeatureTable, keep: Sequence[str], asked: Iterable[str] = ()) -> FeatureTable:
     """As `cohort_without_people`, for a feature table."""
-    if not (dropped := _dropped(list(table.frame.columns), keep, asked)):
+    if not (dropped := _dropped(table.frame, keep, asked)):
         return table
     notes = [*table.note_list, Note(None, "", "warning", "", _warning(dropped))]
     return replace(table, frame=table.frame.drop(columns=dropped), note_list=notes)
 
 
-def _dropped(columns: list[str], keep: Sequence[str], asked: Iterable[str]) -> list[str]:
+def _dropped(frame: pd.DataFrame, keep: Sequence[str], asked: Iterable[str]) -> list[str]:
+    columns = list(frame.columns)
     kept = {find_column(columns, name) for name in keep} | {match_column(columns, name) for name in asked}
-    return [name for name in columns if name not in kept and names_a_person(name)]
+    return [name for name in columns if name not in kept and (names_a_person(name) or _holds_people(frame[name]))]
+
+
+def _holds_people(cells: pd.Series) -> bool:
+    """Whether the cells settle what the heading leaves open: names under Patient, or one Hospital ID a patient."""
+    if match_column([str(cells.name)], "hospital_id"):
+        return bool(cells.nunique() > max(len(cells) / 2, 1))
+    is_second = cells.name != "patient" and str(cells.name).casefold() in ("patient", "cohort_patient")
+    return is_second and any(_FULL_NAME.fullmatch(str(cell)) for cell in cells)
 
 
 def _warning(dropped: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs, json_object, table_output
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.write import write_table
+from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
@@ -38,6 +40,8 @@ from EntropyRadiomicsLib.workflows.sources import (
     read_measured,
     segment_names,
 )
+
+_PREDICTED = re.compile("(overall_)?(predicted|p_.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -234,7 +238,11 @@ def _columns(opened: Case | Cohort | FeatureTable) -> list[str]:
 
 
 def predictions_output(path: str | Path) -> Output:
-    return table_output(path, "predictions", lambda columns: columns[-2:] == ["contributions", "warnings"])
+    def are_ours(columns: list[str]) -> bool:
+        inner = [name for name in columns[1:-2] if name.casefold() not in ROW_NAMES]
+        return columns[-2:] == ["contributions", "warnings"] and all(map(_PREDICTED.fullmatch, inner))
+
+    return table_output(path, "predictions", are_ours)
 
 
 def _validation_output(predictions: Path) -> Output:

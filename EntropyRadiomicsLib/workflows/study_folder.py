@@ -101,10 +101,13 @@ class StudyFolder:
         ]
 
     def _is_feature_table(self, path: Path) -> bool:
-        """Release 0.1.0 left no record of its copy of another tool's table, so that is known by its values."""
-        if is_feature_table(path):
+        """A study's copy of its source takes the place of an earlier study's table, never of an extraction.
+
+        Release 0.1.0 left no record of its copy of another tool's table, so that is known by its values.
+        """
+        if is_feature_table(path) and (self.table is None or _is_summary(self.path / "results.json")):
             return True
-        if self.table is None or not _is_summary(self.path / "results.json"):
+        if self.table is None:
             return False
         old, new = read_features(path), read_features(self.table.frame)
         return old[[name for name in old if name in new or not names_a_person(name)]].equals(new)

@@ -128,27 +128,27 @@ class StudyInputs:
         if self.second_reader is not None:
             second = measured(self.second_reader).table
             table, repeats = _with_notes(table, second, "Second reader"), [_matched(second.frame, table.frame)]
+        data = self._data(table)
         if self.external is not None:
             tested = measured(self.external).table
-            table, external = _with_notes(table, tested, "External cohort"), self._data(tested, is_external=True)
-        return Measured(table, self._data(table), external, pd.concat(augmented) if augmented else None, repeats)
+            table, external = _with_notes(table, tested, "External cohort"), self._data(tested, data)
+        return Measured(table, data, external, pd.concat(augmented) if augmented else None, repeats)
 
     def _variants(self) -> list[Variant]:
         copies = self.protocol.augmentation.copies if self.protocol.augmentation else 0
         masks = self.protocol.analysis.perturbations if self.second_reader is None else 0
         return [Variant("augmented", n) for n in range(copies)] + [Variant("perturbed", n) for n in range(masks)]
 
-    def _data(self, table: FeatureTable, *, is_external: bool = False) -> StudyData:
-        label, covariates, site = self.roles.label, self.roles.covariates, self.roles.site
-        site = site and (match_column(table.frame.columns, site) if is_external else site)
-        settings = self.protocol.analysis
+    def _data(self, table: FeatureTable, study: StudyData | None = None) -> StudyData:
+        """The study's rows or, given those, the rows of its external cohort, whose labels are read as the study's."""
+        site = self.roles.site
         return study_data(
             table.frame,
-            Classification(label),
-            covariates=covariates,
-            site=site,
-            settings=settings,
-            training=not is_external,
+            study.outcome if study else Classification(self.roles.label),
+            covariates=self.roles.covariates,
+            site=match_column(table.frame.columns, site) if site and study else site,
+            settings=self.protocol.analysis,
+            training=study is None,
         )
 
 

@@ -129,8 +129,8 @@ def test_a_map_replaces_a_map_and_no_other_image(case, tmp_path, name):
     undescribed = write(overwrite=True)
     er.feature_map(np.arange(64.0).reshape(8, 8), feature="firstorder_Mean", output=tmp_path / name)
     write()
-    put(undescribed)  # as release 0.1.0 wrote it
-    write()
+    put(undescribed)  # a user's own image may be NaN outside the mask too
+    refused(write, tmp_path)
 
 
 def test_an_input_is_kept_even_with_overwrite(own_cohort):
@@ -200,3 +200,34 @@ def test_the_command_refuses_with_status_2_and_obeys_overwrite(case, own_cohort)
     assert "--overwrite" in command("extract", *case, "-o", own_cohort, status=2).stderr
     command("extract", *case, "-o", own_cohort, "--overwrite")
     assert len(er.FeatureTable.load(own_cohort).frame) == 1
+
+
+def test_tables_that_share_their_companions_keep_their_own_digests(writers, tmp_path):
+    for name in ("t.csv", "t.xlsx", "t.csv", "t.xlsx"):
+        writers["extract"](output=tmp_path / name)
+    assert "replaced by those of t.xlsx" in er.FeatureTable.load(tmp_path / "t.csv").warnings[0]
+    (tmp_path / "t.csv").write_text((tmp_path / "t.csv").read_text().replace("phantom01", "corrected"))
+    refused(writers["extract"], tmp_path, output=tmp_path / "t.csv")
+
+
+def test_predictions_with_a_column_inserted_are_the_users(writers, tmp_path):
+    writers["predict"](output=tmp_path / "p.csv")
+    edited = pd.read_csv(tmp_path / "p.csv")
+    edited.insert(1, "radiologist", "smooth")
+    edited.to_csv(tmp_path / "p.csv", index=False)
+    refused(writers["predict"], tmp_path, output=tmp_path / "p.csv")
+
+
+def test_a_study_of_a_subset_does_not_replace_the_extraction_beside_it(study_folder, tmp_path):
+    table = er.FeatureTable.load(study_folder / "features.csv")
+    table.save(tmp_path / "features.csv")
+    refused(lambda **options: er.run_study(table.frame[:16], "diagnosis", **options), tmp_path, output=tmp_path)
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(writers, tmp_path):
+    for kind, write in writers.items():
+        write(output=(path := tmp_path / f"{kind}.csv"))
+        path.chmod(0o600)
+        before = path.stat().st_mode
+        write(output=path)
+        assert path.stat().st_mode == before

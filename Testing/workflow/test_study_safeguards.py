@@ -101,3 +101,14 @@ def test_whole_number_labels_are_the_same_classes_however_they_were_saved(tmp_pa
 def test_the_training_rows_under_new_ids_are_no_external_cohort():
     with pytest.raises(er.InputError, match="repeats patients"):
         study(table(), external=table().assign(patient=table(1)["patient"]))
+
+
+def test_an_external_cohort_that_is_all_negative_is_read_as_the_study_was(tmp_path):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.normal(size=(60, 6)), columns=list("uvwxyz")).assign(patient=range(60))
+    rows = rows.assign(receptor=["+", "+", "-"] * 20, response=["+", "+", "-"] * 20)
+    rows[45:].query("receptor == '-'").to_csv(external := tmp_path / "external.csv", index=False)
+    study = er.run_study(rows[:45], "response", covariates="receptor", external=external, protocol=QUICK)
+    (tested,) = study.result.tests.values()
+    assert tested.accuracy.value == 1
+    assert set(study.model.predict(external)["predicted"]) == {"-"}

@@ -104,6 +104,8 @@ def _items(root: Path) -> list[_Item]:
     items, series = [], set()
     for path in files_under(root):
         kind, relative = file_format(path), path.relative_to(root)
+        if path.parent.name == "figures" and (path.parent / "legends.csv").exists():
+            continue  # of a study that was written into the cohort's folder
         if kind == "dicom":
             from EntropyRadiomicsLib.io.dicom.files import role
 

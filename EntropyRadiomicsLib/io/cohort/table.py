@@ -23,10 +23,10 @@ from EntropyRadiomicsLib.io.tables.features import carried_columns
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.sheets import Sheet, TableSource, named_columns, read_sheet, sheet_of
 from EntropyRadiomicsLib.io.tables.totals import without_summaries
-from EntropyRadiomicsLib.io.tables.values import NO_NUMBER, refuse_flaws
+from EntropyRadiomicsLib.io.tables.values import NO_NUMBER, SPREADSHEET_ERRORS, refuse_flaws
 from EntropyRadiomicsLib.protocol import names
 
-_ROLE = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
+FILE_COLUMN = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
 _ROWS_TO_TELL = 30
 _MOST_COHORT_COLUMNS = 12
 
@@ -127,7 +127,7 @@ def _file_columns(sheet: Sheet, role: str, base: Path, objects: dict[str, list[A
     """The columns of images or of masks, by sequence. `image_quality` is not one, as it holds no paths."""
     found: dict[str, str] = {}
     for column, cells in sheet.columns.items():
-        match = _ROLE.fullmatch(column)
+        match = FILE_COLUMN.fullmatch(column)
         if not match or match[1].lower() != role:
             continue
         sequence = match[2] or ""
@@ -139,15 +139,24 @@ def _file_columns(sheet: Sheet, role: str, base: Path, objects: dict[str, list[A
 
 
 def _without_missing_paths(sheet: Sheet, base: Path) -> Sheet:
-    """The sheet, with NA and the like emptied where a file or a segment is named, unless a file has that name."""
+    """The sheet, with NA and the like emptied where a file or a segment is named, unless a file has that name.
 
-    def emptied(cells: Sequence[str]) -> list[str]:
-        words = {cell for cell in cells if cell.casefold() in NO_NUMBER and not formats.exists(base / cell)}
+    An empty mask or segment cell widens what is measured. So there a broken formula stays, and fails its case, as do
+    the words of a cohort that has nothing else for masks.
+    """
+
+    def emptied(name: str, missing: frozenset[str]) -> list[str]:
+        cells = sheet.columns[name]
+        words = {cell for cell in cells if cell.casefold() in missing and not formats.exists(base / cell)}
         return ["" if cell in words else cell for cell in cells]
 
-    roles = {role: _file_columns(sheet, role, base, {}) for role in ("image", "mask")}
-    naming = [*roles["image"].values(), *roles["mask"].values(), match_column(sheet.columns, "segment")]
-    return replace(sheet, columns=sheet.columns | {name: emptied(sheet.columns[name]) for name in naming if name})
+    images, masks = (_file_columns(sheet, role, base, {}).values() for role in ("image", "mask"))
+    columns = {name: emptied(name, NO_NUMBER - SPREADSHEET_ERRORS) for name in masks}
+    if not any(map(any, columns.values())):
+        columns = {}
+    if segment := match_column(sheet.columns, "segment"):
+        columns[segment] = emptied(segment, NO_NUMBER - SPREADSHEET_ERRORS)
+    return replace(sheet, columns=sheet.columns | columns | {name: emptied(name, NO_NUMBER) for name in images})
 
 
 def _has_image(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[Any]], at: int) -> bool:
@@ -222,7 +231,7 @@ def _without_duplicates(cases: list[Case], sheet: Sheet) -> tuple[list[Case], li
             continue
         key = (*(os.path.normpath(file) if isinstance(file, Path) else id(file) for file in files), case.segments)
         earlier_row, earlier = first.setdefault(key, (row, case))
-        differing = [n for n, cell in case.cells.items() if cell != earlier.cells[n] and not _ROLE.fullmatch(n)]
+        differing = [n for n, cell in case.cells.items() if cell != earlier.cells[n] and not FILE_COLUMN.fullmatch(n)]
         if earlier is case:
             kept.append(case)
         elif earlier.patient == case.patient and not differing:

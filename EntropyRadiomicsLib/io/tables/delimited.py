@@ -23,6 +23,7 @@ from EntropyRadiomicsLib.io.limits import MAX_LINE_CHARACTERS, check_table
 from EntropyRadiomicsLib.io.tables.escaping import cleaned
 from EntropyRadiomicsLib.io.tables.numbers import plain_numbers, readings
 from EntropyRadiomicsLib.io.tables.values import BLANK, NO_NUMBER
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 
 _SAMPLE = 80
 _DELIMITERS = ",;\t|"
@@ -88,6 +89,9 @@ def plain_columns(path: Path, numeric: Callable[[list[str]], set[str]]) -> dict[
         return None  # an empty row
     if texts and header[is_text.index(True)] in cleaned(texts[0]):
         return None  # the header again
+    empty = np.array(header)[~np.array(is_text)][np.isnan(values).all(axis=1)]
+    if not all(parse(name) or name.startswith(DIAGNOSTICS) for name in empty):
+        return None  # its dashes may mean negative
     text_columns, number_columns = map(cleaned, texts), iter(values)
     return {name: next(text_columns if text else number_columns) for name, text in zip(header, is_text, strict=True)}
 
@@ -102,7 +106,8 @@ def _by_pandas(path: Path, delimiter: str, is_text: np.ndarray) -> tuple[list[li
             names=range(len(is_text)),
             skipinitialspace=True,
             converters=dict.fromkeys(np.flatnonzero(is_text).tolist(), lambda cell: [cell]),  # a list is never NaN
-            na_values=[spelling for word in NO_NUMBER for spelling in (word, word.upper())],
+            keep_default_na=False,
+            na_values=["NaN", *(spelling for word in NO_NUMBER for spelling in (word, word.upper(), word.title()))],
             **EXACT_FLOATS,
         )
     if any(dtype.kind not in "iuf" for dtype in frame.dtypes[~is_text]):

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.io.tables import numbers
 from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.sheets import UNNAMED, Sheet, TableSource, numeric_sheet, read_sheet
 from EntropyRadiomicsLib.io.tables.totals import computed_summary, summary_text, worded_summaries
-from EntropyRadiomicsLib.io.tables.values import refuse_flaws
+from EntropyRadiomicsLib.io.tables.values import DASHES, NO_NUMBER, refuse_flaws
 from EntropyRadiomicsLib.protocol import names
 
 _FEWEST_TO_TELL_ROWS_APART = 5
@@ -55,7 +55,7 @@ def read_features(source: TableSource, *, text_columns: Sequence[str] = ()) -> p
 def _numeric_names(columns: list[str], asked: Sequence[str]) -> set[str]:
     """The columns that are read as numbers, if that is what they hold."""
     numeric = {name for name in columns if names.parse(name)}
-    numeric = numeric or {name for name in columns if name and not name.startswith(UNNAMED)}
+    numeric = numeric or {name for name in columns if not UNNAMED.fullmatch(name)}
     diagnostics = {name for name in columns if name.startswith(names.DIAGNOSTICS)}
     words = {name for name in diagnostics if name.endswith(("_modality", "_protocol"))}
     return (numeric | diagnostics) - words - {match_column(columns, name) for name in asked}
@@ -77,6 +77,8 @@ def _parsed(sheet: Sheet, name: str, mark: str | None) -> Any:
     values = numbers.plain_numbers(cells) if mark in (".", None) else None
     if values is not None:
         return values
+    if not names.parse(name) and DASHES.intersection(cells) and all(cell.lower() in NO_NUMBER for cell in cells):
+        return cells  # it may be a covariate that is negative in each of these patients
     try:
         return numbers.plain_numbers(numbers.respelled(cells, mark))
     except numbers.NotANumber as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.features import carried_columns
-from EntropyRadiomicsLib.io.tables.sheets import Sheet, TableSource, read_sheet, sheet_of
+from EntropyRadiomicsLib.io.tables.sheets import UNNAMED, Sheet, TableSource, read_sheet, sheet_of
 from EntropyRadiomicsLib.io.tables.totals import without_summaries
 from EntropyRadiomicsLib.io.tables.values import as_category, refuse_flaws, text_of
 
@@ -28,6 +30,11 @@ def join_labels(
     ids = [text_of(value) for value in frame[find_column(frame.columns, patient)]]
     named = match_column(sheet.columns, patient) or match_column(sheet.columns, "patient")
     key = named or next(iter(sheet.columns))
+    if not named and _is_row_index(key, sheet.columns[key]):
+        raise InputError(
+            f"{sheet.name} has no column '{patient}', and its first seems to be a saved row index, not the IDs. "
+            f"Name the column of IDs '{patient}'."
+        )
     sheet, warnings = without_summaries(sheet, key, lambda at: sheet.columns[key][at] in filter(None, ids))
     columns, rows = carried_columns(sheet, [key]), _rows_by_id(sheet, key)
     if not named:
@@ -40,6 +47,11 @@ def join_labels(
             twin = match_column(frame.columns, name)
             joined[twin or name] = _combined(frame[twin], values, ids, sheet.name) if twin else values
     return joined, warnings
+
+
+def _is_row_index(name: str, cells: Sequence[str]) -> bool:
+    """Whether it is a column of numbers with no name of its own. R's read.csv calls such a column X."""
+    return (name == "X" or bool(UNNAMED.fullmatch(name))) and all(map(str.isdecimal, cells))
 
 
 def _combined(own: pd.Series, joined: list[str], ids: list[str], name: str) -> list[str]:

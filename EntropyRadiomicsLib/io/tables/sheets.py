@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 import statistics
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -25,7 +26,8 @@ from EntropyRadiomicsLib.io.tables.values import BLANK, is_flaw, text_of
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
-UNNAMED = "Unnamed: "
+UNNAMED = re.compile(r"(Unnamed: [\d.]+|\.\.\.\d+)?")
+"""The names that we, pandas and R's readr give a column that has none, such as a saved row index."""
 _SAMPLE = 40
 
 
@@ -63,10 +65,11 @@ def read_sheet(source: str | os.PathLike[str], *, hint: str = "patient", most_ro
     columns: dict[str, Sequence[str]] = {}
     named = itertools.zip_longest(cleaned(sample[at][1]), zip(*rows, strict=True), fillvalue=())
     for position, (name, cells) in enumerate(named):
+        name = f"{name}.{position}" if name in columns and UNNAMED.fullmatch(str(name)) else name
         if name in columns:
             raise InputError(f"{path} has two columns named '{name}'. Rename or remove one.")
         if any(map(_is_filled, itertools.chain([str(name)], cells))):
-            columns[str(name or f"{UNNAMED}{position}")] = cleaned(cells)
+            columns[str(name or f"Unnamed: {position}")] = cleaned(cells)
     return Sheet(str(path), columns, numbers, short)
 
 
@@ -78,7 +81,8 @@ def numeric_sheet(source: TableSource, hint: str, numeric: Callable[[list[str]],
     plain = None if _is_workbook(path) else plain_columns(path, numeric)
     if plain is None:
         return read_sheet(path, hint=hint)
-    columns = {name or f"{UNNAMED}0": cells for name, cells in plain.items() if name or any(cells)}
+    unnamed = "Unnamed: 0.1" if "Unnamed: 0" in plain else "Unnamed: 0"
+    columns = {name or unnamed: cells for name, cells in plain.items() if name or any(cells)}
     return Sheet(str(path), columns, range(2, len(next(iter(plain.values()))) + 2))
 
 

@@ -13,14 +13,18 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 
-_DASHES = frozenset("-–—−")
-BLANK = _DASHES | {""}
+DASHES = frozenset("-–—−")
+BLANK = DASHES | {""}
 """A row of nothing but these is an empty row."""
-_SPREADSHEET_ERRORS = "#n/a #nv #n/d #div/0! #value! #ref! #name? #num! #null! #spill! #calc!"
-MISSING = BLANK.union(f"na n/a n.a. nan -nan nat <na> null ? . {_SPREADSHEET_ERRORS}".split())
+SPREADSHEET_ERRORS = frozenset(
+    "#n/a #nv #n/d #n/b #div/0! #value! #wert! #valeur! #valore! #¡valor! #ref! #bezug! #¡ref! #name? #nom? #¿nombre? "  # noqa: SIM905
+    "#num! #zahl! #nombre! #null! #spill! #calc! err:502 err:504 err:508 err:522".split()
+)
+MISSING = BLANK.union(SPREADSHEET_ERRORS, ("na", "n/a", "n.a.", "nan", "-nan", "nat", "<na>", "null", "?", "."))
 """The ways to write a missing value, in lower case."""
 NO_NUMBER = MISSING | {"none"}
 """Where only a number can stand, Python's None is missing too. Among categories, "none" is an answer."""
+_PLUS, _YES = r"\(?\d?\++\)?", "pos(itive)?|yes|y|present"
 _FLAW = re.compile(r"#(MERGED|UNCALCULATED)\((.+)\)")
 _REMEDIES = {
     "MERGED": "is merged, so it has no value of its own. Unmerge the cells, and fill in each one",
@@ -63,7 +67,7 @@ def as_text(cells: pd.Series) -> pd.Series:
 
 
 def as_category(cells: pd.Series, known: Collection[str] = ()) -> pd.Series:
-    """As `as_text`, and "" for a missing value. Beside "+", a dash means negative and is kept.
+    """As `as_text`, and "" for a missing value. A dash that can only mean negative is kept.
 
     "1.0" is "1": pandas writes a column of whole numbers that way as soon as one of its cells is empty. An accent
     is the same whether it is part of its letter or, as macOS may write it, a character of its own.
@@ -74,8 +78,10 @@ def as_category(cells: pd.Series, known: Collection[str] = ()) -> pd.Series:
     text, kept = as_text(cells), {name.casefold() for name in known}
     usual = text.str.normalize("NFC").str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
     text, missing = text.where(text.str.casefold().isin(kept), usual), MISSING - kept
-    if text.str.fullmatch(r"\d?\++").any():
-        missing -= _DASHES
+    has_plus, has_yes = (text.str.fullmatch(words, case=False).any() for words in (_PLUS, _YES))
+    is_only_yes = has_yes and text[~text.str.casefold().isin(missing)].str.casefold().nunique() == 1
+    if has_plus or (is_only_yes and not known):
+        missing -= DASHES
     return text.mask(text.str.casefold().isin(missing), "")
 
 

@@ -89,7 +89,8 @@ def _survey(archive: zipfile.ZipFile, part: str, path: Path) -> _Survey:
             survey.has_formulas |= close + b"f>" in rest
             *rows, rest = rest.split(close + b"row>")
             for row in rows:
-                last = _REFERENCE.match(row, max(row.rfind(b' r="'), 0))
+                filled = row.rfind(close + b"c>")  # a cell that only has a colour has no closing tag
+                last = _REFERENCE.match(row, max(row.rfind(b' r="', 0, max(filled, 0)), 0))
                 height = max(height + 1, int(last[2]) if last else 0)
                 width = max(width, column_index_from_string(last[1].decode()) if last else row.count(close + b"c>"))
                 survey.full_rows += height <= 40 and row.count(close + b"v>") + row.count(close + b"is>") > 1
@@ -117,13 +118,15 @@ def _cells(stream: IO[bytes], part: str, *, data_only: bool) -> Iterator[Any]:
 def _texts(rows: Iterator[Any], formulas: Iterator[Any], name: str, *, is_stale: bool) -> Iterator[list[str]]:
     width = 0
     for row, sources in zip(rows, formulas, strict=False):
-        width = max(width, len(row))
-        texts = [_text(cell) for cell in row] + [""] * (width - len(row))
+        texts = [_text(cell) for cell in row]
         for at, source in enumerate(sources):
             is_unset = row[at].value is None and row[at].data_type != "str"  # "str" is a result of ""
             if source.data_type == "f" and (is_unset or (is_stale and row[at].value == 0)):  # XlsxWriter stores 0
                 texts[at] = flaw("UNCALCULATED", f"{source.coordinate} of {name}")
-        yield texts
+        while len(texts) > width and not texts[-1]:
+            texts.pop()
+        width = max(width, len(texts))
+        yield texts + [""] * (width - len(texts))
 
 
 def _with_merged(rows: Iterator[list[str]], merged: list[CellRange], name: str) -> Iterator[tuple[int, list[str]]]:

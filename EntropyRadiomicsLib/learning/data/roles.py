@@ -10,6 +10,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import find_column, named
+from EntropyRadiomicsLib.io.tables.sheets import UNNAMED
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text, number_table
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.units import label_units
@@ -25,7 +26,6 @@ _FOREIGN_SIZE = re.compile(
     r"(.*[_. ])?(total|tumou?r|lesion)?(volume|area)([_. ]?(cc|ml|[cm]m[23]|count))?", re.IGNORECASE
 )
 _RATIO = re.compile(r"[_. ](to|per)[_. ]|surface[_. ]volume|ratio", re.IGNORECASE)
-_UNNAMED = re.compile(r"(Unnamed: \d+)?")
 
 Exclusion = tuple[str, int, str]
 
@@ -45,6 +45,7 @@ def study_data(
     Args:
         site: The column that names each row's site. By default, one that has a name of `SITE_NAMES`.
         training: False for a cohort that only tests a model, and so may have few patients or a single label.
+            Its covariates stay as they are, for the model to read as its own were.
     """
     if table.columns.has_duplicates:
         raise InputError(
@@ -74,13 +75,14 @@ def study_data(
     if training and not measured.all():
         outcome.check(patients, labels, settings)
     diagnostics = table[[column for column in columns if DIAGNOSTIC.fullmatch(column)]]
+    typed = {name: _covariate(table[name]) for name in covariates if training}
     return StudyData(
         outcome=outcome.learned_from(labels),
         patients=patients,
         labels=labels,
         units=units[measured],
         features=features[measured],
-        covariates=pd.DataFrame({name: _covariate(table[name]) for name in covariates}, index=table.index),
+        covariates=pd.DataFrame(typed, index=table.index) if training else table[covariates],
         size=_size(diagnostics, features[measured]),
         site=None if site is None else as_category(table[site]),
         exclusions=pd.DataFrame([line for line in exclusions if line[1]], columns=["what", "count", "reason"]),
@@ -108,7 +110,7 @@ def _features(table: pd.DataFrame, reserved: set[str], exclusions: list[Exclusio
     predictors = [column for column in free if parse(column)]
     reason = "not named as features or as covariates"
     if not predictors:
-        predictors = [column for column in free if not _UNNAMED.fullmatch(column) and _is_numeric(table[column])]
+        predictors = [column for column in free if not UNNAMED.fullmatch(column) and _is_numeric(table[column])]
         reason = "not numeric, or unnamed"
     others = sorted(set(free) - set(predictors), key=free.index)
     exclusions.append(("columns", len(others), f"{reason}: {listing(others)}"))

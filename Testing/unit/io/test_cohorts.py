@@ -206,3 +206,12 @@ def test_numbered_slices_are_grouped_by_the_rest_of_their_names(tmp_path):
 
 def test_different_sequences_in_one_column_are_pointed_out(tmp_path):
     assert "different sequences (ct, pet)" in read_cohort(tree(tmp_path, ["P1/ct.nii", "P2/pet.nii"])).warnings[1]
+
+
+@pytest.mark.parametrize("word", ["#REF!", "#N/A", "NA"])
+def test_a_broken_column_of_masks_does_not_mean_whole_images(tmp_path, word):
+    (tmp_path / "cohort.csv").write_text(f"patient,image,mask,segment\nP1,a.nii,{word},#N/A\nP2,b.nii,{word},1\n")
+    first, _ = read_cohort(tmp_path / "cohort.csv").cases
+    assert first.segments == ("#N/A",)
+    with pytest.raises(InputError, match="does not exist"):
+        read_regions(first.masks[""], volume())

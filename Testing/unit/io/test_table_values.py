@@ -126,3 +126,10 @@ def test_summaries_are_left_out_of_a_cohort_and_of_labels(saved):
     assert joined["age"].tolist() == ["60", "50"]
     for found in (cohort.warnings, warnings):
         assert [warning.split("'")[1] for warning in found] == ["Total", "total", "Mean", "SD"]
+
+
+@pytest.mark.parametrize(
+    ("others", "is_kept"), [(["pos"], True), (["(+)"], True), (["yes", "no"], False), (["a"], False)]
+)
+def test_a_dash_is_kept_where_it_can_only_mean_negative(others, is_kept):
+    assert as_category(pd.Series(["-", *others, "#WERT!"])).tolist() == ["-" if is_kept else "", *others, ""]

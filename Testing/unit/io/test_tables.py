@@ -253,3 +253,16 @@ def test_labels_are_joined_on_the_exact_id_and_the_unmatched_are_listed(tmp_path
 def test_labels_that_do_not_fit_are_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         join_labels(EXPECTED, table(tmp_path, text))
+
+
+def test_labels_are_never_joined_on_a_saved_row_index(tmp_path):
+    patients = pd.DataFrame({"patient": ["1", "2"]})
+    pd.DataFrame({"PatientID": [1, 2, 3], "label": list("abc")}).to_csv(tmp_path / "labels.csv")
+    with pytest.raises(InputError, match="saved row index"):
+        join_labels(patients, tmp_path / "labels.csv")
+
+
+@pytest.mark.parametrize("line", ["", "a title\n"])
+def test_a_table_that_pandas_saved_twice_has_no_index_among_its_numbers(tmp_path, line):
+    (tmp_path / "t.csv").write_text(line + ",Unnamed: 0,patient,a,b\n0,0,P1,0.5,2\n1,1,P2,0.25,7\n")
+    assert list(read_features(tmp_path / "t.csv").select_dtypes(float)) == ["a", "b"]

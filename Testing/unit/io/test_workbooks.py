@@ -9,7 +9,7 @@ import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.cohort.table import read_cohort
-from EntropyRadiomicsLib.io.tables.features import read_features
+from EntropyRadiomicsLib.io.tables.features import read_features, read_table
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.values import as_category
 
@@ -94,3 +94,12 @@ def test_a_formula_gives_the_value_that_a_spreadsheet_stored(tmp_path):
 )
 def test_the_size_that_a_sheet_states_is_not_believed(tmp_path, change):
     assert labels_of_features(rewritten(workbook(tmp_path), change)) == ["a", "b", "b"]
+
+
+def test_a_coloured_cell_far_to_the_right_does_not_count_towards_the_limit(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("patient", "value"), *((f"P{number}", number) for number in range(3500))]:
+        book.active.append(row)
+    book.active["XFD2"].fill = openpyxl.styles.PatternFill("solid", fgColor="FFFF00")
+    book.save(tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx").shape == (3500, 2)

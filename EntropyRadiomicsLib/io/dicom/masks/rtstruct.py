@@ -113,16 +113,18 @@ def _off_an_even_stack(contours: list[Floats], slices: list[int | None], image: 
     """
     stored, levels = stored_slices(image), stored_levels(image)
     normal = np.cross(image.axes[2], image.axes[1])
-    step = image.spacing[0] * float(normal @ image.axes[0]) * levels[-1] / (levels.size - 1)
-    square = Volume(image.array, (step, *image.spacing[1:]), image.origin, (vector(normal), *image.axes[1:]))
-    meant = []
-    for points, at in zip(contours, slices, strict=True):
-        voxels = voxels_at(square, points)
-        if at is None or np.abs(voxels[:, 0] - (number := np.searchsorted(stored, at))).max() > _ON_A_CENTRE:
-            return contours
-        voxels[:, 0] = levels[number]
-        meant.append(voxels @ image.affine[:3, :3].T + image.origin)
-    return meant
+    if not contours or None in slices:
+        return contours
+    numbers = np.searchsorted(stored, np.array(slices))
+    for gap in (levels[-1] / (levels.size - 1), levels[1]):  # the mean distance, or the first two slices'
+        spacing = (image.spacing[0] * float(normal @ image.axes[0]) * gap, *image.spacing[1:])
+        square = Volume(image.array, spacing, image.origin, (vector(normal), *image.axes[1:]))
+        voxels = [voxels_at(square, points) for points in contours]
+        if all(np.abs(own[:, 0] - number).max() < _ON_A_CENTRE for own, number in zip(voxels, numbers, strict=True)):
+            for own, number in zip(voxels, numbers, strict=True):
+                own[:, 0] = levels[number]
+            return [own @ image.affine[:3, :3].T + image.origin for own in voxels]
+    return contours
 
 
 def _draw(roi: _Roi, target: Target) -> Region | None:
