@@ -66,7 +66,9 @@ class Study:
         return "\n".join(conclusion(self.result, synthetic=self.synthetic))
 
     def __repr__(self) -> str:
-        failed = [f"Some cases could not be measured: `failures` lists {len(self.failures):,}."] * bool(self.failures)
+        failed = (
+            [f"Some cases could not be measured: `failures` lists {len(self.failures):,}."] if self.failures else []
+        )
         return "\n".join([self.conclusion, *(f"Warning: {text}" for text in (*failed, *self.result.warnings))])
 
     def save(self, directory: str | Path, *, overwrite: bool = False, progress: Progress | bool | None = True) -> Path:
