@@ -11,8 +11,9 @@ import numpy as np
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.shap import BACKGROUND_ROWS, spread_rows
-from EntropyRadiomicsLib.learning.model.domain import domain_of, fingerprints, sequence_of
+from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
 from EntropyRadiomicsLib.learning.model.ensemble import Ensemble
+from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Performance
 from EntropyRadiomicsLib.learning.validation.configurations import Configuration

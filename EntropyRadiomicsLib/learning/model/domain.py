@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from hashlib import blake2b
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers
 from EntropyRadiomicsLib.learning.data.encoding import Input
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
-from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
+from EntropyRadiomicsLib.stats.arrays import Floats
 
 MEASURE_SLACK = 0.05
 """How far, as a share of itself, a limit of size or spacing may be passed."""
@@ -23,8 +22,6 @@ STRAY_SHARE = 0.1
 """A new case strays a little in some of hundreds of features. It is unusual if it does in more than this share."""
 FAR = 10
 """A single feature makes a case unusual if it is this many training ranges away."""
-MIN_MEASURED = 3
-"""With fewer values that are not whole numbers, two patients may well agree in all of them."""
 
 
 @stored("domain", "least", "greatest", "measures", "modalities")
@@ -83,22 +80,6 @@ def domain_of(values: Floats, diagnostics: pd.DataFrame) -> Domain:
         elif len(numbers := as_numbers(cells)[0].dropna()):
             measures[str(column)] = float(numbers.min()), float(numbers.max())
     return Domain(np.nanmin(values, axis=0), np.nanmax(values, axis=0), measures, modalities)
-
-
-def fingerprints(values: Floats, inputs: tuple[Input, ...]) -> Integers:
-    """Digest each row's features one way, so that a model knows its training cases without holding their IDs.
-
-    The digest is of single precision, and is 0 where the features are too few to tell cases apart.
-    """
-    features = values[:, [not each.covariate for each in inputs]]
-    telling = (np.nan_to_num(features) % 1 != 0).sum(axis=1) >= MIN_MEASURED
-    rounded = (np.nan_to_num(features).clip(-1e38, 1e38) + 0.0).astype("<f4")
-    digests = b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in rounded)
-    return np.frombuffer(digests, "<i8") * telling
-
-
-def recognised(values: Floats, inputs: tuple[Input, ...], known: Integers) -> Flags:
-    return np.isin(fingerprints(values, inputs), known[known != 0])
 
 
 def sequence_of(column: str) -> str:

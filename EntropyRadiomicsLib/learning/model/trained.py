@@ -17,9 +17,10 @@ from EntropyRadiomicsLib.learning.data.dataset import units_of
 from EntropyRadiomicsLib.learning.data.encoding import Input, encode
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES
 from EntropyRadiomicsLib.learning.data.units import label_units, lesion_names
-from EntropyRadiomicsLib.learning.model.domain import Domain, recognised, sequence_of
+from EntropyRadiomicsLib.learning.model.domain import Domain, sequence_of
 from EntropyRadiomicsLib.learning.model.ensemble import Ensemble, Preparation
 from EntropyRadiomicsLib.learning.model.file import read_model, write_model
+from EntropyRadiomicsLib.learning.model.fingerprints import recognised
 from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, PerformanceT, Prediction
 from EntropyRadiomicsLib.learning.stored import stored

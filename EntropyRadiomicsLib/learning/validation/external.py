@@ -10,7 +10,8 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.learning.data.encoding import Input
 from EntropyRadiomicsLib.learning.data.study import StudyData
-from EntropyRadiomicsLib.learning.model.domain import domain_of, fingerprints, sequence_of
+from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
+from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
 
 
 def shared_with(data: StudyData, external: StudyData) -> tuple[StudyData, list[str]]:
