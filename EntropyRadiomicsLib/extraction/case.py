@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read_locations, turn_for
 from EntropyRadiomicsLib.extraction.region import measure_region
+from EntropyRadiomicsLib.preprocess.acquisition import intensity_scale
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError, finished, placed
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
@@ -110,6 +111,7 @@ class _Extractor:
         )
         measurements.warnings[:0] = warnings
         z, y, x = lesion.image.spacing
+        acquired = intensity_scale(*lesion)
         return measurements, {
             "voxels": int(np.count_nonzero(prepared.region.mask)),
             "size": float(region_size(prepared)),
@@ -118,6 +120,8 @@ class _Extractor:
             "spacing_z": z,
             "levels": levels,
             "modality": lesion.image.modality or "",
+            "intensity_scale": acquired.scale,
+            "intensity_offset": acquired.offset,
         }
 
     def _altered(self, location: Location, lesion: ImageRegion, protocol: Protocol, variant: Variant) -> Prepared:
@@ -158,6 +162,7 @@ def _row(location: Location, shares: dict[str, _Share], template: Measurements) 
 _NONE: _Diagnostics = {
     **dict.fromkeys(("voxels", "size", "spacing_x", "spacing_y", "spacing_z", "levels"), math.nan),
     "modality": "",
+    **dict.fromkeys(("intensity_scale", "intensity_offset"), math.nan),
 }
 
 

@@ -30,6 +30,7 @@ def test_diagnostics_describe_the_region_and_its_image():
     image, mask = lesion()
     (row,) = rows(replace(image, modality="MR"), mask, entropy=None)
     assert row.identity == {"segment": "1"}
+    outside = image.array[mask.array == 0]
     assert starting(row.diagnostics, "diagnostics_") == {
         "voxels": mask.array.sum(),
         "size": pytest.approx(mask.array.sum() * 2.5 * 0.8 * 0.8),
@@ -38,6 +39,8 @@ def test_diagnostics_describe_the_region_and_its_image():
         "spacing_z": 2.5,
         "levels": len(np.flatnonzero(np.histogram(image.array[mask.array > 0], 32)[0])),
         "modality": "MR",
+        "intensity_scale": pytest.approx(np.median(outside) - np.percentile(outside, 1), rel=0.1),
+        "intensity_offset": pytest.approx(np.percentile(outside, 1), rel=0.1),
     }
 
 
