@@ -12,6 +12,7 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import find_column, named
 from EntropyRadiomicsLib.io.tables.sheets import UNNAMED
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text, number_table
+from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns, acquisition_table
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.units import label_units
 from EntropyRadiomicsLib.learning.outcomes import Outcome
@@ -68,7 +69,8 @@ def study_data(
     if training:
         outcome.check(patients, labels, settings)
 
-    features = _features(table, {*roles, site or "", *named(table, ROW_NAMES)}, exclusions)
+    acquired = acquisition_columns(name for name in columns if name not in (*outcome.columns, patient, site))
+    features = _features(table, {*roles, *acquired, site or "", *named(table, ROW_NAMES)}, exclusions)
     measured = features.notna().any(axis=1)
     exclusions.append(("rows", int((~measured).sum()), "no feature has a value"))
     table, patients, labels = table[measured], patients[measured], labels[measured]
@@ -87,6 +89,7 @@ def study_data(
         site=None if site is None else as_category(table[site]),
         exclusions=pd.DataFrame([line for line in exclusions if line[1]], columns=["what", "count", "reason"]),
         diagnostics=diagnostics,
+        acquisition=acquisition_table(table[acquired], features[measured]),
     )
 
 

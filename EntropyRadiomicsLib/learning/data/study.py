@@ -21,6 +21,7 @@ class StudyData:
         units: What gets one prediction: the patient, or the patient's lesion where a patient has several labels.
         exclusions: One line for each thing that was left out: `what`, `count`, `reason`.
         diagnostics: The table's columns of size, spacing and modality, which a model compares new cases with.
+        acquisition: How each row was scanned, apart from its `site`, as numbers or text. It never predicts.
     """
 
     outcome: Outcome
@@ -33,6 +34,7 @@ class StudyData:
     site: pd.Series | None
     exclusions: pd.DataFrame
     diagnostics: pd.DataFrame = field(default_factory=pd.DataFrame)
+    acquisition: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def label_column(self) -> str:

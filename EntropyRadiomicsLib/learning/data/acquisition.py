@@ -1,0 +1,68 @@
+"""The columns of a table that say how its images were acquired."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
+
+_DIAGNOSTIC = re.compile(
+    rf"(.+_)?{DIAGNOSTICS}((.+_)?(spacing_[xyz]|modality|intensity_(scale|offset))"
+    r"|Image.original_(Spacing|Mean|Minimum)|Configuration_Settings|Versions_PyRadiomics)(_.+)?"
+)
+"""Our diagnostics, and those of PyRadiomics. An image's maximum is left out, since it may well be the lesion's."""
+_ANYWHERE = re.compile(
+    r"scanner|manufacturer|vendor|field ?strength|slice ?thickness|(pixel|voxel|slice) ?(spacing|size)"
+    r"|spacing ?between ?slices|(convolution|recon|reconstruction) ?(kernel|algorithm|method|diameter)"
+    r"|tube ?(voltage|current)|(echo|repetition|inversion) ?time|flip ?angle|station ?name|institution ?name"
+    r"|(acquisition|imaging|scan) ?(protocol|site|cent(er|re))|contrast ?phase|software ?version"
+)
+_WHOLE = re.compile(
+    r"((ct|mri?|pet|image|imaging|scan) )?"
+    r"(kernel|modality|spacing|resolution|kvp|tesla|coil|machine|device|batch|site|cent(er|re)|institution|hospital)"
+    r"( (name|id|code|type|model|number|mm))?|(spacing|resolution) ?[xyz]( mm)?|[xyz] spacing|model ?name"
+)
+_MOST_WORDS = 4
+"""A longer name is that of a feature, which may state the spacing that it was measured at."""
+_NUMBER = r"\d+\.?\d*(?:e-?\d+)?"
+_VECTOR = re.compile(rf"[(\[]?{_NUMBER}(?:\s*[,;\\x× ]\s*{_NUMBER}){{1,2}}[)\]]?")
+
+
+def acquisition_columns(columns: Iterable[str]) -> list[str]:
+    """Find the columns whose names say that they describe the scan and not the patient."""
+    return [column for column in columns if _DIAGNOSTIC.fullmatch(column) or _names_acquisition(column)]
+
+
+def _names_acquisition(column: str) -> bool:
+    if column.startswith(DIAGNOSTICS) or parse(column):
+        return False
+    words = re.sub(r"[\W_]+", " ", column).strip().casefold()
+    return bool(_WHOLE.fullmatch(words) or (len(words.split()) <= _MOST_WORDS and _ANYWHERE.search(words)))
+
+
+def acquisition_table(cells: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
+    """Read columns of acquisition as floats or as text, and add whether each sequence is missing."""
+    found = dict(part for name in cells.columns for part in _read(name, cells[name]))
+    sequences = np.array([name.sequence if (name := parse(column)) else "" for column in features.columns])
+    for sequence in filter(None, dict.fromkeys(sequences.tolist())):
+        if (missing := features.loc[:, sequences == sequence].isna().all(axis=1)).any():
+            found[f"missing {sequence}"] = missing.astype(float)
+    return pd.DataFrame(found, index=cells.index)
+
+
+def _read(name: str, cells: pd.Series) -> Iterator[tuple[str, pd.Series]]:
+    """Yield the column, or one for each axis of a spacing such as "(0.5, 0.5, 3.0)". An empty one is left out."""
+    numbers, words = as_numbers(cells)
+    if not words:
+        if numbers.notna().any():
+            yield name, numbers.astype(float)
+    elif all(_VECTOR.fullmatch(word) for word in words):
+        axes = pd.DataFrame(as_text(cells).str.findall(_NUMBER).tolist(), index=cells.index).astype(float)
+        yield from ((f"{name}_{axis}", axes[place]) for place, axis in zip(axes.columns, "xyz", strict=False))
+    else:
+        yield name, as_category(cells).str.casefold()

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns
+from EntropyRadiomicsLib.learning.data.roles import study_data
+from EntropyRadiomicsLib.learning.outcomes import Classification
+from Testing.unit.learning.cohorts import cohort, feature_names, quick
+
+
+def data_of(table, label="diagnosis"):
+    return study_data(table, Classification(label), settings=quick().analysis)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Scanner", "scanner_id", "ManufacturerModelName", "MagneticFieldStrength", "Slice thickness (mm)", "kernel"),
+        *("ConvolutionKernel", "KVP", "spacing_z", "diagnostics_t1_intensity_scale", "diagnostics_Image-original_Mean"),
+    ],
+)
+def test_a_column_of_acquisition_is_known_by_its_name(name):
+    assert acquisition_columns([name]) == [name]
+
+
+def test_measurements_of_the_lesion_are_not_acquisition():
+    names = [
+        "diagnostics_size",
+        "diagnostics_Image-original_Maximum",
+        "kernel_density",
+        "tumour_site",
+        "wall_thickness",
+    ]
+    assert not acquisition_columns([*names, "glcm_contrast_voxel_size_2_bins_32"])
+
+
+def test_acquisition_is_read_and_never_predicts():
+    table = cohort(slices=1, names=["x", "y"]).assign(field_strength=[1.5, 3] * 15, Vendor=["GE", "ge", "Philips"] * 10)
+    data = data_of(table.assign(**{"diagnostics_Image-original_Spacing": "(0.5, 0.75, 3.0)"}))
+    assert list(data.features) == ["x", "y"]
+    assert set(data.acquisition["Vendor"]) == {"ge", "philips"}
+    assert data.acquisition.filter(like="original_Spacing").iloc[0].tolist() == [0.5, 0.75, 3]
+    assert "Vendor" not in data_of(table.assign(Vendor=table["diagnosis"]), "Vendor").acquisition
+
+
+def test_a_missing_sequence_is_acquisition():
+    table = cohort(slices=1, names=feature_names(2, sequences=("t1", "adc")))
+    table.loc[:3, table.columns.str.startswith("adc")] = np.nan
+    assert data_of(table).acquisition.filter(like="missing").sum().to_dict() == {"missing adc": 4}
