@@ -182,6 +182,7 @@ class Logic:
         label: str,
         outputDirectory: PathName | None = None,
         *,
+        positive: str | None = None,
         protocol: ProtocolChoice = None,
         outerRings: Widths = None,
         innerRings: Widths = None,
@@ -206,6 +207,7 @@ class Logic:
         """
         options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
         options |= {"label": label, "covariates": covariates, "site": site, "keep": keep, "engine": engine}
+        options |= {"positive": positive}
         options |= {"external": absolute(external), "second_reader": absolute(secondReader)}
         options |= {"output": absolute(outputDirectory or newStudyFolder(source)), "overwrite": overwrite}
         settings = protocolArguments(protocol, outerRings, innerRings)

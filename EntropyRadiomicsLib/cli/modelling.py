@@ -34,6 +34,10 @@ def study(
     ],
     label: Annotated[str, Option(metavar="COLUMN", help="The column to predict, or `segment` for the segment's name.")],
     output: options.StudyFolder,
+    positive: Annotated[
+        str | None,
+        Option(metavar="CLASS", help="Of two classes, the one to find; by default the disease or the rarer."),
+    ] = None,
     protocol: Annotated[str | None, options.PROTOCOL] = None,
     patient: options.Patient = "patient",
     covariates: Annotated[str, Option(metavar="A,B", help="Clinical columns to use as predictors too.")] = "",
@@ -56,6 +60,7 @@ def study(
     done = run_study(
         source,
         label,
+        positive=positive,
         protocol=protocol,
         patient=patient,
         covariates=covariates,

@@ -12,14 +12,14 @@ from EntropyRadiomicsLib.stats.hypotheses import FEWEST_PATIENTS, false_discover
 from EntropyRadiomicsLib.stats.samples import Samples, complete_blocks, standardised
 
 
-def label_correlations(samples: Samples) -> pd.DataFrame:
+def label_correlations(samples: Samples, positive: str | None = None) -> pd.DataFrame:
     """One class against the rest: `feature`, `class`, and `pearson` and `spearman`, each with `_p` and `_q`.
 
-    With two classes only the second is listed, as the first is its mirror image. Paired samples are not independent,
-    so they get coefficients and no p-values.
+    With two classes only the positive one, by default the second, is listed, as the other is its mirror image. Paired
+    samples are not independent, so they get coefficients and no p-values.
     """
     values = samples.values.to_numpy(float)
-    classes = samples.classes[1:] if len(samples.classes) == 2 else samples.classes
+    classes = (positive or samples.classes[1],) if len(samples.classes) == 2 else samples.classes
     member = (samples.labels[:, None] == np.array(classes, dtype=object)).astype(float)
     pearson, spearman = np.full((2, values.shape[1], len(classes)), np.nan)
     for rows, columns in complete_blocks(values):

@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.extraction.table_files import write_protocol
 from EntropyRadiomicsLib.io.cohort.table import Cohort
+from EntropyRadiomicsLib.io.tables.values import text_of
 from EntropyRadiomicsLib.learning.analysis import analyse
 from EntropyRadiomicsLib.learning.model.provenance import Provenance, shared_segments
 from EntropyRadiomicsLib.learning.results import StudyResult
@@ -104,6 +105,7 @@ def run_study(
     source: Table,
     label: str,
     *,
+    positive: str | int | None = None,
     protocol: ProtocolSource | None = None,
     patient: str = "patient",
     covariates: str | Sequence[str] = (),
@@ -126,6 +128,7 @@ def run_study(
     Args:
         source: A cohort (a table or a folder) or a feature table. Either may be a DataFrame.
         label: The column to predict. `segment` makes each segment's name its label.
+        positive: Of two classes, the one to be found. By default one such as yes, 1 or malignant, or else the rarer.
         protocol: By default the one that measured the feature table, or else `default`.
         covariates: Clinical columns to use as predictors beside the features.
         site: The column that names each patient's hospital or scanner.
@@ -141,7 +144,7 @@ def run_study(
         >>> study = run_study("cohort.csv", label="diagnosis")
         >>> study.save("out")
     """
-    roles = Roles(label, patient, column_names(covariates), site, column_names(keep))
+    roles = Roles(label, patient, column_names(covariates), site, column_names(keep), text_of(positive))
     chosen = None if protocol is None else usable_protocol(protocol, engine)
     inputs = StudyInputs.read(source, external, second_reader, roles, chosen, labels=labels, segment=segment)
     paths = (source, protocol, labels, external, second_reader, *inputs.files())

@@ -44,6 +44,7 @@ class Roles(NamedTuple):
     covariates: tuple[str, ...]
     site: str | None
     keep: tuple[str, ...] = ()
+    positive: str = ""
 
 
 class Measured(NamedTuple):
@@ -144,7 +145,7 @@ class StudyInputs:
         site = self.roles.site
         return study_data(
             table.frame,
-            study.outcome if study else Classification(self.roles.label),
+            study.outcome if study else Classification(self.roles.label, positive=self.roles.positive),
             covariates=self.roles.covariates,
             site=match_column(table.frame.columns, site) if site and study else site,
             settings=self.protocol.analysis,
@@ -199,7 +200,8 @@ def _check_cohort(cohort: Cohort, roles: Roles, settings: AnalysisSettings | Non
         return
     site_column(list(cells.columns), roles.site, Classification(label), settings)
     if label != "segment":  # the segments' names are known only once the masks are read
-        check_labels(Classification(label), pd.Series([case.patient for case in cohort.cases]), cells, settings)
+        outcome = Classification(label, positive=roles.positive)
+        check_labels(outcome, pd.Series([case.patient for case in cohort.cases]), cells, settings)
 
 
 def _with_notes(table: FeatureTable, other: FeatureTable, title: str) -> FeatureTable:

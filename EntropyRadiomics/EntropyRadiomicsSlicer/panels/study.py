@@ -49,6 +49,8 @@ class StudyPanel:
         form.onRefresh(self._refresh)
 
     def _addAdvanced(self, form: Form) -> None:
+        toolTip = _("Of two classes, the one to be found. Sensitivity and the curves are for this class.")
+        self._positive = TextField(form, _("Positive class:"), "StudyPositive", toolTip, _("the disease, or the rarer"))
         toolTip = _("The column of patient IDs or, for a folder, one of: folder, subfolder, prefix, numbered, file.")
         self._patient = TextField(form, _("Patient column:"), "StudyPatient", toolTip, "patient")
         toolTip = _("Where the masks hold several segments, the name of the one to measure.")
@@ -99,6 +101,7 @@ class StudyPanel:
         if not self._label.value():
             raise UserError(_("Choose the label: the column to predict."))
         options |= {"covariates": self._tickedCovariates(), "site": self._site.value() or None}
+        options |= {"positive": self._positive.value() or None}
         options |= {"external": self._external.value(), "secondReader": self._secondReader.value()}
         options |= {"keep": self._keep.value(), "outputDirectory": self._output.value()}
         return self._logic.runStudy(source=options.pop("cohort"), label=self._label.value(), **options)

@@ -79,7 +79,7 @@ def study_data(
     diagnostics = table[[column for column in columns if DIAGNOSTIC.fullmatch(column)]]
     typed = {name: _covariate(table[name]) for name in covariates if training}
     return StudyData(
-        outcome=outcome.learned_from(labels),
+        outcome=outcome.learned_from(labels[~units[measured].duplicated()]) if training else outcome,
         patients=patients,
         labels=labels,
         units=units[measured],

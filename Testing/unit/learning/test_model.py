@@ -218,7 +218,7 @@ def test_the_stored_names_are_those_of_format_2():
     assert {layout.kind: " ".join(layout.attributes) for layout in own} == {
         "model": "protocol outcome sequences summary inputs preparation ensemble domain fingerprints named_predictors "
         "site_column per_lesion measures_images provenance",
-        "classes": "column classes",
+        "classes": "column classes positive",
         "class-decision": "fitted_shares shares inverse_temperature cutoffs",
         "input": "column level covariate",
         "preparation": "steps",

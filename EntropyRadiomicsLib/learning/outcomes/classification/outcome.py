@@ -12,6 +12,7 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.values import as_category
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Prediction, Target, Units, Wording
 from EntropyRadiomicsLib.learning.outcomes.classification import decision, performance
+from EntropyRadiomicsLib.learning.outcomes.classification.positive import usual_positive
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings, EstimatorSettings, Logistic
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
@@ -20,12 +21,22 @@ from EntropyRadiomicsLib.stats.delong import Score, macro_auc
 MAX_CLASSES = 30
 
 
-@stored("classes", "column", "classes")
+@stored("classes", "column", "classes", "positive")
 @dataclass(frozen=True)
 class Classification(Outcome[performance.ClassPerformance]):
-    """The target is each class's number, the strata are the classes, and the outputs are their probabilities."""
+    """The target is each class's number, the strata are the classes, and the outputs are their probabilities.
+
+    Attributes:
+        positive: Of two classes, the one to be found. A model that names none has the second.
+    """
 
     classes: tuple[str, ...] = ()
+    positive: str = ""
+
+    @property
+    def positive_class(self) -> str | None:
+        """The class that curves, sensitivity and precision are for. None where each is set against the rest."""
+        return (self.positive or self.classes[1]) if len(self.classes) == 2 else None
 
     def read(self, table: pd.DataFrame) -> pd.Series:
         labels = as_category(table[self.column], self.classes)
@@ -43,6 +54,7 @@ class Classification(Outcome[performance.ClassPerformance]):
             )
         if alike := listing(counts.index[counts.index.str.casefold().duplicated(keep=False)]):
             raise InputError(f"{column} has classes that differ only in letter case: {alike}. Spell each one way.")
+        self._named_positive(list(counts.index))
         fewest = settings.validation.min_patients
         while fewest - settings.validation.held_out_of(fewest) < MIN_TRAINING_PATIENTS:
             fewest += 1
@@ -53,7 +65,25 @@ class Classification(Outcome[performance.ClassPerformance]):
             )
 
     def learned_from(self, labels: pd.Series) -> Self:
-        return replace(self, classes=tuple(sorted(set(labels))))
+        classes = tuple(sorted(set(labels)))
+        if len(classes) != 2:
+            return replace(self, classes=classes)
+        positive = self._named_positive(classes) or usual_positive(labels.value_counts().to_dict())
+        return replace(self, classes=classes, positive=positive)
+
+    def _named_positive(self, classes: Sequence[str]) -> str:
+        """Spell the class that the user named, if any, as the labels do."""
+        if not self.positive:
+            return ""
+        if len(classes) > 2:
+            raise InputError(
+                f"--positive chooses one of two classes, but column '{self.column}' has {listing(classes)}. Leave it "
+                "out, and each class is judged against the rest."
+            )
+        wanted = as_category(pd.Series([self.positive]), classes)[0].casefold()
+        if found := [name for name in classes if name.casefold() == wanted]:
+            return found[0]
+        raise InputError(f"There is no class '{self.positive}' for --positive. Choose from: {listing(classes)}.")
 
     def target(self, labels: pd.Series) -> Target:
         numbers = labels.str.casefold().map({name.casefold(): number for number, name in enumerate(self.classes)})
@@ -95,13 +125,14 @@ class Classification(Outcome[performance.ClassPerformance]):
         return decision.decide(target, raw, shares, settings)
 
     def fold_scores(self, target: Target, raw: Floats) -> dict[str, float]:
-        return performance.fold_scores(target, raw)
+        return performance.fold_scores(target, raw, 0 if self.positive_class == self.classes[0] else 1)
 
     def evaluate(
         self, design: str, units: Units, prediction: Prediction, *, refitted: bool
     ) -> performance.ClassPerformance:
         predicted = self.explained_outputs(prediction)
-        return performance.performance(design, units, prediction.values, predicted, refitted=refitted)
+        measured = performance.performance(design, units, prediction.values, predicted, refitted=refitted)
+        return replace(measured, positive=self.positive_class)
 
     def prediction_columns(self, prediction: Prediction) -> dict[str, Any]:
         if not np.allclose(prediction.values.sum(axis=1), 1):

@@ -28,6 +28,7 @@ class ClassPerformance(Performance):
         roc: One-vs-rest curves: `class`, `false_positive_rate`, `true_positive_rate`.
         calibration: `class`, `predicted`, `observed`, `count`.
         decision_curve: `class`, `threshold`, `net_benefit`, `treat_all`.
+        positive: Of two classes, the one to be found.
     """
 
     auc: Estimate
@@ -39,6 +40,7 @@ class ClassPerformance(Performance):
     roc: pd.DataFrame
     calibration: pd.DataFrame
     decision_curve: pd.DataFrame
+    positive: str | None = None
 
     @property
     def estimates(self) -> dict[str, Estimate]:
@@ -85,10 +87,10 @@ def brier(probabilities: Floats, labels: Integers) -> Floats:
     return np.square(probabilities - np.eye(probabilities.shape[-1])[labels]).sum(axis=-1) / 2
 
 
-def fold_scores(labels: Integers, probabilities: Floats) -> dict[str, float]:
-    """Measure one fold: the second class where there are two, or else the mean over the classes."""
+def fold_scores(labels: Integers, probabilities: Floats, positive: int = 1) -> dict[str, float]:
+    """Measure one fold: the positive class where there are two, or else the mean over the classes."""
     predicted = probabilities.argmax(axis=1)
-    classes = np.array([1]) if probabilities.shape[1] == 2 else np.arange(probabilities.shape[1])
+    classes = np.array([positive]) if probabilities.shape[1] == 2 else np.arange(probabilities.shape[1])
     true, called = labels == classes[:, None], predicted == classes[:, None]
 
     def mean(hits: Flags, totals: Integers) -> float:

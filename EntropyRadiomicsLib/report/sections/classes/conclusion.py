@@ -10,7 +10,12 @@ from EntropyRadiomicsLib.learning.outcomes.classification.performance import Cla
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.document import Answers, Block, Section, Summary, Text
 from EntropyRadiomicsLib.report.findings import Findings
-from EntropyRadiomicsLib.report.sections.classes.measures import auc_and_accuracy, commonest_share, score_cards
+from EntropyRadiomicsLib.report.sections.classes.measures import (
+    auc_and_accuracy,
+    commonest_share,
+    positive_sentence,
+    score_cards,
+)
 from EntropyRadiomicsLib.report.wording import RESEARCH_ONLY, SYNTHETIC, interval, p_phrase, scores, unit_name
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
@@ -118,7 +123,7 @@ def _quality(result: StudyResult) -> str:
     text = (
         f"In {cases}, the AUC was {auc} (95% interval {low} to {high}), where 0.5 is guessing and 1 is perfect. "
         f"The model named the right class for {interval(*headline.accuracy, percent=True)}; always naming the "
-        f"commonest class would be right for {commonest_share(headline):.0%}."
+        f"commonest class would be right for {commonest_share(headline):.0%}.{positive_sentence(headline)}"
     )
     if _is_wide(headline.auc):
         text += " The interval is wide: more patients are needed for a firm answer."

@@ -34,7 +34,7 @@ def tables(findings: Findings) -> Iterator[Section]:
         use = "“Chosen” counts the folds whose training patients picked a row."
         if blended:
             use = "The model blends them, with the weights shown, averaged over the folds."
-        first, *others = shown_classes(findings.result.data.classes)
+        first, *others = shown_classes(findings.result.headline)
         blocks.append(
             "Mean ± SD over the folds. The best of many tries flatters a model, and an SD is not an interval: quote "
             f"the conclusion's figures, not these. Bold is a column's highest value. {use} Precision, recall, "

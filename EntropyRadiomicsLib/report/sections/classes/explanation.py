@@ -26,13 +26,14 @@ def importance(findings: Findings) -> Iterator[Section]:
 def contributions(findings: Findings) -> Iterator[Section]:
     """Show the final model's SHAP values."""
     if findings.result.explanation is not None:
-        blocks = list(_shap(findings.result.explanation, findings.result.data.classes))
+        shown = shown_classes(findings.result.headline)
+        blocks = list(_shap(findings.result.explanation, findings.result.data.classes, shown))
         hint = "how each predictor moves the answer"
         yield Section("SHAP contributions", blocks, hint, sheets={}, results={}, scene=[])
 
 
-def _shap(explanation: Explanation, classes: Sequence[str]) -> Iterator[Figure]:
-    numbers = _contributions(explanation, classes)
+def _shap(explanation: Explanation, classes: Sequence[str], shown: Sequence[str]) -> Iterator[Figure]:
+    numbers = _contributions(explanation, classes, [classes.index(name) for name in shown])
     leading = numbers[numbers["leading"]].drop(columns=["leading", "label", "baseline"])
     yield Figure(
         "shap summary",
@@ -54,9 +55,8 @@ def _shap(explanation: Explanation, classes: Sequence[str]) -> Iterator[Figure]:
     )
 
 
-def _contributions(explanation: Explanation, classes: Sequence[str]) -> pd.DataFrame:
+def _contributions(explanation: Explanation, classes: Sequence[str], shown: list[int]) -> pd.DataFrame:
     """Give a line for each class, row and leading predictor. The other predictors are summed into one."""
-    shown = [classes.index(name) for name in shown_classes(classes)]
     values = explanation.values[:, :, shown]
     pooled = explanation.inputs.columns == OTHER_PREDICTORS
     order = np.lexsort((-np.abs(values).mean(axis=(0, 2)), pooled))

@@ -82,7 +82,7 @@ def differences(findings: Findings) -> Iterator[Section]:
 
 def correlations(findings: Findings) -> Iterator[Section]:
     """Show the features' correlations with each class, and with each other."""
-    table, blocks = label_correlations(findings.samples), []
+    table, blocks = label_correlations(findings.samples, findings.result.headline.positive), []
     if table["spearman"].notna().any():
         blocks.append(_with_label(table, findings.samples.classes))
     if len(findings.group_tests) > 1:

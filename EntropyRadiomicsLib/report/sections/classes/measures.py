@@ -17,13 +17,28 @@ from EntropyRadiomicsLib.stats.intervals import Estimate
 TITLES = {"auc": "AUC", "accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}
 
 
-def shown_classes(classes: Sequence[str]) -> Sequence[str]:
-    """Give the classes that get a curve. Of two, the first would only mirror the second."""
-    return classes[1:] if len(classes) == 2 else classes
+def shown_classes(performance: ClassPerformance) -> list[str]:
+    """Give the classes that get a curve. Of two, the other would only mirror the positive one."""
+    return [performance.positive] if performance.positive else list(performance.confusion.index)
 
 
 def of_shown_classes(curves: pd.DataFrame, performance: ClassPerformance) -> pd.DataFrame:
-    return curves[curves["class"].isin(shown_classes(list(performance.confusion.index)))]
+    return curves[curves["class"].isin(shown_classes(performance))]
+
+
+def positive_sentence(performance: ClassPerformance) -> str:
+    """Name the positive class, after a space, with its sensitivity and specificity. "" where there is none."""
+    if not performance.positive:
+        return ""
+    row = performance.per_class.set_index("class").loc[performance.positive]
+    sensitivity, specificity = (
+        interval(row[rate], row[f"{rate}_low"], row[f"{rate}_high"], percent=True)
+        for rate in ("sensitivity", "specificity")
+    )
+    return (
+        f" With “{performance.positive}” as the positive class, the sensitivity was {sensitivity} and the "
+        f"specificity {specificity}."
+    )
 
 
 def commonest_share(performance: ClassPerformance) -> float:
@@ -112,4 +127,10 @@ def performance_results(performance: ClassPerformance) -> dict[str, Any]:
 
 def performance_json(performance: ClassPerformance) -> str:
     """Write one test of a model as JSON, with the keys that results.json has for it."""
-    return as_json({"classes": list(performance.confusion.index), **performance_results(performance)})
+    return as_json(
+        {
+            "classes": list(performance.confusion.index),
+            "positive": performance.positive,
+            **performance_results(performance),
+        }
+    )

@@ -41,6 +41,7 @@ def headline(findings: Findings) -> Iterator[Section]:
         },
         results={
             "classes": list(result.data.classes),
+            "positive": nested.positive,
             **measures.performance_results(nested),
             "tests": {name: measures.performance_results(test) for name, test in result.tests.items()},
         },
@@ -81,6 +82,7 @@ def _discrimination(performance: ClassPerformance, unit: str, test: str = "") ->
         caption = "The nearer a curve comes to the top left corner, the better; the diagonal is guessing."
         if len(classes) > 2:
             caption = f"Each class against the rest. {caption}"
+        caption += _for_positive(performance)
         chart = measures.roc_chart(curves, colours(classes))
         yield Figure(f"roc {test}", f"ROC curve{cohort}", caption, curves, [chart])
     caption = f"The {unit}s of each true class, by the class predicted. The diagonal is right."
@@ -93,7 +95,7 @@ def _probabilities(performance: ClassPerformance, test: str = "") -> Iterator[Fi
     if not (bins := measures.of_shown_classes(performance.calibration, performance)).empty:
         caption = (
             "On the diagonal, a stated probability comes true as often as it says. "
-            f"Brier score {performance.brier:.3f}; 0 is perfect."
+            f"Brier score {performance.brier:.3f}; 0 is perfect.{_for_positive(performance)}"
         )
         series = [
             Series(name, rows["predicted"], rows["observed"], colour[name], marker="circle")
@@ -104,9 +106,13 @@ def _probabilities(performance: ClassPerformance, test: str = "") -> Iterator[Fi
     if not (curves := measures.of_shown_classes(performance.decision_curve, performance)).empty:
         caption = (
             "The benefit of acting when a class's probability passes a threshold. The model helps where its line is "
-            "above both acting on everyone (dashed) and on no one (zero)."
+            f"above both acting on everyone (dashed) and on no one (zero).{_for_positive(performance)}"
         )
         yield Figure(f"decision curve {test}", f"Decision curve{cohort}", caption, curves, [_benefit(curves, colour)])
+
+
+def _for_positive(performance: ClassPerformance) -> str:
+    return f" The positive class is “{performance.positive}”." if performance.positive else ""
 
 
 def _benefit(curves: pd.DataFrame, colour: dict[str, str]) -> Lines:
