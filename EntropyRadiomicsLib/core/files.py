@@ -127,7 +127,7 @@ def _partial(path: Path) -> Path:
 
 
 def _keep_mode(old: Path, new: Path) -> None:
-    """A file that its owner made private stays so."""
+    """Give the new file the old one's permissions, so that a private file stays private."""
     with suppress(OSError):
         new.chmod(old.stat().st_mode | stat.S_IWUSR)
 

@@ -132,7 +132,7 @@ def _frame(leading: dict[str, list[Any]], features: tuple[str, ...], matrix: NDA
 
 @lru_cache(maxsize=16)
 def _one_cell(text: str | None) -> Any:
-    """A table of one row mostly has the text of the last one."""
+    """Make a text column of one cell. It is cached, as one-row tables mostly repeat their texts."""
     return pd.array([text], dtype=_TEXT)
 
 

@@ -17,7 +17,7 @@ from EntropyRadiomicsLib.core.files import check_writable, file_digest, write_wh
 from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.version import versions
-from EntropyRadiomicsLib.io.images.load import source_files
+from EntropyRadiomicsLib.io.load_image import source_files
 
 _FileStates = dict[Path, tuple[int, ...]]
 
@@ -97,7 +97,7 @@ def software_digest(engine: Engine) -> str:
 
 
 def _snapshot(source: str | Path) -> _Snapshot | None:
-    """The name is in the digest because its `#N` chooses a series or a volume of the same files."""
+    """Hash a source's files, and its name, whose `#N` chooses a series or a volume of the same files."""
     try:
         states = _states(source)
         files = [[path.relative_to(_base(path, source)).as_posix(), file_digest(path)] for path in states]
@@ -117,7 +117,7 @@ def _states(source: str | Path) -> _FileStates:
 
 @cache
 def _code_digest() -> str:
-    """An install from git can change the code without changing the version."""
+    """Hash the library's code, which an install from git can change without changing the version."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix)
     return _digest([path.read_text(encoding="utf-8") for path in files])
 

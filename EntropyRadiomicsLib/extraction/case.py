@@ -162,7 +162,7 @@ _NONE: _Diagnostics = {
 
 
 def _report_slivers(result: CaseResult, slivers: dict[str, dict[str, str]]) -> None:
-    """A lesion's end slices are often too small, which is no failure unless all its slices are."""
+    """Warn of slices that were too small for a row, as end slices often are. If all were, the segment fails."""
     for segment, messages in slivers.items():
         first = next((row for row in result.rows if row.identity["segment"] == segment), None)
         if first is None:

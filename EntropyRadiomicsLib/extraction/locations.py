@@ -13,10 +13,10 @@ from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.extraction.pictures import picture_protocol
-from EntropyRadiomicsLib.io.images.load import is_vector_or_dicom, read_raster, segmentation_in
 from EntropyRadiomicsLib.io.images.raster import flat_axis_first
 from EntropyRadiomicsLib.io.images.volumes import Scan, Unplaced, is_irregular, is_sheared
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_image import is_vector_or_dicom, read_raster, segmentation_in
+from EntropyRadiomicsLib.io.load_mask import read_regions
 from EntropyRadiomicsLib.io.masks.matching import has_two_places
 from EntropyRadiomicsLib.io.segmented import Segmented, read_segmented
 from EntropyRadiomicsLib.preprocess.boxes import CarriedRegion, corner

@@ -27,7 +27,7 @@ def picture_protocol(protocol: Protocol, raster: Raster) -> tuple[Protocol, list
 
 
 def _with_spacing(protocol: Protocol, order: tuple[int, ...]) -> Protocol:
-    """A new spacing that is given for the stored axes follows them to their places in the picture."""
+    """Reorder a new spacing that is given for the stored axes, as the picture has them."""
     settings = protocol.preprocess
     if order[0] == 0 or settings.resample is None or settings.orientation != "stored":
         return protocol
@@ -37,7 +37,7 @@ def _with_spacing(protocol: Protocol, order: tuple[int, ...]) -> Protocol:
 
 
 def _with_forced_axis(protocol: Protocol, *, has_two_axes: bool) -> tuple[Protocol, list[str]]:
-    """A picture's plane is the forced one, whichever axis it came from.
+    """Make a picture's plane the forced one, whichever axis it came from.
 
     But PyRadiomics counts the axis in the array as it is stored, so where that has only two axes, it takes away the
     rows or the columns. Its convention does so too.

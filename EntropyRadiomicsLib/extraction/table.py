@@ -80,6 +80,9 @@ class FeatureTable:
 
         Args:
             overwrite: Also replace files that are not those of an earlier feature table, or were edited since.
+
+        Example:
+            >>> extract_table("cohort.csv").save("features.xlsx")
         """
         path = Path(path)
         outputs = table_outputs(path)
@@ -108,20 +111,24 @@ class FeatureTable:
         """Read a table of ours or of another tool.
 
         Without the files beside it, a table of ours still reveals its protocol if that is a preset or `likely`.
+
+        Example:
+            >>> FeatureTable.load("features.csv").failures
         """
         frame = read_features(source, text_columns=text_columns)
         stamps = _stamps(frame)
-        if any(stamps_differ(stamps[0], stamp) for stamp in stamps):
+        if not stamps:
+            return cls(frame)
+        table = None if isinstance(source, pd.DataFrame) else cls._with_companions(frame, Path(source))
+        if table is None:
+            candidates = (load_protocol(name) for name in (likely or "default", *preset_names()))
+            table = cls(frame, next((protocol for protocol in candidates if all(map(protocol.made, stamps))), None))
+        if table.protocol is None and any(stamps_differ(stamps[0], stamp) for stamp in stamps):
             raise InputError(
                 f"The rows of this table were measured with different protocols ({', '.join(stamps)}), so their values "
                 "cannot be compared. Extract all cases with one protocol."
             )
-        if not stamps:
-            return cls(frame)
-        if not isinstance(source, pd.DataFrame) and (table := cls._with_companions(frame, Path(source))):
-            return table
-        candidates = (load_protocol(name) for name in (likely or "default", *preset_names()))
-        return cls(frame, next((protocol for protocol in candidates if protocol.made(stamps[0])), None))
+        return table
 
     @classmethod
     def _with_companions(cls, frame: pd.DataFrame, path: Path) -> FeatureTable | None:
@@ -136,13 +143,17 @@ class FeatureTable:
             raise InputError(f"{beside.versions} is damaged. Delete it, or extract the table again.") from None
         if version != FORMAT:
             raise InputError(f"{beside.versions} has format {version}. Update entropy-radiomics to read it.")
-        if stamps != _stamps(frame):
+        found = _stamps(frame)
+        protocol = load_protocol(beside.protocol) if set(stamps) & set(found) else None
+        if protocol is None or not (stamps == found or all(map(protocol.made, found))):
             return None
+        if stamps != found:  # rows were added, so the notes' row numbers no longer hold
+            return cls(frame, protocol)
         notes, written = _read_notes(beside.notes), list(recorded_digests(path))
         if path.name in written[:-1]:
             lost = f"The notes of {path.name}, on failed cases too, were replaced by those of {written[-1]}."
             notes = [Note(None, "", "warning", "", lost)]
-        return cls(frame, load_protocol(beside.protocol), notes, engine, libraries)
+        return cls(frame, protocol, notes, engine, libraries)
 
 
 def _concerning(warning: str, patients: list[str]) -> str:

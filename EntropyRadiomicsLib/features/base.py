@@ -34,7 +34,7 @@ class ShapeFamily(Family):
     dimensions: int
 
 
-class Output(NamedTuple):
+class KernelColumn(NamedTuple):
     """Where the fused pass writes a feature: in a column of one kernel's rows."""
 
     kernel: str
@@ -45,7 +45,7 @@ class Output(NamedTuple):
 class FusedFamily(Family):
     """A family that the fused pass measures along with the others, and that can be mapped."""
 
-    outputs: Mapping[str, Output]
+    outputs: Mapping[str, KernelColumn]
     is_texture: bool = True
     in_pyradiomics: bool = True
 
@@ -54,7 +54,7 @@ class FusedFamily(Family):
         cls, name: str, columns: Sequence[Feature], *, synonyms: Mapping[str, str] | None = None, **fields: Any
     ) -> FusedFamily:
         """Describe a kernel's columns, given in the order that it writes them. The family has PyRadiomics' order."""
-        features, outputs = list(columns), {each.name: Output(name, index) for index, each in enumerate(columns)}
+        features, outputs = list(columns), {each.name: KernelColumn(name, index) for index, each in enumerate(columns)}
         for older, usual in (synonyms or {}).items():
             features.append(Feature(older, f"An older name of {usual}", optional=True))
             outputs[older] = outputs[usual]

@@ -53,3 +53,7 @@ class Filter:
     describe: Callable[[FilterSettings], str] | None = None
     needs_mask: bool = False
     always_2d: bool = False
+
+    def __post_init__(self) -> None:
+        if "_" in self.name:
+            raise ValueError(f"write the filter {self.name} with a hyphen: `_` separates the parts of a column's name")

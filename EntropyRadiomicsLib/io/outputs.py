@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.core.errors import InputError, WouldReplaceError
 from EntropyRadiomicsLib.core.files import check_writable
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import formats
-from EntropyRadiomicsLib.io.images.load import source_files
+from EntropyRadiomicsLib.io.load_image import source_files
 from EntropyRadiomicsLib.io.tables.sheets import read_sheet
 from EntropyRadiomicsLib.io.tables.write import check_table_path
 

@@ -13,11 +13,11 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Vector, Volume
 from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.io.images.colours import COLOUR_ADVICE
-from EntropyRadiomicsLib.io.images.load import open_image
 from EntropyRadiomicsLib.io.images.raster import Raster
 from EntropyRadiomicsLib.io.images.rectangular import Slicing, rectangular, slicing_for
 from EntropyRadiomicsLib.io.images.volumes import Projection, Scan, is_sheared, stored_slices, uneven_levels
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_image import open_image
+from EntropyRadiomicsLib.io.load_mask import read_regions
 from EntropyRadiomicsLib.io.modality import check_modality, check_suv
 
 _TILTED = "the slices are tilted or sheared, so each was moved by whole pixels, with the mask, onto a rectangular grid"

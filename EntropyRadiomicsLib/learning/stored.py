@@ -21,6 +21,8 @@ def stored(kind: str, *keys: str) -> Callable[[Class], Class]:
     """Let a model file hold a dataclass, as a record of this kind with a key for each field, in the fields' order."""
 
     def register(cls: Class) -> Class:
+        if any(layout.kind == kind for layout in LAYOUTS.values()):
+            raise ValueError(f"the kind '{kind}' is taken, and stored models would be read as the wrong class")
         LAYOUTS[cls] = Layout(kind, dict(zip(keys, (field.name for field in fields(cls)), strict=True)))
         return cls
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
@@ -10,16 +10,17 @@ from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
 from EntropyRadiomicsLib.protocol.base import Settings
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
-from EntropyRadiomicsLib.protocol.features import FeatureSettings
-from EntropyRadiomicsLib.protocol.filters import FilterSettings
+from EntropyRadiomicsLib.protocol.features import FAMILY_NAMES, FeatureSettings
+from EntropyRadiomicsLib.protocol.filters import FilterName, FilterSettings
 from EntropyRadiomicsLib.protocol.maps import MapSettings
 from EntropyRadiomicsLib.protocol.overrides import Override
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
-from EntropyRadiomicsLib.protocol.stamp import digest, stamps_differ
+from EntropyRadiomicsLib.protocol.stamp import digest, stamps_differ, without_idle
 
 Modality = Literal["CT", "MR", "PT", "NM", "US", "CR", "DX", "MG", "XA", "RF", "RTDOSE", "RTIMAGE"]
 MEASURING = ("regions", "preprocess", "filters", "features", "overrides", "entropy")
+_IN_EFFECT: dict[str, str] = {}  # by the digest as written; every extraction asks
 
 
 class Protocol(Settings):
@@ -46,12 +47,29 @@ class Protocol(Settings):
     @property
     def stamp(self) -> str:
         """The name and the digest that each table row carries; `protocol.stamp` explains them."""
-        return f"{self.name}:{digest(self, MEASURING)}"
+        return f"{self.name}:{_digests(self)[0]}"
 
     def made(self, stamp: str) -> bool:
         """Whether the stamp is that of a protocol that measures as this one does, whatever its name."""
-        return bool(stamp) and not stamps_differ(stamp, self.stamp)
+        return bool(stamp) and any(not stamps_differ(stamp, own) for own in _digests(self))
 
     def measuring_as(self, other: Protocol) -> Protocol:
         """Copy this protocol, with the other's measuring settings."""
         return self.model_copy(update={section: getattr(other, section) for section in ("modalities", *MEASURING)})
+
+
+def _digests(protocol: Protocol) -> tuple[str, str]:
+    """The digest of the settings that change values, and that of all settings as they are written."""
+    written = digest(protocol, MEASURING)
+    if written not in _IN_EFFECT:
+        filters, features, entropy = protocol.filters, protocol.features, protocol.entropy
+        chosen = {name: getattr(features, name) for name in FAMILY_NAMES}
+        families = [name for name in FAMILY_NAMES if chosen[name]]
+        changes = {
+            "filters": without_idle(filters, get_args(FilterName), filters.types),
+            "features": without_idle(features, FAMILY_NAMES, families).model_copy(update=chosen),
+            "overrides": tuple(one for one in protocol.overrides if one.image_type in filters.types),
+            "entropy": entropy and without_idle(entropy, ("lesion", "entropyhub"), [entropy.convention]),
+        }
+        _IN_EFFECT[written] = digest(protocol.model_copy(update=changes), MEASURING)
+    return _IN_EFFECT[written], written

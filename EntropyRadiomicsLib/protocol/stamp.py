@@ -3,14 +3,19 @@
 Stored tables and models carry stamps, so a protocol must keep its digest in every release. The digest covers each
 setting that format 1 had. A later setting enters it only where it differs from its default, so that default must change
 no value, and must itself never change.
+
+A setting of a filter or a family that is off changes no value either, and counts as its default. Release 0.1.0 hashed
+it as written, so that digest stays valid too.
 """
 
 import hashlib
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
+
+Section = TypeVar("Section", bound=BaseModel)
 
 # The measuring settings of format 1, by section. Never edit this: a new setting does not belong here.
 _FORMAT_1 = {
@@ -42,6 +47,15 @@ def digest(protocol: BaseModel, sections: Collection[str]) -> str:
     """Hash the settings in these sections of a protocol."""
     text = protocol.model_dump_json(include=set(sections), exclude=_later_defaults(protocol, sections, ""))
     return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+def without_idle(settings: Section, units: Collection[str], used: Collection[str]) -> Section:
+    """Reset the settings of the units that are not used. Each starts with its unit's name, as `lbp2d_radius` does."""
+    idle = {unit.lower().replace("-", "") for unit in units if unit not in used}
+    fields = type(settings).model_fields.items()
+    return settings.model_copy(
+        update={key: field.get_default(call_default_factory=True) for key, field in fields if key.split("_")[0] in idle}
+    )
 
 
 def stamps_differ(one: str | None, other: str | None) -> bool:

@@ -70,6 +70,10 @@ class Table:
     bold: frozenset[tuple[int, int]] = frozenset()
     exact: bool = False
 
+    def __post_init__(self) -> None:
+        if any(self.frame.index.names):  # no renderer shows an index
+            object.__setattr__(self, "frame", self.frame.reset_index())
+
 
 @dataclass(frozen=True, eq=False)
 class Figure:

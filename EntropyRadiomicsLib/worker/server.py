@@ -26,25 +26,7 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from EntropyRadiomicsLib.core.errors import InputError, explained
-
-
-class Channel(logging.Handler):
-    """A request's folder and the way back to its client. It also passes on what the library logs."""
-
-    def __init__(self, folder: Path) -> None:
-        super().__init__(logging.INFO)
-        self.folder = folder
-
-    def send(self, kind: str, **fields: Any) -> None:
-        line = json.dumps({"kind": kind, **fields}, default=os.fspath)
-        with (self.folder / "replies.jsonl").open("a", encoding="ascii") as replies:
-            replies.write(line + "\n")
-
-    def progress(self, stage: str, done: int, total: int) -> None:
-        self.send("progress", stage=stage, done=done, total=total)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.send("message", text=record.getMessage())
+from EntropyRadiomicsLib.worker.channel import Channel
 
 
 def serve(scratch: Path) -> None:

@@ -14,12 +14,12 @@ from EntropyRadiomicsLib.extraction.catalogue import mapped_features
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.report.slicer import measurement
 from EntropyRadiomicsLib.worker import packing
+from EntropyRadiomicsLib.worker.channel import Channel
 from EntropyRadiomicsLib.workflows import collect, listings, phantoms
 from EntropyRadiomicsLib.workflows.check import check
 from EntropyRadiomicsLib.workflows.extract import extract_table
 
 if TYPE_CHECKING:
-    from EntropyRadiomicsLib.worker.server import Channel
     from EntropyRadiomicsLib.workflows.study import Study
 
 Json = dict[str, Any]

@@ -51,6 +51,9 @@ def check(
     Returns:
         A row for each segment and sequence, with its spacing, size, grey levels and usable entropy scales, and a
         `status` of "ok", "warning" or "error" with its `message`. A note on the whole cohort has no patient.
+
+    Example:
+        >>> check("cohort.csv").query("status != 'ok'")
     """
     task = partial(_inspect, protocol=usable_protocol(protocol, "native"))
     found = as_cohort(read_cases(cohort, mask, segment=segment, patient=patient, labels=labels))

@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.cohort.table import FILE_COLUMN, read_cohort, source_kind
-from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.load_image import read_image
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.features import read_table

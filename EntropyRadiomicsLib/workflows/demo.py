@@ -22,7 +22,11 @@ def demo(
     scheduler: str | None = None,
     progress: Progress | bool | None = True,
 ) -> Study:
-    """Write a synthetic cohort to `directory/phantoms`, study it, and make `directory` the study folder."""
+    """Write a synthetic cohort to `directory/phantoms`, study it, and make `directory` the study folder.
+
+    Example:
+        >>> print(demo("demo"))
+    """
     usable_protocol(protocol, "native")
     StudyFolder(Path(directory), [protocol], overwrite=overwrite).guard()
     cohort = write_cohort(Path(directory, "phantoms"), overwrite=overwrite)

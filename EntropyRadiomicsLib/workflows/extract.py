@@ -103,7 +103,11 @@ def extract_table(
     progress: Progress | bool | None = True,
     cache: Path | None = None,
 ) -> FeatureTable:
-    """As `extract`, but return the table with its notes and its protocol. `cache` is a folder for finished cases."""
+    """As `extract`, but return the table with its notes and its protocol. `cache` is a folder for finished cases.
+
+    Example:
+        >>> extract_table("t1.nii.gz", "tumour.seg.nrrd").notes
+    """
     settings = usable_protocol(protocol, engine)
     cases = read_cases(source, mask, segment=segment, patient=patient, labels=labels)
     if isinstance(cases, Cohort):

@@ -9,12 +9,20 @@ from EntropyRadiomicsLib.protocol import load_protocol, preset_names
 
 
 def list_protocols() -> pd.DataFrame:
-    """Each preset's `name` and `description`."""
+    """Each preset's `name` and `description`.
+
+    Example:
+        >>> list_protocols().set_index("name").loc["mri"]
+    """
     return pd.DataFrame([{"name": name, "description": load_protocol(name).description} for name in preset_names()])
 
 
 def list_features() -> pd.DataFrame:
-    """The catalogue: each feature's `family`, `name`, `formula` in words, `unit`, whether `optional`, and `source`."""
+    """The catalogue: each feature's `family`, `name`, `formula` in words, `unit`, whether `optional`, and `source`.
+
+    Example:
+        >>> list_features().query("family == 'glcm'")
+    """
     return pd.DataFrame(
         [
             {"family": family.name, **vars(feature), "source": family.source}

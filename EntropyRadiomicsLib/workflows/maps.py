@@ -15,9 +15,9 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
 from EntropyRadiomicsLib.extraction.pictures import picture_protocol
-from EntropyRadiomicsLib.io.images.write import check_volume_path, is_described_as, write_volume
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs
 from EntropyRadiomicsLib.io.segmented import read_segmented
+from EntropyRadiomicsLib.io.write_image import check_volume_path, is_described_as, write_volume
 from EntropyRadiomicsLib.protocol import ProtocolSource, load_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import Segments, segment_names

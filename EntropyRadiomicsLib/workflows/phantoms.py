@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.write import holds_volume, write_volume
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs
 from EntropyRadiomicsLib.io.tables.features import read_table
 from EntropyRadiomicsLib.io.tables.write import write_table
+from EntropyRadiomicsLib.io.write_image import holds_volume, write_volume
 
 GRAIN = {"coarse": 1.12, "fine": 0.88}
 """Each class's typical grain: the width in millimetres of the blur that makes its texture."""

@@ -133,6 +133,9 @@ class Model:
             labels: A second table whose columns are joined on the patient ID.
             output: The table to write. A validation goes beside it, as `<name>.validation.json`.
             overwrite: Also replace files that are not earlier predictions.
+
+        Example:
+            >>> print(load_model("out/model.ermodel").score("cohort.csv", output="predictions.csv").validation_text)
         """
         opened = self._open(source, mask, segment, patient, labels, covariates)
         columns, cache = _columns(opened), None
@@ -187,7 +190,10 @@ class Model:
             source, patient, labels, segment, texts=texts, likely=trained.protocol, usual_patient=study.patient
         )
         stamp = trained.protocol.stamp if trained.measures_images else study.stamp
-        if stamps_differ(stamp, table.stamp) and not (trained.measures_images and table.measured_as(trained.protocol)):
+        is_same = (trained.measures_images and table.measured_as(trained.protocol)) or (
+            stamp and table.protocol and table.protocol.made(stamp)
+        )
+        if stamps_differ(stamp, table.stamp) and not is_same:
             way_out = "Predict from the images" if trained.measures_images else "Extract with the study's protocol"
             raise InputError(
                 f"This table was measured with other settings ({table.stamp}) than the model's ({stamp}). {way_out}."
@@ -200,7 +206,7 @@ class Model:
         return only_rows(replace(table, note_list=[*table.note_list, *notes]), rows)
 
     def _scored(self, table: FeatureTable, label: str | None, *, insist: bool = False) -> Scored:
-        """Rows that the model does not apply to are failures. Labels that were not asked for are never an error."""
+        """Predict, and validate. Rows that the model does not suit fail; labels not asked for are never an error."""
         reasons = self.trained.refusals(table.frame)
         frame = table.frame if reasons.astype(bool).all() else table.frame[reasons == ""]
         predictions = self.trained.predict_table(frame).reset_index(drop=True)
@@ -219,7 +225,11 @@ class Model:
 
 
 def load_model(path: str | Path) -> Model:
-    """Read a study's `model.ermodel`. The file holds numbers and text only; reading it runs no code."""
+    """Read a study's `model.ermodel`. The file holds numbers and text only; reading it runs no code.
+
+    Example:
+        >>> print(load_model("out/model.ermodel"))
+    """
     return Model(TrainedModel.load(path), Path(path))
 
 

@@ -103,7 +103,7 @@ def read_measured(
 def _with_labels(
     frame: pd.DataFrame, labels: str | Path, patient: str, wanted: Sequence[str] | None
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Where every numeric column is a predictor, a label table's survival time must not become one."""
+    """Join the labels. Another tool's table takes only the wanted columns, or a survival time would predict."""
     joined, doubts = join_labels(frame, labels, patient=patient)
     if wanted is None or any(parse(str(column)) for column in frame.columns):
         return joined, doubts

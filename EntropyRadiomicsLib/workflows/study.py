@@ -76,6 +76,9 @@ class Study:
 
         Args:
             overwrite: Also replace files that are not those of an earlier study, or were edited since.
+
+        Example:
+            >>> run_study("cohort.csv", "diagnosis").save("out")
         """
         from EntropyRadiomicsLib.report.folder import write_report
         from EntropyRadiomicsLib.workflows.overlays import mask_overlays

@@ -80,7 +80,7 @@ class StudyFolder:
         return self.cache / self.features.name if is_taken else self.features
 
     def _results(self) -> list[Output]:
-        """Each after those by which it is recognised, and the report last: it marks a finished study."""
+        """List the result files, each after those by which it is recognised. The last marks a finished study."""
         model = self.path / "model.ermodel"
         return [
             Output(model, "a model", _is_model),
@@ -101,7 +101,7 @@ class StudyFolder:
         ]
 
     def _is_feature_table(self, path: Path) -> bool:
-        """A study's copy of its source takes the place of an earlier study's table, never of an extraction.
+        """Whether the study may replace this table. Its copy of a source table never replaces an extraction.
 
         Release 0.1.0 left no record of its copy of another tool's table, so that is known by its values.
         """

@@ -98,6 +98,9 @@ def verify(
 
     Classic features are compared under the `pyradiomics` convention, on the protocol's filtered images. EntropyHub
     takes no mask, so entropies are compared under the `entropyhub` convention, on a square inside the lesion.
+
+    Example:
+        >>> print(verify("t1.nii.gz", "tumour.seg.nrrd"))
     """
     _require_peers()
     settings = usable_protocol(protocol, "native")

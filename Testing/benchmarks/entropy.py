@@ -15,7 +15,7 @@ from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.threads import cores, thread_limit
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.entropy.windows import window_function
-from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.load_image import read_image
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.reference import entropyhub
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes

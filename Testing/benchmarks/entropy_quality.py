@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.load_image import read_image
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from Testing.benchmarks.entropy import ball
 from Testing.benchmarks.timing import Result

@@ -13,8 +13,8 @@ from skimage.draw import polygon
 
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.cohort.table import read_cohort
-from EntropyRadiomicsLib.io.images.load import read_image
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_image import read_image
+from EntropyRadiomicsLib.io.load_mask import read_regions
 from EntropyRadiomicsLib.io.tables.delimited import EXACT_FLOATS
 from EntropyRadiomicsLib.io.tables.features import read_features
 from EntropyRadiomicsLib.io.tables.write import write_table

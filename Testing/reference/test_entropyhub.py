@@ -11,7 +11,7 @@ import pytest
 from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.load_image import read_image
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, BinRule, EntropySettings, Membership
 from EntropyRadiomicsLib.reference import entropyhub
 from Testing.unit.entropy.twin import example

@@ -8,8 +8,8 @@ import SimpleITK as sitk
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
-from EntropyRadiomicsLib.io.images.load import read_image
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_image import read_image
+from EntropyRadiomicsLib.io.load_mask import read_regions
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.io.tables.features import read_features
 from EntropyRadiomicsLib.io.tables.join import join_labels

@@ -51,8 +51,8 @@ def test_overlapping_segments_in_shared_layers_equal_slicers_own_export(chest):
 READ_SEGMENTS = """
 import sys
 import numpy as np
-from EntropyRadiomicsLib.io.images.load import read_image
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_image import read_image
+from EntropyRadiomicsLib.io.load_mask import read_regions
 image = read_image(sys.argv[1])
 masks = {}
 for region in read_regions(sys.argv[2], image)[0]:

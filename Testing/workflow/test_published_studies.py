@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import EntropyRadiomicsLib as er
-from EntropyRadiomicsLib.io.images.write import write_volume
+from EntropyRadiomicsLib.io.write_image import write_volume
 from EntropyRadiomicsLib.workflows.phantoms import phantom
 
 pytestmark = pytest.mark.filterwarnings("ignore::EntropyRadiomicsLib.ResultWarning")

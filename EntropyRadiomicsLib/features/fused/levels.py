@@ -9,7 +9,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import inner, leaf
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features import firstorder
-from EntropyRadiomicsLib.features.base import Output
+from EntropyRadiomicsLib.features.base import KernelColumn
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, with_border
 from EntropyRadiomicsLib.protocol.features import MOST_LEVELS, FeatureSettings
 
@@ -19,7 +19,7 @@ DOUBLE_ROUND_OFF = 1e-12
 _SINGLE_ROUND_OFF = 2.4e-7
 
 
-def is_binned(output: Output) -> bool:
+def is_binned(output: KernelColumn) -> bool:
     """Whether a feature depends on the grey levels."""
     return output.kernel != "firstorder" or firstorder.COLUMNS[output.column].name in firstorder.BINNED
 

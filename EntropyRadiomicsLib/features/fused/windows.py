@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.features.base import Output, flat_axis
+from EntropyRadiomicsLib.features.base import KernelColumn, flat_axis
 from EntropyRadiomicsLib.features.families import MAPPED, check_name
 from EntropyRadiomicsLib.features.fused import statistics
 from EntropyRadiomicsLib.features.fused.levels import (
@@ -77,7 +77,7 @@ def window_function(
     return of_centres
 
 
-def _output(name: str) -> Output:
+def _output(name: str) -> KernelColumn:
     family, _, feature = name.partition("_")
     if family not in MAPPED:
         raise InputError(f"{name} has no map. Choose an entropy, or a feature of {', '.join(MAPPED)}.")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.dicom import files
@@ -16,7 +17,6 @@ from EntropyRadiomicsLib.io.dicom.masks.references import References
 from EntropyRadiomicsLib.io.dicom.planes import ORIENTATION, SAME_PLANE, Planes
 from EntropyRadiomicsLib.io.dicom.stacking import is_even, separate_stacks
 from EntropyRadiomicsLib.io.formats import damaged, split_series
-from EntropyRadiomicsLib.io.images.volumes import Floats
 from EntropyRadiomicsLib.io.limits import check_voxels
 
 _ROUND_OFF_MM = 0.5

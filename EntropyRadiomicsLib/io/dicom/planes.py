@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.dicom.files import Frame, is_spect, parsing
 from EntropyRadiomicsLib.io.formats import damaged
-from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Floats, vector
+from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, vector
 
 SAME_PLANE = 0.01
 """Millimetres."""

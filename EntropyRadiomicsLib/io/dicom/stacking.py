@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.dicom.files import Frame
 from EntropyRadiomicsLib.io.dicom.planes import MEASURES, SAME_PLANE, Planes
-from EntropyRadiomicsLib.io.images.volumes import Floats, Scan, check_grid
+from EntropyRadiomicsLib.io.images.volumes import Scan, check_grid
 from EntropyRadiomicsLib.io.limits import check_voxels
 
 _ROUNDING_MM = 0.101  # some scanners write positions to a tenth of a millimetre

@@ -20,12 +20,13 @@ from nibabel.spatialimages import HeaderDataError
 from nibabel.wrapstruct import WrapStructError
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.formats import damaged, data_files
 from EntropyRadiomicsLib.io.images.compression import read_bytes, read_start
 from EntropyRadiomicsLib.io.images.raster import Raster, check_size, native, real_voxels
-from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Floats, Nifti, check_grid, grid_of, is_sheared, vector
+from EntropyRadiomicsLib.io.images.volumes import TOLERANCE, Nifti, check_grid, grid_of, is_sheared, vector
 
 _MILLIMETRES = {1: 1000.0, 3: 0.001}  # by unit code: metres and micrometres
 _SCANNER, _FIRST_TEMPLATE = 1, 3  # codes of a form's space

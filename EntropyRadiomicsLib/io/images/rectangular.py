@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.images.raster import blank
-from EntropyRadiomicsLib.io.images.volumes import Floats, grid_of, is_sheared, slice_at, uneven_levels
+from EntropyRadiomicsLib.io.images.volumes import grid_of, is_sheared, slice_at, uneven_levels
 from EntropyRadiomicsLib.io.limits import check_voxels
 
 _EVEN = 0.05  # as a share of the step: how far a slice may be off an even grid

@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Vector, Volume
-
-Floats = NDArray[np.float64]
 
 TOLERANCE = 0.25
 """How far, in voxels, a grid may be off anywhere through round-off. Below a half, the nearest voxel is the same."""

@@ -8,11 +8,11 @@ from functools import partial
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.images.volumes import (
     TOLERANCE,
-    Floats,
     Scan,
     Unplaced,
     stored_levels,

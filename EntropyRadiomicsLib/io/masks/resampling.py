@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.images.volumes import Floats, slice_at, uneven_levels
+from EntropyRadiomicsLib.io.images.volumes import slice_at, uneven_levels
 from EntropyRadiomicsLib.io.masks.matching import corners
 
 _ROUND_OFF = 1e-6

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
@@ -74,24 +75,28 @@ def read_model(cls: type[Model], path: Path) -> Model:
         ) from None
 
 
-def _plain(value: Any, arrays: dict[str, bytes]) -> Any:
+_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
+
+
+def _plain(value: Any, arrays: dict[str, bytes], wanted: Any = None) -> Any:
+    """Turn a value into JSON. An array is written as the type that is wanted, since it is read as that."""
     if isinstance(value, np.ndarray):
         name = f"arrays/{len(arrays)}"
-        arrays[name] = value.astype("<f8" if value.dtype.kind == "f" else "<i8").tobytes()
+        arrays[name] = value.astype("<i8" if wanted == Integers else "<f8", casting="same_kind").tobytes()
         return {"array": name, "shape": value.shape}
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json")
     if is_dataclass(value):
         kind, attributes = LAYOUTS[type(value)]
-        return {"kind": kind} | {key: _plain(getattr(value, name), arrays) for key, name in attributes.items()}
-    return [_plain(each, arrays) for each in value] if isinstance(value, tuple) else value
+        hints = _hints(type(value))
+        return {"kind": kind} | {key: _plain(getattr(value, n), arrays, hints[n]) for key, n in attributes.items()}
+    return [_plain(each, arrays, *get_args(wanted)[:1]) for each in value] if isinstance(value, tuple) else value
 
 
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._unread = {entry.filename: entry for entry in archive.infolist()}
-        self._hints = cache(get_type_hints)
         self._adapters = cache(TypeAdapter)
         self._classes = {layout.kind: cls for cls, layout in LAYOUTS.items()}
         self._bases = {base for cls in LAYOUTS for base in cls.__mro__}
@@ -120,4 +125,4 @@ class _Reader:
         if not issubclass(cls, base):
             raise ValueError(f"a record of the kind '{LAYOUTS[cls].kind}' is out of place")
         values = {LAYOUTS[cls].attributes[key]: value for key, value in plain.items()}
-        return cls(**{name: self.build(self._hints(cls)[name], value) for name, value in values.items()})
+        return cls(**{name: self.build(_hints(cls)[name], value) for name, value in values.items()})

@@ -11,8 +11,8 @@ from pydicom.uid import UID, ExplicitVRLittleEndian, generate_uid
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.load import open_image, read_image
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_image import open_image, read_image
+from EntropyRadiomicsLib.io.load_mask import read_regions
 from Testing.regions import expanded
 
 NAME, BIRTH_DATE = "Secret^Person", "19310707"

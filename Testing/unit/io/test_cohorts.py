@@ -6,8 +6,8 @@ import pytest
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
-from EntropyRadiomicsLib.io.images.load import read_image, source_files
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_image import read_image, source_files
+from EntropyRadiomicsLib.io.load_mask import read_regions
 from Testing.unit.io.samples import blob, instance, noise, slices, square, volume, write_rtstruct, write_series
 
 

@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from pydicom import uid
 
 from EntropyRadiomicsLib.io.dicom import pixels
-from EntropyRadiomicsLib.io.images.load import read_image, source_files
+from EntropyRadiomicsLib.io.load_image import read_image, source_files
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from Testing.unit.io import samples
 from Testing.unit.io.samples import item, noise, refusal, slices, volume, write_series

@@ -12,7 +12,7 @@ from skimage.measure import points_in_poly
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.load_image import read_image
 from EntropyRadiomicsLib.io.masks.polygons import even_odd, fill_region
 from Testing.regions import expanded
 from Testing.unit.io import samples

@@ -11,7 +11,7 @@ import tifffile
 from PIL import Image
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.images.load import open_image, read_image
+from EntropyRadiomicsLib.io.load_image import open_image, read_image
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from Testing.unit.io.samples import blob, masks_of, noise, only_mask, save, volume
 

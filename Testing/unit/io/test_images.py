@@ -12,9 +12,9 @@ from PIL import Image
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.load import read_image, source_files
-from EntropyRadiomicsLib.io.images.write import write_volume
+from EntropyRadiomicsLib.io.load_image import read_image, source_files
 from EntropyRadiomicsLib.io.segmented import read_segmented
+from EntropyRadiomicsLib.io.write_image import write_volume
 from Testing.unit.io.samples import blob, noise, save, volume
 
 PICTURE = noise((20, 24), np.uint8)
@@ -230,8 +230,8 @@ def test_a_source_that_is_in_memory_or_absent_depends_on_no_file(tmp_path):
 def test_a_picture_is_read_without_the_heavy_libraries(tmp_path):
     Image.fromarray((PICTURE > 100).astype(np.uint8)).save(tmp_path / "a.png")
     program = (
-        "import sys; from EntropyRadiomicsLib.io.images.load import read_image;"
-        "from EntropyRadiomicsLib.io.masks.load import read_regions;"
+        "import sys; from EntropyRadiomicsLib.io.load_image import read_image;"
+        "from EntropyRadiomicsLib.io.load_mask import read_regions;"
         "read_regions(sys.argv[1], read_image(sys.argv[1]));"
         "print(sorted({'SimpleITK', 'pydicom', 'scipy', 'pandas', 'numba'} & set(sys.modules)))"
     )

@@ -6,8 +6,8 @@ from PIL import Image, ImageFilter
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
-from EntropyRadiomicsLib.io.images.load import read_image
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_image import read_image
+from EntropyRadiomicsLib.io.load_mask import read_regions
 from Testing.regions import expanded
 from Testing.unit.io.samples import blob, masks_of, noise, only_mask, save, volume
 

@@ -5,8 +5,8 @@ import pydicom
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.images.load import read_image
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_image import read_image
+from EntropyRadiomicsLib.io.load_mask import read_regions
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from Testing.unit.io.samples import (
     masks_of,

@@ -6,7 +6,7 @@ import pydicom
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.masks.load import read_regions
+from EntropyRadiomicsLib.io.load_mask import read_regions
 from Testing.unit.io.samples import (
     bare_seg,
     blob,

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pydicom import uid
 
-from EntropyRadiomicsLib.io.images.load import open_image, read_image
+from EntropyRadiomicsLib.io.load_image import open_image, read_image
 from Testing.unit.io.samples import instance, item, noise, refusal, slices, volume, write_series
 
 HALF_LIFE = 6000

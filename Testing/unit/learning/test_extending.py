@@ -233,3 +233,8 @@ def test_a_listed_step_is_fitted_in_the_folds_described_and_stored(tmp_path):
     loaded = TrainedModel.load(tmp_path / "model.ermodel")
     high, higher = (loaded.predict_table(table.assign(**{NAMES[0]: value}))["p_a"] for value in (5, 50))
     pd.testing.assert_series_equal(high, higher)
+
+
+def test_a_kind_cannot_be_stored_under_a_name_that_is_taken():
+    with pytest.raises(ValueError, match="'bayes' is taken"):
+        stored("bayes")(dataclass(type("Other", (), {})))

@@ -98,3 +98,22 @@ def test_a_released_model_that_knows_only_a_stamp_scores_a_new_table_of_that_pro
     assert list(model.predict(measured_now([20, 21], CUSTOM))["p_fine"]) == pytest.approx([0.0736, 0.8903], abs=1e-4)
     with pytest.raises(er.InputError, match="other settings"):
         model.predict(measured_now([20], "default"))
+
+
+IDLE = {"filters": {"wavelet": "haar", "lbp2d_radius": 2}, "features": {"sift_scale": 2}}
+
+
+def test_a_setting_of_what_is_off_changes_no_stamp_and_its_released_stamp_stays_valid():
+    idle, plain = er.load_protocol(IDLE), er.load_protocol({})
+    assert idle.stamp == plain.stamp
+    assert idle.made("custom:47a676e808") and not plain.made("custom:47a676e808")
+    wavelets = [er.load_protocol(source, {"filters": {"types": ["wavelet"]}}) for source in (IDLE, {})]
+    assert wavelets[0].stamp != wavelets[1].stamp
+
+
+def test_released_and_new_rows_of_such_a_protocol_are_one_table(tmp_path):
+    er.extract(*picture(0), protocol=IDLE, output=tmp_path / "t.csv")
+    for file in (tmp_path / "t.csv", tmp_path / "t.versions.json"):
+        file.write_text(file.read_text().replace(er.load_protocol(IDLE).stamp, "custom:47a676e808"))
+    pd.concat([pd.read_csv(tmp_path / "t.csv"), measured_now([1], IDLE)]).to_csv(tmp_path / "t.csv", index=False)
+    assert er.FeatureTable.load(tmp_path / "t.csv").measured_as(er.load_protocol("default"))

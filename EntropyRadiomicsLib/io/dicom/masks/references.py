@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 import pydicom
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.dicom import files
 from EntropyRadiomicsLib.io.dicom.planes import planes_of
-from EntropyRadiomicsLib.io.images.volumes import Floats, Scan
+from EntropyRadiomicsLib.io.images.volumes import Scan
 from EntropyRadiomicsLib.io.masks.align import ALIGN_ADVICE
 from EntropyRadiomicsLib.io.masks.segments import Target
 

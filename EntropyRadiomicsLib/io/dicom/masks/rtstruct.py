@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pydicom
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.dicom.files import parsing
@@ -19,7 +20,6 @@ from EntropyRadiomicsLib.io.dicom.planes import fits, smallest_gap, step_along
 from EntropyRadiomicsLib.io.formats import damaged
 from EntropyRadiomicsLib.io.images.volumes import (
     TOLERANCE,
-    Floats,
     Scan,
     Unplaced,
     is_irregular,

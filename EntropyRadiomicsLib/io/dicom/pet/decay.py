@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from pydicom import Dataset
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.io.dicom.files import Frame
 from EntropyRadiomicsLib.io.dicom.pet.times import DAY, FRAME_CONTENT, Clock, on_the_day_of, private_value
-from EntropyRadiomicsLib.io.images.volumes import Floats
 
 _MOST_HALF_LIVES = 10
 _LONGEST_SCAN = 3 * 3600

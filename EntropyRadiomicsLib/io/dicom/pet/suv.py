@@ -9,12 +9,12 @@ import numpy as np
 from pydicom import Dataset
 from pydicom.uid import EnhancedPETImageStorage
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.dicom.files import Frame, sop_class
 from EntropyRadiomicsLib.io.dicom.pet.decay import Decay, NoSuv, required
 from EntropyRadiomicsLib.io.dicom.planes import MEASURES, pixel_spacing
 from EntropyRadiomicsLib.io.dicom.scales import RESCALE, line_of, mappings_of, rescale_of, unit_of
-from EntropyRadiomicsLib.io.images.volumes import Floats
 
 _PHILIPS_FACTORS = {"BW": (0x7053, 0x1000), "BQML": (0x7053, 0x1009)}
 _CODED_UNITS = {  # the most direct first

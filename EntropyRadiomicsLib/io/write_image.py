@@ -12,7 +12,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.images.load import read_image
+from EntropyRadiomicsLib.io.load_image import read_image
 
 _WRITABLE = (".nrrd", ".nii", ".nii.gz", ".mha")
 _HEADER_BYTES = 4096

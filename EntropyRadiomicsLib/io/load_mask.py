@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.formats import existing, file_format
-from EntropyRadiomicsLib.io.images.load import read_raster
+from EntropyRadiomicsLib.io.load_image import read_raster
 from EntropyRadiomicsLib.io.masks.labelmaps import label_segments
 from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 
