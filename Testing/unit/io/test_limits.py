@@ -21,8 +21,8 @@ import resource, sys
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io import formats
 from EntropyRadiomicsLib.io.cohort import table as cohort
-from EntropyRadiomicsLib.io.images import itk, load as images
-from EntropyRadiomicsLib.io.masks import load as regions
+from EntropyRadiomicsLib.io.images import itk, nifti
+from EntropyRadiomicsLib.io import load_image as images, load_mask as regions
 import numpy, pydicom
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 600 * 2**20,) * 2)
