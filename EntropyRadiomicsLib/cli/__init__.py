@@ -12,7 +12,7 @@ import typer
 
 from EntropyRadiomicsLib.cli import listing, measuring, modelling
 from EntropyRadiomicsLib.cli.output import FAULT, REFUSED, say
-from EntropyRadiomicsLib.core.errors import InputError, explained
+from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning, explained
 from EntropyRadiomicsLib.core.garbage import collect_rarely
 from EntropyRadiomicsLib.core.version import VERSION
 
@@ -62,6 +62,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", error=True)
+    warnings.simplefilter("ignore", PatientDataWarning)  # the commands print the notice with the study or the model
     try:
         app(prog_name="entropy-radiomics")
     except InputError as error:

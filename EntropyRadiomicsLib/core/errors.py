@@ -1,4 +1,4 @@
-"""The errors and the warning that users are meant to see."""
+"""The errors and the warnings that users are meant to see."""
 
 
 class InputError(ValueError):
@@ -12,6 +12,10 @@ def explained(error: BaseException) -> str:
 
 class ResultWarning(UserWarning):
     """A result was returned, but a case failed or a value deserves a second look."""
+
+
+class PatientDataWarning(ResultWarning):
+    """A model that holds patient data was saved or loaded."""
 
 
 class WouldReplaceError(InputError):

@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.learning import final, methods
 from EntropyRadiomicsLib.learning.cautions import cautions
 from EntropyRadiomicsLib.learning.data.dataset import dataset_of, predictor_table
 from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.explain.cutoffs import cutoff_table
 from EntropyRadiomicsLib.learning.explain.importance import importance, stability
 from EntropyRadiomicsLib.learning.explain.shap import explain
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
@@ -63,8 +64,8 @@ def analyse(
         performances, scores, choices = _judged(validation, found)
         choice = validation.final_choice(search)
         training = Training(dataset, patients, validation.shares, settings)
-        model = final.final_model(data, protocol, validation, training, search, choice)
-        importances = importance(validation, training, search, choice)
+        model, ranking = final.final_model(data, protocol, validation, training, search, choice)
+        importances = importance(validation, training, search, choice, ranking)
         tests = _tests(data, validation, model, external)
     headline, description = performances.pop(HEADLINE), methods.describe(search, choice)
     permutation, permutation_p = permutation_test(validation, search, scores[HEADLINE].value, workers)
@@ -82,6 +83,9 @@ def analyse(
         permutation=permutation,
         permutation_p=permutation_p,
         explanation=explain(data, validation, model, workers),
+        cutoffs=cutoff_table(model, choices),
+        decision_rule=model.decision_rule,
+        privacy_notice=model.privacy_notice,
         methods=methods.sentences(data, validation, found, external, training),
         warnings=(*notes, *unused, *cautions(data, settings, model, external)),
     )

@@ -10,6 +10,8 @@ from scipy.stats import chi2_contingency
 
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.values import as_text
+from EntropyRadiomicsLib.learning.data.encoding import categories
+from EntropyRadiomicsLib.learning.data.groups import group_size, shared_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.model.domain import sequence_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
@@ -35,9 +37,16 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
             f"Labels differ between the lesions of {listing(mixed.index)}, so each lesion got its own prediction. If "
             "a patient should have one label, correct the table."
         )
+    if model.privacy_notice:
+        notes.insert(0, model.privacy_notice)
     if all(each.covariate for each in model.inputs):
         notes.append("No feature passed the filters, so the final model has only the covariates.")
-    notes += [*_giveaways(data, strata, word), *_missing_sequences(data), *_site_effect(data, strata, word)]
+    notes += [
+        *_giveaways(data, strata, word),
+        *_rare_categories(data),
+        *_missing_sequences(data),
+        *_site_effect(data, strata, word),
+    ]
     return [*notes, *_unharmonised(data, settings, model, external)] if settings.combat else notes
 
 
@@ -57,6 +66,17 @@ def _giveaways(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]:
             yield (
                 f"Different patients have identical features: {listing(sorted(set(twins)))}. If they are one person, "
                 "give them one ID, or the result is too good."
+            )
+
+
+def _rare_categories(data: StudyData) -> Iterator[str]:
+    size = group_size(data.patients.nunique())
+    for column, cells in data.covariates.select_dtypes(exclude="number").items():
+        found = categories(cells)
+        if rare := sorted(set(found) - {"", *shared_names(found, data.patients)}):
+            yield (
+                f"In the covariate '{column}', fewer than {size} patients have {listing(rare)}. Such a category would "
+                "single them out in the model, so it counted as missing. Merge rare categories to use them."
             )
 
 

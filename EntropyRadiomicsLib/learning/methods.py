@@ -148,4 +148,7 @@ def _judgement(
     tested = f", and tested on an external cohort of {external.patients.nunique():,} patients" if external else ""
     yield f"The final model was fitted likewise on all {len(validation.patients):,} training patients{tested}."
     shap = ", and SHAP values of the final model were estimated by sampling orders" if settings.explained_rows else ""
-    yield f"Feature importance is the {words.importance} in a random forest of those patients{shap}."
+    yield (
+        f"A predictor's importance is the {words.importance} that the final model gives those patients when the "
+        f"predictor is shuffled between them{shap}."
+    )

@@ -43,7 +43,8 @@ class StudyResult(Generic[PerformanceT]):
         grid: Exploratory; one row a configuration: `image_type`, `feature_set`, `selector`, `classifier`,
             `parameters`, `chosen` (the outer folds whose model had it), `weight` (its mean weight there), and the
             outcome's `fold_scores`, each as `_mean` and `_sd` over folds.
-        importance: `image_type`, `feature_set`, `feature`, `importance` (a random forest's Gini importance), and
+        importance: `image_type`, `feature_set`, `feature`, `importance` (the mean change in the outputs when the
+            predictor is shuffled), and
             `final` (true for the final model's predictors).
         stability: `feature`, and `share`: the share of outer folds whose model selected it.
         alternatives: Models of one kind of predictor, on the headline's folds, under "size", "covariates",
@@ -52,6 +53,8 @@ class StudyResult(Generic[PerformanceT]):
             `difference`, `low`, `high`, `p` (DeLong's test, allowing for refitting) and `p_uncorrected`.
         subset_sizes: Where the folds choose among sizes of a selection: `size`, and `score`, the best out-of-fold one.
         permutation: The headline score under each shuffle of the labels, and `permutation_p` its p-value.
+        cutoffs: `class`, the final model's `cutoff`, and `folds_least` and `folds_greatest`.
+        decision_rule: The final model's cut-offs in words, and `privacy_notice` what it holds of patients; or "".
         methods: Sentences that say what ran, in order.
     """
 
@@ -68,5 +71,8 @@ class StudyResult(Generic[PerformanceT]):
     permutation: tuple[float, ...] = ()
     permutation_p: float | None = None
     explanation: Explanation | None = None
+    cutoffs: pd.DataFrame = field(default_factory=pd.DataFrame)
+    decision_rule: str = ""
+    privacy_notice: str = ""
     methods: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -73,7 +73,10 @@ class SVM(EstimatorSettings):
 
     method: Literal["svm"] = Field(default="svm", description="A support vector machine.")
     C: Grid[Positive] = Field(default=(1.0,), description="The cost of an error, for each patient.")
-    kernel: Grid[Literal["rbf", "linear"]] = Field(default=("rbf",), description="The kernel.")
+    kernel: Grid[Literal["rbf", "fourier", "linear"]] = Field(
+        default=("rbf",),
+        description="The kernel. `rbf` keeps patients' rows in the model; `fourier` approximates it without them.",
+    )
     gamma: Grid[Positive | Literal["scale"]] = Field(
         default=("scale",), description="The kernel's coefficient; `scale` is one over the number of predictors."
     )
@@ -178,13 +181,11 @@ class Screening(Settings):
 _FEW = (Selector(method="lasso", size=(16,)), Selector(method="forest", size=(8, 32)))
 _BLEND = (
     Logistic(C=(0.01, 0.3)),
-    SVM(C=(10,)),
-    Forest(method="extra-trees", split_features=(0.15,), leaf=(2,)),
     Logistic(C=(0.3,), selectors=_FEW),
-    SVM(selectors=_FEW),
+    SVM(kernel=("fourier",), selectors=_FEW),
 )
-"""The default classifiers: linear and non-linear ones, each with and without selection. A small cohort cannot tell
-which kind suits it, so all are blended."""
+"""The default classifiers: linear ones with and without selection, and non-linear ones with it. None keeps a patient's
+row. A small cohort cannot tell which kind suits it, so all are blended."""
 
 
 class AnalysisSettings(Settings):
@@ -198,15 +199,18 @@ class AnalysisSettings(Settings):
     )
     validation: Validation = Field(default=Validation(), description="How patients are kept unseen.")
     screening: Screening = Field(default=Screening(), description="Filters that drop features before selection.")
-    imputation: Literal["median", "mean"] = Field(
-        default="median", description="What stands in for an undefined value."
+    imputation: Literal["midmean", "median", "mean"] = Field(
+        default="midmean",
+        description="What stands in for an undefined value. `midmean` is the mean of the middle half; the median is "
+        "one patient's value.",
     )
     combat: bool = Field(
         default=False, description="Harmonise features between the training patients' sites with ComBat."
     )
-    scaling: Literal["standard", "normal-scores"] = Field(
-        default="normal-scores",
-        description="Standardise each feature, or first map its ranks to a normal distribution.",
+    scaling: Literal["standard", "grouped-scores", "normal-scores"] = Field(
+        default="grouped-scores",
+        description="Standardise each feature, or first map it to a normal distribution: through the means of groups "
+        "of patients, or (`normal-scores`) through quantiles, which are single patients' values.",
     )
     smote: bool = Field(default=False, description="Balance the training classes with SMOTE.")
     image_types: Literal["together", "separately"] = Field(

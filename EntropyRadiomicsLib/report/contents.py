@@ -7,7 +7,7 @@ from typing import NamedTuple
 from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome
 from EntropyRadiomicsLib.report.document import Section
 from EntropyRadiomicsLib.report.findings import Findings
-from EntropyRadiomicsLib.report.sections import audit, importance, overview
+from EntropyRadiomicsLib.report.sections import audit, importance, overview, saved_model
 from EntropyRadiomicsLib.report.sections.classes import (
     comparisons,
     conclusion,
@@ -35,6 +35,7 @@ SECTIONS = [
     Entry(entropy.section, Classification),
     Entry(explanation.importance, Classification),
     Entry(performance.headline, Classification),
+    Entry(saved_model.cutoffs, Classification),
     Entry(configurations.tables, Classification),
     Entry(performance.probabilities, Classification, under=MODEL),
     Entry(comparisons.models, Classification, under=MODEL),
@@ -51,6 +52,7 @@ SECTIONS = [
     Entry(audit.exclusions, under=DATA),
     Entry(audit.masks, under=DATA),
     Entry(groups.methods, Classification, under=PAPER),
+    Entry(saved_model.privacy, under=PAPER),
     Entry(overview.files, under=PAPER),
 ]
 

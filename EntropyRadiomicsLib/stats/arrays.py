@@ -34,6 +34,30 @@ def quantiles(values: Floats, weights: Floats, levels: Floats) -> Floats:
     return np.reshape(found, (len(columns), len(levels))).T
 
 
+def band_means(values: Floats, weights: Floats, edges: Floats) -> Floats:
+    """Bands × columns: the weighted mean of a column's values between each two quantile levels, skipping NaN.
+
+    A row that straddles an edge shares its weight between the bands. A column with no value gives zeros.
+    """
+    columns = np.ascontiguousarray(values.T)
+    order = columns.argsort(axis=1)
+    ordered = np.take_along_axis(columns, order, axis=1)
+    shares = np.where(np.isnan(ordered), 0, weights[order])
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
+    ordered[np.isnan(ordered)] = 0
+    reached = shares.cumsum(axis=1)
+    levels = np.r_[edges[:-1] + 1e-9, edges[1:] - 1e-9]  # an edge met exactly must not hang on round-off
+    places = np.array([totals.searchsorted(levels) for totals in reached], np.int64).reshape(len(columns), len(levels))
+    first, last = np.split(places.clip(max=len(values) - 1), 2, axis=1)
+    each = np.arange(len(columns))[:, None]
+    least, greatest = ordered[each, first], ordered[each, last]
+    ordered[(reached < edges[0]) | (reached - shares > edges[-1])] = 0  # so that no outlier costs the sums precision
+    sums = (shares * ordered).cumsum(axis=1)
+    inside = sums[each, last] - sums[each, first]
+    inside += (reached[each, first] - edges[:-1]) * least - (reached[each, last] - edges[1:]) * greatest
+    return np.clip(inside / np.diff(edges), least, greatest).T
+
+
 def group_means(values: Floats, groups: Integers) -> Floats:
     """The mean of each group's rows, in the order of the groups' numbers."""
     order = groups.argsort(kind="stable")

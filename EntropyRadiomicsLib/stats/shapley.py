@@ -17,23 +17,6 @@ MAX_NAMED = 30
 BLOCK_CELLS = 4_000_000
 
 
-def strongest(function: Function, rows: Floats, columns: list[Integers]) -> Integers:
-    """Find the `MAX_NAMED` predictors that move the outputs most when swapped between these rows, strongest first.
-
-    Args:
-        columns: Each predictor's columns; a categorical one has several.
-    """
-    plain, effects = function(rows), []
-    step = max(1, BLOCK_CELLS // rows.size)
-    for start in range(0, len(columns), step):
-        altered = np.tile(rows, (len(columns[start : start + step]), 1, 1))
-        for copy, swapped in zip(altered, columns[start : start + step], strict=True):
-            copy[:, swapped] = np.roll(rows[:, swapped], 1, axis=0)
-        changed = function(altered.reshape(-1, rows.shape[1])).reshape(len(altered), *plain.shape)
-        effects += np.abs(changed - plain).sum(axis=(1, 2)).tolist()
-    return np.negative(effects).argsort(kind="stable")[:MAX_NAMED]
-
-
 def shapley_values(function: Function, rows: Floats, background: Floats, players: Integers, seed: int) -> Floats:
     """Estimate rows × players × outputs, with one order for each background row.
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case
-from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
+from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning, ResultWarning
 from EntropyRadiomicsLib.core.files import staging, write_whole
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
@@ -64,7 +64,7 @@ class Scored:
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """A study's final model. `print(model)` gives its validated performance."""
+    """A study's final model. `print(model)` gives its performance, any cut-offs and any notice of patient data."""
 
     trained: TrainedModel
     path: Path | None = None
@@ -76,10 +76,11 @@ class Model:
     def __repr__(self) -> str:
         summary = self.trained.summary
         auc, accuracy = (Estimate(**summary[key]) for key in ("auc", "accuracy"))
-        return (
+        figures = (
             f"A model of {self.trained.label_column} ({', '.join(self.classes)}). In its study of "
             f"{summary['patients']} patients: {_figures(auc, accuracy)}. For research use only."
         )
+        return "\n".join(filter(None, [figures, self.trained.decision_rule, self.trained.privacy_notice]))
 
     def predict(
         self,
@@ -227,10 +228,15 @@ class Model:
 def load_model(path: str | Path) -> Model:
     """Read a study's `model.ermodel`. The file holds numbers and text only; reading it runs no code.
 
+    A model that holds patient data says so, as a `ResultWarning`.
+
     Example:
         >>> print(load_model("out/model.ermodel"))
     """
-    return Model(TrainedModel.load(path), Path(path))
+    trained = TrainedModel.load(path)
+    if trained.privacy_notice:
+        warnings.warn(trained.privacy_notice, PatientDataWarning, stacklevel=2)
+    return Model(trained, Path(path))
 
 
 def _figures(auc: Estimate, accuracy: Estimate) -> str:

@@ -16,8 +16,8 @@ from EntropyRadiomicsLib.extraction.table_files import companions, is_feature_ta
 from EntropyRadiomicsLib.io.formats import head
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs, json_object, table_output, written_sheets
 from EntropyRadiomicsLib.io.tables.features import read_features, read_table
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.workflows.people import names_a_person
-from EntropyRadiomicsLib.workflows.predict import load_model
 
 USUAL_FIGURES = (
     *("roc", "roc-by-model", "confusion", "calibration", "decision-curve", "comparison", "permutation"),
@@ -84,7 +84,7 @@ class StudyFolder:
         model = self.path / "model.ermodel"
         return [
             Output(model, "a model", _is_model),
-            protocol_output(self.path / "protocol.yaml", lambda ran: ran == load_model(model).trained.protocol),
+            protocol_output(self.path / "protocol.yaml", lambda ran: ran == TrainedModel.load(model).protocol),
             table_output(self.path / "predictions.csv", "a study's predictions", _are_predictions),
             Output(self.path / "results.xlsx", "a study's results", _is_workbook),
             Output(self.path / "results.json", "a study's results", _is_summary),

@@ -58,7 +58,7 @@ def dataset_of(data: StudyData, augmented: pd.DataFrame | None = None, repeats: 
     """Encode a study's rows, with their augmented copies and repeated measurements, as `analyse` takes them."""
     table = predictor_table(data)
     measured = [Input(column) for column in table.columns if column not in data.covariates.columns]
-    inputs = (*measured, *covariate_inputs(data.covariates))
+    inputs = (*measured, *covariate_inputs(data.covariates, data.patients))
     values = encode(table, inputs)
     units, unit = units_of(data.outcome, data.patients, data.labels, data.units)
     order = _content_order(values, unit)

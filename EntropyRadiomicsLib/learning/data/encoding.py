@@ -10,6 +10,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.tables.values import as_category, number_table
+from EntropyRadiomicsLib.learning.data.groups import shared_names
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.stats.arrays import Floats
 
@@ -30,7 +31,8 @@ class Input:
         return self.column if self.level is None else f"{self.column} = {self.level}"
 
 
-def covariate_inputs(covariates: pd.DataFrame) -> list[Input]:
+def covariate_inputs(covariates: pd.DataFrame, patients: pd.Series) -> list[Input]:
+    """Give an input for each number, and for each category that is not so rare as to single out its patients."""
     inputs = []
     for column, cells in covariates.items():
         levels = [None] if pd.api.types.is_numeric_dtype(cells) else sorted(set(categories(cells)) - {""})
@@ -38,7 +40,8 @@ def covariate_inputs(covariates: pd.DataFrame) -> list[Input]:
             raise InputError(
                 f"Covariate '{column}' has {len(levels):,} categories. Group them into {MAX_LEVELS} at most."
             )
-        inputs += [Input(str(column), level, covariate=True) for level in levels]
+        shared = [None, *shared_names(categories(cells), patients)]
+        inputs += [Input(str(column), level, covariate=True) for level in levels if level in shared]
     return inputs
 
 

@@ -5,21 +5,38 @@ scikit-learn and do not change with its version. An estimator therefore imports 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from EntropyRadiomicsLib.learning.data.rows import Rows
-from EntropyRadiomicsLib.stats.arrays import Floats
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 
 
 class Fitted(ABC):
-    """A fitted estimator."""
+    """A fitted estimator.
+
+    Attributes:
+        patient_data: What it holds of single patients, as a phrase; "" for nothing.
+        swaps_quickly: Whether `predict_swapped` spares a whole prediction for each group.
+    """
+
+    patient_data: ClassVar[str] = ""
+    swaps_quickly: ClassVar[bool] = False
 
     @abstractmethod
     def predict(self, values: Floats) -> Floats:
         """Give rows × raw outputs; a classifier's are its probabilities."""
+
+    def predict_swapped(self, values: Floats, others: Floats, groups: Sequence[Integers]) -> Floats:
+        """Give groups × rows × raw outputs, with each group of columns in turn taken from `others`."""
+        outputs = []
+        for columns in groups:
+            swapped = values.copy()
+            swapped[:, columns] = others[:, columns]
+            outputs.append(self.predict(swapped))
+        return np.stack(outputs)
 
     def fits_width(self, columns: int) -> bool:
         """Check the number of columns, where `predict` would not always fail on a wrong one."""

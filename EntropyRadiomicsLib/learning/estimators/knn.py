@@ -20,6 +20,8 @@ class FittedKNN(Fitted):
     k: int
     metric: Literal["euclidean", "manhattan"]
 
+    patient_data = "training patients' rows and classes, as kNN's neighbours"
+
     def predict(self, values: Floats) -> Floats:
         if self.metric == "euclidean":
             distances = squared_distances(values, self.points)

@@ -1,6 +1,8 @@
 """An SVM for each pair of classes, coupled as by Price et al. (1994)."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, Literal
 
@@ -17,25 +19,20 @@ MAX_KERNEL_ROWS = 6_000
 
 A larger table is thinned to this, unless it has more patients than that.
 """
+FREQUENCIES = 128
+"""Of the `fourier` kernel, which is then within about 0.06 of the RBF one. Stored models depend on this number."""
 
 
-@stored("svm", "points", "coefficients", "intercepts", "kernel", "gamma")
-@dataclass(frozen=True)
-class FittedSVM(Fitted):
-    """A pair's margin is positive for its first class."""
+class PairwiseSVM(Fitted):
+    """The SVMs of all pairs of classes."""
 
-    support_vectors: Floats
-    coefficients: Floats
-    intercepts: Floats
-    kernel: Literal["rbf", "linear"]
-    gamma: float
-
+    @abstractmethod
     def margins(self, values: Floats) -> Floats:
-        return _kernel(values, self.support_vectors, self.kernel, self.gamma) @ self.coefficients + self.intercepts
+        """Give rows × pairs. A pair's margin is positive for its first class."""
 
     def predict(self, values: Floats) -> Floats:
         odds = np.exp(np.clip(SLOPE * self.margins(values), -200, 200))
-        classes = int(np.sqrt(2 * len(self.intercepts))) + 1
+        classes = int(np.sqrt(2 * odds.shape[1])) + 1
         against = np.ones((len(values), classes))
         for pair, (first, second) in enumerate(combinations(range(classes), 2)):
             against[:, first] += 1 / odds[:, pair]
@@ -43,32 +40,88 @@ class FittedSVM(Fitted):
         return normalised(1 / against)
 
 
-def fit(given: FitInput, *, C: float, kernel: Any, gamma: float | str) -> FittedSVM:
+@stored("svm", "points", "coefficients", "intercepts", "kernel", "gamma")
+@dataclass(frozen=True)
+class FittedSVM(PairwiseSVM):
+    """SVMs as their support vectors. Only a model of format 1 has the linear kernel in this form."""
+
+    support_vectors: Floats
+    coefficients: Floats
+    intercepts: Floats
+    kernel: Literal["rbf", "linear"]
+    gamma: float
+
+    patient_data = "training patients' rows and classes, as an SVM's support vectors"
+
+    def margins(self, values: Floats) -> Floats:
+        if self.kernel == "linear":
+            return self.gamma * (values @ self.support_vectors.T) @ self.coefficients + self.intercepts
+        return _rbf(values, self.support_vectors, self.gamma) @ self.coefficients + self.intercepts
+
+
+@stored("primal-svm", "weights", "intercepts", "kernel", "gamma", "seed", "width")
+@dataclass(frozen=True)
+class PrimalSVM(PairwiseSVM):
+    """SVMs as one weight for each of the kernel's own features, into which the support vectors are summed."""
+
+    weights: Floats
+    intercepts: Floats
+    kernel: Literal["fourier", "linear"]
+    gamma: float
+    seed: int
+    width: int
+
+    def fits_width(self, columns: int) -> bool:
+        return columns == self.width
+
+    def margins(self, values: Floats) -> Floats:
+        return kernel_features(values, self.kernel, self.gamma, self.seed) @ self.weights + self.intercepts
+
+
+def fit(given: FitInput, *, C: float, kernel: Any, gamma: float | str) -> PairwiseSVM:
     """Fit the SVMs. Consecutive fits that differ only in `C` share one kernel matrix."""
     from sklearn.svm import SVC
 
     rows = given.rows.thinned(MAX_KERNEL_ROWS)
-    scale = 1 / rows.values.shape[1] if gamma == "scale" else float(gamma)
-    if len(rows.values) > MAX_KERNEL_ROWS:
-        model = SVC(C=C, kernel="poly" if kernel == "linear" else kernel, degree=1, gamma=scale)
-        model.fit(rows.values, rows.target, rows.weights)
+    width = rows.values.shape[1]
+    scale = 1 / width if gamma == "scale" else float(gamma)
+    values = rows.values if kernel == "rbf" else kernel_features(rows.values, kernel, scale, given.seed)
+    if len(values) > MAX_KERNEL_ROWS:
+        model = SVC(C=C, kernel="rbf" if kernel == "rbf" else "linear", gamma=scale)
+        model.fit(values, rows.target, rows.weights)
     else:
         if (kernel, scale) not in given.shared.get("kernel", {}):
-            given.shared["kernel"] = {(kernel, scale): _kernel(rows.values, rows.values, kernel, scale)}
+            matrix = _rbf(values, values, scale) if kernel == "rbf" else values @ values.T
+            given.shared["kernel"] = {(kernel, scale): matrix}
         model = SVC(C=C, kernel="precomputed").fit(given.shared["kernel"][kernel, scale], rows.target, rows.weights)
-    points, classes = rows.values[model.support_], rows.target[model.support_]
+    points, classes = values[model.support_], rows.target[model.support_]
     pairs = list(combinations(range(len(model.classes_)), 2))
-    coefficients = [
+    duals = [
         (classes == first) * model.dual_coef_[second - 1] + (classes == second) * model.dual_coef_[first]
         for first, second in pairs
     ]
     sign = -1 if len(pairs) == 1 else 1  # with two classes, scikit-learn's margin is positive for the second
-    return FittedSVM(points, sign * np.transpose(coefficients), sign * model.intercept_, kernel, scale)
+    coefficients, intercepts = sign * np.transpose(duals), sign * model.intercept_
+    if kernel == "rbf":
+        return FittedSVM(points, coefficients, intercepts, kernel, scale)
+    return PrimalSVM(points.T @ coefficients, intercepts, kernel, scale, given.seed, width)
 
 
-def _kernel(first: Floats, second: Floats, kernel: str, gamma: float) -> Floats:
+def kernel_features(values: Floats, kernel: str, gamma: float, seed: int) -> Floats:
+    """Give the features whose dot products are the kernel: for `fourier`, Rahimi and Recht's (2007) random ones."""
     if kernel == "linear":
-        return gamma * (first @ second.T)
+        return np.sqrt(gamma) * values
+    phases = np.sqrt(2 * gamma) * (values @ _frequencies(values.shape[1], seed))
+    return np.hstack([np.cos(phases), np.sin(phases)]) / np.sqrt(FREQUENCIES)
+
+
+@lru_cache(maxsize=16)
+def _frequencies(width: int, seed: int) -> Floats:
+    """Draw with `RandomState`, whose stream NumPy never changes, so that a model need hold only the seed."""
+    return np.random.RandomState(seed).standard_normal((width, FREQUENCIES))
+
+
+def _rbf(first: Floats, second: Floats, gamma: float) -> Floats:
     exponents = squared_distances(first, second)
     exponents *= -gamma
     return np.exp(exponents, out=exponents)

@@ -21,6 +21,8 @@ class FittedTrees(Fitted):
     children: Integers
     outputs: Floats
 
+    patient_data = "trees whose splits and leaves may describe single training patients"
+
     def __post_init__(self) -> None:
         splits, nodes = np.flatnonzero(self.feature >= 0), len(self.feature)
         if (self.children[splits] <= splits[:, None]).any():

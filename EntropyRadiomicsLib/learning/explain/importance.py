@@ -1,4 +1,4 @@
-"""How much the features matter to a forest, and how often the folds selected them."""
+"""How much the fitted model's predictions depend on each predictor, and how often the folds selected each feature."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,33 +6,74 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.estimators.forest import forest_importance
+from EntropyRadiomicsLib.learning.explain.shap import spread_rows
+from EntropyRadiomicsLib.learning.model.ensemble import Ensemble
 from EntropyRadiomicsLib.learning.validation.configurations import Configuration
 from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
 
-IMPORTANCE_TREES = 100
+FEWEST_ROWS, MOST_ROWS = 24, 200
+PREDICTIONS = 20_000
+"""About how many rows a member may predict, if it must predict them all again for each of its columns."""
+
+
+def permutation_importance(validation: CrossValidation, training: Training, ensemble: Ensemble) -> pd.Series:
+    """Give the mean absolute change in the calibrated outputs when each predictor is taken from another training row.
+
+    The members' columns are places among the dataset's inputs. The result is by predictor, the strongest first.
+    """
+    dataset = validation.dataset
+    slow = [len(member.columns) for member in ensemble.members if not member.fitted.swaps_quickly]
+    count = np.clip(PREDICTIONS // max([1, *slow]), FEWEST_ROWS, MOST_ROWS)
+    rows = np.random.default_rng(validation.settings.seed).permutation(spread_rows(validation, count))
+    prepared = training.preparation.apply(dataset.values[rows], dataset.sites[rows])
+    numbers, names = pd.factorize(np.array([each.column for each in dataset.inputs]))
+    taken = np.unique(numbers[np.concatenate([member.columns for member in ensemble.members])])
+    raw = ensemble.raw(prepared)
+    swapped = np.tile(raw, (len(taken), 1, 1))
+    for weight, member in zip(ensemble.weights, ensemble.members, strict=True):
+        if len(own := np.unique(numbers[member.columns])):
+            values, groups = prepared[:, member.columns], [np.flatnonzero(numbers[member.columns] == n) for n in own]
+            changed = member.fitted.predict_swapped(values, np.roll(values, 1, axis=0), groups)
+            swapped[taken.searchsorted(own)] += weight * (changed - member.predict(prepared))
+    plain = ensemble.decision.predict(raw).values
+    outputs = ensemble.decision.predict(swapped.reshape(-1, raw.shape[1])).values.reshape(len(taken), *plain.shape)
+    changes = pd.Series(np.abs(outputs - plain).mean(axis=(1, 2)).round(12), names[taken].tolist())
+    return changes.sort_values(ascending=False, kind="stable")
+
+
+def fitted_ensemble(training: Training, search: Sequence[Configuration], choice: Choice) -> Ensemble:
+    """Fit the configurations that have weight."""
+    chosen = np.flatnonzero(choice.weights).tolist()
+    fitted = dict(training.fit([search[place] for place in chosen]))
+    return Ensemble(tuple(fitted[place] for place in range(len(chosen))), choice.weights[chosen], choice.decision)
 
 
 def importance(
-    validation: CrossValidation, training: Training, search: Sequence[Configuration], choice: Choice
+    validation: CrossValidation, training: Training, search: Sequence[Configuration], choice: Choice, final: pd.Series
 ) -> pd.DataFrame:
-    """Rank, in each set, the predictors that the final model takes, or else those that any configuration does."""
+    """Rank the predictors of each set by their importance in the `final` model.
+
+    A set that the final model does not use is ranked in the model that the study would have fitted on that set alone.
+    """
     parts = []
     for group in dict.fromkeys(each.predictors for each in search):
         own = {each: weight for each, weight in zip(search, choice.weights, strict=True) if each.predictors == group}
-        final = [each for each, weight in own.items() if weight]
-        columns = np.unique(np.concatenate([training.columns(each) for each in final or own]))
-        if len(columns):
-            rows = training.fold.rows.of(columns)
+        if chosen := [each for each, weight in own.items() if weight]:
+            columns = np.concatenate([training.columns(each) for each in chosen])
+            ranking = final[final.index.isin([validation.dataset.inputs[column].column for column in columns])]
+        else:
+            alone = fitted_ensemble(training, list(own), validation.final_choice(list(own)))
+            ranking = permutation_importance(validation, training, alone)
+        if len(ranking):
             part = {
                 "image_type": group.image_type,
                 "feature_set": group.feature_set,
-                "feature": [validation.dataset.inputs[column].name for column in columns],
-                "importance": forest_importance(rows, trees=IMPORTANCE_TREES, seed=validation.settings.seed),
-                "final": bool(final),
+                "feature": ranking.index,
+                "importance": ranking.to_numpy(),
+                "final": bool(chosen),
             }
-            parts.append(pd.DataFrame(part).sort_values("importance", ascending=False, kind="stable"))
+            parts.append(pd.DataFrame(part))
     return pd.concat(parts, ignore_index=True)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +11,10 @@ import pandas as pd
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers
 from EntropyRadiomicsLib.learning.data.encoding import Input
+from EntropyRadiomicsLib.learning.data.groups import group_size, shared_names
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
-from EntropyRadiomicsLib.stats.arrays import Floats
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 
 MEASURE_SLACK = 0.05
 """How far, as a share of itself, a limit of size or spacing may be passed."""
@@ -22,17 +24,25 @@ STRAY_SHARE = 0.1
 """A new case strays a little in some of hundreds of features. It is unusual if it does in more than this share."""
 FAR = 10
 """A single feature makes a case unusual if it is this many training ranges away."""
+REACH = math.log(3)
+"""How far a limit lies past the outermost group's mean, in steps between the two outermost groups. Under an exponential
+tail the greatest value is expected at about one step. A factor that is not round keeps limits off whole numbers."""
 
 
-@stored("domain", "least", "greatest", "measures", "modalities")
+@stored("domain", "least", "greatest", "measures", "modalities", "grouped")
 @dataclass(frozen=True)
 class Domain:
-    """The training rows' least and greatest value of each input and diagnostic, and their modalities by column."""
+    """The training range of each input and diagnostic, and the modalities by column.
+
+    Attributes:
+        grouped: Whether the limits come from groups of patients. In a model of format 1 they are single patients'.
+    """
 
     least: Floats
     greatest: Floats
     measures: dict[str, tuple[float, float]]
     modalities: dict[str, tuple[str, ...]]
+    grouped: bool = False
 
     def other_modalities(self, table: pd.DataFrame) -> list[str]:
         """For each row, why its modality is refused, or "". Files that state no modality cannot be checked."""
@@ -71,15 +81,40 @@ class Domain:
         return notes
 
 
-def domain_of(values: Floats, diagnostics: pd.DataFrame) -> Domain:
+def domain_of(values: Floats, diagnostics: pd.DataFrame, patients: Integers) -> Domain:
+    """Describe the training rows by groups of patients. Sizes and spacings are positive, so go by their logarithms."""
     measures, modalities = {}, {}
+    size = group_size(len(np.unique(patients)))
     for column, cells in diagnostics.items():
         if str(column).endswith("modality"):
-            if found := tuple(sorted(set(_modalities(cells)) - {""})):
-                modalities[str(column)] = found
-        elif len(numbers := as_numbers(cells)[0].dropna()):
-            measures[str(column)] = float(numbers.min()), float(numbers.max())
-    return Domain(np.nanmin(values, axis=0), np.nanmax(values, axis=0), measures, modalities)
+            if found := shared_names(_modalities(cells), pd.Series(patients)):
+                modalities[str(column)] = tuple(found)
+            continue
+        numbers = as_numbers(cells)[0].to_numpy(float)
+        if len(np.unique(patients[stated := numbers > 0])) >= size:
+            least, greatest = np.exp(_limits(np.log(numbers[stated, None]), patients[stated], size))[:, 0].tolist()
+            measures[str(column)] = least, greatest
+    least, greatest = _limits(values, patients, size)
+    return Domain(least, greatest, measures, modalities, grouped=True)
+
+
+def _limits(values: Floats, patients: Integers, size: int) -> Floats:
+    """Estimate each column's least and greatest value, without taking either from one patient."""
+    by_patient = pd.DataFrame(values).groupby(patients)
+    return np.stack(
+        [-_upper_limit(-by_patient.min().to_numpy(), size), _upper_limit(by_patient.max().to_numpy(), size)]
+    )
+
+
+def _upper_limit(values: Floats, size: int) -> Floats:
+    """Carry on the rise from the mean of the second highest group of patients to the mean of the highest.
+
+    A value that the whole highest group shares is the limit itself.
+    """
+    falling = -np.sort(-values, axis=0)  # NaN goes last
+    top, second = (pd.DataFrame(falling[start : start + size]).mean().to_numpy() for start in (0, size))
+    shared = falling[0] == falling[min(size, len(falling)) - 1]
+    return np.where(shared, falling[0], top + REACH * np.nan_to_num(top - second))
 
 
 def sequence_of(column: str) -> str:

@@ -33,14 +33,19 @@ _BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 _BAD_CONTENTS = (LookupError, AttributeError, TypeError, ValueError, OverflowError, MemoryError)
 
 
-def write_model(model: object, path: Path) -> None:
-    """Write a model in the current format. The same model gives the same bytes."""
+def write_model(model: object, path: Path, privacy_notice: str) -> None:
+    """Write a model in the current format. The same model gives the same bytes.
+
+    A notice of patient data heads the manifest, and is the archive's comment, which unzip programs show.
+    """
     arrays: dict[str, bytes] = {}
-    manifest = {"format": FORMAT, "written_by": VERSION, "model": _plain(model, arrays)}
+    notice = {"notice": privacy_notice} if privacy_notice else {}
+    manifest = {**notice, "format": FORMAT, "written_by": VERSION, "model": _plain(model, arrays)}
     entries = {MANIFEST: json.dumps(manifest, indent=1, allow_nan=False).encode(), **arrays}
     if sum(map(len, entries.values())) > MAX_BYTES:
         raise InputError(f"The model is larger than {MAX_BYTES >> 20:,} MB. Select fewer features or grow fewer trees.")
     with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        archive.comment = privacy_notice.encode()
         for name, content in entries.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 

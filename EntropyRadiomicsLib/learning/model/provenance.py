@@ -10,6 +10,7 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.stored import stored
+from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS
 
 
 @stored("provenance", "patient", "stamp", "segments", "chosen")
@@ -44,8 +45,9 @@ class Provenance:
 
 
 def shared_segments(table: pd.DataFrame) -> tuple[str, ...]:
+    """List the segment names that as many patients have as the smallest class may, since they can be the classes."""
     counts = table["patient"].groupby(_segments(table)).nunique()
-    return tuple(str(name) for name, count in counts.items() if name and count > 1)
+    return tuple(str(name) for name, count in counts.items() if name and count >= MIN_TRAINING_PATIENTS)
 
 
 def _segments(table: pd.DataFrame) -> pd.Series:

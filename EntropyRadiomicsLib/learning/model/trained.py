@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic
@@ -9,7 +10,7 @@ from typing import Any, Generic
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import match_column, named
 from EntropyRadiomicsLib.io.tables.values import as_category, as_text
@@ -21,6 +22,7 @@ from EntropyRadiomicsLib.learning.model.domain import Domain, sequence_of
 from EntropyRadiomicsLib.learning.model.ensemble import Ensemble, Preparation
 from EntropyRadiomicsLib.learning.model.file import read_model, write_model
 from EntropyRadiomicsLib.learning.model.fingerprints import recognised
+from EntropyRadiomicsLib.learning.model.privacy import privacy_notice
 from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, PerformanceT, Prediction
 from EntropyRadiomicsLib.learning.stored import stored
@@ -81,7 +83,19 @@ class TrainedModel(Generic[PerformanceT]):
         return read_model(cls, Path(path))
 
     def save(self, path: str | Path) -> None:
-        write_model(self, Path(path))
+        write_model(self, Path(path), self.privacy_notice)
+        if self.privacy_notice:
+            warnings.warn(self.privacy_notice, PatientDataWarning, stacklevel=2)
+
+    @property
+    def privacy_notice(self) -> str:
+        """What the model holds of single patients, as a sentence; "" for nothing."""
+        return privacy_notice(self.protocol.analysis, self.preparation, self.ensemble, self.domain)
+
+    @property
+    def decision_rule(self) -> str:
+        """The cut-offs that can overrule the probabilities, as a sentence; "" for none."""
+        return self.ensemble.decision.rule(self.classes)
 
     @property
     def label_column(self) -> str:

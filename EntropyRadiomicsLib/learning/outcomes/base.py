@@ -39,6 +39,14 @@ class Decision(ABC):
     def predict(self, raw: Floats) -> Prediction:
         """Calibrate units × outputs."""
 
+    def cutoffs_of(self, outputs: Sequence[str]) -> dict[str, float]:
+        """Give the named outputs' cut-offs, if they can overrule the calibrated values."""
+        return {}
+
+    def rule(self, outputs: Sequence[str]) -> str:
+        """Say how those cut-offs decide a prediction, or return ""."""
+        return ""
+
 
 @dataclass(frozen=True)
 class Performance(ABC):
@@ -69,7 +77,7 @@ class Wording(NamedTuple):
     Attributes:
         criterion: What `Outcome.best` judges by.
         test: What `score`s are compared by.
-        importance: What a forest of the `Outcome.response` measures.
+        importance: What shuffling a predictor measures, such as "mean change in the risk".
         sentences: How predictions were decided and evaluated.
     """
 

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from EntropyRadiomicsLib.learning.data.dataset import Dataset
+from EntropyRadiomicsLib.learning.data.groups import group_size
 from EntropyRadiomicsLib.learning.steps.base import Fold, Transform
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
@@ -16,7 +17,7 @@ from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Strings, moments
 MIN_SITE_PATIENTS = 3
 
 
-@stored("combat", "sites", "gain", "offset")
+@stored("combat", "sites", "gain", "offset", "has_small_site")
 @dataclass(frozen=True)
 class ComBat(Transform):
     """Each site's values become `gain × value + offset`. Imputed values and other sites' rows stay as they are."""
@@ -24,6 +25,7 @@ class ComBat(Transform):
     sites: tuple[str, ...]
     gain: Floats
     offset: Floats
+    has_small_site: bool = False
 
     @classmethod
     def fit(cls, fold: Fold) -> Self | None:
@@ -44,7 +46,7 @@ class ComBat(Transform):
             shift, scale = _shrunk((means[site] - centre) / spread, variances[site] / spread**2, count)
             gain[site, columns] = 1 / np.sqrt(scale)
             offset[site, columns] = centre - (centre + shift * spread) / np.sqrt(scale)
-        return cls(tuple(sites), gain, offset)
+        return cls(tuple(sites), gain, offset, bool(patients.min() < group_size(len(np.unique(fold.rows.patients)))))
 
     def transform(self, values: Floats, sites: Strings, missing: Flags) -> Floats:
         harmonised = values.copy()

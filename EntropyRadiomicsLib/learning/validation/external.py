@@ -52,7 +52,7 @@ def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> No
             f"The external cohort lacks the covariates {listing(absent)}. Add them, or leave them out of the study."
         )
     data.outcome.target(external.labels)  # refuses labels that the study does not have
-    domain = domain_of(data.features[shared].to_numpy(), data.diagnostics)
+    domain = domain_of(data.features[shared].to_numpy(), data.diagnostics, data.patients.factorize()[0])
     if reason := next(filter(None, domain.other_modalities(external.diagnostics)), None):
         raise InputError(f"The external cohort does not suit the study: {reason}.")
     own, other = (pd.util.hash_pandas_object(each.features[shared], index=False) for each in (data, external))

@@ -20,8 +20,8 @@ MOST_IMAGE_TYPES = 6
 
 
 def importance_section(findings: Findings, *, purpose: str, beats_chance: bool) -> Section:
-    """Rank the final model's predictors. The outcome says what they are useful for, and whether they may be noise."""
-    result, ranking, axis = findings.result, final_importance(findings.result), findings.words.importance
+    """Rank the final model's predictors. The outcome says what they are used in, and whether they may be noise."""
+    result, ranking, axis = findings.result, final_importance(findings.result), findings.words.importance.capitalize()
     opening: list[str | Span] = [f"The final model is {result.final_model}. "]
     if not beats_chance:
         opening.append(Span("It is not shown to beat chance, so this ranking may be noise."))
@@ -29,8 +29,9 @@ def importance_section(findings: Findings, *, purpose: str, beats_chance: bool) 
     scene: list[Table | Bars] = [Table("Feature importance", in_words(ranking.drop(columns="entropy")))]
     if not ranking.empty:
         caption = (
-            f"A longer bar means that a random forest found the predictor more useful for {purpose}. Correlated "
-            f"features share their importance, and importance shows no cause.{_first_of(ranking)}"
+            f"A longer bar means that the final model leans more on the predictor in {purpose}: its answers move "
+            "further when that predictor is shuffled between training patients. Correlated features share their "
+            f"importance, and importance shows no cause.{_first_of(ranking)}"
         )
         shown, leading = ranking[:MOST_BARS], ranking[:MOST_BARS_IN_SLICER]
         title = "Importance of the final model's predictors"
@@ -84,7 +85,10 @@ def _first_of(features: pd.DataFrame) -> str:
 
 
 def _by_image_type(importance: pd.DataFrame, axis: str) -> Iterator[Figure]:
-    caption = f"Up to {MOST_BARS_IN_A_PANEL} features of each feature set, ranked on all training patients."
+    caption = (
+        f"Up to {MOST_BARS_IN_A_PANEL} features of each feature set. A set that the final model does not use is ranked "
+        "in the model that the study would have fitted on that set alone."
+    )
     for image_type, every in list(importance.groupby("image_type", sort=False))[:MOST_IMAGE_TYPES]:
         sets = every.groupby("feature_set", sort=False)
         numbers = pd.concat(_ranked(features, "importance")[:MOST_BARS_IN_A_PANEL] for _, features in sets)

@@ -36,6 +36,7 @@ def model_sentences(model: TrainedModel) -> list[str]:
         f"Its study had {summary['patients']:,} patients and used {summary['design']}.",
         f"On patients that it had not seen, {_figures(summary)}; the brackets hold 95% intervals.",
         *(f"In the {name} test, {_figures(test)}." for name, test in summary["tests"].items()),
+        *filter(None, [model.decision_rule, model.privacy_notice]),
     ]
 
 
@@ -73,9 +74,10 @@ def prediction_page(
         by_class, confusion, roc = scene_items(validation, "patient")
         tables += [by_class, confusion]
         charts.insert(0, roc)
+    summary += filter(None, [model.decision_rule, model.privacy_notice, "For research use only."])
     if warnings:
         tables.append(notes_table(warnings))
-    return replace(page(Summary([*summary, "For research use only."], warnings=warnings), tables, charts), values=2)
+    return replace(page(Summary(summary, warnings=warnings), tables, charts), values=2)
 
 
 def _title(row: dict[str, Any]) -> str:

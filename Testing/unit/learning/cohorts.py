@@ -150,7 +150,8 @@ def every_part():
     """A table, and a model of it that has every kind of classifier, ComBat and a categorical covariate."""
     table = with_sites(cohort(patients=24, slices=1, classes=3, names=feature_names(4))).assign(sign=["x", "y"] * 12)
     table.loc[::5, "original_firstorder_F3"] = np.nan
-    classifiers = [{"method": method} for method in ("logistic", "svm", "bayes", "tree")]
+    classifiers = [{"method": method} for method in ("logistic", "bayes", "tree")]
+    classifiers += [{"method": "svm", "kernel": ["rbf", "fourier", "linear"]}]
     classifiers += [{"method": "knn", "metric": ["euclidean", "manhattan"]}, {"method": "forest", "trees": 3}]
     classifiers += [{"method": "network", "units": 3}]
     settings = quick(classifiers=classifiers, combat=True, threshold="youden", validation={"folds": 3})

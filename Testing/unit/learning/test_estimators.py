@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -13,7 +14,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS, forest, svm
-from EntropyRadiomicsLib.learning.estimators.base import FitInput
+from EntropyRadiomicsLib.learning.estimators.base import FitInput, Fitted
 from EntropyRadiomicsLib.learning.estimators.tree import as_arrays
 from EntropyRadiomicsLib.learning.validation.training import fitting
 from EntropyRadiomicsLib.protocol.analysis import Classifier
@@ -85,6 +86,20 @@ def test_svm_margins_equal_libsvms(classes, kernel, limit, monkeypatch):
         margins = ours.margins(NEW)
         np.testing.assert_allclose(margins, expected, atol=1e-2)
         assert (ours.predict(NEW).argmax(axis=1) == theirs.predict(NEW)).mean() > 0.85
+
+
+def test_fourier_features_approximate_the_rbf_kernel_and_its_svm():
+    features = svm.kernel_features(NEW, "fourier", 0.2, 0)
+    assert np.abs(features @ features.T - rbf_kernel(NEW, gamma=0.2)).mean() < 0.06
+    rows = prepared_rows(classes=3)
+    exact, near = (fit(rows, "svm", {"C": 1.0, "kernel": each, "gamma": "scale"}) for each in ("rbf", "fourier"))
+    assert np.abs(exact.predict(NEW) - near.predict(NEW)).mean() < 0.05
+
+
+def test_the_quick_swap_of_logistic_regression_equals_predicting_again():
+    fitted, groups = fit(prepared_rows(classes=3), "logistic", {"C": 1.0}), [np.array([0]), np.array([2, 5])]
+    expected = Fitted.predict_swapped(fitted, NEW, NEW[::-1], groups)
+    np.testing.assert_allclose(fitted.predict_swapped(NEW, NEW[::-1], groups), expected)
 
 
 def test_a_forest_is_the_mean_of_its_trees():

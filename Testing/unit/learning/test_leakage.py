@@ -63,7 +63,7 @@ def test_a_vote_of_neighbours_does_not_betray_the_left_out_patients_class(smote)
     validation = {"design": "leave-one-patient-out", "inner_folds": 2}
     protocol = quick(classifiers=[{"method": "knn", "k": 5}], calibrate=False, smote=smote, validation=validation)
     found, search = validated(cohort(patients=20, slices=1), protocol)
-    votes = found.predict(search)[0].values * 5
+    votes = found.out_of_fold(search, found.splits)[1] * 5
     np.testing.assert_allclose(votes, votes.round(), atol=1e-9)
 
 

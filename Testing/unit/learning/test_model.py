@@ -21,6 +21,7 @@ from Testing.unit.learning.cohorts import cohort, every_part, feature_names, qui
 
 FIXTURES = ROOT / "Testing" / "released" / "models"
 NAMES = feature_names(8, sequences=("t1", "t2"))
+pytestmark = pytest.mark.filterwarnings("ignore:This model holds patient data")
 
 
 @pytest.fixture(scope="module")
@@ -219,11 +220,11 @@ def test_the_stored_names_are_those_of_format_2():
         "model": "protocol outcome sequences summary inputs preparation ensemble domain fingerprints named_predictors "
         "site_column per_lesion measures_images provenance",
         "classes": "column classes positive",
-        "class-decision": "fitted_shares shares inverse_temperature cutoffs",
+        "class-decision": "fitted_shares shares inverse_temperature cutoffs compared_by",
         "input": "column level covariate",
         "preparation": "steps",
         "imputation": "fill",
-        "combat": "sites gain offset",
+        "combat": "sites gain offset has_small_site",
         "normal-scores": "knots scores",
         "standardisation": "centre spread",
         "ensemble": "members weights decision",
@@ -231,10 +232,11 @@ def test_the_stored_names_are_those_of_format_2():
         "logistic": "coefficients intercepts",
         "knn": "points votes k metric",
         "svm": "points coefficients intercepts kernel gamma",
+        "primal-svm": "weights intercepts kernel gamma seed width",
         "trees": "roots feature threshold children outputs",
         "bayes": "priors means variances",
         "network": "weights biases",
-        "domain": "least greatest measures modalities",
+        "domain": "least greatest measures modalities grouped",
         "provenance": "patient stamp segments chosen",
     }
 

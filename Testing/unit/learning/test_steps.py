@@ -7,7 +7,7 @@ from EntropyRadiomicsLib.learning.steps import STEPS
 from EntropyRadiomicsLib.learning.steps.base import Transform
 from EntropyRadiomicsLib.learning.steps.combat import ComBat
 from EntropyRadiomicsLib.learning.steps.screening import CorrelationScreen
-from EntropyRadiomicsLib.stats.arrays import quantiles
+from EntropyRadiomicsLib.stats.arrays import band_means, quantiles
 from Testing.unit.learning.cohorts import fold_of, prepared_rows
 
 
@@ -27,7 +27,18 @@ def test_weighted_quantiles_equal_numpys():
     np.testing.assert_array_equal(quantiles(rows.values, rows.weights, levels), expected)
 
 
-@pytest.mark.parametrize("scaling", ["standard", "normal-scores"])
+def test_band_means_equal_those_of_rows_repeated_by_their_weights():
+    random = np.random.default_rng(0)
+    values, weights = random.normal(size=(30, 4)).round(1), 20 * random.integers(1, 4, 30)
+    values[:8, 1], values[:, 2], values[0, 3], weights[0] = np.nan, 0.1, -1e30, 20
+    found = band_means(values, weights.astype(float), np.array([0.05, 0.35, 0.65, 0.95]))
+    for column, means in zip(values.T, found.T, strict=True):
+        twentieths = np.sort(np.repeat(column, weights * ~np.isnan(column))).reshape(20, -1)
+        np.testing.assert_allclose(means, twentieths[1:-1].reshape(3, -1).mean(axis=1), atol=1e-12)
+    assert (found[:, 2] == 0.1).all()
+
+
+@pytest.mark.parametrize("scaling", ["standard", "grouped-scores", "normal-scores"])
 def test_prepared_values_do_not_depend_on_units(scaling):
     rows = prepared_rows()
     rows.values[::7, 1] = np.nan
@@ -44,8 +55,8 @@ def test_normal_scores_tame_a_long_tail_and_bound_new_values():
     assert preparation.apply(np.full((1, 6), 1e30), np.array([""])).max() < 3
 
 
-@pytest.mark.parametrize(("imputation", "expected"), [("median", 1), ("mean", 3)])
-def test_imputation_takes_the_training_median_or_mean(imputation, expected):
+@pytest.mark.parametrize(("imputation", "expected"), [("median", 1), ("mean", 3), ("midmean", 2)])
+def test_imputation_takes_a_typical_training_value(imputation, expected):
     rows = prepared_rows(weighted=False)
     rows.values[:, 0] = [1, 1, 7, np.nan] * 20
     assert prepare(rows, imputation=imputation)[0].steps[0].fill[0] == pytest.approx(expected)
@@ -54,8 +65,9 @@ def test_imputation_takes_the_training_median_or_mean(imputation, expected):
 def test_constant_mostly_missing_and_nearly_constant_features_are_unusable():
     rows = prepared_rows(weighted=False)
     rows.values[:, 0], rows.values[:50, 1], rows.values[:, 2], rows.values[1:, 3] = 0.1, np.nan, np.nan, 0
-    assert prepare(rows)[2].tolist() == [3, 4, 5]
-    assert prepare(rows, screening={"min_variance": 0.02})[2].tolist() == [4, 5]
+    assert prepare(rows)[2].tolist() == [4, 5]
+    assert prepare(rows, scaling="standard")[2].tolist() == [3, 4, 5]
+    assert prepare(rows, scaling="standard", screening={"min_variance": 0.02})[2].tolist() == [4, 5]
 
 
 def test_combat_removes_a_known_sites_effect_from_new_rows_and_leaves_other_sites_alone():

@@ -157,6 +157,6 @@ class Classification(Outcome[performance.ClassPerformance]):
             score="AUC",
             criterion="AUC" if settings.score == "auc" else "Brier score",
             test="DeLong's paired test",
-            importance="Gini importance",
+            importance="mean change in the probability",
             sentences=[*decision.sentences(settings), intervals],
         )
