@@ -12,26 +12,24 @@ from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.learning import final, methods
 from EntropyRadiomicsLib.learning.cautions import cautions
 from EntropyRadiomicsLib.learning.data.dataset import dataset_of, predictor_table
+from EntropyRadiomicsLib.learning.data.sites import site_groups
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.cutoffs import cutoff_table
 from EntropyRadiomicsLib.learning.explain.importance import importance, stability
 from EntropyRadiomicsLib.learning.explain.shap import explain
+from EntropyRadiomicsLib.learning.judgement import judge
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
-from EntropyRadiomicsLib.learning.outcomes import Performance, Units
+from EntropyRadiomicsLib.learning.outcomes import Performance
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.learning.validation import summaries
-from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Configuration, searches
+from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
 from EntropyRadiomicsLib.learning.validation.external import shared_with
 from EntropyRadiomicsLib.learning.validation.folds import among, held_out
-from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation, cross_validate
+from EntropyRadiomicsLib.learning.validation.nested import CrossValidation, cross_validate
 from EntropyRadiomicsLib.learning.validation.permutation import permutation_test
 from EntropyRadiomicsLib.learning.validation.training import Training, fitting
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
-from EntropyRadiomicsLib.stats.delong import Score
-from EntropyRadiomicsLib.stats.intervals import paired_difference
-
-PAIRS = (("both", "classic"), ("both", "entropy"), ("entropy", "classic"))
 
 
 def analyse(
@@ -61,48 +59,37 @@ def analyse(
     configurations = [each for part in found.values() for each in part]
     validation = cross_validate(dataset, patients, configurations, settings, workers)
     with fitting():
-        performances, scores, choices = _judged(validation, found)
+        judged = judge(data, validation, found)
         choice = validation.final_choice(search)
         training = Training(dataset, patients, validation.shares, settings)
         model, ranking = final.final_model(data, protocol, validation, training, search, choice)
         importances = importance(validation, training, search, choice, ranking)
         tests = _tests(data, validation, model, external)
-    headline, description = performances.pop(HEADLINE), methods.describe(search, choice)
-    permutation, permutation_p = permutation_test(validation, search, scores[HEADLINE].value, workers)
+    permutation, permutation_p = permutation_test(validation, search, judged.headline.score.value, workers)
     result = StudyResult(
         data=data,
-        headline=headline,
-        final_model=description,
+        headline=judged.headline,
+        final_model=methods.describe(search, choice),
         tests=tests,
-        grid=summaries.grid(validation, search, choices),
+        grid=summaries.grid(validation, search, judged.choices),
         importance=importances,
-        stability=stability(validation, search, choices),
-        alternatives=performances,
-        comparisons=_comparisons(validation.units, scores, [name for name, part in found.items() if part != search]),
+        stability=stability(validation, search, judged.choices),
+        alternatives=judged.alternatives,
+        comparisons=judged.comparisons,
+        by_site=judged.by_site,
+        left_sites_out=settings.validation.design == "leave-one-site-out",
+        confounding=judged.confounding,
         subset_sizes=summaries.subset_sizes(validation, search),
         permutation=permutation,
         permutation_p=permutation_p,
         explanation=explain(data, validation, model, workers),
-        cutoffs=cutoff_table(model, choices),
+        cutoffs=cutoff_table(model, judged.choices),
         decision_rule=model.decision_rule,
         privacy_notice=model.privacy_notice,
-        methods=methods.sentences(data, validation, found, external, training),
+        methods=methods.sentences(data, validation, found, list(judged.alternatives), external, training),
         warnings=(*notes, *unused, *cautions(data, settings, model, external)),
     )
-    return result, replace(model, summary=final.summary(headline, tests, description))
-
-
-def _judged(
-    validation: CrossValidation, found: dict[str, list[Configuration]]
-) -> tuple[dict[str, Performance], dict[str, Score], list[Choice]]:
-    """Give each search's nested performance and score, and what the outer folds chose for the headline."""
-    units, design = validation.units, methods.design(validation)
-    performances, scores, choices = {}, {}, {}
-    for name, search in found.items():
-        prediction, choices[name] = validation.predict(search)
-        performances[name] = units.outcome.evaluate(design, units, prediction, refitted=True)
-        scores[name] = units.outcome.score(units.target, prediction.values)
-    return performances, scores, choices[HEADLINE]
+    return result, replace(model, summary=final.summary(result))
 
 
 def _check_repeats(settings: AnalysisSettings, repeats: Sequence[pd.DataFrame]) -> list[str]:
@@ -123,7 +110,8 @@ def _tests(
         table = predictor_table(cohort)
         if model.site_column and cohort.site is not None:
             table[model.site_column] = cohort.site
-        return model.test(design, *(part.loc[rows] for part in (table, cohort.patients, cohort.labels, cohort.units)))
+        parts = (table, cohort.patients, cohort.labels, cohort.units, site_groups(cohort.site, cohort.patients))
+        return model.test(design, *(part.loc[rows] for part in parts))
 
     tests, dataset = {}, validation.dataset
     if len(validation.patients) < len(dataset.units.patient_names):
@@ -132,13 +120,3 @@ def _tests(
     if external is not None:
         tests["external"] = test("an external cohort", external, external.labels.index)
     return tests
-
-
-def _comparisons(units: Units, scores: dict[str, Score], others: list[str]) -> pd.DataFrame:
-    """Compare the headline with each other search, and the feature sets with each other."""
-    pairs = [(HEADLINE, name) for name in others] + [pair for pair in PAIRS if set(pair) <= set(scores)]
-    return pd.DataFrame(
-        {"first": first, "second": second}
-        | paired_difference(scores[first], scores[second], units.patients, units.strata)
-        for first, second in pairs
-    )

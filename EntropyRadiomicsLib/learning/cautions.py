@@ -104,7 +104,8 @@ def _site_effect(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]
         yield (
             f"The site alone predicts the label (chi-squared test, p = {p:.2g}): each site's commonest {word} is right "
             f"for {right:.0%} of patients, against {blind:.0%} for the commonest {word} overall. The model may have "
-            "learned the scanner, not the disease. Validate by leaving one site out."
+            "learned the site. Its main estimate compares only patients of one site, but its other measures and its "
+            "predictions may still rest on that."
         )
 
 

@@ -12,10 +12,12 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.importance import fitted_ensemble, permutation_importance
+from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
 from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Performance
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.learning.validation.configurations import Configuration
 from EntropyRadiomicsLib.learning.validation.folds import among
 from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
@@ -68,10 +70,11 @@ def final_model(
     return model, ranking
 
 
-def summary(headline: Performance, tests: dict[str, Performance], description: str) -> dict[str, Any]:
-    """Put a model's validated performance as JSON values. An undefined measure is None."""
+def summary(result: StudyResult) -> dict[str, Any]:
+    """Put a model's validated performance and its study's finding as JSON values. An undefined measure is None."""
 
     def measures(found: Performance) -> dict[str, Any]:
         return found.summary() | {name: None for name, each in found.estimates.items() if np.isnan(each.value)}
 
-    return {**measures(headline), "model": description, "tests": {name: measures(each) for name, each in tests.items()}}
+    tests = {name: measures(each) for name, each in result.tests.items()}
+    return {**measures(result.headline), "finding": finding(result), "model": result.final_model, "tests": tests}

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.wording import counted, listing
+from EntropyRadiomicsLib.core.wording import counted, listed, listing
 from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
 from EntropyRadiomicsLib.learning.outcomes.base import Wording
 from EntropyRadiomicsLib.learning.steps import STEPS
 from EntropyRadiomicsLib.learning.steps.selection import SELECTORS
@@ -20,6 +21,13 @@ FEATURE_SETS = {
     "entropy": "entropy features",
     "both": "all features",
     "firstorder-shape": "first-order and shape features",
+}
+
+COMPARATORS = {
+    "size": "size",
+    "covariates": "the covariates",
+    "clinical": "the covariates with size",
+    "acquisition": "acquisition",
 }
 
 
@@ -54,6 +62,7 @@ def sentences(
     data: StudyData,
     validation: CrossValidation,
     searches: dict[str, list[Configuration]],
+    alternatives: Sequence[str],
     external: StudyData | None,
     training: Training,
 ) -> tuple[str, ...]:
@@ -67,7 +76,9 @@ def sentences(
         f"{passed:,} of the {data.features.shape[1]:,} features varied and passed the filters in the final fit.",
         *_search(validation, searches[HEADLINE], words),
         *words.sentences,
-        *_judgement(validation, [name for name in searches if name != HEADLINE], external, words),
+        *_sites(validation, external, training, words),
+        *_comparisons(data, alternatives, words),
+        *_judgement(validation, external, words),
     )
 
 
@@ -133,18 +144,52 @@ def _grids(search: list[Configuration]) -> str:
     )
 
 
-def _judgement(
-    validation: CrossValidation, alternatives: list[str], external: StudyData | None, words: Wording
+def _sites(
+    validation: CrossValidation, external: StudyData | None, training: Training, words: Wording
 ) -> Iterator[str]:
-    settings = validation.settings
+    if validation.units.groups is not None:
+        yield (
+            f"{words.score}s were computed within each site and averaged, so that differences between sites earned no "
+            "credit."
+        )
+    if not (harmonised := set(training.preparation.harmonised_sites)):
+        return
+    if validation.settings.validation.design == "leave-one-site-out":
+        yield "Each left-out site was not harmonised when it was tested, since ComBat had not seen it."
+    if external is not None and (external.site is None or set(external.site) - harmonised):
+        yield "External patients from sites that ComBat had not seen were not harmonised."
+
+
+def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -> Iterator[str]:
+    if plain := [COMPARATORS[name] for name in alternatives if name in COMPARATORS]:
+        estimator = ESTIMATORS[data.outcome.plain_estimator().method].title
+        yield (
+            f"The model was compared with {listed(plain)}, each by the best of a cross-validated {estimator}, a single "
+            "predictor as it stands, and guessing."
+        )
+    if "acquisition" in alternatives:
+        columns = [*data.acquisition.columns, *([] if data.site is None else [data.site.name])]
+        yield (
+            f"Acquisition was described by {listing(columns, 20)}. Where one of these went with both the labels and "
+            "the predictions (generalised Cochran–Mantel–Haenszel test), the patients were divided by it, until none "
+            f"did, and the {words.score} was computed again within those groups."
+        )
+    if searched := [name for name in alternatives if name not in COMPARATORS]:
+        yield f"The whole procedure was repeated on the same folds for each of: {', '.join(searched)}."
     if alternatives:
         yield (
-            f"The procedure was repeated on the same folds for each of: {', '.join(alternatives)}. {words.score}s were "
-            f"compared by {words.test}, with one pseudo-patient a {words.stratum} added to the variance, which was "
-            "likewise doubled, and no correction for multiple comparisons."
+            f"{words.score}s were compared by {words.test}, with one pseudo-patient a {words.stratum} added to the "
+            "variance, which was then doubled, and no correction for multiple comparisons. A comparator that did worse "
+            "than chance counted as chance."
         )
+
+
+def _judgement(validation: CrossValidation, external: StudyData | None, words: Wording) -> Iterator[str]:
+    settings = validation.settings
     if settings.validation.permutations:
-        yield f"The study was rerun on {settings.validation.permutations:,} shuffles of the labels between patients."
+        within = "" if validation.units.groups is None else " of one site"
+        shuffles = counted(settings.validation.permutations, "shuffle")
+        yield f"The study was rerun on {shuffles} of the labels between patients{within}."
     tested = f", and tested on an external cohort of {external.patients.nunique():,} patients" if external else ""
     yield f"The final model was fitted likewise on all {len(validation.patients):,} training patients{tested}."
     shap = ", and SHAP values of the final model were estimated by sampling orders" if settings.explained_rows else ""

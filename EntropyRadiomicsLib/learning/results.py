@@ -10,6 +10,7 @@ import pandas as pd
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.outcomes.base import PerformanceT
 from EntropyRadiomicsLib.stats.arrays import Floats
+from EntropyRadiomicsLib.stats.intervals import Estimate
 
 OTHER_PREDICTORS = "other predictors"
 
@@ -33,11 +34,29 @@ class Explanation:
 
 
 @dataclass(frozen=True)
+class Confounding(Generic[PerformanceT]):
+    """Acquisition that goes with both the labels and the nested predictions.
+
+    Attributes:
+        columns: The columns that do, of `StudyData.acquisition` or the site's.
+        pooled: The score over all patients together, which credits those columns.
+        within: The performance among patients who are alike in them and in their site.
+    """
+
+    columns: tuple[str, ...]
+    pooled: Estimate
+    within: PerformanceT
+
+
+@dataclass(frozen=True)
 class StudyResult(Generic[PerformanceT]):
     """A finished analysis. A table that does not apply is empty. A score is the outcome's: for classes, the AUC.
 
     Attributes:
-        headline: The nested estimate of choosing and fitting a model.
+        headline: The nested estimate of choosing and fitting a model. Its score is within sites, if there are any.
+        by_site: The same predictions at each site, where there are several.
+        left_sites_out: Whether each site was predicted by models of the others.
+        confounding: None where no column of acquisition is a confounder.
         tests: The final model on patients kept apart from the start, under "held-out" and "external".
         final_model: The configuration that was fitted on all training patients, in words.
         grid: Exploratory; one row a configuration: `image_type`, `feature_set`, `selector`, `classifier`,
@@ -48,7 +67,7 @@ class StudyResult(Generic[PerformanceT]):
             `final` (true for the final model's predictors).
         stability: `feature`, and `share`: the share of outer folds whose model selected it.
         alternatives: Models of one kind of predictor, on the headline's folds, under "size", "covariates",
-            "classic", "entropy", "both" and so on.
+            "clinical", "acquisition", "classic", "entropy", "both" and so on.
         comparisons: Paired differences in score: `first`, `second` (keys of `alternatives`, or "headline"),
             `difference`, `low`, `high`, `p` (DeLong's test, allowing for refitting) and `p_uncorrected`.
         subset_sizes: Where the folds choose among sizes of a selection: `size`, and `score`, the best out-of-fold one.
@@ -76,3 +95,6 @@ class StudyResult(Generic[PerformanceT]):
     privacy_notice: str = ""
     methods: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    by_site: dict[str, PerformanceT] = field(default_factory=dict)
+    left_sites_out: bool = False
+    confounding: Confounding[PerformanceT] | None = None

@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.report.sections.classes import (
     explanation,
     groups,
     performance,
+    sites,
 )
 
 
@@ -35,6 +36,7 @@ SECTIONS = [
     Entry(entropy.section, Classification),
     Entry(explanation.importance, Classification),
     Entry(performance.headline, Classification),
+    Entry(sites.section, Classification),
     Entry(saved_model.cutoffs, Classification),
     Entry(configurations.tables, Classification),
     Entry(performance.probabilities, Classification, under=MODEL),

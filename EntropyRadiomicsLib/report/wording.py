@@ -1,21 +1,30 @@
 """Numbers and names as the report writes them."""
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
+from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.learning.data.study import StudyData
-from EntropyRadiomicsLib.protocol.names import parse
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 
 MISSING = "–"
 RESEARCH_ONLY = "For research use only: this model is not for decisions about patients."
 SYNTHETIC = "These lesions are synthetic. The study shows how the software works, and says nothing about any disease."
+_FINDINGS = {
+    "shown": "Its study showed that it predicts better than chance.",
+    "not shown": "Its study did not show that it predicts better than chance.",
+    "confounded": "Its study was confounded: it may recognise how a patient was scanned, and nothing else.",
+}
 _MODELS = {
     "headline": "The study's model",
     "size": "Size alone",
     "covariates": "Covariates alone",
+    "clinical": "Covariates and size",
+    "acquisition": "Acquisition alone",
     "classic": "Classic features",
     "entropy": "Entropy features",
     "both": "Classic and entropy",
@@ -26,6 +35,22 @@ _MODELS = {
 def model_title(key: str) -> str:
     """Name a set of predictors, or a model that was fitted on it."""
     return _MODELS.get(key, key[:1].upper() + key[1:] if key.partition(" ")[0].islower() else key)
+
+
+def finding_sentences(summary: Mapping[str, Any]) -> list[str]:
+    """Say what a model's study found, if its summary records that."""
+    return [text for finding, text in _FINDINGS.items() if finding == summary.get("finding")]
+
+
+def acquisition_words(columns: Iterable[str]) -> str:
+    """List columns of acquisition for a sentence.
+
+    Example:
+        >>> acquisition_words(["diagnostics_t1_spacing_x", "diagnostics_t1_spacing_y", "scanner"])
+        't1 spacing and scanner'
+    """
+    names = [re.sub(r"(?<=pacing)_[xyz]$", "", column.replace(DIAGNOSTICS, "")).replace("_", " ") for column in columns]
+    return listed(dict.fromkeys(names), most=4)
 
 
 def unit_name(data: StudyData) -> str:

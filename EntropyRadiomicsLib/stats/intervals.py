@@ -16,13 +16,31 @@ from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
 
 Z = 1.959964
-REFITTING = 2.0
-"""The factor on a cross-validated estimate's variance.
+
+
+class Inflation(NamedTuple):
+    """The factor on an estimate's variance, where the true value is a half or less and where it is 1."""
+
+    at_chance: float
+    at_perfect: float
+
+    def at(self, value: float) -> float:
+        return self.at_perfect + (self.at_chance - self.at_perfect) * min(1, 2 * (1 - value)) ** 2
+
+
+FIXED = Inflation(1, 1)
+"""For a model that none of the tested patients helped to fit."""
+REFITTED = Inflation(2, 1.35)
+"""For a cross-validated AUC or accuracy.
 
 Patient A helps to predict B, and B to predict A, so a chance likeness between them counts twice. Where the labels
-carry no signal, such pairs are all of the variance, and it is up to twice that of independent predictions.
-docs/validation.md gives the coverage that this reaches in simulation.
+carry no signal, such pairs are all of the variance, and it is up to twice that of independent predictions. The
+stronger the signal, the less they matter. docs/validation.md gives the coverage that this reaches in simulation.
 """
+REFITTED_IN_CLASS = Inflation(1.6, 1.1)
+"""For a cross-validated rate in one class, such as a sensitivity, which holds fewer such pairs."""
+ERRORS_TO_TRUST = 4
+"""The errors that it takes to lower the design effect of lesions by one. With fewer, an error could raise a limit."""
 
 
 class Estimate(NamedTuple):
@@ -36,53 +54,56 @@ class Estimate(NamedTuple):
 UNDEFINED = Estimate(math.nan, math.nan, math.nan)
 
 
-def auc_estimate(auc: delong.Score, counts: list[tuple[int, int]], patients: Integers, inflation: float) -> Estimate:
-    """An AUC, or the mean of several, with the positives and negatives of each in `counts`.
+def auc_estimate(auc: delong.Score, pairs: list[delong.Pairs], patients: Integers, inflation: Inflation) -> Estimate:
+    """An AUC, or the mean of several, with the rows that each compares in `pairs`.
 
     The variance varies with the true value as in Newcombe (Stat Med 2006, method 5), and is at least DeLong's.
     """
     if math.isnan(auc.value):
         return UNDEFINED
+    pairs = [each for each in pairs if len(each.groups)]
+    _, cases, controls, weights = map(np.concatenate, zip(*pairs, strict=True))
+    shares = np.square(weights / len(pairs)) / (cases * controls)
+    base, slope = float(shares.sum()), float(shares @ ((cases + controls) / 2 - 1))
 
     def variance(value: float) -> float:
-        spread = (1 - value) / (2 - value) + value / (1 + value)
-        each = [(1 + ((cases + controls) / 2 - 1) * spread) / (cases * controls) for cases, controls in counts]
-        return value * (1 - value) * sum(each) / len(counts) ** 2
+        return value * (1 - value) * (base + slope * ((1 - value) / (2 - value) + value / (1 + value)))
 
     return _score_interval(auc.value, variance, auc.influence, patients, inflation)
 
 
-def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflation: float) -> Estimate:
+def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflation: Inflation) -> Estimate:
     """The share of hits in a group of units, or the mean of several groups' shares: Wilson's interval."""
     groups = [group for group in groups if group.any()]
     if not groups:
         return UNDEFINED
     value = float(np.mean([hits[group].mean() for group in groups]))
     influence: Floats = np.mean([group * (hits - hits[group].mean()) / group.sum() for group in groups], axis=0)
-    scale = sum(1 / group.sum() for group in groups) / len(groups) ** 2
-    return _score_interval(value, lambda rate: rate * (1 - rate) * scale, influence, patients, inflation)
+    scale, counted = sum(1 / group.sum() for group in groups) / len(groups) ** 2, np.any(groups, axis=0)
+    return _score_interval(
+        value, lambda rate: rate * (1 - rate) * scale, influence[counted], patients[counted], inflation
+    )
 
 
 def _score_interval(
-    value: float, variance: Callable[[float], float], influence: Floats, patients: Integers, inflation: float
+    value: float, variance: Callable[[float], float], influence: Floats, patients: Integers, inflation: Inflation
 ) -> Estimate:
     """Solve for the limits. `variance` is scaled up, never down, to meet the variance observed between patients.
 
-    A perfect result shows no variance, so each patient's lesions are then taken to be all alike.
+    A perfect result shows no variance, so each patient's lesions are then taken to be all alike. That assumption fades
+    as errors come in to show how alike they are.
     """
-    lesions = np.bincount(patients)
-    if 0 < value < 1:
-        clustering = max(1, delong.variance(influence, patients) / variance(value))
-    else:
-        clustering = np.square(lesions).sum() / lesions.sum()
-    factor = Z**2 * inflation * clustering
+    lesions, errors = np.bincount(patients), min(value, 1 - value) * len(patients)
+    observed = delong.variance(influence, patients) / variance(value) if 0 < value < 1 else 1
+    clustering = max(1, observed, np.square(lesions).sum() / lesions.sum() - errors / ERRORS_TO_TRUST)
+    factor = Z**2 * clustering
 
     def limit(outside: float) -> float:
         """Bisect. Importing SciPy's solver would add 0.2 s to a prediction with labels."""
         inside = value
         for _ in range(50):
             middle = (inside + outside) / 2
-            if (value - middle) ** 2 <= factor * variance(middle):
+            if (value - middle) ** 2 <= factor * inflation.at(middle) * variance(middle):
                 inside = middle
             else:
                 outside = middle
@@ -100,9 +121,11 @@ def paired_difference(
     paired rates, the variance includes one imagined patient a stratum whom only one of them places better than chance.
     """
     difference = first.value - second.value
+    if math.isnan(difference):
+        return dict.fromkeys(("difference", "low", "high", "p", "p_uncorrected"), math.nan)
     variance = delong.variance(first.influence - second.influence, patients)
     counts = np.unique(strata, return_counts=True)[1]
-    widened = REFITTING * (variance + float(np.square(1 / counts).sum() / len(counts) ** 2))
+    widened = REFITTED.at_chance * (variance + float(np.square(1 / counts).sum() / len(counts) ** 2))
     reach = Z * math.sqrt(widened)
     return {
         "difference": difference,

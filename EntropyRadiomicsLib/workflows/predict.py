@@ -25,7 +25,7 @@ from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
 from EntropyRadiomicsLib.report.sections.classes.measures import performance_json
-from EntropyRadiomicsLib.stats.intervals import Estimate
+from EntropyRadiomicsLib.stats.intervals import UNDEFINED, Estimate
 from EntropyRadiomicsLib.workflows.extract import measure_cases
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import (
@@ -74,11 +74,14 @@ class Model:
         return self.trained.classes
 
     def __repr__(self) -> str:
+        from EntropyRadiomicsLib.report.wording import finding_sentences
+
         summary = self.trained.summary
-        auc, accuracy = (Estimate(**summary[key]) for key in ("auc", "accuracy"))
+        caveats = " ".join([*finding_sentences(summary), "For research use only."])
+        auc, accuracy = (Estimate(**summary[key]) if summary[key] else UNDEFINED for key in ("auc", "accuracy"))
         figures = (
             f"A model of {self.trained.label_column} ({', '.join(self.classes)}). In its study of "
-            f"{summary['patients']} patients: {_figures(auc, accuracy)}. For research use only."
+            f"{summary['patients']} patients: {_figures(auc, accuracy)}. {caveats}"
         )
         return "\n".join(filter(None, [figures, self.trained.decision_rule, self.trained.privacy_notice]))
 

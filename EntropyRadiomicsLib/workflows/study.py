@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.extraction.table_files import write_protocol
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.tables.values import text_of
 from EntropyRadiomicsLib.learning.analysis import analyse
+from EntropyRadiomicsLib.learning.finding import Finding, finding
 from EntropyRadiomicsLib.learning.model.provenance import Provenance, shared_segments
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource
@@ -41,8 +42,13 @@ class Study:
     synthetic: bool = False
 
     @property
+    def finding(self) -> Finding:
+        """What the conclusion's first sentence says: "shown", "not shown" or "confounded"."""
+        return finding(self.result)
+
+    @property
     def auc(self) -> Estimate:
-        """The nested, patient-level AUC with its 95% interval."""
+        """The nested, patient-level AUC with its 95% interval; within sites, if there are any."""
         return self.result.headline.auc
 
     @property

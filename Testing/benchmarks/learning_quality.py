@@ -1,10 +1,16 @@
 """The figures of docs/validation.md: `python -m Testing.benchmarks.learning_quality [PART ...]`."""
 
 import sys
+from collections import Counter
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from EntropyRadiomicsLib.learning.finding import finding
+from EntropyRadiomicsLib.learning.validation.training import Training
+from EntropyRadiomicsLib.stats import delong
 from Testing.shared_data import DATA
 from Testing.unit.learning.cohorts import (
     PRESETS,
@@ -12,12 +18,14 @@ from Testing.unit.learning.cohorts import (
     chance_figures,
     cohort,
     feature_names,
+    judged,
     light,
     protocol,
     quick,
     run,
     validated,
 )
+from Testing.unit.learning.scanned import FEATURES, by_gain, by_scanner, by_several, by_site, by_spacing, plain
 
 
 def tables():
@@ -36,7 +44,7 @@ def brain():
     from EntropyRadiomicsLib import run_study
 
     study = run_study(DATA / "brain_tumour_cheng" / "manifest.csv", label="diagnosis", progress=False)
-    yield f"accuracy {np.round(study.accuracy, 3)}, AUC {np.round(study.auc, 3)}"
+    yield f"accuracy {np.round(study.accuracy, 3)}, AUC {np.round(study.auc, 3)}, {study.finding}"
 
 
 def chance():
@@ -79,13 +87,84 @@ def signal(runs=150):
     yield f"two useless feature sets differ at p < 0.05: {rates['p']:.1%}; uncorrected {rates['p_uncorrected']:.1%}"
 
 
+def false_findings():
+    """The findings of 100 studies of each kind, in which only acquisition tells the classes apart."""
+    by_sites = quick(validation={"design": "leave-one-site-out"})
+    cases = {
+        "noise": (plain, quick()),
+        "a scanner for each class": (partial(by_scanner, agreement=1), quick()),
+        "a scanner for 80% of each class": (by_scanner, quick()),
+        "a scanner for 65% of each class": (partial(by_scanner, agreement=0.65), quick()),
+        "intensity scales 1.5 SD apart": (by_gain, quick()),
+        "intensity scales 5 SD apart": (partial(by_gain, gap=5), quick()),
+        "one class at the middle spacing": (by_spacing, quick()),
+        "four settings 0.5 SD apart": (by_several, quick()),
+        "four sites, folds": (by_site, quick()),
+        "four sites, folds with ComBat": (by_site, quick(combat=True)),
+        "four sites, left out in turn": (by_site, by_sites),
+        "four sites, two of one class": (partial(by_site, shares=(0, 0.3, 0.7, 1)), quick()),
+        "thirty sites of four": (partial(by_site, shares=np.linspace(0, 1, 30)), quick()),
+    }
+    for name, (make, settings) in cases.items():
+        yield _findings_line(name, make, settings)
+
+
+def power():
+    """The findings of 100 studies of each kind, with a real signal."""
+    cases = {
+        "no acquisition": partial(plain, signal=0.7),
+        "four settings unrelated to the class": partial(by_several, gap=0, signal=0.7),
+        "four sites of equal prevalence": partial(by_site, shares=(0.5,) * 4, signal=0.55),
+        "a strong signal, a scanner for 80% of each class": partial(by_scanner, signal=1.2),
+    }
+    for name, make in cases.items():
+        yield _findings_line(name, make, quick())
+
+
+def coverage(runs=200):
+    """How often each interval holds the final model's value in new patients, by cohort size and strength of signal."""
+    settings = quick(validation={"repeats": "auto"})
+    for patients, signal in product((40, 120), (0, 0.5, 0.8, 1.2)):
+        new, held, aucs = plain(10**6, 4000, signal, FEATURES[:10]), [], []
+        for seed in range(runs):
+            validation, search = validated(plain(seed, patients, signal, FEATURES[:10]), settings)
+            units = validation.units
+            found = units.outcome.evaluate("", units, validation.predict(search)[0], refitted=True)
+            sensitivity = found.per_class.loc[1, ["sensitivity", "sensitivity_low", "sensitivity_high"]]
+            truths = _in_new_patients(validation, search, new)
+            estimates = (found.auc, found.accuracy, sensitivity)
+            held.append([low <= truth <= high for (_, low, high), truth in zip(estimates, truths, strict=True)])
+            aucs.append(truths[0])
+        auc, accuracy, sensitivity = np.mean(held, axis=0)
+        yield (
+            f"{patients} patients, true AUC {np.mean(aucs):.2f}: AUC {auc:.1%}, accuracy {accuracy:.1%}, "
+            f"sensitivity {sensitivity:.1%}"
+        )
+
+
+def _in_new_patients(validation, search, new):
+    """The AUC, accuracy and sensitivity of one configuration that is fitted on all the patients."""
+    training = Training(validation.dataset, validation.patients, validation.shares, validation.settings)
+    ((_, member),) = training.fit(search)
+    raw = member.predict(training.preparation.apply(new.filter(like="f").to_numpy(), np.full(len(new), "")))
+    positive, called = (new["diagnosis"] == "b").to_numpy(), raw[:, 1] > 0.5
+    return delong.auc(positive, raw[:, 1]).value, (called == positive).mean(), called[positive].mean()
+
+
+def _findings_line(name, make, settings):
+    results = [judged(make(seed), settings) for seed in range(100)]
+    counts = Counter(map(finding, results))
+    above = sum(result.headline.auc.low > 0.5 for result in results)
+    return f"{name}: shown {counts['shown']}, confounded {counts['confounded']}; the headline beat chance in {above}"
+
+
 def _chance_line(name, settings, options):
     mean, coverage = chance_figures(settings, **options)
     return f"{name}: {options['runs']} studies, mean AUC {mean:.3f}, coverage {coverage:.1%}"
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tables, brain, chance, presets, signal)}
+    parts = {part.__name__: part for part in (tables, brain, chance, presets, signal, false_findings, power, coverage)}
     for name in sys.argv[1:] or parts:
         for line in parts[name]():
             print(f"{name}: {line}", flush=True)

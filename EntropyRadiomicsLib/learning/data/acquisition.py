@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text
+from EntropyRadiomicsLib.learning.data.encoding import MAX_LEVELS
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
+from EntropyRadiomicsLib.stats.arrays import Floats
 
 _DIAGNOSTIC = re.compile(
     rf"(.+_)?{DIAGNOSTICS}((.+_)?(spacing_[xyz]|modality|intensity_(scale|offset))"
@@ -29,6 +31,8 @@ _WHOLE = re.compile(
 )
 _MOST_WORDS = 4
 """A longer name is that of a feature, which may state the spacing that it was measured at."""
+_FEW_VALUES = 8
+_BANDS = 4
 _NUMBER = r"\d+\.?\d*(?:e-?\d+)?"
 _VECTOR = re.compile(rf"[(\[]?{_NUMBER}(?:\s*[,;\\x× ]\s*{_NUMBER}){{1,2}}[)\]]?")
 
@@ -53,6 +57,24 @@ def acquisition_table(cells: pd.DataFrame, features: pd.DataFrame) -> pd.DataFra
         if (missing := features.loc[:, sequences == sequence].isna().all(axis=1)).any():
             found[f"missing {sequence}"] = missing.astype(float)
     return pd.DataFrame(found, index=cells.index)
+
+
+def acquisition_views(cells: pd.Series) -> list[Floats]:
+    """Encode a column as arrays of rows × numbers: its categories or bands and, if it is numeric, its ranks.
+
+    Bands let a class lie between two others, as a scanner's spacing may. A constant column gives none.
+    """
+    if cells.nunique(dropna=False) < 2:
+        return []
+    views = []
+    if pd.api.types.is_numeric_dtype(cells):
+        ranks = cells.rank(pct=True)
+        if cells.nunique() > 2:
+            views.append(ranks.fillna(0.5).to_numpy()[:, None])
+        cells = (ranks if cells.nunique() <= _FEW_VALUES else np.ceil(ranks * _BANDS)).fillna(0)
+    levels, counts = np.unique(cells.to_numpy(), return_counts=True)
+    commonest = levels[np.argsort(-counts, kind="stable")[:MAX_LEVELS]]
+    return [*views, (cells.to_numpy()[:, None] == commonest).astype(float)]
 
 
 def _read(name: str, cells: pd.Series) -> Iterator[tuple[str, pd.Series]]:

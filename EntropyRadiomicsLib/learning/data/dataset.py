@@ -10,6 +10,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.learning.data.encoding import Input, covariate_inputs, encode
+from EntropyRadiomicsLib.learning.data.sites import site_groups
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.outcomes import Outcome, Units
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, Strings
@@ -47,11 +48,15 @@ def predictor_table(data: StudyData) -> pd.DataFrame:
     return table.loc[:, ~table.columns.duplicated()]
 
 
-def units_of(outcome: Outcome, patients: pd.Series, labels: pd.Series, units: pd.Series) -> tuple[Units, Integers]:
-    """Give the units of some rows, and each row's place among them."""
+def units_of(
+    outcome: Outcome, patients: pd.Series, labels: pd.Series, units: pd.Series, sites: pd.Series
+) -> tuple[Units, Integers]:
+    """Give the units of some rows, and each row's place among them. `sites` are those of `site_groups`."""
     names, first, unit = np.unique(units.to_numpy(str), return_index=True, return_inverse=True)
     patient_names, numbers = np.unique(patients.to_numpy(str), return_inverse=True)
-    return Units(outcome, names, patient_names, numbers[first], outcome.target(labels)[first]), unit
+    groups = pd.Series(sites.factorize(sort=True)[0]).groupby(unit).min().to_numpy()
+    target = outcome.target(labels)[first]
+    return Units(outcome, names, patient_names, numbers[first], target, groups if np.ptp(groups) else None), unit
 
 
 def dataset_of(data: StudyData, augmented: pd.DataFrame | None = None, repeats: Sequence[pd.DataFrame] = ()) -> Dataset:
@@ -60,7 +65,7 @@ def dataset_of(data: StudyData, augmented: pd.DataFrame | None = None, repeats: 
     measured = [Input(column) for column in table.columns if column not in data.covariates.columns]
     inputs = (*measured, *covariate_inputs(data.covariates, data.patients))
     values = encode(table, inputs)
-    units, unit = units_of(data.outcome, data.patients, data.labels, data.units)
+    units, unit = units_of(data.outcome, data.patients, data.labels, data.units, site_groups(data.site, data.patients))
     order = _content_order(values, unit)
     index, values = table.index[order], values[order]
 

@@ -16,7 +16,8 @@ from EntropyRadiomicsLib.io.tables.columns import match_column, named
 from EntropyRadiomicsLib.io.tables.values import as_category, as_text
 from EntropyRadiomicsLib.learning.data.dataset import units_of
 from EntropyRadiomicsLib.learning.data.encoding import Input, encode
-from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES
+from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, site_column
+from EntropyRadiomicsLib.learning.data.sites import site_groups
 from EntropyRadiomicsLib.learning.data.units import label_units, lesion_names
 from EntropyRadiomicsLib.learning.model.domain import Domain, sequence_of
 from EntropyRadiomicsLib.learning.model.ensemble import Ensemble, Preparation
@@ -172,14 +173,27 @@ class TrainedModel(Generic[PerformanceT]):
             raise InputError("All of these patients trained the model, so they cannot validate it. Use other patients.")
         table, patients, labels = table[unseen], patients[unseen], labels[unseen]
         units = label_units(patients, labels, table, self.protocol.analysis)
+        site = site_column(
+            list(table.columns),
+            match_column(table.columns, self.site_column) if self.site_column else None,
+            outcome,
+            None,
+        )
+        sites = site_groups(None if site is None else as_category(table[site]), patients)
         without = f", leaving out {seen.nunique():,} patients who trained the model" if len(seen) else ""
-        return self.test(f"external validation{without}", table, patients, labels, units)
+        return self.test(f"external validation{without}", table, patients, labels, units, sites)
 
     def test(
-        self, design: str, table: pd.DataFrame, patients: pd.Series, labels: pd.Series, units: pd.Series
+        self,
+        design: str,
+        table: pd.DataFrame,
+        patients: pd.Series,
+        labels: pd.Series,
+        units: pd.Series,
+        sites: pd.Series,
     ) -> PerformanceT:
         """As `validate`, for rows whose roles are known, and with a missing sequence imputed as in training."""
-        tested, unit = units_of(self.outcome, patients, labels, units)
+        tested, unit = units_of(self.outcome, patients, labels, units, sites)
         raw = self.ensemble.raw(self.preparation.apply(encode(table, self.inputs), self._sites(table)))
         return self.outcome.evaluate(design, tested, self._decide(group_means(raw, unit)), refitted=False)
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -65,6 +66,11 @@ class Performance(ABC):
     def estimates(self) -> dict[str, Estimate]:
         """The main measures by name, the outcome's score first."""
 
+    @property
+    def score(self) -> Estimate:
+        """The outcome's score, such as the AUC."""
+        return next(iter(self.estimates.values()))
+
     def summary(self) -> dict[str, Any]:
         """Give the design, the number of patients and the estimates, as a model and results.json record them."""
         estimates = {name: estimate._asdict() for name, estimate in self.estimates.items()}
@@ -97,8 +103,15 @@ PerformanceT = TypeVar("PerformanceT", bound=Performance)
 
 @dataclass(frozen=True)
 class Outcome(ABC, Generic[PerformanceT]):
-    """What a study predicts from a table's `column`. A row's known answer is its label, whatever the outcome."""
+    """What a study predicts from a table's `column`. A row's known answer is its label, whatever the outcome.
 
+    Attributes:
+        kind: The outcome's name in results.json.
+        chance: The score of guessing.
+    """
+
+    kind: ClassVar[str]
+    chance: ClassVar[float]
     column: str
 
     @property
@@ -151,6 +164,17 @@ class Outcome(ABC, Generic[PerformanceT]):
     def score(self, target: Target, values: Floats) -> Score:
         """Score units × outputs, raw or calibrated. Higher is better, and 1 is perfect."""
 
+    def score_within(self, target: Target, values: Floats, groups: Integers) -> Score:
+        """Score the units within each group, so that differences between groups earn nothing. NaN if none can be."""
+        value, influence, total = 0.0, np.zeros(len(groups)), 0
+        for rows in (groups == group for group in np.unique(groups)):
+            if len(np.unique(target[rows], axis=0)) == 1:
+                continue
+            score, count = self.score(target[rows], values[rows]), int(rows.sum())
+            if not math.isnan(score.value):
+                value, influence[rows], total = value + count * score.value, count * score.influence, total + count
+        return Score(value / total, influence / total) if total else Score(math.nan, influence)
+
     def best(self, target: Target, raw: Floats, settings: AnalysisSettings) -> int:
         """Find the best configuration, from configurations × units × outputs."""
         return int(np.argmax([self.score(target, each).value for each in raw]))
@@ -165,7 +189,7 @@ class Outcome(ABC, Generic[PerformanceT]):
 
     @abstractmethod
     def evaluate(self, design: str, units: Units, prediction: Prediction, *, refitted: bool) -> PerformanceT:
-        """Measure one prediction a unit. `refitted` says that they come from cross-validation."""
+        """Measure one prediction a unit, and score it within `units.groups`. `refitted` is for cross-validation."""
 
     @abstractmethod
     def prediction_columns(self, prediction: Prediction) -> dict[str, Any]:
@@ -182,16 +206,28 @@ class Outcome(ABC, Generic[PerformanceT]):
 
 @dataclass(frozen=True)
 class Units:
-    """What gets one prediction each: patients or lesions, in the order of their names."""
+    """What gets one prediction each: patients or lesions, in the order of their names.
+
+    Attributes:
+        groups: Each unit's site or other group, as a number. A score compares only units of one group.
+    """
 
     outcome: Outcome
     names: Strings
     patient_names: Strings
     patients: Integers
     target: Target
+    groups: Integers | None = None
 
     def of(self, chosen: Flags) -> Units:
-        return replace(self, names=self.names[chosen], patients=self.patients[chosen], target=self.target[chosen])
+        own = replace(self, names=self.names[chosen], patients=self.patients[chosen], target=self.target[chosen])
+        return own if self.groups is None else replace(own, groups=self.groups[chosen])
+
+    def score(self, values: Floats) -> Score:
+        """Score units × outputs, within the groups if there are any."""
+        if self.groups is None:
+            return self.outcome.score(self.target, values)
+        return self.outcome.score_within(self.target, values, self.groups)
 
     @cached_property
     def strata(self) -> Integers:

@@ -64,10 +64,9 @@ class Configuration:
 
 
 def searches(data: StudyData, inputs: Sequence[Input], settings: AnalysisSettings) -> dict[str, list[Configuration]]:
-    """List the configurations of the headline and of each comparison for which the table has predictors."""
+    """List the configurations of the headline, and of each feature set or method that it is compared with."""
     names = [parse(column) for column in data.features.columns]
     covariates = tuple(place for place, each in enumerate(inputs) if each.covariate)
-    size = tuple(place for place, each in enumerate(inputs) if each.column in data.size.columns and not each.covariate)
     headline = [
         predictors
         for name in settings.feature_sets
@@ -80,10 +79,7 @@ def searches(data: StudyData, inputs: Sequence[Input], settings: AnalysisSetting
         )
     sets = {HEADLINE: headline}
     for name in settings.comparisons:
-        if name in ("size", "covariates"):
-            fixed = size if name == "size" else covariates
-            sets[name] = [PredictorSet("", name, (), fixed)] if fixed else []
-        elif name not in ("classifiers", "selectors"):
+        if name not in ("size", "covariates", "classifiers", "selectors"):
             sets[name] = _predictor_sets(names, name, settings, ())
     if len({_in_set(name, "entropy") for name in names}) == 1:
         # One kind of feature: there is nothing to set against it, but it may be set against the covariates.

@@ -23,7 +23,7 @@ def permutation_test(
 ) -> tuple[tuple[float, ...], float | None]:
     """Give the score under each shuffle, and the share of them, the true labels included, that reach `observed`."""
     count = validation.settings.validation.permutations
-    if not count:
+    if not count or np.isnan(observed):
         return (), None
     job = partial(_shuffled_score, validation.dataset, validation.patients, search, validation.settings)
     scores = workers.map(job, range(count), stage="Permuting labels")
@@ -31,11 +31,15 @@ def permutation_test(
 
 
 def shuffled_target(units: Units, patients: Patients, random: np.random.Generator) -> Target:
-    """Swap labels between patients with equally many units, so that a patient's labels stay as alike as they were."""
-    alike: dict[int, list[Integers]] = {}
+    """Swap labels between patients of one site who have equally many units.
+
+    So each site keeps its share of each label, and a patient's labels stay as alike as they were.
+    """
+    alike: dict[tuple[int, int], list[Integers]] = {}
     for patient in sorted(patients):
         places = np.flatnonzero(units.patients == patient)
-        alike.setdefault(len(places), []).append(places)
+        site = 0 if units.groups is None else int(units.groups[places[0]])
+        alike.setdefault((site, len(places)), []).append(places)
     target = units.target.copy()
     for group in map(np.array, alike.values()):
         target[group] = units.target[random.permuted(random.permutation(group), axis=1)]
@@ -48,4 +52,4 @@ def _shuffled_score(
     target = shuffled_target(dataset.units, patients, np.random.default_rng([settings.seed, 2, number]))
     dataset = replace(dataset, units=replace(dataset.units, target=target))
     validation = cross_validate(dataset, patients, search, settings, Workers(jobs=1))
-    return dataset.units.outcome.score(validation.units.target, validation.predict(search)[0].values).value
+    return validation.units.score(validation.predict(search)[0].values).value

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from EntropyRadiomicsLib.core.version import versions
 from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.extraction import methods as measuring
+from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.report.document import Block, Bullets, Section, Span, Summary, Text
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.wording import SYNTHETIC, unit_name
@@ -25,6 +26,8 @@ def heading(findings: Findings) -> Iterator[Section]:
     if findings.synthetic:
         blocks.append(Text([SYNTHETIC], "synthetic"))
     results = {
+        "outcome": data.outcome.kind,
+        "finding": finding(findings.result),
         "label": data.label_column,
         "unit": unit_name(data),
         "labelled_patients": data.patients.nunique(),

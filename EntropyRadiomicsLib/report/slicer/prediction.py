@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.report.charts import Bars, Chart
 from EntropyRadiomicsLib.report.document import Summary, Table
 from EntropyRadiomicsLib.report.render.scene import Page, notes_table, page
 from EntropyRadiomicsLib.report.sections.classes.measures import auc_and_accuracy, scene_items
-from EntropyRadiomicsLib.report.wording import scores
+from EntropyRadiomicsLib.report.wording import finding_sentences, scores
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
 MOST_REGIONS_IN_WORDS = 6
@@ -36,6 +36,7 @@ def model_sentences(model: TrainedModel) -> list[str]:
         f"Its study had {summary['patients']:,} patients and used {summary['design']}.",
         f"On patients that it had not seen, {_figures(summary)}; the brackets hold 95% intervals.",
         *(f"In the {name} test, {_figures(test)}." for name, test in summary["tests"].items()),
+        *finding_sentences(summary),
         *filter(None, [model.decision_rule, model.privacy_notice]),
     ]
 

@@ -8,7 +8,9 @@ from EntropyRadiomicsLib.learning.analysis import analyse
 from EntropyRadiomicsLib.learning.data.dataset import dataset_of
 from EntropyRadiomicsLib.learning.data.roles import study_data
 from EntropyRadiomicsLib.learning.data.rows import Rows
+from EntropyRadiomicsLib.learning.judgement import judge
 from EntropyRadiomicsLib.learning.outcomes import Classification
+from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.learning.steps.base import Fold
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
 from EntropyRadiomicsLib.learning.validation.nested import cross_validate
@@ -99,6 +101,16 @@ def validated(table, protocol, *, label="diagnosis", augmented=None, repeats=())
     search = searches(data, dataset.inputs, protocol.analysis)[HEADLINE]
     patients = frozenset(range(len(dataset.units.patient_names)))
     return cross_validate(dataset, patients, search, protocol.analysis, Workers(1)), search
+
+
+def judged(table, protocol, covariates=()):
+    """A study's result as far as its finding needs it, without a final model."""
+    data = study_data(table, Classification("diagnosis"), covariates=covariates, settings=protocol.analysis)
+    dataset = dataset_of(data)
+    search = searches(data, dataset.inputs, protocol.analysis)[HEADLINE]
+    patients = frozenset(range(len(dataset.units.patient_names)))
+    found = judge(data, cross_validate(dataset, patients, search, protocol.analysis, Workers(1)), {HEADLINE: search})
+    return StudyResult(data, final_model="", **{key: part for key, part in found._asdict().items() if key != "choices"})
 
 
 def chance_figures(protocol, *, runs, patients=31, slices=5, copies=0, features=20, classes=2, grouped=True):

@@ -35,7 +35,7 @@ def test_the_main_preset_has_27_configurations_and_one_prediction_a_patient():
     assert result.grid.query("chosen > 0")["image_type"].eq("original").all()
     assert result.importance.groupby(["image_type", "feature_set"]).size().max() == 25
     assert result.importance.groupby(["image_type", "feature_set"]).ngroups == 9
-    assert list(result.headline.predictions.columns) == ["patient", "label", "predicted", "p_a", "p_b"]
+    assert list(result.headline.predictions.columns) == ["patient", "label", "predicted", "p_a", "p_b", "site", "fold"]
     assert len(result.headline.predictions) == 30
     assert result.headline.auc.low > 0.7
 
@@ -73,7 +73,7 @@ def test_the_comparisons_find_where_the_signal_is():
     names = ["original_entropy_FuzzEn2D_s1", "original_entropy_FuzzEn2D_s2", *feature_names(6)]
     table = cohort(patients=80, slices=1, effect=2, names=names).assign(age=np.arange(80.0))
     result, _ = run(table, quick(comparisons=["size", "covariates", "classic", "entropy", "both"]), covariates=["age"])
-    assert list(result.alternatives) == ["size", "covariates", "classic", "entropy", "both"]
+    assert list(result.alternatives) == ["size", "covariates", "clinical", "acquisition", "classic", "entropy", "both"]
     lines = result.comparisons.set_index(["first", "second"])
     for pair in [("headline", "size"), ("headline", "covariates"), ("both", "classic")]:
         assert lines.loc[pair, "low"] > 0

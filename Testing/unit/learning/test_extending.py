@@ -70,6 +70,7 @@ class ValuePerformance(Performance):
 @stored("toy-value", "column")
 @dataclass(frozen=True)
 class Value(Outcome):
+    kind, chance = "value", 0.0
     stratum_names = ("negative", "positive")
 
     def read(self, table):
@@ -175,7 +176,7 @@ def test_a_numeric_outcome_runs_through_every_part_of_a_study_and_its_model_file
     assert result.headline.r2.value == pytest.approx(r2_score(predictions["label"], predictions["predicted"]))
     assert min(result.headline.r2.value, *(result.tests[name].r2.value for name in ("held-out", "external"))) > 0.8
     assert result.grid.query("parameters == 'alpha=1'")["r2_mean"].min() > 0.7  # under each selector
-    assert (result.comparisons["low"] > 0).tolist() == [True, True]
+    assert (result.comparisons["low"] > 0).tolist() == [True] * 3  # size, acquisition and entropy
     assert result.importance["feature"][0] == result.stability["feature"][0] == NAMES[0]
     assert result.explanation.values.shape[::2] == (10, 1)
     methods = " ".join([*result.methods, *result.warnings])

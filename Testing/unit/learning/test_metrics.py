@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest
@@ -7,7 +9,7 @@ from EntropyRadiomicsLib.learning.outcomes import Classification, Units
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import fold_scores, performance
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.icc import icc
-from EntropyRadiomicsLib.stats.intervals import rate_estimate
+from EntropyRadiomicsLib.stats.intervals import FIXED, REFITTED, rate_estimate
 from Testing.unit.learning.cohorts import auc_difference
 
 
@@ -55,15 +57,15 @@ def test_net_benefit_and_calibration_follow_their_definitions():
 
 @pytest.mark.parametrize("hits", [0, 7, 20])
 def test_a_rate_has_wilsons_interval(hits):
-    found = rate_estimate(np.arange(20) < hits, [np.ones(20, bool)], np.arange(20), 1.0)
+    found = rate_estimate(np.arange(20) < hits, [np.ones(20, bool)], np.arange(20), FIXED)
     assert found[1:] == pytest.approx(binomtest(hits, 20).proportion_ci(method="wilson"), abs=1e-6)
 
 
 @pytest.mark.parametrize("hits", [7, 20])
 def test_repeating_each_patients_lesion_does_not_narrow_an_interval(hits):
-    once = rate_estimate(np.arange(20) < hits, [np.ones(20, bool)], np.arange(20), 1.0)
+    once = rate_estimate(np.arange(20) < hits, [np.ones(20, bool)], np.arange(20), FIXED)
     patients = np.repeat(np.arange(20), 4)
-    assert rate_estimate(patients < hits, [np.ones(80, bool)], patients, 1.0) == pytest.approx(once)
+    assert rate_estimate(patients < hits, [np.ones(80, bool)], patients, FIXED) == pytest.approx(once)
 
 
 def test_a_perfect_auc_still_has_an_interval():
@@ -103,3 +105,43 @@ def test_icc_gives_the_value_of_shrout_and_fleiss_and_skips_incomplete_regions()
     found = icc(np.stack([ratings, np.ones_like(ratings)], axis=2))
     assert found[0] == pytest.approx(0.29, abs=0.005)
     assert np.isnan(found[1])
+
+
+@pytest.mark.parametrize("inflation", [FIXED, REFITTED])
+@pytest.mark.parametrize("lesions", [1, 2, 3, 10])
+def test_one_more_hit_never_lowers_a_limit(lesions, inflation):
+    patients = np.tile(np.arange(30 // lesions), lesions)
+    for order in (patients, np.sort(patients)):
+        found = [rate_estimate(np.arange(30) < hits, [np.ones(30, bool)], order, inflation) for hits in (28, 29, 30)]
+        assert (np.diff(found, axis=0) >= 0).all()
+
+
+def test_a_sensitivity_is_not_widened_by_lesions_of_other_classes():
+    alone = rate_estimate(np.ones(30, bool), [np.ones(30, bool)], np.arange(30), REFITTED)
+    assert rate_estimate(np.ones(90, bool), [np.arange(90) < 30], np.arange(90) % 30, REFITTED) == alone
+
+
+def test_refitting_widens_an_interval_less_at_a_high_auc():
+    pairs = [[measure(*scored(2, effect=effect), refitted).auc for refitted in (False, True)] for effect in (0, 2)]
+    weak, strong = ((refitted.high - refitted.low) / (fixed.high - fixed.low) for fixed, refitted in pairs)
+    assert 1.1 < strong < 1.25 < weak < 1.42
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_auc_within_groups_is_their_weighted_mean_and_the_area_under_the_curve(classes):
+    units, probabilities = scored(classes)
+    probabilities = probabilities.round(12)
+    groups = np.where(np.arange(90) < 5, 2 + units.target, np.arange(90) < 31)
+    found, positive = measure(replace(units, groups=groups), probabilities), units.target == 1
+    aucs = [reference.roc_auc_score(positive[groups == group], probabilities[groups == group, 1]) for group in (0, 1)]
+    weights = [positive[groups == group].var() * (groups == group).sum() for group in (0, 1)]
+    area = reference.auc(*found.roc[found.roc["class"] == "b"].iloc[:, 1:].to_numpy().T)
+    assert [found.per_class["auc"][1], area] == pytest.approx([np.average(aucs, weights=weights)] * 2)
+    assert found.auc.value == pytest.approx(found.per_class["auc"].mean())
+
+
+def test_matched_pairs_have_the_interval_of_a_sign_test():
+    units, probabilities = scored(2)
+    found = measure(replace(units, groups=np.arange(90) // 2), probabilities + np.arange(90)[:, None] * [-1e-9, 1e-9])
+    wins = binomtest(round(45 * found.auc.value), 45)
+    assert found.auc[1:] == pytest.approx(wins.proportion_ci(method="wilson"), abs=1e-6)

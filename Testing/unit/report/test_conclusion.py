@@ -1,12 +1,14 @@
 """The conclusion claims what the intervals support, and no more."""
 
 import math
+import re
 from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from EntropyRadiomicsLib.core.wording import listed
+from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.report.sections.classes.conclusion import conclusion, verdict
 from EntropyRadiomicsLib.report.wording import RESEARCH_ONLY, SYNTHETIC, interval
 from EntropyRadiomicsLib.stats.intervals import Estimate
@@ -29,8 +31,11 @@ def text(result):
 @pytest.mark.parametrize(
     ("auc", "words"),
     [
-        ((0.95, 0.91, 0.98), "apart very well in patients it had not seen."),
-        ((0.85, 0.60, 0.95), "apart well in patients it had not seen, though the estimate is uncertain."),
+        (
+            (0.95, 0.91, 0.98),
+            "apart very well in patients it had not seen; it found 92% of “benign”, its weakest class.",
+        ),
+        ((0.85, 0.60, 0.95), "apart well in patients it had not seen, though the estimate is uncertain;"),
         ((0.62, 0.55, 0.69), "only weakly"),
         ((0.85, 0.49, 0.95), "does not show"),
         ((0.25, 0.10, 0.45), "does not show"),
@@ -41,9 +46,21 @@ def test_the_verdict_follows_the_interval(result, auc, words):
     assert words in verdict(with_auc(result, *auc))
 
 
+@pytest.mark.parametrize(
+    ("sensitivity", "words"), [(0.28, "but it found only 28% of “malignant”"), (0.55, "moderately")]
+)
+def test_a_weak_class_limits_the_grade_in_the_folds_or_in_a_test(result, sensitivity, words):
+    good = with_auc(result, 0.95, 0.91, 0.98)
+    weak = replace(good.headline, per_class=good.headline.per_class.assign(sensitivity=[0.99, sensitivity]))
+    for each in (replace(good, headline=weak), replace(good, tests={"external": weak})):
+        assert words in verdict(each)
+        assert not re.search("apart (very )?well", verdict(each))
+
+
 def test_a_permutation_test_that_fails_overrules_the_interval(result):
     doubted = replace(with_auc(result, 0.8, 0.6, 0.9), permutation=(0.5,) * 99, permutation_p=0.12)
     assert "does not show" in verdict(doubted)
+    assert finding(doubted) == "not shown"
     assert "Chance is not ruled out: the interval lies above 0.5, but p = 0.12" in text(doubted)
 
 
@@ -63,6 +80,7 @@ def test_too_few_shuffles_to_reach_significance_do_not_overrule_it(result):
 def test_the_verdict_owns_up_to_a_worse_external_test(result, auc, words):
     tested = replace(with_auc(result, 0.95, 0.9, 0.98), tests={"external": with_auc(result, *auc).headline})
     assert words in verdict(tested)
+    assert (finding(tested) == "shown") == (auc[1] > 0.5) == verdict(tested).startswith("The model told")
     assert "not been tested on an external cohort" not in text(tested)
 
 

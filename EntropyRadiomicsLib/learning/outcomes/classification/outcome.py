@@ -17,6 +17,7 @@ from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings, EstimatorSettings, Logistic
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 from EntropyRadiomicsLib.stats.delong import Score, macro_auc
+from EntropyRadiomicsLib.stats.intervals import REFITTED, REFITTED_IN_CLASS
 
 MAX_CLASSES = 30
 
@@ -30,6 +31,8 @@ class Classification(Outcome[performance.ClassPerformance]):
         positive: Of two classes, the one to be found. A model that names none has the second.
     """
 
+    kind = "classes"
+    chance = 0.5
     classes: tuple[str, ...] = ()
     positive: str = ""
 
@@ -113,6 +116,9 @@ class Classification(Outcome[performance.ClassPerformance]):
     def score(self, target: Target, values: Floats) -> Score:
         return macro_auc(target, values)
 
+    def score_within(self, target: Target, values: Floats, groups: Integers) -> Score:
+        return macro_auc(target, values, groups)
+
     def best(self, target: Target, raw: Floats, settings: AnalysisSettings) -> int:
         """Find the best configuration. The Brier score breaks ties in AUC, which are common in a small cohort."""
         errors = performance.brier(raw, target).mean(axis=1)
@@ -147,7 +153,9 @@ class Classification(Outcome[performance.ClassPerformance]):
         macro = "The AUC is the mean over the classes, each against the rest. " if len(self.classes) > 2 else ""
         intervals = (
             f"{macro}95% intervals are score intervals over patients (Newcombe's for the AUC, Wilson's for rates); "
-            "under cross-validation their variance was doubled to allow for refitting."
+            "under cross-validation their variance was widened to allow for refitting, by a factor that falls from "
+            f"{REFITTED.at_chance:g} at chance to {REFITTED.at_perfect:g} at a perfect result "
+            f"({REFITTED_IN_CLASS.at_chance:g} to {REFITTED_IN_CLASS.at_perfect:g} for rates in one class)."
         )
         return Wording(
             stratum="class",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,14 @@ import pandas as pd
 from EntropyRadiomicsLib.learning.outcomes.base import Performance, Units
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
-from EntropyRadiomicsLib.stats.intervals import REFITTING, Estimate, auc_estimate, rate_estimate
+from EntropyRadiomicsLib.stats.intervals import (
+    FIXED,
+    REFITTED,
+    REFITTED_IN_CLASS,
+    Estimate,
+    auc_estimate,
+    rate_estimate,
+)
 
 DECISION_THRESHOLDS = np.arange(1, 100) / 100
 
@@ -22,7 +30,8 @@ class ClassPerformance(Performance):
     """The measures of a classification. `predictions` has `label`, `predicted` and `p_<class>`.
 
     Attributes:
-        auc: With more than two classes, the macro one-vs-rest mean.
+        auc: With more than two classes, the macro one-vs-rest mean. Every AUC and ROC curve is within the units'
+            groups. Where no group has two classes, an AUC is NaN and its interval is 0 to 1.
         per_class: `class`, `count`, and `sensitivity`, `specificity`, `precision` and `auc`, each with `_low`, `_high`.
         confusion: Counts, with true classes as the index and predicted ones as the columns.
         roc: One-vs-rest curves: `class`, `false_positive_rate`, `true_positive_rate`.
@@ -51,11 +60,9 @@ def performance(
     design: str, units: Units, probabilities: Floats, predicted: Integers, *, refitted: bool
 ) -> ClassPerformance:
     """Take all measures of one prediction a unit. `refitted` says that they come from cross-validation."""
-    inflation = REFITTING if refitted else 1.0
+    inflation = REFITTED if refitted else FIXED
     labels, patients, classes = units.target, units.patients, list(units.outcome.stratum_names)
     of_class = [labels == label for label in range(len(classes))]
-    counts = [(int(group.sum()), int((~group).sum())) for group in of_class if group.any()]
-    auc = delong.macro_auc(labels, probabilities)
     confusion = np.zeros((len(classes), len(classes)), int)
     np.add.at(confusion, (labels, predicted), 1)
     columns = {"label": np.array(classes)[labels], **class_columns(classes, probabilities, predicted)}
@@ -70,13 +77,13 @@ def performance(
     return ClassPerformance(
         design=design,
         predictions=pd.DataFrame(units.identity() | columns),
-        auc=auc_estimate(auc, counts[:1] if len(classes) == 2 else counts, patients, inflation),
+        auc=_auc(units, units.score(probabilities), of_class[:1] if len(classes) == 2 else of_class, refitted),
         accuracy=rate_estimate(predicted == labels, [np.ones(len(labels), bool)], patients, inflation),
         balanced_accuracy=rate_estimate(predicted == labels, of_class, patients, inflation),
         brier=float(brier(probabilities, labels).mean()),
-        per_class=_per_class(units, probabilities, predicted, inflation),
+        per_class=_per_class(units, probabilities, predicted, refitted),
         confusion=pd.DataFrame(confusion, index=classes, columns=classes),
-        roc=curves(_roc),
+        roc=curves(partial(_roc, groups=units.groups)),
         calibration=curves(_calibration),
         decision_curve=curves(_net_benefit),
     )
@@ -121,16 +128,23 @@ def class_columns(classes: Sequence[str], probabilities: Floats, predicted: Inte
     return {"predicted": np.array(classes)[predicted], **columns}
 
 
-def _per_class(units: Units, probabilities: Floats, predicted: Integers, inflation: float) -> pd.DataFrame:
-    lines = []
+def _auc(units: Units, auc: delong.Score, positives: list[Flags], refitted: bool) -> Estimate:
+    if math.isnan(auc.value) and any(each.any() and not each.all() for each in positives):
+        return Estimate(math.nan, 0.0, 1.0)
+    pairs = [delong.pairs_of(each, units.groups) for each in positives]
+    return auc_estimate(auc, pairs, units.patients, REFITTED if refitted else FIXED)
+
+
+def _per_class(units: Units, probabilities: Floats, predicted: Integers, refitted: bool) -> pd.DataFrame:
+    lines, inflation = [], REFITTED_IN_CLASS if refitted else FIXED
     for label, name in enumerate(units.outcome.stratum_names):
         true, called = units.target == label, predicted == label
-        auc = delong.auc(true, probabilities[:, label])
+        auc = delong.auc(true, probabilities[:, label], units.groups)
         estimates = {
             "sensitivity": rate_estimate(called, [true], units.patients, inflation),
             "specificity": rate_estimate(~called, [~true], units.patients, inflation),
             "precision": rate_estimate(true, [called], units.patients, inflation),
-            "auc": auc_estimate(auc, [(int(true.sum()), int((~true).sum()))], units.patients, inflation),
+            "auc": _auc(units, auc, [true], refitted),
         }
         line = {"class": name, "count": int(true.sum())}
         for measure, (value, low, high) in estimates.items():
@@ -139,10 +153,17 @@ def _per_class(units: Units, probabilities: Floats, predicted: Integers, inflati
     return pd.DataFrame(lines)
 
 
-def _roc(positive: Flags, scores: Floats) -> dict[str, np.ndarray]:
-    false = true = scores[:0]
-    if positive.any() and not positive.all():
-        false, true = (np.r_[0, rates] for rates in roc_points(positive, scores)[1:])
+def _roc(positive: Flags, scores: Floats, groups: Integers | None) -> dict[str, np.ndarray]:
+    """With groups, their curves are averaged with the AUC's weights, so that the area is still the AUC."""
+    pairs, curves = delong.pairs_of(positive, groups), []
+    for group in pairs.groups:
+        rows = slice(None) if groups is None else groups == group
+        curves.append([np.r_[0, rates] for rates in roc_points(positive[rows], scores[rows])[1:]])
+    false, true = curves[0] if curves else (scores[:0], scores[:0])
+    if len(curves) > 1:
+        false = np.unique(np.concatenate([curve[0] for curve in curves]).round(12)).repeat(2)
+        either_side = false + np.resize([-1e-11, 1e-11], len(false))
+        true = (pairs.weights @ [np.interp(either_side, *curve) for curve in curves]).round(9)
     return {"false_positive_rate": false, "true_positive_rate": true}
 
 

@@ -91,6 +91,9 @@ def _differences(result: StudyResult) -> Table:
         for row in result.comparisons.itertuples()
     )
     note = f"Differences are paired by {unit_name(result.data)}. The p-values are not adjusted for their number."
+    note += " A model that did worse than chance counts as chance."
+    if result.by_site:
+        note += " AUCs are within sites, except that acquisition, and the difference from it, are over all patients."
     return Table("Differences in AUC", rows, note, words=2)
 
 

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core.wording import counted, listed
+from EntropyRadiomicsLib.core.wording import counted
+from EntropyRadiomicsLib.learning.finding import (
+    above_chance,
+    beats_chance,
+    decisive_permutation_p,
+    finding,
+    is_confounded,
+)
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.document import Answers, Block, Section, Summary, Text
@@ -16,21 +23,28 @@ from EntropyRadiomicsLib.report.sections.classes.measures import (
     positive_sentence,
     score_cards,
 )
-from EntropyRadiomicsLib.report.wording import RESEARCH_ONLY, SYNTHETIC, interval, p_phrase, scores, unit_name
+from EntropyRadiomicsLib.report.sections.classes.verdict import is_wide, unrecognised_classes, verdict
+from EntropyRadiomicsLib.report.wording import (
+    RESEARCH_ONLY,
+    SYNTHETIC,
+    acquisition_words,
+    interval,
+    p_phrase,
+    scores,
+    unit_name,
+)
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
-_GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "moderately well"), (0.0, "only weakly"))
 _HOLLOW = " That means little, as the better of the two is not shown to beat chance."
-_WIDE = 0.2
-_ALPHA = 0.05
 
 
 def section(findings: Findings) -> Iterator[Section]:
     """Open the report with the verdict, the main estimates, and the answers to a reader's questions."""
     result, sentences = findings.result, conclusion(findings.result, synthetic=findings.synthetic)
+    auc = "AUC within sites" if result.by_site else "AUC"
     blocks: list[Block] = [
         Text([verdict(result)], "verdict"),
-        score_cards(result.headline, "AUC, mean over classes" if len(result.data.classes) > 2 else "AUC"),
+        score_cards(result.headline, f"{auc}, mean over classes" if len(result.data.classes) > 2 else auc),
         Answers(answers(result)),
         Text([f"Estimated by {result.headline.design}. {RESEARCH_ONLY}"], "note"),
     ]
@@ -39,10 +53,16 @@ def section(findings: Findings) -> Iterator[Section]:
         "Conclusion",
         blocks,
         sheets={"Conclusion": pd.DataFrame({"conclusion": sentences})},
-        results={"conclusion": sentences},
+        results={"conclusion": sentences, "confounding": _confounding_results(result)},
         scene=[Summary(sentences[:lead], details=sentences[lead:])],
-        style="conclusion shown" if beats_chance(result) else "conclusion unshown",
+        style="conclusion shown" if finding(result) == "shown" else "conclusion unshown",
     )
+
+
+def _confounding_results(result: StudyResult) -> dict[str, object] | None:
+    if not (found := result.confounding):
+        return None
+    return {"columns": list(found.columns), "pooled": found.pooled._asdict(), "within": found.within.auc._asdict()}
 
 
 def conclusion(result: StudyResult, *, synthetic: bool = False) -> list[str]:
@@ -57,61 +77,24 @@ def conclusion(result: StudyResult, *, synthetic: bool = False) -> list[str]:
     return [SYNTHETIC, *sentences] if synthetic else sentences
 
 
-def beats_chance(result: StudyResult) -> bool:
-    """Tell whether the AUC's interval, and the permutation test if it can, both rule out chance."""
-    p = _permutation_p(result)
-    return result.headline.auc.low > 0.5 and (p is None or p <= _ALPHA)
-
-
-def _permutation_p(result: StudyResult) -> float | None:
-    """Give the p-value, or None if the model beat every shuffle but they were too few to be significant."""
-    p = result.permutation_p
-    return None if p is None or (p > _ALPHA and math.isclose(p * (len(result.permutation) + 1), 1)) else p
-
-
-def verdict(result: StudyResult) -> str:
-    """Sum up the study in one sentence, which mentions a wide interval or a test that went less well."""
-    classes = result.data.classes
-    names = (
-        listed(f"“{name}”" for name in classes)
-        if len(classes) <= 4 and len("".join(classes)) <= 90
-        else f"the {len(classes)} classes"
-    )
-    if not beats_chance(result):
-        return f"This study does not show that the model can tell {names} apart."
-    auc = result.headline.auc
-    sentence = f"The model told {names} apart {_grade(auc.value)} in patients it had not seen"
-    if failed := [name for name, test in result.tests.items() if not test.auc.low > 0.5]:
-        return f"{sentence}, but the {listed(failed)} test did not confirm this."
-    for name, test in sorted(result.tests.items(), key=lambda item: item[1].auc.value):
-        if test.auc.value < auc.value and _grade(test.auc.value) != _grade(auc.value):
-            return f"{sentence}, and {_grade(test.auc.value)} in the {name} test."
-    return f"{sentence}, though the estimate is uncertain." if _is_wide(auc) else f"{sentence}."
-
-
-def _grade(auc: float) -> str:
-    return next(words for floor, words in _GRADES if auc >= floor)
-
-
 def answers(result: StudyResult) -> dict[str, str]:
     """Answer a reader's questions. Each answer can stand without its question."""
     no_size = "The model was not compared with lesion size, so size may explain its result."
-    no_external = "The model has not been tested on an external cohort."
     found = {
         "How good?": _quality(result),
         "Better than chance?": _chance(result) + _weak_classes(result) + _too_few_shuffles(result),
+        "More than the scanner?": _acquisition(result),
         "More than size?": _beyond(result, "size", "lesion size alone") or no_size,
         "More than simple features?": _beyond(result, "firstorder-shape", "first-order and shape features alone"),
         "More than the covariates?": _beyond(result, "covariates", "the clinical covariates alone"),
+        "More than covariates and size?": _beyond(result, "clinical", "the covariates with size")
+        if result.data.size.shape[1]
+        else "",
         "Does entropy add anything?": _entropy(result),
         "Does it hold up?": " ".join(_test(name, test) for name, test in result.tests.items()),
-        "In other hospitals?": "" if "external" in result.tests else no_external,
+        "In other hospitals?": _hospitals(result),
     }
     return {question: answer for question, answer in found.items() if answer}
-
-
-def _is_wide(auc: Estimate) -> bool:
-    return auc.high - auc.low > _WIDE
 
 
 def _quality(result: StudyResult) -> str:
@@ -120,22 +103,35 @@ def _quality(result: StudyResult) -> str:
     cases = counted(headline.predictions["patient"].nunique(), "patient")
     if unit != "patient":
         cases = f"{counted(len(headline.predictions), unit)} of {cases}"
+    within = " within sites" if result.by_site else ""
+    score = f"the AUC{within} was {auc} (95% interval {low} to {high}), where 0.5 is guessing and 1 is perfect"
+    if math.isnan(headline.auc.value):
+        score = "there is no AUC, since no site has patients of two classes to compare"
     text = (
-        f"In {cases}, the AUC was {auc} (95% interval {low} to {high}), where 0.5 is guessing and 1 is perfect. "
+        f"In {cases}, {score}. "
         f"The model named the right class for {interval(*headline.accuracy, percent=True)}; always naming the "
         f"commonest class would be right for {commonest_share(headline):.0%}.{positive_sentence(headline)}"
     )
-    if _is_wide(headline.auc):
+    if is_wide(headline.auc) and not math.isnan(headline.auc.value):
         text += " The interval is wide: more patients are needed for a firm answer."
     return text
 
 
 def _chance(result: StudyResult) -> str:
-    auc, p = result.headline.auc, _permutation_p(result)
+    auc, p = result.headline.auc, decisive_permutation_p(result)
     shuffles = "" if p is None else f"{p_phrase(p)} against {counted(len(result.permutation), 'shuffle')} of the labels"
     if beats_chance(result):
-        text = "It did better than chance: the whole interval lies above 0.5"
+        subject = (
+            "With acquisition's help, it"
+            if is_confounded(result)
+            else "In cross-validation, it"
+            if result.tests
+            else "It"
+        )
+        text = f"{subject} did better than chance: the whole interval lies above 0.5"
         return f"{text}, and {shuffles}." if shuffles else f"{text}."
+    if math.isnan(auc.value):
+        return "Chance is not ruled out."
     if auc.low > 0.5:
         return f"Chance is not ruled out: the interval lies above 0.5, but {shuffles}."
     if auc.high < 0.5:
@@ -145,14 +141,38 @@ def _chance(result: StudyResult) -> str:
 
 
 def _weak_classes(result: StudyResult) -> str:
-    """Name the classes that the model does not recognise, which a mean over the classes can hide."""
-    weak = [f"“{row['class']}”" for row in result.headline.per_class.to_dict("records") if not row["auc_low"] > 0.5]
-    hidden = weak and len(result.data.classes) > 2 and beats_chance(result)
-    return f" That is a mean over the classes: for {listed(weak)}, chance is not ruled out." if hidden else ""
+    weak = unrecognised_classes(result) if beats_chance(result) else ""
+    return f" That is a mean over the classes: for {weak}, chance is not ruled out." if weak else ""
+
+
+def _acquisition(result: StudyResult) -> str:
+    if "acquisition" not in result.alternatives:
+        return "The table does not say how the images were acquired, so the scanner may explain the result."
+    text = f"Acquisition alone gave an AUC of {interval(*result.alternatives['acquisition'].auc)}"
+    if not (confounding := result.confounding):
+        return f"{text}, and nothing recorded about it went with both the classes and the predictions."
+    text += f". The classes and the predictions both went with {acquisition_words(confounding.columns)}. "
+    text += f"The model's AUC was {interval(*confounding.pooled)} over all patients"
+    if math.isnan(confounding.within.auc.value):
+        return f"{text}, but no two of different classes were scanned alike, so scan and disease cannot be separated."
+    text += f", and {interval(*confounding.within.auc)} among those who were scanned alike"
+    holds = above_chance(result, confounding.within.auc)
+    return f"{text}, which is still better than chance." if holds else f"{text}, which does not rule out chance."
+
+
+def _hospitals(result: StudyResult) -> str:
+    if not result.left_sites_out or not result.by_site:
+        return "" if "external" in result.tests else "The model has not been tested on an external cohort."
+    text = "Each site was predicted by a model fitted on the other sites alone"
+    aucs = [each.auc.value for each in result.by_site.values() if not math.isnan(each.auc.value)]
+    if len(aucs) < 2:
+        return f"{text}, so the estimates are for hospitals that it had not seen."
+    least, greatest = scores(min(aucs), max(aucs))
+    return f"{text}. In those hospitals, which it had not seen, the AUC ranged from {least} to {greatest}."
 
 
 def _too_few_shuffles(result: StudyResult) -> str:
-    if result.permutation and _permutation_p(result) is None:
+    if result.permutation and decisive_permutation_p(result) is None:
         return f" Its {len(result.permutation)} shuffles of the labels are too few for a permutation test."
     return ""
 
@@ -173,12 +193,17 @@ def _claim(gain: Estimate, *, better: str, worse: str, unclear: str) -> str:
     return worse if gain.high < 0 else unclear
 
 
+def _counted_auc(result: StudyResult, key: str) -> str:
+    auc = result.alternatives[key].auc.value
+    return scores(auc)[0] + (" (counted as 0.5)" if auc < 0.5 else "")
+
+
 def _beyond(result: StudyResult, key: str, rival: str) -> str:
     gain = _difference(result, "headline", key)
     if gain is None or math.isnan(gain.value):
         return ""
     claim = _claim(gain, better="did better than", worse="did worse than", unclear="was not shown to beat")
-    (auc,) = scores(result.alternatives[key].auc.value)
+    auc = _counted_auc(result, key)
     text = f"The model {claim} {rival}, whose AUC was {auc}: the difference is {interval(*gain, signed=True)}."
     return text + _HOLLOW if gain.low > 0 and not beats_chance(result) else text
 
@@ -188,7 +213,7 @@ def _entropy(result: StudyResult) -> str:
     if gain is None or math.isnan(gain.value):
         return ""
     claim = _claim(gain, better="improved on", worse="worsened", unclear="was not shown to add to")
-    without, both = scores(*(result.alternatives[key].auc.value for key in ("classic", "both")))
+    without, both = (_counted_auc(result, key) for key in ("classic", "both"))
     text = (
         f"Entropy {claim} the classic features: the AUC was {without} without it and {both} with it, "
         f"a change of {interval(*gain, signed=True)}."

@@ -1,0 +1,119 @@
+"""The nested predictions judged: within sites, against simpler models, and against acquisition."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.learning import methods
+from EntropyRadiomicsLib.learning.comparators import Judged, acquisition_comparator, clinical_comparators
+from EntropyRadiomicsLib.learning.confounding import confounding
+from EntropyRadiomicsLib.learning.data.sites import site_groups
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.outcomes import Performance, Prediction, Units
+from EntropyRadiomicsLib.learning.results import Confounding
+from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Configuration
+from EntropyRadiomicsLib.learning.validation.folds import among
+from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
+from EntropyRadiomicsLib.stats.delong import Score
+from EntropyRadiomicsLib.stats.intervals import paired_difference
+
+PAIRS = (("both", "classic"), ("both", "entropy"), ("entropy", "classic"))
+
+
+class Judgement(NamedTuple):
+    """The parts of a `StudyResult` of the same names, and what the outer folds chose for the headline."""
+
+    headline: Performance
+    alternatives: dict[str, Performance]
+    comparisons: pd.DataFrame
+    by_site: dict[str, Performance]
+    confounding: Confounding | None
+    choices: list[Choice]
+
+
+def judge(data: StudyData, validation: CrossValidation, searches: dict[str, list[Configuration]]) -> Judgement:
+    """Predict with each search and each comparator, and measure them all."""
+    units, design = validation.units, methods.design(validation)
+    predicted = {name: validation.predict(search) for name, search in searches.items()}
+    nested = {name: Judged(design, units, each, units.score(each.values)) for name, (each, _) in predicted.items()}
+    headline, rivals = nested[HEADLINE], clinical_comparators(data, validation)
+
+    site = None if data.site is None else str(data.site.name or "site")
+    sites = site_groups(data.site, data.patients)
+    acquisition = _by_unit(data.acquisition.assign(**{site: sites} if site else {}), validation)
+    confounded = confounding(acquisition, site, units, headline.prediction)
+    if acquisition.shape[1]:
+        rivals["acquisition"] = acquisition_comparator(
+            acquisition, confounded.columns if confounded else (), validation
+        )
+
+    models = rivals | nested
+    performances = {name: _performance(model) for name, model in models.items()}
+    others = [*rivals, *(name for name, search in searches.items() if search != searches[HEADLINE])]
+    return Judgement(
+        headline=_with_site_and_fold(performances.pop(HEADLINE), data, validation),
+        alternatives=performances,
+        comparisons=_comparisons(models, others),
+        by_site=_by_site(headline, acquisition[site]) if site else {},
+        confounding=confounded,
+        choices=predicted[HEADLINE][1],
+    )
+
+
+def _performance(model: Judged) -> Performance:
+    return model.units.outcome.evaluate(model.design, model.units, model.prediction, refitted=model.refitted)
+
+
+def _by_unit(table: pd.DataFrame, validation: CrossValidation) -> pd.DataFrame:
+    """Give each validated unit the median of its rows' numbers, and the first in the alphabet of their texts."""
+    dataset = validation.dataset
+    rows = among(dataset.patients, validation.patients)
+    grouped = table.loc[dataset.index[rows]].groupby(dataset.unit[rows])
+    how = {name: "median" if pd.api.types.is_numeric_dtype(cells) else "min" for name, cells in table.items()}
+    return grouped.agg(how) if how else pd.DataFrame()
+
+
+def _with_site_and_fold(performance: Performance, data: StudyData, validation: CrossValidation) -> Performance:
+    """Add each unit's site, and the outer fold that tested it in the first repeat, counting from 1."""
+    folds: dict[int, int] = {}
+    for number, split in enumerate(validation.splits, 1):
+        for patient in split.test:
+            folds.setdefault(patient, number)
+    sites = "" if data.site is None else _by_unit(data.site.to_frame(), validation).iloc[:, 0].to_numpy()
+    numbers = [folds[patient] for patient in validation.units.patients]
+    return replace(performance, predictions=performance.predictions.assign(site=sites, fold=numbers))
+
+
+def _by_site(headline: Judged, sites: pd.Series) -> dict[str, Performance]:
+    if sites.nunique() < 2:
+        return {}
+    found = {}
+    for site in sorted(set(sites)):
+        own = (sites == site).to_numpy()
+        prediction = Prediction(*(part[own] for part in headline.prediction))
+        units = replace(headline.units.of(own), groups=None)
+        found[site] = _performance(headline._replace(units=units, prediction=prediction))
+    return found
+
+
+def _comparisons(models: dict[str, Judged], others: list[str]) -> pd.DataFrame:
+    """Compare the headline with each other model, and the feature sets with each other, as the second was judged."""
+    pairs = [(HEADLINE, name) for name in others] + [pair for pair in PAIRS if set(pair) <= set(models)]
+    lines = []
+    for first, second in pairs:
+        units = models[second].units
+        score = units.score(models[first].prediction.values)
+        score = score if first == HEADLINE else _at_least_chance(score, units)
+        gain = paired_difference(score, _at_least_chance(models[second].score, units), units.patients, units.strata)
+        lines.append({"first": first, "second": second} | gain)
+    return pd.DataFrame(lines)
+
+
+def _at_least_chance(score: Score, units: Units) -> Score:
+    """Count a model that did worse than guessing as guessing, or it would make any other look good."""
+    chance = units.outcome.chance
+    return Score(chance, np.zeros_like(score.influence)) if score.value < chance else score
