@@ -136,7 +136,7 @@ class _PlainModels:
         predictors = PredictorSet("", "", (), tuple(range(len(dataset.inputs))))
         parameters = tuple(estimator.grid()[0].items())
         configuration = Configuration(predictors, Selector(), Selector().size[0], estimator.method, parameters)
-        training = Training(dataset, patients, self.validation.shares, settings)
+        training = Training(dataset, patients, self.validation.shares, settings, self.validation.patients)
         ((_, member),) = training.fit([configuration])
         return member.predict(training.preparation.apply(dataset.values, dataset.sites))
 

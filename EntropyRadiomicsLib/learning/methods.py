@@ -107,7 +107,8 @@ def _cohort(data: StudyData, validation: CrossValidation, words: Wording) -> Ite
     )
     voters = dict.fromkeys(f"{each.estimator.title}'s" for each in validation.places if each.estimator.votes)
     votes = f" (except in {' and '.join(voters)} votes)" if voters else ""
-    scaled = f"each fold's {words.strata} scaled to their shares of the cohort{votes}"
+    sites = "" if units.groups is None else " and of each larger site"
+    scaled = f"each fold's {words.strata} scaled to their shares of the cohort{sites}{votes}"
     yield f"Patients were weighted equally, with {scaled}{pooled}."
     if copies := len(validation.dataset.copies):
         yield f"Training patients contributed augmented copies ({copies:,} rows in all); none was tested."

@@ -32,7 +32,7 @@ def test_demo_writes_a_whole_study_folder_that_says_it_is_synthetic(tmp_path):
     assert (results["patients"], results["classes"]) == (40, ["coarse", "fine"])
     assert 0.5 < results["auc"]["low"] < results["auc"]["value"] <= results["auc"]["high"] <= 1
     predictions = read(folder / "predictions.csv")
-    assert list(predictions) == ["patient", "label", "predicted", "p_coarse", "p_fine"]
+    assert list(predictions) == ["patient", "label", "predicted", "p_coarse", "p_fine", "site", "fold"]
     assert (predictions["label"] == predictions["predicted"]).mean() == pytest.approx(results["accuracy"]["value"])
 
 
@@ -108,7 +108,7 @@ def test_predict_scores_an_image_as_python_does(study_folder, case, tmp_path):
     assert "research use" in command("predict", study_folder / "model.ermodel", *case, "-o", tmp_path / "p.csv").stdout
     with pytest.warns(er.ResultWarning, match="training data"):
         expected = er.load_model(study_folder / "model.ermodel").predict(*case)
-    columns = ["predicted", "p_coarse", "p_fine"]
+    columns = ["predicted", "p_coarse", "p_fine", "site", "fold"]
     assert read(tmp_path / "p.csv")[columns].to_numpy().tolist() == expected[columns].to_numpy().tolist()
 
 

@@ -137,7 +137,7 @@ def _fit(
     rows = among(dataset.patients, patients - train)
     raw, selected = {}, [np.empty(0, np.int64)] * len(configurations)
     with fitting():
-        training = Training(dataset, train, shares, settings)
+        training = Training(dataset, train, shares, settings, patients)
         prepared = training.preparation.apply(dataset.values[rows], dataset.sites[rows])
         for place, member in training.fit(configurations):
             raw[place] = group_means(member.predict(prepared), dataset.unit[rows])

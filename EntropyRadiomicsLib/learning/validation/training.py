@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.learning.data.rows import Rows
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
 from EntropyRadiomicsLib.learning.estimators.base import FitInput
 from EntropyRadiomicsLib.learning.model.ensemble import Member, Preparation
+from EntropyRadiomicsLib.learning.outcomes import Units
 from EntropyRadiomicsLib.learning.steps import STEPS
 from EntropyRadiomicsLib.learning.steps.base import Fold, Step, Transform
 from EntropyRadiomicsLib.learning.steps.selection import select
@@ -24,6 +25,9 @@ from EntropyRadiomicsLib.learning.validation.configurations import Configuration
 from EntropyRadiomicsLib.learning.validation.folds import Patients, among
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, Selector
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, normalised
+
+MIN_SITE_STRATUM = 3
+"""A site is reweighted if each stratum there has this many patients. In a smaller one, a share gives a label away."""
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -50,17 +54,26 @@ class Training:
             but misses by a patient or so, and a fold that tests more of a stratum then predicts less of it, which
             drags the pooled score of a weak model below chance. Votes are not so weighted: the tested stratum's would
             count a little more, and win every tie in the score.
+        cohort: The patients that these are a fold of. The same is then done within each of their larger sites.
 
     Attributes:
         steps: The latest fit of each step that has run.
     """
 
-    def __init__(self, dataset: Dataset, patients: Patients, shares: Floats, settings: AnalysisSettings) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        patients: Patients,
+        shares: Floats,
+        settings: AnalysisSettings,
+        cohort: Patients | None = None,
+    ) -> None:
         self.settings, self.outcome = settings, dataset.units.outcome
         self.steps: dict[type[Step], Step] = {}
         fold = _fold(dataset, patients, settings)
         self._votes, strata = fold.rows.weights, fold.rows.strata
-        weights = self._votes * (shares / normalised(np.bincount(strata, self._votes)))[strata]
+        weights = self._votes * _site_factors(dataset.units, fold.rows, cohort or patients)
+        weights *= (shares / normalised(np.bincount(strata, weights)))[strata]
         self.fold = self._run(replace(fold, rows=fold.rows._replace(weights=weights)), features_only=False)
         self.preparation = Preparation(tuple(step for step in self.steps.values() if isinstance(step, Transform)))
         self._screened: dict[tuple[int, ...], Fold] = {}
@@ -106,6 +119,24 @@ class Training:
                 if not len(columns):
                     estimator, parameters = ESTIMATORS[plain.method], plain.grid()[0]
                 yield place, Member(columns, estimator.fit(given, **parameters))
+
+
+def _site_factors(units: Units, rows: Rows, cohort: Patients) -> Floats:
+    """Give each training row the factor that restores its stratum's share of its site."""
+    factors = np.ones(len(rows.weights))
+    if units.groups is None:
+        return factors
+    own, shape = units.of(among(units.patients, cohort)), (units.groups.max() + 1, len(units.outcome.stratum_names))
+    site_of = np.zeros(len(units.patient_names), np.int64)
+    site_of[units.patients] = units.groups
+    cells, (whole, trained) = (site_of[rows.patients], rows.strata), np.zeros((2, *shape))
+    np.add.at(whole, (site_of[own.patients], own.strata), 1 / np.bincount(own.patients)[own.patients])
+    np.add.at(trained, cells, rows.weights)
+    large = ((whole == 0) | (whole > MIN_SITE_STRATUM - 1e-9)).all(axis=1)[cells[0]]
+    if large.any():
+        ratios = (whole[cells] / trained[cells])[large]
+        factors[large] = ratios / np.average(ratios, weights=rows.weights[large])
+    return factors
 
 
 def _fold(dataset: Dataset, patients: Patients, settings: AnalysisSettings) -> Fold:
