@@ -25,7 +25,7 @@ def demo(
     done = demo(output, protocol=protocol, overwrite=overwrite, jobs=jobs, scheduler=scheduler)
     say(f"{done.conclusion}\n")
     say(f"The synthetic cohort is in {output / 'phantoms'}. Open {output / 'report.html'} in a browser.")
-    finish(done.table.failures)
+    finish(done.table.failures, [notice] if (notice := done.result.privacy_notice) else [])
 
 
 def study(

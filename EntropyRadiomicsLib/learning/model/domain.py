@@ -11,7 +11,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers
 from EntropyRadiomicsLib.learning.data.encoding import Input
-from EntropyRadiomicsLib.learning.data.groups import group_size, shared_names
+from EntropyRadiomicsLib.learning.data.groups import extremes_left_out, group_size, shared_names
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
@@ -24,9 +24,10 @@ STRAY_SHARE = 0.1
 """A new case strays a little in some of hundreds of features. It is unusual if it does in more than this share."""
 FAR = 10
 """A single feature makes a case unusual if it is this many training ranges away."""
-REACH = math.log(3)
-"""How far a limit lies past the outermost group's mean, in steps between the two outermost groups. Under an exponential
-tail the greatest value is expected at about one step. A factor that is not round keeps limits off whole numbers."""
+REACH = math.sqrt(6)
+"""How far a limit lies past the outermost group's mean, in steps between the two outermost groups. The greatest value
+is expected at about two steps under a normal tail, and three under an exponential one. A root is never a round
+number, so a limit does not fall on a patient's age by chance."""
 
 
 @stored("domain", "least", "greatest", "measures", "modalities", "grouped")
@@ -112,9 +113,10 @@ def _upper_limit(values: Floats, size: int) -> Floats:
     A value that the whole highest group shares is the limit itself.
     """
     falling = -np.sort(-values, axis=0)  # NaN goes last
-    top, second = (pd.DataFrame(falling[start : start + size]).mean().to_numpy() for start in (0, size))
-    shared = falling[0] == falling[min(size, len(falling)) - 1]
-    return np.where(shared, falling[0], top + REACH * np.nan_to_num(top - second))
+    ranks = np.arange(len(values))[:, None] - extremes_left_out((~np.isnan(values)).sum(axis=0), size)
+    first, second = (pd.DataFrame(np.where(ranks // size == group, falling, np.nan)) for group in (0, 1))
+    carried = first.mean() + REACH * (first.mean() - second.mean()).fillna(0)
+    return np.where(first.min() == first.max(), first.max(), carried)
 
 
 def sequence_of(column: str) -> str:

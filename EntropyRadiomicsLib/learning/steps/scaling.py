@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from EntropyRadiomicsLib.learning.data.dataset import Dataset
-from EntropyRadiomicsLib.learning.data.groups import group_size
+from EntropyRadiomicsLib.learning.data.groups import extremes_left_out, group_size
 from EntropyRadiomicsLib.learning.data.rows import Rows
 from EntropyRadiomicsLib.learning.steps.base import Fold, Transform
 from EntropyRadiomicsLib.learning.stored import stored
@@ -17,8 +17,6 @@ from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Strings, band_means,
 KNOT_SCORES = np.linspace(-2.5, 2.5, 21)
 _KNOT_LEVELS = np.array([0, *(NormalDist().cdf(score) for score in KNOT_SCORES[1:-1]), 1])
 MOST_BANDS = 19
-LEFT_OUT = 2
-"""The most extreme patients at each end are in no band, since an outlier could be read from its band's mean."""
 
 
 @stored("normal-scores", "knots", "scores")
@@ -53,7 +51,7 @@ def _grouped_knots(rows: Rows) -> tuple[Floats, Floats]:
     """Give the means of bands of patients in order of value, and their scores. The outer slopes go on to the ends."""
     patients = len(np.unique(rows.patients))
     size = group_size(patients)
-    left_out = np.clip((patients - 2 * size) // 2, 0, LEFT_OUT)
+    left_out = int(extremes_left_out(patients, size))
     bands = np.clip((patients - 2 * left_out) // size, 2, MOST_BANDS)
     edges = np.linspace(left_out, patients - left_out, bands + 1) / patients
     means = band_means(rows.values, rows.weights, edges)

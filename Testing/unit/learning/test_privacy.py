@@ -74,10 +74,17 @@ def test_no_number_or_text_in_a_default_model_file_is_a_patients_own(patients, s
     assert not found_in(stored, own_values(table)).size
     assert not found_in(stored, own_values(pd.DataFrame(prepared).assign(patient=table["patient"]))).size
     assert not re.search(r'Patient\d|atlantis|outpost|"doe"|"XA"', text)
-    outlier = table[NAMES[5]].abs().max()
-    assert not np.isclose(np.abs(stored), outlier, rtol=0.3).any()
     assert NOTICE not in text + repr(study) + repr(er.load_model(tmp_path / "m.ermodel"))
     assert any("'origin', fewer than" in warning and "atlantis" in warning for warning in study.result.warnings)
+
+
+def test_how_far_out_the_most_extreme_patient_lies_changes_no_limit():
+    table = cohort(slices=1).assign(age=np.arange(40.0, 70))
+    further = table.assign(age=table["age"].replace(69, 104))
+    first, second = (run(each, quick(), covariates=["age"])[1] for each in (table, further))
+    np.testing.assert_equal(vars(first.domain), vars(second.domain))
+    for kept, same in zip(first.preparation.steps[:2], second.preparation.steps, strict=False):
+        np.testing.assert_equal(vars(kept), vars(same))
 
 
 @pytest.mark.filterwarnings(f"ignore:{NOTICE}")
@@ -135,5 +142,5 @@ def test_a_released_model_says_what_it_holds():
 def test_the_limits_hold_about_as_many_new_cases_as_the_true_extremes_do(draw):
     training, new = getattr(np.random.default_rng(0), draw)(size=(2, 60, 200))
     domain = domain_of(training, pd.DataFrame(), np.arange(60))
-    assert ((new < domain.least) | (new > domain.greatest)).mean() < 2 / 61
-    assert np.mean((domain.greatest - domain.least) / np.ptp(training, axis=0)) < 1.25
+    assert ((new < domain.least) | (new > domain.greatest)).mean() < 3 / 61
+    assert np.mean((domain.greatest - domain.least) / np.ptp(training, axis=0)) < 1.3
