@@ -189,6 +189,8 @@ class Logic:
         patientColumn: str = "patient",
         labels: PathName | None = None,
         covariates: Sequence[str] = (),
+        features: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
         site: str | None = None,
         segments: Sequence[str] | None = None,
         external: PathName | None = None,
@@ -207,7 +209,7 @@ class Logic:
         """
         options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
         options |= {"label": label, "covariates": covariates, "site": site, "keep": keep, "engine": engine}
-        options |= {"positive": positive}
+        options |= {"positive": positive, "features": features, "exclude": exclude}
         options |= {"external": absolute(external), "second_reader": absolute(secondReader)}
         options |= {"output": absolute(outputDirectory or newStudyFolder(source)), "overwrite": overwrite}
         settings = protocolArguments(protocol, outerRings, innerRings)

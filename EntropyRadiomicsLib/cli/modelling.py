@@ -41,6 +41,12 @@ def study(
     protocol: Annotated[str | None, options.PROTOCOL] = None,
     patient: options.Patient = "patient",
     covariates: Annotated[str, Option(metavar="A,B", help="Clinical columns to use as predictors too.")] = "",
+    features: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Use only these columns as features; * matches anything.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Leave these columns out; repeat for more.")
+    ] = None,
     site: Annotated[str | None, Option(metavar="COLUMN", help="The column of hospitals or scanners.")] = None,
     segment: options.Segments = None,
     labels: options.Labels = None,
@@ -64,6 +70,8 @@ def study(
         protocol=protocol,
         patient=patient,
         covariates=covariates,
+        features=features,
+        exclude=exclude,
         site=site,
         segment=segment,
         labels=labels,

@@ -10,6 +10,7 @@ from scipy.stats import chi2_contingency
 
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.values import as_text
+from EntropyRadiomicsLib.learning.data.copies import described
 from EntropyRadiomicsLib.learning.data.encoding import categories
 from EntropyRadiomicsLib.learning.data.groups import group_size, shared_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
@@ -39,6 +40,7 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
         )
     if model.privacy_notice:
         notes.insert(0, model.privacy_notice)
+    notes += [_copies(cohort) for cohort in (data, external) if cohort is not None and cohort.copies]
     if all(each.covariate for each in model.inputs):
         notes.append("No feature passed the filters, so the final model has only the covariates.")
     notes += [
@@ -50,6 +52,13 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
     return [*notes, *_unharmonised(data, settings, model, external)] if settings.combat else notes
 
 
+def _copies(cohort: StudyData) -> str:
+    return (
+        "These IDs have features so alike that each group was counted as one patient, under its first ID: "
+        f"{described(cohort.copies)}."
+    )
+
+
 def _giveaways(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]:
     """Warn of signs that the table leaks its labels."""
     steps = np.diff(np.sort(data.features.to_numpy(), axis=0), axis=0)
@@ -59,14 +68,6 @@ def _giveaways(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]:
     copies = data.features.columns[data.features.nunique() == strata.nunique()]
     if copies := [name for name in copies if (data.features[name].groupby(strata).nunique() == 1).all()]:
         yield f"{listing(copies)} has one value a {word}, yet was a predictor. If it restates the label, remove it."
-    if data.features.shape[1] >= 10:
-        rows = pd.util.hash_pandas_object(data.features, index=False)
-        twins = data.patients[data.patients.groupby(rows).transform("nunique") > 1]
-        if len(twins):
-            yield (
-                f"Different patients have identical features: {listing(sorted(set(twins)))}. If they are one person, "
-                "give them one ID, or the result is too good."
-            )
 
 
 def _rare_categories(data: StudyData) -> Iterator[str]:

@@ -16,9 +16,10 @@ from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort, read_cohort, source_kind
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.join import join_labels
+from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns
+from EntropyRadiomicsLib.learning.data.predictors import is_our_table
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, SITE_NAMES
 from EntropyRadiomicsLib.protocol import Protocol
-from EntropyRadiomicsLib.protocol.names import parse
 
 Item = TypeVar("Item")
 Images: TypeAlias = "Source | Mapping[str, Source]"
@@ -105,11 +106,12 @@ def _with_labels(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Join the labels. Another tool's table takes only the wanted columns, or a survival time would predict."""
     joined, doubts = join_labels(frame, labels, patient=patient)
-    if wanted is None or any(parse(str(column)) for column in frame.columns):
+    if wanted is None or is_our_table(list(frame.columns)):
         return joined, doubts
     if not all(match_column(joined.columns, name) for name in wanted):
         return joined, doubts  # the refusal that follows lists every column
     kept = {match_column(joined.columns, name) for name in (*wanted, *SITE_NAMES, *ROW_NAMES)}
+    kept.update(acquisition_columns(joined.columns))
     return joined[[column for column in joined.columns if column in frame.columns or column in kept]], doubts
 
 
@@ -147,6 +149,11 @@ def column_names(columns: str | Sequence[str]) -> tuple[str, ...]:
     """Names from a list, or from text with commas between them."""
     listed = columns.split(",") if isinstance(columns, str) else columns
     return tuple(name.strip() for name in listed if name.strip())
+
+
+def patterns(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    """Patterns from one or from a list, without the blank ones."""
+    return tuple(filter(str.strip, [given] if isinstance(given, str) else [] if given is None else given))
 
 
 def _patient_name(image: object) -> str:

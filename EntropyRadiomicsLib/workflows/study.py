@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.extraction.table_files import write_protocol
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.tables.values import text_of
 from EntropyRadiomicsLib.learning.analysis import analyse
+from EntropyRadiomicsLib.learning.data.predictors import Wanted
 from EntropyRadiomicsLib.learning.finding import Finding, finding
 from EntropyRadiomicsLib.learning.model.provenance import Provenance, shared_segments
 from EntropyRadiomicsLib.learning.results import StudyResult
@@ -23,7 +24,7 @@ from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.predict import Model
 from EntropyRadiomicsLib.workflows.progress import shown
-from EntropyRadiomicsLib.workflows.sources import column_names, segment_names
+from EntropyRadiomicsLib.workflows.sources import column_names, patterns, segment_names
 from EntropyRadiomicsLib.workflows.study_folder import StudyFolder, running_in
 from EntropyRadiomicsLib.workflows.study_inputs import Roles, StudyInputs, Table
 
@@ -118,6 +119,8 @@ def run_study(
     protocol: ProtocolSource | None = None,
     patient: str = "patient",
     covariates: str | Sequence[str] = (),
+    features: str | Sequence[str] | None = None,
+    exclude: str | Sequence[str] | None = None,
     site: str | None = None,
     segment: str | Sequence[str] | None = None,
     labels: str | Path | None = None,
@@ -140,6 +143,8 @@ def run_study(
         positive: Of two classes, the one to be found. By default one such as yes, 1 or malignant, or else the rarer.
         protocol: By default the one that measured the feature table, or else `default`.
         covariates: Clinical columns to use as predictors beside the features.
+        features: Patterns of the columns to use as features, such as `"*_glcm_*"`. By default, every measurement.
+        exclude: Patterns of the columns to leave out.
         site: The column that names each patient's hospital or scanner.
         labels: A second table whose columns are joined on the patient ID.
         external: A cohort or feature table on which the final model is tested, and from which nothing is learned.
@@ -153,7 +158,8 @@ def run_study(
         >>> study = run_study("cohort.csv", label="diagnosis")
         >>> study.save("out")
     """
-    roles = Roles(label, patient, column_names(covariates), site, column_names(keep), text_of(positive))
+    wanted = Wanted(patterns(features), patterns(exclude))
+    roles = Roles(label, patient, column_names(covariates), site, column_names(keep), text_of(positive), wanted)
     chosen = None if protocol is None else usable_protocol(protocol, engine)
     inputs = StudyInputs.read(source, external, second_reader, roles, chosen, labels=labels, segment=segment)
     paths = (source, protocol, labels, external, second_reader, *inputs.files())

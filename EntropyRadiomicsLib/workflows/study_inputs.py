@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
+from EntropyRadiomicsLib.learning.data.predictors import Wanted
 from EntropyRadiomicsLib.learning.data.roles import site_column, study_data
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.units import check_labels
@@ -45,6 +46,7 @@ class Roles(NamedTuple):
     site: str | None
     keep: tuple[str, ...] = ()
     positive: str = ""
+    wanted: Wanted = Wanted()
 
 
 class Measured(NamedTuple):
@@ -149,7 +151,9 @@ class StudyInputs:
             covariates=self.roles.covariates,
             site=match_column(table.frame.columns, site) if site and study else site,
             settings=self.protocol.analysis,
+            wanted=Wanted() if study else self.roles.wanted,
             training=study is None,
+            study_features=study.features.columns if study else (),
         )
 
 

@@ -61,6 +61,10 @@ class StudyPanel:
         self._covariates = TickList(
             form, _("Covariates:"), "StudyCovariates", toolTip, lambda keys: settings.setValue("StudyCovariates", keys)
         )
+        toolTip = _("The columns to use as features, with commas between them. * matches anything, as in *_glcm_*.")
+        self._features = TextField(form, _("Features:"), "StudyFeatures", toolTip, _("every measurement"))
+        toolTip = _("The columns to leave out of the features, with commas between them. * matches anything.")
+        self._exclude = TextField(form, _("Exclude:"), "StudyExclude", toolTip, _("identifiers, dates and outcomes"))
         toolTip = _("The column that names each patient's hospital or scanner.")
         self._site = ChoiceField(form, _("Site:"), "StudySite", toolTip, lambda: self._columns(_("None")))
         toolTip = _("A cohort or feature table on which the final model is tested. Nothing is learned from it.")
@@ -102,6 +106,7 @@ class StudyPanel:
             raise UserError(_("Choose the label: the column to predict."))
         options |= {"covariates": self._tickedCovariates(), "site": self._site.value() or None}
         options |= {"positive": self._positive.value() or None}
+        options |= {"features": self._features.value(), "exclude": self._exclude.value()}
         options |= {"external": self._external.value(), "secondReader": self._secondReader.value()}
         options |= {"keep": self._keep.value(), "outputDirectory": self._output.value()}
         return self._logic.runStudy(source=options.pop("cohort"), label=self._label.value(), **options)

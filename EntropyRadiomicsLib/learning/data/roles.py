@@ -3,32 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import find_column, named
-from EntropyRadiomicsLib.io.tables.sheets import UNNAMED
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text, number_table
 from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns, acquisition_table
+from EntropyRadiomicsLib.learning.data.copies import described, merge_copies
+from EntropyRadiomicsLib.learning.data.headings import states_size
+from EntropyRadiomicsLib.learning.data.predictors import Exclusion, Predictors, Wanted, predictors
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.units import label_units
 from EntropyRadiomicsLib.learning.outcomes import Outcome
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
-from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, SHAPE_FAMILIES, parse
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS
 
 SITE_NAMES = ("site", "centre", "center", "institution", "hospital")
 ROW_NAMES = ("lesion", "segment", "slice")
 DIAGNOSTIC = re.compile(rf"{DIAGNOSTICS}(?:(?P<sequence>.+)_)?(?P<what>size|spacing_[xyz]|modality)")
-_SHAPE_SIZES = ("MeshVolume", "VoxelVolume", "MeshSurface", "PixelSurface")
-_FOREIGN_SIZE = re.compile(
-    r"(.*[_. ])?(total|tumou?r|lesion)?(volume|area)([_. ]?(cc|ml|[cm]m[23]|count))?", re.IGNORECASE
-)
-_RATIO = re.compile(r"[_. ](to|per)[_. ]|surface[_. ]volume|ratio", re.IGNORECASE)
-
-Exclusion = tuple[str, int, str]
 
 
 def study_data(
@@ -39,7 +34,9 @@ def study_data(
     covariates: Sequence[str] = (),
     site: str | None = None,
     settings: AnalysisSettings,
+    wanted: Wanted = Wanted(),  # noqa: B008
     training: bool = True,
+    study_features: Collection[str] = (),
 ) -> StudyData:
     """Take the labelled rows of a feature table, and give each column its role.
 
@@ -47,12 +44,9 @@ def study_data(
         site: The column that names each row's site. By default, one that has a name of `SITE_NAMES`.
         training: False for a cohort that only tests a model, and so may have few patients or a single label.
             Its covariates stay as they are, for the model to read as its own were.
+        study_features: For such a cohort, the features of its study, which are then its own.
     """
-    if table.columns.has_duplicates:
-        raise InputError(
-            f"Columns repeat: {listing(table.columns[table.columns.duplicated()])}. Rename or remove them."
-        )
-    table = table.rename(columns=str) if table.index.is_unique else table.rename(columns=str).reset_index(drop=True)
+    table = _checked(table)
     columns = list(table.columns)
     outcome, patient = outcome.found_in(columns), find_column(columns, patient)
     covariates = list(dict.fromkeys(find_column(columns, name) for name in covariates))
@@ -70,25 +64,39 @@ def study_data(
         outcome.check(patients, labels, settings)
 
     acquired = acquisition_columns(name for name in columns if name not in (*outcome.columns, patient, site))
-    features = _features(table, {*roles, *acquired, site or "", *named(table, ROW_NAMES)}, exclusions)
+    reserved = {*roles, *acquired, site or "", *named(table, ROW_NAMES)}
+    free = [column for column in columns if column not in reserved and not column.startswith(DIAGNOSTICS)]
+    if shared := [column for column in free if column in study_features]:
+        found = Predictors(shared, [], [])
+    else:
+        found = predictors(table, free, patients, labels, wanted)
+    numbers = number_table(table, list(dict.fromkeys([*found.chosen, *_set_aside(table, found)])))
+    exclusions += found.exclusions
+    features = _features(numbers[found.chosen], exclusions)
     measured = features.notna().any(axis=1)
     exclusions.append(("rows", int((~measured).sum()), "no feature has a value"))
-    table, patients, labels = table[measured], patients[measured], labels[measured]
-    if training and not measured.all():
+    table, patients, labels, units = table[measured], patients[measured], labels[measured], units[measured]
+    sites = None if site is None else as_category(table[site])
+    patients, copies = merge_copies(numbers[measured], patients, labels, sites)
+    if copies:
+        units = label_units(patients, labels, table, settings)
+        exclusions.append(("patient IDs", sum(map(len, copies)) - len(copies), f"near-copies: {described(copies)}"))
+    if training and (copies or not measured.all()):
         outcome.check(patients, labels, settings)
     diagnostics = table[[column for column in columns if DIAGNOSTIC.fullmatch(column)]]
     typed = {name: _covariate(table[name]) for name in covariates if training}
     return StudyData(
-        outcome=outcome.learned_from(labels[~units[measured].duplicated()]) if training else outcome,
+        outcome=outcome.learned_from(labels[~units.duplicated()]) if training else outcome,
         patients=patients,
         labels=labels,
-        units=units[measured],
+        units=units,
         features=features[measured],
         covariates=pd.DataFrame(typed, index=table.index) if training else table[covariates],
-        size=_size(diagnostics, features[measured]),
-        site=None if site is None else as_category(table[site]),
+        size=_size(diagnostics, numbers[measured]),
+        site=sites,
         exclusions=pd.DataFrame([line for line in exclusions if line[1]], columns=["what", "count", "reason"]),
         diagnostics=diagnostics,
+        copies=copies,
         acquisition=acquisition_table(table[acquired], features[measured]),
     )
 
@@ -107,30 +115,28 @@ def site_column(
     return found
 
 
-def _features(table: pd.DataFrame, reserved: set[str], exclusions: list[Exclusion]) -> pd.DataFrame:
-    """Take the columns with PyRadiomics-style names if there are any, or else every numeric one."""
-    free = [column for column in table.columns if column not in reserved and not column.startswith(DIAGNOSTICS)]
-    predictors = [column for column in free if parse(column)]
-    reason = "not named as features or as covariates"
-    if not predictors:
-        predictors = [column for column in free if not UNNAMED.fullmatch(column) and _is_numeric(table[column])]
-        reason = "not numeric, or unnamed"
-    others = sorted(set(free) - set(predictors), key=free.index)
-    exclusions.append(("columns", len(others), f"{reason}: {listing(others)}"))
-    features = number_table(table, predictors)
-    empty = features.columns[features.isna().all()]
+def _checked(table: pd.DataFrame) -> pd.DataFrame:
+    if table.columns.has_duplicates:
+        raise InputError(
+            f"Columns repeat: {listing(table.columns[table.columns.duplicated()])}. Rename or remove them."
+        )
+    return table.rename(columns=str) if table.index.is_unique else table.rename(columns=str).reset_index(drop=True)
+
+
+def _features(numbers: pd.DataFrame, exclusions: list[Exclusion]) -> pd.DataFrame:
+    """Drop the features that have no value."""
+    empty = numbers.columns[numbers.isna().all()]
     exclusions.append(("features", len(empty), f"undefined in every row: {listing(empty)}"))
-    if len(empty) == len(predictors):
-        raise InputError("The table has no feature with a value. Give a table of numeric features, or a cohort.")
-    return features.drop(columns=empty)
+    if len(empty) == numbers.shape[1]:
+        why = "".join(f" Left out as {reason}." for what, count, reason in exclusions if count and what == "columns")
+        raise InputError(f"The table has no feature with a value. Give a table of numeric features, or a cohort.{why}")
+    return numbers.drop(columns=empty)
 
 
-def _is_numeric(cells: pd.Series) -> bool:
-    """Whether a column holds numbers. A stray word among them is refused later, rather than dropping it unseen."""
-    if pd.api.types.is_numeric_dtype(cells):
-        return True
-    numbers, words = as_numbers(cells)
-    return bool(numbers.count() > 9 * len(words))
+def _set_aside(table: pd.DataFrame, found: Predictors) -> list[str]:
+    """List the usual features that patterns left out, which still show size and copies, unless they hold words."""
+    chosen = set(found.chosen)
+    return [column for column in found.usual if column not in chosen and not as_numbers(table[column])[1]]
 
 
 def _covariate(cells: pd.Series) -> pd.Series:
@@ -145,10 +151,4 @@ def _covariate(cells: pd.Series) -> pd.Series:
 def _size(diagnostics: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
     if measured := [column for column in diagnostics.columns if column.endswith("_size")]:
         return number_table(diagnostics, measured).dropna(axis=1, how="all")
-    return features[[column for column in features.columns if _states_size(column)]]
-
-
-def _states_size(column: str) -> bool:
-    if name := parse(column):
-        return name.family in SHAPE_FAMILIES and name.name in _SHAPE_SIZES and not name.ring
-    return bool(_FOREIGN_SIZE.fullmatch(column)) and not _RATIO.search(column)
+    return features[list(filter(states_size, features.columns))].dropna(axis=1, how="all")

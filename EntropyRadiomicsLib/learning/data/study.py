@@ -22,6 +22,7 @@ class StudyData:
         exclusions: One line for each thing that was left out: `what`, `count`, `reason`.
         diagnostics: The table's columns of size, spacing and modality, which a model compares new cases with.
         acquisition: How each row was scanned, apart from its `site`, as numbers or text. It never predicts.
+        copies: The IDs of each patient who was entered more than once. `patients` has the first for all.
     """
 
     outcome: Outcome
@@ -35,6 +36,7 @@ class StudyData:
     exclusions: pd.DataFrame
     diagnostics: pd.DataFrame = field(default_factory=pd.DataFrame)
     acquisition: pd.DataFrame = field(default_factory=pd.DataFrame)
+    copies: tuple[tuple[str, ...], ...] = ()
 
     @property
     def label_column(self) -> str:

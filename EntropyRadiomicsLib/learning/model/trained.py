@@ -14,6 +14,7 @@ from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import match_column, named
 from EntropyRadiomicsLib.io.tables.values import as_category, as_text
+from EntropyRadiomicsLib.learning.data.copies import merge_copies
 from EntropyRadiomicsLib.learning.data.dataset import units_of
 from EntropyRadiomicsLib.learning.data.encoding import Input, encode
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, site_column
@@ -25,11 +26,12 @@ from EntropyRadiomicsLib.learning.model.file import read_model, write_model
 from EntropyRadiomicsLib.learning.model.fingerprints import recognised
 from EntropyRadiomicsLib.learning.model.privacy import privacy_notice
 from EntropyRadiomicsLib.learning.model.provenance import Provenance
+from EntropyRadiomicsLib.learning.model.sketch import Sketch
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, PerformanceT, Prediction
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.model import Protocol
 from EntropyRadiomicsLib.protocol.names import parse
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers, Strings, group_means
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings, group_means
 from EntropyRadiomicsLib.stats.shapley import shapley_values
 
 SHOWN_CONTRIBUTIONS = 3
@@ -37,7 +39,7 @@ SHOWN_CONTRIBUTIONS = 3
 
 @stored(
     "model", "protocol", "outcome", "sequences", "summary", "inputs", "preparation", "ensemble", "domain",
-    "fingerprints", "named_predictors", "site_column", "per_lesion", "measures_images", "provenance",
+    "fingerprints", "named_predictors", "site_column", "per_lesion", "measures_images", "provenance", "sketches",
 )  # fmt: skip
 @dataclass(frozen=True)
 class TrainedModel(Generic[PerformanceT]):
@@ -47,6 +49,7 @@ class TrainedModel(Generic[PerformanceT]):
         sequences: The named sequences that a case must have; none where a case has one image.
         summary: The validated performance, as JSON values.
         fingerprints: A one-way digest of each training row.
+        sketches: What knows a near-copy of a training row; none where the features are few.
         named_predictors: The predictors that are explained one by one, strongest first.
         site_column: The column by which ComBat harmonises; "" without ComBat.
         per_lesion: Whether the labels were those of lesions, not of patients.
@@ -67,6 +70,7 @@ class TrainedModel(Generic[PerformanceT]):
     per_lesion: bool
     measures_images: bool = True
     provenance: Provenance = field(default_factory=Provenance)
+    sketches: tuple[Sketch, ...] = ()
 
     def __post_init__(self) -> None:
         """Predict once, so that a model whose parts do not fit together is never built."""
@@ -151,7 +155,7 @@ class TrainedModel(Generic[PerformanceT]):
             lines |= {f"overall_{name}": column for name, column in pooled.items()}
         lines["contributions"] = self._contributions(prepared, self.outcome.explained_outputs(prediction))
         notes = self.domain.departures(table, values, self.inputs)
-        for sentences, site, seen in zip(notes, sites, recognised(values, self.inputs, self.fingerprints), strict=True):
+        for sentences, site, seen in zip(notes, sites, self._recognised(table, values), strict=True):
             if seen:
                 sentences.append("This case was in the training data, so its prediction is no test of the model.")
             if self.site_column and site not in self.preparation.harmonised_sites:
@@ -167,20 +171,19 @@ class TrainedModel(Generic[PerformanceT]):
         if table.empty:
             raise InputError(f"No row has a label in column '{outcome.column}'. Fill it in, or predict without labels.")
         table, patients = self._accepted(table, patient)
-        seen = patients[recognised(encode(table, self.inputs), self.inputs, self.fingerprints)]
+        own_site = match_column(table.columns, self.site_column) if self.site_column else None
+        site = site_column(list(table.columns), own_site, outcome, None)
+        values, sites = encode(table, self.inputs), None if site is None else as_category(table[site])
+        patients, copies = merge_copies(self._known_features(table, values), patients, labels, sites)
+        seen = patients[self._recognised(table, values)]
         unseen = ~patients.isin(seen).to_numpy()
         if not unseen.any():
             raise InputError("All of these patients trained the model, so they cannot validate it. Use other patients.")
         table, patients, labels = table[unseen], patients[unseen], labels[unseen]
         units = label_units(patients, labels, table, self.protocol.analysis)
-        site = site_column(
-            list(table.columns),
-            match_column(table.columns, self.site_column) if self.site_column else None,
-            outcome,
-            None,
-        )
-        sites = site_groups(None if site is None else as_category(table[site]), patients)
+        sites = site_groups(None if sites is None else sites[unseen], patients)
         without = f", leaving out {seen.nunique():,} patients who trained the model" if len(seen) else ""
+        without += f", counting once {len(copies):,} patients who were entered again" if copies else ""
         return self.test(f"external validation{without}", table, patients, labels, units, sites)
 
     def test(
@@ -196,6 +199,16 @@ class TrainedModel(Generic[PerformanceT]):
         tested, unit = units_of(self.outcome, patients, labels, units, sites)
         raw = self.ensemble.raw(self.preparation.apply(encode(table, self.inputs), self._sites(table)))
         return self.outcome.evaluate(design, tested, self._decide(group_means(raw, unit)), refitted=False)
+
+    def _known_features(self, table: pd.DataFrame, values: Floats) -> pd.DataFrame:
+        """Take the features of a sketch, or those among the inputs' `values` if the table has more of them."""
+        own = pd.DataFrame(values[:, [not each.covariate for each in self.inputs]])
+        return max([own, *(sketch.features(table) for sketch in self.sketches)], key=lambda each: each.count().sum())
+
+    def _recognised(self, table: pd.DataFrame, values: Floats) -> Flags:
+        """Whether each row is a training row or a near-copy of one. `values` are its inputs."""
+        exact = recognised(values, self.inputs, self.fingerprints)
+        return np.any([exact, *(sketch.recognises(table) for sketch in self.sketches)], axis=0)
 
     def _with_columns(self, table: pd.DataFrame) -> pd.DataFrame:
         """Spell the table's covariates as the model does, and refuse it if it lacks a column."""

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.learning.data.copies import near_copies
 from EntropyRadiomicsLib.learning.data.encoding import Input
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
@@ -58,8 +60,20 @@ def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> No
     own, other = (pd.util.hash_pandas_object(each.features[shared], index=False) for each in (data, external))
     telling = fingerprints(external.features[shared].to_numpy(), tuple(map(Input, shared))) != 0
     repeated = other.isin(own) & (external.patients.isin(data.patients) | telling)
-    if repeated.any():
+    if names := _copies_across(data, external, shared) or list(external.patients[repeated].unique()):
         raise InputError(
-            f"The external cohort repeats patients of the study: {listing(external.patients[repeated].unique())}. "
-            "Remove them from one of the two."
+            f"The external cohort repeats patients of the study: {listing(names, 20)}. Remove them from one of the two."
         )
+
+
+def _copies_across(data: StudyData, external: StudyData, shared: pd.Index) -> list[str]:
+    """Name the external patients who are near-copies of the study's. An equal ID alone is no sign of that."""
+    (own, own_names), (other, other_names) = (pd.factorize(each.patients, sort=True) for each in (data, external))
+    values = np.vstack([each.features[shared].to_numpy() for each in (data, external)])
+    names, first = [*own_names, *other_names], len(own_names)
+    return [
+        f"{names[patient]} (as {names[group[0]]})"
+        for group in near_copies(values, np.r_[own, other + first], names)
+        for patient in group
+        if group[0] < first <= patient
+    ]

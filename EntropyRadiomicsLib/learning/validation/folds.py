@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.learning.data.dataset import Dataset
 from EntropyRadiomicsLib.learning.outcomes import Units
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
@@ -96,7 +97,11 @@ def _sites(dataset: Dataset, patients: Patients) -> list[Patients]:
         )
     sites = [frozenset(dataset.patients[rows & (dataset.sites == name)].tolist()) for name in names]
     if sum(map(len, sites)) > len(patients):
-        raise InputError("A patient has rows from several sites, so no site can be left out. Give each patient one.")
+        shared = [patient for patient in sorted(patients) if sum(patient in site for site in sites) > 1]
+        raise InputError(
+            f"A patient has rows from several sites, so no site can be left out: "
+            f"{listing(dataset.units.patient_names[shared])}. Give each patient, and any near-copy, one site."
+        )
     return sites
 
 

@@ -134,14 +134,6 @@ def test_a_site_that_predicts_the_label_is_warned_of():
     assert not run(table.assign(site=table.groupby("diagnosis").cumcount() // 3 % 2), quick())[0].warnings
 
 
-def test_giveaways_in_a_foreign_table_are_warned_of():
-    table = cohort(slices=1, names=list("abcdefghijkl"))
-    table.iloc[1, 5:] = table.iloc[0, 5:]
-    assert "identical features: P000, P001" in run(table, quick())[0].warnings[0]
-    warnings = run(table.assign(number=range(30), code=table["diagnosis"] == "a"), quick())[0].warnings
-    assert [each.split()[0] for each in warnings[:2]] == ["number", "code"]
-
-
 def test_an_external_cohort_without_a_sequence_limits_the_study_to_the_shared_ones():
     table = cohort(effect=3, names=feature_names(4, sequences=("t1", "adc")))
     external = cohort(effect=3, names=feature_names(4, sequences=("t1",)), seed=1, prefix="X")

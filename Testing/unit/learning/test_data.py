@@ -24,7 +24,7 @@ def test_only_columns_named_as_features_predict_where_there_are_any():
     assert list(data.features.columns) == feature_names(8)
     assert list(data.covariates.columns) == ["age"]
     assert list(data.size.columns) == ["diagnostics_size"]
-    assert "source_slice, exam, mask_pixels" in data.exclusions["reason"].item()
+    assert all(data.exclusions["reason"].str.contains(name).any() for name in ("source_slice", "exam", "mask_pixels"))
 
 
 def test_in_a_foreign_table_every_numeric_column_without_a_role_predicts():

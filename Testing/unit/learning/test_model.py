@@ -218,9 +218,10 @@ def test_the_stored_names_are_those_of_format_2():
     assert len({layout.kind for layout in own}) == len(own)
     assert {layout.kind: " ".join(layout.attributes) for layout in own} == {
         "model": "protocol outcome sequences summary inputs preparation ensemble domain fingerprints named_predictors "
-        "site_column per_lesion measures_images provenance",
+        "site_column per_lesion measures_images provenance sketches",
         "classes": "column classes positive",
         "class-decision": "fitted_shares shares inverse_temperature cutoffs compared_by",
+        "sketch": "columns centre spread bundles whitening radius cells",
         "input": "column level covariate",
         "preparation": "steps",
         "imputation": "fill",

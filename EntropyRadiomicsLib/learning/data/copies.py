@@ -1,0 +1,160 @@
+"""Finding a patient who was entered more than once, under different IDs.
+
+Where patients are scattered in m dimensions, the chance that the nearest is within a share r of the distance to the
+next is r to the power m. Copies are patients so near that this chance is negligible in the whole table. The measure
+adapts by itself to few or correlated features, to heavy tails and to clusters, in which m is small.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.learning.data import likeness
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
+
+FEWEST_PATIENTS = 5
+FEWEST_TO_BUNDLE = 64
+CHANCE = 1e-3
+"""The chance, in a whole table, that distinct patients are as near as copies must be."""
+GAP = 0.6
+"""A copy is within this share of the distance to the next patient, and of the usual distance between neighbours."""
+FARTHEST = (0.5, 0.5, 0.5, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1)
+"""How many SDs a patient's features may differ from one copy, from two, and so on. A wider crowd may be a site."""
+WIDESPREAD = 0.2
+"""Where this share of patients seem to have a copy, the table was entered twice, and less evidence is needed."""
+_SUFFIX = re.compile(r"(?<=\w)[\W_]+[^\W_]+\W*$|(?<=\d)[^\W\d_]+\d*$")
+
+Pair = tuple[int, int]
+Groups = tuple[tuple[str, ...], ...]
+
+
+def merge_copies(
+    features: pd.DataFrame, patients: pd.Series, labels: pd.Series, sites: pd.Series | None = None
+) -> tuple[pd.Series, Groups]:
+    """Give near-copies the first of their IDs, and list them. InputError if their labels contradict each other.
+
+    Patients who make up a whole site are alike because of it, and are no copies.
+    """
+    numbers, names = pd.factorize(patients, sort=True)
+    groups = tuple(tuple(names[group]) for group in near_copies(features.to_numpy(float), numbers, list(names)))
+    whole_sites = [] if sites is None else list(patients.groupby(sites.to_numpy()).agg(set))
+    if not (groups := tuple(group for group in groups if set(group) not in whole_sites)):
+        return patients, ()
+    known = labels.groupby(patients.to_numpy()).agg(set)
+    if contradicting := [group for group in groups if not set.intersection(*known[list(group)])]:
+        raise InputError(
+            "These patients' features are so alike that each seems to be one patient, yet their labels differ: "
+            f"{described(contradicting)}. Correct or remove them. If they are different lesions, give them one ID "
+            "and name each in a `lesion` column."
+        )
+    first = {name: group[0] for group in groups for name in group}
+    return patients.map(lambda name: first.get(name, name)), groups
+
+
+def described(groups: Sequence[Sequence[str]]) -> str:
+    return listing([" = ".join(group) for group in groups], 20)
+
+
+def near_copies(values: Floats, patients: Integers, names: Sequence[str]) -> list[Integers]:
+    """Find the groups of patients who are one. `patients` gives each row's place in `names`."""
+    from scipy.sparse import coo_array, csgraph
+    from scipy.stats import norm, rankdata
+
+    order = patients.argsort(kind="stable")
+    values, patients = values[np.ix_(order, likeness.telling_columns(values))], patients[order]
+    if len(names) < FEWEST_PATIENTS or not values.size:
+        return []
+    shares = (rankdata(values, axis=0, nan_policy="omit") - 0.5) / (~np.isnan(values)).sum(axis=0)
+    scores, ranks = likeness.z_scores(values), likeness.z_scores(norm.ppf(shares))
+    views = [scores, ranks]
+    if scores.shape[1] >= FEWEST_TO_BUNDLE:
+        bundled = np.nan_to_num(scores) @ likeness.bundles(scores)
+        views.append(bundled @ likeness.whitening(bundled))
+        views[-1][np.isnan(scores).mean(axis=1) > 0.1] = np.nan
+    grain = _grain(scores)
+    pairs = _close_pairs([likeness.neighbours(view, patients, grain) for view in views], patients)
+    if not (pairs := pairs | _namesakes(ranks, patients, names)):
+        return []
+    links = coo_array((np.ones(len(pairs)), np.array(list(pairs), np.int32).T), shape=(len(names), len(names)))
+    groups = csgraph.connected_components(links, directed=False)[1]
+    return [np.flatnonzero(groups == group) for group in np.flatnonzero(np.bincount(groups) > 1)]
+
+
+def _grain(scores: Floats) -> float:
+    """Give the distance below which rounded or discrete features say nothing, as distinct patients may tie in them."""
+    variances = []
+    for column in scores.T:
+        levels, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+        ties = max(np.square(counts / counts.sum()).sum() - 3 / counts.sum(), 0)
+        variances.append(max(np.diff(levels).min() ** 2 / 12, ties**2))
+    return float(np.sqrt(np.median(variances)))
+
+
+def _close_pairs(views: Sequence[likeness.Neighbours], patients: Integers) -> set[Pair]:
+    """Give the patients who are each other's nearest, with a gap beyond them that chance does not explain."""
+    pairs = set()
+    for copies, farthest in enumerate(FARTHEST[: max((int(patients[-1]) + 1) // FEWEST_PATIENTS - 1, 1)], 1):
+        chances = [_chances(near, copies, farthest) for near in views]
+        for near, chance in zip(views, chances, strict=True):
+            pairs |= _mutual(near, patients, copies, chance < CHANCE / len(patients))
+        clearest = int(np.argmin([np.log(chance + 1e-12).mean() for chance in chances]))
+        likely, within = chances[clearest] < 0.02, views[clearest].distances[:, copies - 1]
+        if likely.mean() >= WIDESPREAD and len(set(patients[likely])) >= 12:
+            pairs |= _mutual(views[clearest], patients, copies, within <= 2 * np.median(within[likely]))
+    return pairs
+
+
+def _chances(near: likeness.Neighbours, copies: int, farthest: float) -> Floats:
+    """For each row, the chance that so many distinct patients are as near; 1 where they are too far to be copies."""
+    within, beyond = near.distances[:, copies - 1], near.distances[:, copies]
+    usual = np.median(near.distances[:, near.distances.shape[1] // 2])
+    close = (within <= np.minimum(farthest, GAP * np.minimum(beyond, usual))) & (beyond < likeness.APART)
+    return np.where(close, (within / beyond) ** (1 / np.maximum(near.spacing(copies), 1e-3)), 1)
+
+
+def _mutual(near: likeness.Neighbours, patients: Integers, copies: int, rows: Flags) -> set[Pair]:
+    """Pair these rows' patients with those of their nearest who have them among their own nearest."""
+
+    def nearest(chosen: Flags) -> set[Pair]:
+        others = near.patients[chosen, :copies].ravel().tolist()
+        return set(zip(patients[chosen].repeat(copies).tolist(), others, strict=True))
+
+    return nearest(rows) & {(other, own) for own, other in nearest(np.ones_like(rows))}
+
+
+def _namesakes(scores: Floats, patients: Integers, names: Sequence[str]) -> set[Pair]:
+    """Give the patients whose IDs differ only in case or a suffix, if their features bear that out.
+
+    These need not be near-copies: another slice or another scan is only more alike than most other patients are.
+    """
+    from scipy.stats import binom
+
+    if not (pairs := _related_names(names)):
+        return set()
+    starts = np.unique(patients, return_index=True)[1]
+    between = np.minimum.reduceat(np.vstack(list(likeness.patient_distances(scores, patients))), starts)
+    nearer = np.array([[(between[a] <= between[a, b]).sum(), (between[b] <= between[a, b]).sum()] for a, b in pairs])
+    alike = int((nearer.mean(axis=1) <= max(len(names) / 10, 1)).sum())
+    if 2 * alike >= len(pairs) and binom.sf(alike - 1, len(pairs), max(0.1, 1 / (len(names) - 1))) < CHANCE / 10:
+        return set(pairs)
+    few = len(pairs) <= len(names) / 20
+    return {pair for pair, places in zip(pairs, nearer, strict=True) if few and places.max() == 1}
+
+
+def _related_names(names: Sequence[str]) -> list[Pair]:
+    """Pair the IDs that are the same but for case or a suffix. A stem that many share is a cohort's."""
+    families = defaultdict(set)
+    for number, name in enumerate(names):
+        for stem in (name.casefold(), _SUFFIX.sub("", name.casefold())):
+            families[stem].add(number)
+    return sorted(
+        {pair for family in families.values() if len(family) <= 3 for pair in combinations(sorted(family), 2)}
+    )
