@@ -1,11 +1,14 @@
 """Tests of a difference between classes, on many columns at once.
 
 Classes that all pass the Shapiro–Wilk test are compared by their means, and the others by ranks; see `_TESTS`.
+The tests of independent classes allow for unequal spread. They estimate each class's spread, which makes their small
+p-values too small, so a test that pools the spread has to agree; see `_guarded`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from typing import TypeAlias
 
 import numpy as np
@@ -18,6 +21,8 @@ from EntropyRadiomicsLib.stats.samples import Samples, complete_blocks, standard
 ALPHA = 0.05
 FEWEST_PATIENTS = 3
 SHAPIRO_MOST = 5000  # its p-value is unreliable past this many, where ranks lose little
+SMALL_CLASS = 10
+TAIL = 0.01
 
 Test: TypeAlias = Callable[[list[Floats]], Floats]
 
@@ -88,10 +93,44 @@ def _shapiro(values: Floats) -> Floats:
     return p
 
 
+def _guarded(groups: list[Floats], unpooled: Floats, pooled: Floats) -> Floats:
+    """Let a p-value fall below `TAIL` only as far as the pooled test's does.
+
+    A small class, or one of mostly tied values, may show no spread by chance. There, the larger p-value counts.
+    """
+    values = np.sort(np.vstack(groups), axis=0)
+    unsteady = ((np.diff(values, axis=0) == 0).mean(axis=0) > 0.5) | (min(map(len, groups)) < SMALL_CLASS)
+    return np.maximum(unpooled, np.where(unsteady, pooled, np.minimum(pooled, TAIL)))
+
+
+def _means(groups: list[Floats]) -> Floats:
+    groups = np.split(standardised(np.vstack(groups)), np.cumsum([len(group) for group in groups])[:-1])
+    return _guarded(groups, _welch(groups), stats.f_oneway(*groups, axis=0).pvalue)
+
+
+def _ranks(groups: list[Floats]) -> Floats:
+    """Brunner and Munzel's test; of more than two classes, on each pair, with Bonferroni's correction."""
+    pairs = [_brunner_munzel(*pair) for pair in combinations(groups, 2)]
+    pooled = _mann_whitney(groups) if len(groups) == 2 else stats.kruskal(*groups, axis=0).pvalue
+    return _guarded(groups, np.minimum(np.min(pairs, axis=0) * len(pairs), 1), pooled)
+
+
+def _brunner_munzel(first: Floats, second: Floats) -> Floats:
+    """As scipy's, which has no p-value where the classes do not overlap or all values tie. Those get 0 and 1."""
+    ranks = np.split(stats.rankdata(np.vstack([first, second]), axis=0), [len(first)])
+    above = (ranks[0] - stats.rankdata(first, axis=0)) / len(second)
+    below = (ranks[1] - stats.rankdata(second, axis=0)) / len(first)
+    own, other = (shares.var(axis=0, ddof=1) / len(shares) for shares in (above, below))
+    effect, spread = np.abs(above.mean(axis=0) - 0.5), own + other > 0
+    p, own, other = (effect == 0).astype(float), own[spread], other[spread]
+    freedom = (own + other) ** 2 / (own**2 / (len(first) - 1) + other**2 / (len(second) - 1))
+    p[spread] = 2 * stats.t.sf(effect[spread] / np.sqrt(own + other), freedom)
+    return p
+
+
 def _welch(groups: list[Floats]) -> Floats:
     """Welch's ANOVA, which for two classes is Welch's t-test."""
     classes, sizes = len(groups), np.array([[len(group)] for group in groups])
-    groups = np.split(standardised(np.vstack(groups)), np.cumsum(sizes)[:-1])
     means = np.array([group.mean(axis=0) for group in groups])
     weights = sizes / np.array([group.var(axis=0, ddof=1) for group in groups])
     shares = weights / weights.sum(axis=0)
@@ -131,18 +170,14 @@ def _ties_apart(groups: list[Floats], ranked: Floats, test: Test) -> Floats:
     return p
 
 
-def _kruskal(groups: list[Floats]) -> Floats:
-    return stats.kruskal(*groups, axis=0).pvalue
-
-
 def _friedman(groups: list[Floats]) -> Floats:
     return stats.friedmanchisquare(*groups, axis=0).pvalue
 
 
 # (paired, two classes): the test for normal values, and the test for the others
 _TESTS: dict[tuple[bool, bool], tuple[tuple[str, Test], tuple[str, Test]]] = {
-    (False, True): (("Welch's t-test", _welch), ("Mann–Whitney", _mann_whitney)),
-    (False, False): (("Welch's ANOVA", _welch), ("Kruskal–Wallis", _kruskal)),
+    (False, True): (("Welch's t-test", _means), ("Brunner–Munzel", _ranks)),
+    (False, False): (("Welch's ANOVA", _means), ("pairwise Brunner–Munzel", _ranks)),
     (True, True): (("paired t-test", _paired_t), ("Wilcoxon signed-rank", _signed_rank)),
     (True, False): (("Friedman", _friedman), ("Friedman", _friedman)),
 }

@@ -70,7 +70,7 @@ def test_the_baseline_table_picks_a_summary_and_a_test_for_each_kind_of_characte
         "Welch's t-test",
         pytest.approx(stats.ttest_ind(*age, equal_var=False).pvalue),
     ]
-    assert table.loc[("volume", "median (quartiles)", "b"), "p"] == pytest.approx(stats.ranksums(*volume)[1], abs=0.02)
+    assert table.loc[("volume", "median (quartiles)", "b"), "p"] == pytest.approx(stats.brunnermunzel(*volume).pvalue)
     assert table.loc[("spiculated", "1", "a"), "summary"] == "15 (75%)"
     assert table.loc[("spiculated", "1", "a"), "p"] == pytest.approx(stats.fisher_exact([[15, 4], [5, 16]]).pvalue)
     assert table.loc[("margin", "clear", "a"), "summary"] == "12 (63%)"

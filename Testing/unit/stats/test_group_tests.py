@@ -1,5 +1,7 @@
 """The tests on many columns at once equal scipy's on one column at a time."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -32,27 +34,57 @@ def normal(*groups):
     return all(np.ptp(group) > 0 and stats.shapiro(group).pvalue >= 0.05 for group in groups)
 
 
+def guarded(groups, unpooled, pooled):
+    values = np.concatenate(groups)
+    steady = min(map(len, groups)) >= 10 and len(set(values)) > len(values) / 2
+    return max(unpooled, min(pooled.pvalue, 0.01) if steady else pooled.pvalue)
+
+
 @pytest.mark.parametrize("sizes", [(7, 8), (30, 45)])
-def test_two_classes_get_a_t_test_if_normal_and_mann_whitney_if_not(sizes):
+def test_two_classes_get_a_t_test_if_normal_and_brunner_munzel_if_not(sizes):
     values, labels = awkward_columns(sum(sizes)), np.repeat(["a", "b"], sizes)
     found = group_tests(samples_of(values, labels))
-    assert set(found["test"]) == {"Welch's t-test", "Mann–Whitney"}
+    assert set(found["test"]) == {"Welch's t-test", "Brunner–Munzel"}
     for row in found.itertuples():
         groups = [values[row.feature][labels == name].dropna().to_numpy() for name in "ab"]
-        expected = stats.ttest_ind(*groups, equal_var=False) if normal(*groups) else stats.mannwhitneyu(*groups)
-        assert row.p == pytest.approx(expected.pvalue, rel=1e-9)
+        if normal(*groups):
+            expected = guarded(groups, stats.ttest_ind(*groups, equal_var=False).pvalue, stats.ttest_ind(*groups))
+        else:
+            expected = guarded(groups, stats.brunnermunzel(*groups).pvalue, stats.mannwhitneyu(*groups))
+        assert row.p == pytest.approx(expected, rel=1e-9)
     assert found["q"].to_numpy() == pytest.approx(stats.false_discovery_control(found["p"]))
 
 
-def test_more_classes_get_an_anova_if_normal_and_kruskal_wallis_if_not():
+def test_more_classes_get_an_anova_if_normal_and_pairwise_ranks_if_not():
     pytest.importorskip("scipy", minversion="1.16", reason="scipy has Welch's ANOVA from 1.16")
     values, labels = awkward_columns(60), np.repeat(list("abcd"), (10, 20, 12, 18))
     found = group_tests(samples_of(values, labels))
-    assert set(found["test"]) == {"Welch's ANOVA", "Kruskal–Wallis"}
+    assert set(found["test"]) == {"Welch's ANOVA", "pairwise Brunner–Munzel"}
     for row in found.itertuples():
         groups = [values[row.feature][labels == name].dropna().to_numpy() for name in "abcd"]
-        expected = stats.f_oneway(*groups, equal_var=False) if normal(*groups) else stats.kruskal(*groups)
-        assert row.p == pytest.approx(expected.pvalue, rel=1e-9)
+        if normal(*groups):
+            expected = guarded(groups, stats.f_oneway(*groups, equal_var=False).pvalue, stats.f_oneway(*groups))
+        else:
+            least = min(stats.brunnermunzel(*pair).pvalue for pair in combinations(groups, 2))
+            expected = guarded(groups, min(6 * least, 1), stats.kruskal(*groups))
+        assert row.p == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("sizes", [(15, 60), (15, 40, 60)])
+def test_a_small_class_of_wide_spread_keeps_the_error_rate(sizes):
+    values, labels = (
+        np.random.default_rng(0).normal(size=(sum(sizes), 1000)),
+        np.repeat(list("abc")[: len(sizes)], sizes),
+    )
+    values[: sizes[0]] *= 3
+    assert (
+        0.03 < (group_tests(samples_of(pd.DataFrame(np.exp(values)).add_prefix("f"), labels))["p"] < 0.05).mean() < 0.07
+    )
+
+
+def test_classes_that_do_not_overlap_get_the_exact_p_value():
+    found = group_tests(samples_of({"f": [1, 2, 3, 90, 100, 101, 102, 9000]}, list("aaaabbbb")))
+    assert found.loc[0, ["test", "p"]].tolist() == ["Brunner–Munzel", pytest.approx(2 / 70)]
 
 
 @pytest.mark.parametrize(("classes", "patients"), [("ab", 9), ("ab", 30), ("abc", 12)])

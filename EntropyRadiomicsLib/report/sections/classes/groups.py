@@ -19,6 +19,7 @@ from EntropyRadiomicsLib.report.wording import feature_labels, first_of, p_value
 from EntropyRadiomicsLib.stats.baseline import baseline_table
 from EntropyRadiomicsLib.stats.correlation import correlation_matrix, label_correlations, similar_together
 from EntropyRadiomicsLib.stats.groups import class_summaries, is_entropy
+from EntropyRadiomicsLib.stats.hypotheses import SMALL_CLASS, TAIL
 from EntropyRadiomicsLib.stats.samples import patient_samples
 
 MOST_FEATURES = 20
@@ -138,6 +139,12 @@ def _statistics(findings: Findings) -> Iterator[str]:
     yield f"The tests, with their numbers of features, were {used}; all were two-sided."
     if tests["normality_p"].notna().any():
         yield "Means were compared where the Shapiro–Wilk test did not reject normality at 0.05, and otherwise ranks."
+    if not samples.paired:
+        yield (
+            f"A p-value was let fall below {TAIL} only as far as that of the test that pools the classes' spread "
+            f"(ANOVA, Mann–Whitney or Kruskal–Wallis); with under {SMALL_CLASS} patients in a class or mostly tied "
+            "values, the larger of the two was taken."
+        )
     has_entropy = any(map(is_entropy, samples.values))
     apart = ", among the entropies and among the other features separately" if has_entropy else ""
     yield f"False discoveries were controlled by the Benjamini–Hochberg method{apart}."
