@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -31,6 +32,7 @@ _WHOLE = re.compile(
 )
 _MOST_WORDS = 4
 """A longer name is that of a feature, which may state the spacing that it was measured at."""
+_FEWEST_FEATURES = 3
 _FEW_VALUES = 8
 _BANDS = 4
 _NUMBER = r"\d+\.?\d*(?:e-?\d+)?"
@@ -52,11 +54,17 @@ def _names_acquisition(column: str) -> bool:
 def acquisition_table(cells: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
     """Read columns of acquisition as floats or as text, and add whether each sequence is missing."""
     found = dict(part for name in cells.columns for part in _read(name, cells[name]))
-    sequences = np.array([name.sequence if (name := parse(column)) else "" for column in features.columns])
-    for sequence in filter(None, dict.fromkeys(sequences.tolist())):
-        if (missing := features.loc[:, sequences == sequence].isna().all(axis=1)).any():
+    sequences = np.array([_sequence(column) for column in features.columns])
+    for sequence, count in Counter(filter(None, sequences.tolist())).items():
+        if count >= _FEWEST_FEATURES and (missing := features.loc[:, sequences == sequence].isna().all(axis=1)).any():
             found[f"missing {sequence}"] = missing.astype(float)
     return pd.DataFrame(found, index=cells.index)
+
+
+def _sequence(column: str) -> str:
+    """Give the sequence in one of our names. In another tool's, it can only be guessed to be the first word."""
+    name = parse(column)
+    return name.sequence if name else re.split(r"[\W_]", column)[0]
 
 
 def acquisition_views(cells: pd.Series) -> list[Floats]:

@@ -34,15 +34,18 @@ def test_measurements_of_the_lesion_are_not_acquisition():
 
 
 def test_acquisition_is_read_and_never_predicts():
-    table = cohort(slices=1, names=["x", "y"]).assign(field_strength=[1.5, 3] * 15, Vendor=["GE", "ge", "Philips"] * 10)
+    table = cohort(slices=1, names=["u", "v"]).assign(field_strength=[1.5, 3] * 15, Vendor=["GE", "ge", "Philips"] * 10)
     data = data_of(table.assign(**{"diagnostics_Image-original_Spacing": "(0.5, 0.75, 3.0)"}))
-    assert list(data.features) == ["x", "y"]
+    assert list(data.features) == ["u", "v"]
     assert set(data.acquisition["Vendor"]) == {"ge", "philips"}
     assert data.acquisition.filter(like="original_Spacing").iloc[0].tolist() == [0.5, 0.75, 3]
     assert "Vendor" not in data_of(table.assign(Vendor=table["diagnosis"]), "Vendor").acquisition
 
 
-def test_a_missing_sequence_is_acquisition():
-    table = cohort(slices=1, names=feature_names(2, sequences=("t1", "adc")))
+@pytest.mark.parametrize(
+    "names", [feature_names(2, sequences=("t1", "adc")), ["t1.Mean", "t1.SD", "adc.Mean", "adc.SD", "adc.Energy"]]
+)
+def test_a_missing_sequence_is_acquisition(names):
+    table = cohort(slices=1, names=names)
     table.loc[:3, table.columns.str.startswith("adc")] = np.nan
     assert data_of(table).acquisition.filter(like="missing").sum().to_dict() == {"missing adc": 4}

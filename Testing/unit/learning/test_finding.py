@@ -81,6 +81,7 @@ def test_labels_are_shuffled_within_sites():
 def test_leaving_sites_out_is_credited_and_the_methods_say_what_was_not_harmonised():
     result, _ = run(by_site(0, signal=1), quick(combat=True, validation=SITES_OUT))
     assert "hospitals, which it had not seen" in answers(result)["In other hospitals?"]
+    assert "each site's commonest for 68%" in answers(result)["How good?"]
     assert any("left-out site was not harmonised" in sentence for sentence in result.methods)
     predictions = result.headline.predictions
     assert predictions.groupby("site")["fold"].unique().map(list).tolist() == [[1], [2], [3], [4]]

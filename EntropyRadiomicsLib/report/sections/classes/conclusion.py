@@ -110,11 +110,20 @@ def _quality(result: StudyResult) -> str:
     text = (
         f"In {cases}, {score}. "
         f"The model named the right class for {interval(*headline.accuracy, percent=True)}; always naming the "
-        f"commonest class would be right for {commonest_share(headline):.0%}.{positive_sentence(headline)}"
+        f"commonest class would be right for {commonest_share(headline):.0%}{_by_site_alone(result)}."
+        f"{positive_sentence(headline)}"
     )
     if is_wide(headline.auc) and not math.isnan(headline.auc.value):
         text += " The interval is wide: more patients are needed for a firm answer."
     return text
+
+
+def _by_site_alone(result: StudyResult) -> str:
+    """Give the accuracy that recognising the site would earn, since accuracy is not judged within sites."""
+    if not result.by_site:
+        return ""
+    right = sum(each.per_class["count"].max() for each in result.by_site.values())
+    return f", and naming each site's commonest for {right / len(result.headline.predictions):.0%}"
 
 
 def _chance(result: StudyResult) -> str:
