@@ -1,4 +1,4 @@
-"""The intensity scale that a scanner gave an image, read away from the lesion."""
+"""The intensity scale that a scanner gave an image, and where its air ends."""
 
 import math
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 
 _SAMPLE = 8192
 _FEWEST = 32
-_BODY = 0.1  # of the way from the darkest to the brightest percentile, where air ends
+_BODY = 0.1037  # of the way from the 1st to the 99th percentile; not round, so that no whole intensity lies on it
 
 
 class IntensityScale(NamedTuple):
@@ -27,21 +27,43 @@ class IntensityScale(NamedTuple):
 
 def intensity_scale(image: Volume, region: Region) -> IntensityScale:
     """Measure the scale outside the region. It is NaN where the region leaves too little of the image."""
-    values = surroundings(image, region)
+    values = _surroundings(image, region)
     if values.size < _FEWEST:
         return IntensityScale(math.nan, math.nan)
-    low, high = values[values.size // 100], values[-1 - values.size // 100]
-    body = values[np.searchsorted(values, low + _BODY * (high - low)) :]
-    return IntensityScale(float(low), float(body[body.size // 2] - low))
+    low = percentile(values, 1)
+    body = values[np.searchsorted(values, air_limit(values)) :]
+    return IntensityScale(low, percentile(body, 50) - low)
 
 
-def surroundings(image: Volume, region: Region) -> Floats:
+def sorted_sample(image: Volume) -> Floats:
+    """Sample the image's finite voxels on a regular grid, and sort them."""
+    step = _step(image)
+    sample = image.array[::step, ::step, ::step]
+    return np.sort(sample[np.isfinite(sample)].astype(np.float64))
+
+
+def percentile(ordered: Floats, percent: int) -> float:
+    """Read a percentile off sorted values."""
+    return float(ordered[ordered.size * percent // 100])
+
+
+def air_limit(ordered: Floats) -> float:
+    """Find the intensity at which the body starts, from sorted values."""
+    low = percentile(ordered, 1)
+    return low + _BODY * (percentile(ordered, 99) - low)
+
+
+def _step(image: Volume) -> int:
+    dimensions = max(1, sum(side > 1 for side in image.array.shape))
+    return max(1, int((image.array.size / _SAMPLE) ** (1 / dimensions)))
+
+
+def _surroundings(image: Volume, region: Region) -> Floats:
     """Sample the finite voxels outside the region on a regular grid, and sort them.
 
     The region's whole bounding box is left out where enough remains, because a lesion's signal spills past its outline.
     """
-    shape = image.array.shape
-    step = max(1, int((image.array.size / _SAMPLE) ** (1 / max(1, sum(side > 1 for side in shape)))))
+    step = _step(image)
     sample = image.array[::step, ::step, ::step]
     box = tuple(slice(-(-side.start // step), -(-side.stop // step)) for side in region.box)
     outside = np.isfinite(sample)

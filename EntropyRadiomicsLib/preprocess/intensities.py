@@ -11,6 +11,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.preprocess.acquisition import air_limit, sorted_sample
 from EntropyRadiomicsLib.preprocess.boxes import corner
 from EntropyRadiomicsLib.protocol.preprocess import NormalizeSettings, ResegmentSettings
 
@@ -26,8 +27,9 @@ class Scaling:
     @classmethod
     def of(cls, image: Volume, region: Region, settings: NormalizeSettings) -> Scaling:
         """Take the statistics from the finite voxels. The standard deviation divides by n − 1, as SimpleITK's does."""
-        array = image.array if settings.over == "image" else image.array[region.box][region.mask][None]
-        counts, sums, squares, lows, highs = np.array(list(_slice_statistics(array))).T
+        array = image.array if settings.over != "region" else image.array[region.box][region.mask][None]
+        least = _body_start(image) if settings.over == "body" else None
+        counts, sums, squares, lows, highs = np.array(list(_slice_statistics(array, least))).T
         if lows.min() == highs.max():
             raise InputError(
                 f"the {settings.over} cannot be normalised, because all its voxels are {lows.min():g}. "
@@ -54,10 +56,21 @@ def finite_slices(array: Array) -> Iterator[Array]:
         yield plane[np.isfinite(plane)] if plane.dtype.kind == "f" else plane
 
 
-def _slice_statistics(array: Array) -> Iterator[tuple[float, ...]]:
-    """Yield the count, sum, squared deviations, least and greatest of each slice's finite voxels."""
+def _body_start(image: Volume) -> float | None:
+    """The intensity at which air ends, or None if the image shows no body that varies."""
+    sample = sorted_sample(image)
+    if not sample.size:
+        return None
+    limit = air_limit(sample)
+    return limit if sample[np.searchsorted(sample, limit)] < sample[-1] else None
+
+
+def _slice_statistics(array: Array, least: float | None) -> Iterator[tuple[float, ...]]:
+    """Yield the count, sum, squared deviations, least and greatest of each slice's finite voxels from `least` up."""
     for plane in finite_slices(array):
         values = plane.ravel().astype(np.float64)
+        if least is not None:
+            values = values[values >= least]
         if values.size:
             yield values.size, values.sum(), values.var() * values.size, values.min(), values.max()
 

@@ -18,6 +18,7 @@ MOST_VOXELS = 200_000_000
 """The limit on a resampled region with its margin."""
 
 _REACH = 24  # voxels beyond which a cubic spline's weights are below round-off
+_GAUSSIAN_REACH = 4  # standard deviations
 _INTERPOLATORS = {
     "nearest": sitk.sitkNearestNeighbor,
     "linear": sitk.sitkLinear,
@@ -40,7 +41,8 @@ def new_spacing(image: Volume, region: Region, settings: ResampleSettings) -> Fl
     image, region = as_drawn(image, region)
     wanted = np.array([*settings.spacing, 0][2::-1], float)
     sizes = np.array(region.mask.shape if settings.grid == "corner" else image.array.shape)
-    return np.where((wanted == 0) | (sizes == 1), image.spacing, wanted)
+    close = np.abs(wanted - image.spacing) <= settings.tolerance * wanted
+    return np.where((wanted == 0) | (sizes == 1) | close, image.spacing, wanted)
 
 
 def resampled(
@@ -57,7 +59,8 @@ def resampled(
         scaling: A normalisation to apply first.
     """
     spacing = new_spacing(image, region, settings)
-    if np.allclose(image.spacing, spacing):
+    sigmas = _sigmas(image, spacing, settings)
+    if np.allclose(image.spacing, spacing) and not sigmas.any():
         image, region = cropped(image, region, margins)
         return scaling(image) if scaling else image, region
 
@@ -70,8 +73,10 @@ def resampled(
             f"the region's {region.mask.sum()} voxels vanish when it is resampled to {_text(spacing)} mm. "
             "Use a finer preprocess.resample.spacing, or set preprocess.resample to null"
         )
-    source = image.crop(grown(_covered(image, grid), [_REACH] * 3, image.array.shape))
+    reach = _REACH + np.ceil(_GAUSSIAN_REACH * sigmas).astype(int)
+    source = image.crop(grown(_covered(image, grid), reach.tolist(), image.array.shape))
     source = scaling(source) if scaling else source
+    source = _smoothed(source, sigmas) if sigmas.any() else source
     values = _interpolated_around_gaps(source, grid, settings.interpolator, mask)
     if settings.rounding == "nearest":
         values = np.rint(values)
@@ -89,6 +94,29 @@ def on_grid(image: Volume, grid: Volume, *, nearest: bool = False) -> Volume:
     else:
         values = _interpolated(image, grid, "linear", outside=np.nan)
     return Volume(values, grid.spacing, grid.origin, grid.axes, image.modality)
+
+
+def _sigmas(image: Volume, spacing: Floats, settings: ResampleSettings) -> Floats:
+    """The Gaussian that brings the image to the common sharpness, in its own voxels along each axis.
+
+    A voxel averages over its width, a blur whose variance is width² / 12, and variances add.
+    """
+    if settings.smoothing is None:
+        return np.zeros(3)
+    old = np.array(image.spacing)
+    variances = (np.array(settings.smoothing[::-1]) * spacing) ** 2 + (spacing**2 - old**2) / 12
+    return np.where(np.array(image.array.shape) > 1, np.sqrt(variances.clip(0)) / old, 0)
+
+
+def _smoothed(image: Volume, sigmas: Floats) -> Volume:
+    """Blur as if each NaN had its nearest finite neighbour's value, and keep it NaN."""
+    from scipy.ndimage import gaussian_filter
+
+    gaps = ~np.isfinite(image.array)
+    whole = gaps_filled(image.array, gaps) if gaps.any() else image.array
+    values = gaussian_filter(whole, sigmas, output=np.float64, truncate=_GAUSSIAN_REACH)
+    values[gaps] = np.nan
+    return image.with_array(values)
 
 
 def _new_grid(image: Volume, region: Region, spacing: Floats, margins: Sequence[int], *, centred: bool) -> Volume:

@@ -10,6 +10,7 @@ Interpolator = Literal[
     "nearest", "linear", "bspline", "gaussian", "label_gaussian", "hamming", "cosine", "welch", "lanczos", "blackman"
 ]
 Limits = tuple[float | None, float | None]
+_Width = Annotated[float, Field(ge=0, le=5)]
 
 
 class NormalizeSettings(Settings):
@@ -18,8 +19,9 @@ class NormalizeSettings(Settings):
     method: Literal["zscore", "range"] = Field(
         "zscore", description="`zscore` gives mean 0 and standard deviation 1; `range` gives values from 0 to 1."
     )
-    over: Literal["image", "region"] = Field(
-        "image", description="Whose voxels give those statistics: the whole image's or the region's."
+    over: Literal["image", "body", "region"] = Field(
+        "image",
+        description="Whose voxels give those statistics: the whole image's, those brighter than air, or the region's.",
     )
     clip: float | None = Field(
         None, gt=0, description="Values beyond plus or minus this are set to it, before `scale`."
@@ -51,6 +53,14 @@ class ResampleSettings(Settings):
         "them back to the file's pixel type, as PyRadiomics does.",
     )
     margin: int = Field(16, ge=0, le=500, description="New voxels around the region that are kept for the filters.")
+    smoothing: tuple[_Width, _Width, _Width] | None = Field(
+        None,
+        description="Bring every image to one sharpness first: that of the new voxels, blurred by a Gaussian of this "
+        "many of them between columns, rows and slices. If empty, nothing is smoothed.",
+    )
+    tolerance: float = Field(
+        0, ge=0, le=0.5, description="An axis keeps its spacing if that is within this share of the new one."
+    )
 
 
 class ResegmentSettings(Settings):

@@ -3,7 +3,7 @@ import pytest
 
 import EntropyRadiomicsLib as er
 
-MEAN = {"features": dict.fromkeys(("glcm", "gldm", "glrlm", "glszm", "ngtdm"), []), "entropy": None}
+MEAN = {"features": dict.fromkeys(("glcm", "gldm", "glrlm", "glszm", "ngtdm"), "none"), "entropy": None}
 
 
 def acquired(image, mask, **preprocess):
