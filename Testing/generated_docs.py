@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 from EntropyRadiomicsLib.extraction.catalogue import families
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.problems import sections
+from EntropyRadiomicsLib.protocol.sequences import SequenceSettings
 from Testing.shared_data import ROOT
 
 MADE = "This page is made from the code by `python run.py docs`."
@@ -33,6 +34,8 @@ def section(model, values, path):
     rows, inner = [], []
     for key, field in model.model_fields.items():
         value = getattr(values, key) if values else field.default
+        if model is SequenceSettings and field.description is None:
+            continue  # the protocol's own sections, which are listed once
         if nested := next(sections(field.annotation), None):
             inner.append((nested, value if isinstance(value, nested) else None, f"{path}.{key}".lstrip(".")))
             continue

@@ -205,7 +205,7 @@ class Logic:
         """Fit and validate a classifier on a cohort or a feature table, and return its `Result`.
 
         The study folder is by default a new one beside the source. The protocol is by default the one that measured
-        a feature table, or else `default`.
+        a feature table, or else `auto`.
         """
         options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
         options |= {"label": label, "covariates": covariates, "site": site, "keep": keep, "engine": engine}
@@ -221,7 +221,7 @@ class Logic:
         self,
         outputDirectory: PathName,
         *,
-        protocol: ProtocolChoice = "default",
+        protocol: ProtocolChoice = "auto",
         overwrite: bool = False,
         jobs: int | None = None,
         scheduler: str | None = None,

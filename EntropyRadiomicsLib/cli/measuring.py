@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from EntropyRadiomicsLib.cli import options
-from EntropyRadiomicsLib.cli.output import SOME_FAILED, finish, say, show_table
+from EntropyRadiomicsLib.cli.output import SOME_FAILED, finish, say, say_choices, show_table
 from EntropyRadiomicsLib.core.wording import counted
 
 _OptionalTable = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Also write the whole table.")]
@@ -39,6 +39,7 @@ def check(
         jobs=jobs,
         scheduler=scheduler,
     )
+    say_choices(table.attrs["choices"])
     cases = table[table["patient"].notna()]
     show_table(cases.drop(columns="message").replace("", None).dropna(axis="columns", how="all"))
     for row in table[table["status"] != "ok"].fillna({"patient": "", "image": ""}).itertuples():
@@ -86,6 +87,7 @@ def extract(
         jobs=jobs,
         scheduler=scheduler,
     )
+    say_choices(table.protocol.choices if table.protocol else ())
     features = sum(parse(column) is not None for column in table.frame)
     say(f"Wrote {counted(len(table.frame), 'row')} of {counted(features, 'feature')} to {output}.")
     for kind in ("undefined", "estimate"):

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from EntropyRadiomicsLib.cli import options
-from EntropyRadiomicsLib.cli.output import finish, say, show_table
+from EntropyRadiomicsLib.cli.output import finish, say, say_choices, show_table
 from EntropyRadiomicsLib.core.wording import counted
 
 _MOST_SHOWN = 10
@@ -14,7 +14,7 @@ _MOST_SHOWN = 10
 
 def demo(
     output: options.StudyFolder,
-    protocol: options.Protocol = "default",
+    protocol: options.Protocol = "auto",
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -84,6 +84,7 @@ def study(
         jobs=jobs,
         scheduler=scheduler,
     )
+    say_choices(done.protocol.choices)
     say(f"{done.conclusion}\n\nOpen {output / 'report.html'} in a browser.")
     finish(done.failures, [*done.result.warnings, *done.table.warnings])
 

@@ -23,6 +23,12 @@ def say(text: object, *, error: bool = False) -> None:
     print(str(text).translate(_CONTROL_CHARACTERS), file=sys.stderr if error else sys.stdout)
 
 
+def say_choices(choices: Sequence[str]) -> None:
+    """Print what the `auto` protocol chose."""
+    if choices:
+        say("\n- ".join(["The protocol was fitted to these scans, without their labels:", *choices]) + "\n")
+
+
 def show_table(frame: pd.DataFrame) -> None:
     numbers = frame.select_dtypes("float").map(lambda value: f"{value:.5g}", na_action="ignore")
     say(frame.astype(object).assign(**numbers).fillna("").to_string(index=False))

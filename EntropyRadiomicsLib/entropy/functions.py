@@ -51,7 +51,8 @@ def multiscale(
         exact: Never estimate, however large the region.
 
     Returns:
-        The table. Its `attrs["reasons"]` and `attrs["estimates"]` explain each value that is NaN or estimated.
+        The table. Its `attrs["reasons"]` and `attrs["estimates"]` explain each value that is NaN or estimated,
+        and `attrs["warnings"]` lists the doubts about all of them.
 
     Example:
         >>> multiscale(pixels, mask, parameters={"sample_r": 0.3}).loc[2, "SampEn"]
@@ -63,7 +64,7 @@ def multiscale(
     result = measure(image, inside, settings)
     index = pd.RangeIndex(1, settings.scales + 1, name="scale")
     table = pd.DataFrame(np.reshape(list(result.values.values()), (-1, len(index))).T, index, list(settings.measures))
-    table.attrs.update(reasons=result.reasons, estimates=result.estimates)
+    table.attrs.update(reasons=result.reasons, estimates=result.estimates, warnings=result.warnings)
     return table
 
 
@@ -190,5 +191,7 @@ def _settings(
 def _warn(result: Measurements) -> None:
     for column, reason in result.reasons.items():
         warnings.warn(f"{column} is undefined: {reason}", RuntimeWarning, stacklevel=3)
+    for warning in result.warnings:
+        warnings.warn(warning, RuntimeWarning, stacklevel=3)
     for column, note in result.estimates.items():
         warnings.warn(f"{column} is {note}; pass exact=True for the exact value", RuntimeWarning, stacklevel=3)

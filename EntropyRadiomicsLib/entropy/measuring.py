@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.entropy import geometry
 from EntropyRadiomicsLib.entropy.conventions import entropyhub, lesion
 from EntropyRadiomicsLib.entropy.families import column_name, column_names
 from EntropyRadiomicsLib.entropy.templates import Undefined
+from EntropyRadiomicsLib.entropy.volume_bias import FOLLOWS_VOLUME, holds_enough, volume_warnings
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 
 CONVENTIONS = {"lesion": lesion, "entropyhub": entropyhub}
@@ -40,7 +41,7 @@ def measure_scales(
     if settings.convention == "lesion":
         values, inside = geometry.canonical(values, inside, settings.dimensions)
     convention = CONVENTIONS[settings.convention]
-    result = Measurements(warnings=geometry.plane_warnings(image, axis, settings))
+    result = Measurements(warnings=geometry.plane_warnings(image, axis, settings) + volume_warnings(settings))
     with np.errstate(all="ignore"):  # undefined values pass through as NaN, and each is given its reason
         regions = convention.Regions(values[None], inside[None], settings)
         for scale in scales:
@@ -51,6 +52,9 @@ def measure_scales(
                     value, note = coarse.measure(name)
                 except Undefined as reason:
                     result.undefined(column, str(reason))
+                    continue
+                if not holds_enough(inside[None], name, scale, settings):
+                    result.undefined(column, FOLLOWS_VOLUME)
                     continue
                 result.values[column] = float(value[0])
                 if note:
@@ -87,7 +91,10 @@ def usable_scales(image: Volume, mask: Mask, settings: EntropySettings, *, flat_
     inside = np.moveaxis(_region(image, mask).mask, axis, 0)[None]
     fits = CONVENTIONS[settings.convention].fits
     for scale in range(settings.scales, 0, -1):
-        if all(fits(inside, name, scale, settings) for name in settings.measures):
+        if all(
+            fits(inside, name, scale, settings) and holds_enough(inside, name, scale, settings)
+            for name in settings.measures
+        ):
             return scale
     return 0
 

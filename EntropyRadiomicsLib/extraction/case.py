@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,18 +44,18 @@ def extract_case(
     slivers: dict[str, dict[str, str]] = {}
     for location in locations:
         shares, errors = extractor.shares(location)
-        template = next((share[0] for share in shares.values() if not isinstance(share, str)), None)
+        templates = extractor.templates(location, shares)
         for sequence, error in errors.items():
             segment = location.identity["segment"] if len(locations) > 1 else ""
             message = _located(str(error), segment=segment, slice=location.identity.get("slice", ""), sequence=sequence)
             if "slice" not in location.identity or not isinstance(error, RegionTooSmallError):
                 plain.failures.append(message)
-            elif template is None:
+            elif not templates:
                 slivers.setdefault(location.identity["segment"], {})[location.identity["slice"]] = message
-        if template is not None:
-            plain.rows.append(_row(location, shares, template))
+        if templates:
+            plain.rows.append(_row(location, shares, templates))
             for result, variant in zip(results[1:], variants, strict=True):
-                result.rows.append(_row(location, extractor.shares(location, variant)[0], template))
+                result.rows.append(_row(location, extractor.shares(location, variant)[0], templates))
     _report_slivers(plain, slivers)
     if not plain.rows:
         raise InputError("; ".join(message.rstrip(".") for message in plain.failures) + ".")
@@ -103,6 +103,34 @@ class _Extractor:
                 shares[sequence], errors[sequence] = str(error), error
         return shares, errors
 
+    def templates(self, location: Location, shares: dict[str, _Share]) -> dict[str, Measurements]:
+        """For each sequence, values that have its columns' names. It is empty if no sequence was measured."""
+        measured = {sequence: share[0] for sequence, share in shares.items() if not isinstance(share, str)}
+        if not measured:
+            return {}
+        lead = next(iter(measured))
+        return measured | {
+            sequence: self._stand_in(location, lead, sequence) or measured[lead]
+            for sequence in shares
+            if sequence not in measured
+        }
+
+    def _stand_in(self, location: Location, lead: str, missing: str) -> Measurements | None:
+        """The lead's lesion under a missing sequence's choice of columns, if that is not the lead's own."""
+        own, wanted = (self.protocol.for_sequence(sequence) for sequence in (lead, missing))
+        if (own.filters, own.features, own.entropy) == (wanted.filters, wanted.features, wanted.entropy):
+            return None
+        lesion, protocol = location.lesions[lead], location.terms[lead].protocol
+        assert isinstance(lesion, ImageRegion)
+        unitless = wanted.features.model_copy(update={"bin_count": 2, "bin_width": None, "bin_start": None})
+        chosen = {"filters": wanted.filters, "features": unitless, "overrides": (), "entropy": wanted.entropy}
+        protocol = protocol.model_copy(update=chosen)
+        prepared = prepared_lesion(lesion, protocol)
+        side = max(prepared.image.spacing)
+        cubic = prepared._replace(image=replace(prepared.image, spacing=(side, side, side)))  # as 3D entropy demands
+        across = slice_axis(lesion.image)
+        return measure_region(cubic, protocol, across=across, engine=self.engine, with_rings=bool(self.case.masks))[0]
+
     def _measure(self, location: Location, sequence: str, lesion: ImageRegion, variant: Variant | None) -> _Share:
         protocol, warnings = location.terms[sequence]
         prepared = self._altered(location, lesion, protocol, variant) if variant else prepared_lesion(lesion, protocol)
@@ -144,11 +172,12 @@ class _Extractor:
         return np.random.default_rng(list(hashlib.sha256(key + mask.tobytes()).digest()))
 
 
-def _row(location: Location, shares: dict[str, _Share], template: Measurements) -> Row:
-    """Join the sequences. One without a share gets the template's names, undefined."""
+def _row(location: Location, shares: dict[str, _Share], templates: dict[str, Measurements]) -> Row:
+    """Join the sequences. One without a share gets its template's names, undefined."""
     row = Row(dict(location.identity), {}, Measurements())
     for sequence, share in shares.items():
-        part, diagnostics = (Measurements.missing(template.values, share), _NONE) if isinstance(share, str) else share
+        names = templates[sequence].values
+        part, diagnostics = (Measurements.missing(names, share), _NONE) if isinstance(share, str) else share
         start = prefix(sequence)
         row.diagnostics |= {DIAGNOSTICS + start + name: value for name, value in diagnostics.items()}
         if len(shares) == 1 and not sequence:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import traceback
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -21,7 +21,7 @@ from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.protocol import Protocol
 
-_MEASURE_NOTHING = {"description", "maps", "analysis"}
+_MEASURE_NOTHING = {"description", "choices", "maps", "analysis"}
 _own_software = lru_cache(software_digest)
 
 
@@ -31,6 +31,16 @@ class Extraction:
 
     table: FeatureTable
     variants: dict[Variant, pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class Task:
+    """What to do with each case. `settings` holds all that the results depend on, beside the files and the software."""
+
+    run: Callable[[Case], list[CaseResult]]
+    settings: str
+    stage: str
+    engine: Engine = "native"
 
 
 def extract_cohort(
@@ -44,7 +54,12 @@ def extract_cohort(
 ) -> Extraction:
     """Measure every case. One that fails is listed in the table's notes; if all fail, the cohort is refused."""
     builders = [TableBuilder(protocol, engine) for _ in range(1 + len(variants))]
-    with closing(_results(cohort.cases, protocol, workers, engine, tuple(variants), cache)) as finished:
+    ignored = _MEASURE_NOTHING if variants else _MEASURE_NOTHING | {"augmentation"}
+    settings = repr((protocol.model_dump_json(exclude=ignored), tuple(variants)))
+    measure = partial(_measure, protocol=protocol, engine=engine, variants=tuple(variants))
+    with closing(
+        finished_cases(cohort.cases, Task(measure, settings, "Measuring", engine), workers, cache)
+    ) as finished:
         for index, results in finished:
             for builder, result in zip(builders, results, strict=False):  # a failed case has only its first result
                 builder.add(index, cohort.cases[index], result)
@@ -56,27 +71,20 @@ def extract_cohort(
     return Extraction(table, altered)
 
 
-def _results(
-    cases: Sequence[Case],
-    protocol: Protocol,
-    workers: Workers,
-    engine: Engine,
-    variants: tuple[Variant, ...],
-    folder: Path | None,
+def finished_cases(
+    cases: Sequence[Case], task: Task, workers: Workers, folder: Path | None
 ) -> Generator[tuple[int, list[CaseResult]], None, None]:
     """Each case's index and results: first those in the cache, then the others as they finish."""
-    ignored = _MEASURE_NOTHING if variants else _MEASURE_NOTHING | {"augmentation"}
-    settings = repr((protocol.model_dump_json(exclude=ignored), variants))
-    cache = CaseCache(folder, cases, settings, engine) if folder else None
+    cache = CaseCache(folder, cases, task.settings, task.engine) if folder else None
     waiting = []
     for index in range(len(cases)):
         if cache and (stored := cache.load(index)):
             yield index, stored
         else:
             waiting.append(index)
-    task = partial(_attempt, protocol=protocol, engine=engine, variants=variants)
+    attempt = partial(_attempt, task=task)
     unlike = 0
-    with closing(workers.isolate(task, [cases[index] for index in waiting], stage="Measuring")) as outcomes:
+    with closing(workers.isolate(attempt, [cases[index] for index in waiting], stage=task.stage)) as outcomes:
         for place, outcome in outcomes:
             if isinstance(outcome, Died):
                 yield waiting[place], [CaseResult(failures=[outcome.message])]
@@ -92,16 +100,18 @@ def _results(
             yield waiting[place], results
 
 
-def _attempt(
-    case: Case, *, protocol: Protocol, engine: Engine, variants: tuple[Variant, ...]
-) -> tuple[list[CaseResult], str]:
-    """The case's results, and the digest of the software in the process that measured it."""
+def _attempt(case: Case, *, task: Task) -> tuple[list[CaseResult], str]:
+    """The case's results, and the digest of the software in the process that gave them."""
+    try:
+        return task.run(case), _own_software(task.engine)
+    except Exception as error:  # noqa: BLE001 - the case is listed as failed, and a bug keeps its traceback
+        return [CaseResult(failures=[failure_message(error)])], _own_software(task.engine)
+
+
+def _measure(case: Case, *, protocol: Protocol, engine: Engine, variants: tuple[Variant, ...]) -> list[CaseResult]:
     from EntropyRadiomicsLib.extraction.case import extract_case  # only the processes that measure load the kernels
 
-    try:
-        return extract_case(case, protocol, engine=engine, variants=variants), _own_software(engine)
-    except Exception as error:  # noqa: BLE001 - the case is listed as failed, and a bug keeps its traceback
-        return [CaseResult(failures=[failure_message(error)])], _own_software(engine)
+    return extract_case(case, protocol, engine=engine, variants=variants)
 
 
 def failure_message(error: Exception) -> str:

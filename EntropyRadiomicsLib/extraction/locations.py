@@ -74,9 +74,10 @@ def read_locations(case: Case, protocol: Protocol) -> tuple[list[Location], list
     sequences = {}
     for name, source in case.images.items():
         try:
-            sequences[name] = (
-                _Sequence(f"the case has no {name} image") if source is None else _read(case, name, protocol, problems)
-            )
+            if source is None:
+                sequences[name] = _Sequence(f"the case has no {name} image")
+            else:
+                sequences[name] = _read(case, name, protocol.for_sequence(name), problems)
         except InputError as error:
             problems.append(Problem(name, str(error)))
             sequences[name] = _Sequence(str(error))

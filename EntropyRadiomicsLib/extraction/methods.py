@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from EntropyRadiomicsLib.core.version import VERSION
 from EntropyRadiomicsLib.core.wording import counted, listed
@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.filters import FILTERS
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
-from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES, parse
+from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES, FeatureName, parse
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
 
@@ -41,21 +41,49 @@ def sentences(table: FeatureTable, columns: Collection[str]) -> Iterator[str]:
     )
     if sequences := list(dict.fromkeys(name.sequence for name in names if name.sequence)):
         yield f"The sequences were {listed(sequences)}."
-    yield from _preprocessing(protocol.preprocess)
+    if protocol.choices:
+        yield "The preprocessing was chosen from a survey of the cohort's scans, without their labels."
+    yield from _per_sequence(protocol, names, lambda own, _: _preprocessing(own.preprocess))
     yield from _regions(protocol.regions, {name.ring for name in names})
-    image_types = dict.fromkeys(name.image_type for name in names if name.family not in SHAPE_FAMILIES)
-    if set(image_types) - {"original"}:
-        yield f"The image types were {listed(image_types, most=30)}{_filter_settings(protocol)}."
+    yield from _per_sequence(protocol, names, _image_types)
     by_name = {family.name: family for family in families()}
     labels = Counter(by_name[name.family].label for name in names)
     counts = (f"{count:,} {label}" for label, count in labels.items())
     yield f"The analysis had {counted(len(names), 'feature')}: {listed(counts, most=30)}."
-    if any(by_name[name.family].is_texture for name in names):
+    yield from _per_sequence(protocol, names, _feature_settings)
+
+
+def _per_sequence(
+    protocol: Protocol, names: list[FeatureName], describe: Callable[[Protocol, list[FeatureName]], Iterator[str]]
+) -> Iterator[str]:
+    """Describe the settings once, or for each sequence where they differ."""
+    if not protocol.sequences:
+        yield from describe(protocol, names)
+        return
+    texts = {
+        sequence: " ".join(describe(protocol.for_sequence(sequence), [n for n in names if n.sequence == sequence]))
+        for sequence in dict.fromkeys(name.sequence for name in names)
+    }
+    alike = len(set(texts.values())) == 1
+    for text in filter(None, dict.fromkeys(texts.values())):
+        yield text if alike else f"For {listed(key for key in texts if texts[key] == text)}: {text}"
+
+
+def _image_types(protocol: Protocol, names: list[FeatureName]) -> Iterator[str]:
+    image_types = dict.fromkeys(name.image_type for name in names if name.family not in SHAPE_FAMILIES)
+    if set(image_types) - {"original"}:
+        yield f"The image types were {listed(image_types, most=30)}{_filter_settings(protocol)}."
+
+
+def _feature_settings(protocol: Protocol, names: list[FeatureName]) -> Iterator[str]:
+    present = {name.family for name in names}
+    used = [family for family in families() if family.name in present]
+    if any(family.is_texture for family in used):
         yield _texture(protocol.features)
         for override in protocol.overrides:
             if changed := _as_settings(override.model_dump(exclude={"image_type"}, exclude_none=True)):
                 yield f"For {override.image_type}, {changed}."
-    if protocol.entropy and "entropy" in labels:
+    if protocol.entropy and any(family.label == "entropy" for family in used):
         yield _entropy(protocol.entropy)
 
 
@@ -71,6 +99,11 @@ def _preprocessing(settings: PreprocessSettings) -> Iterator[str]:
             f"Images were resampled to {spacing} with {resample.interpolator} interpolation, and masks with "
             f"{resample.mask_interpolator} interpolation."
         )
+        if resample.tolerance:
+            yield f"A spacing within {resample.tolerance:.0%} of that was kept."
+        if resample.smoothing and any(resample.smoothing):
+            widths = " × ".join(f"{width:g}" for width in resample.smoothing)
+            yield f"Each image was first smoothed to one sharpness: the grid's, under a Gaussian of SD {widths} voxels."
     for kind, unit in _RANGES.items():
         if settings.resegment and (limits := getattr(settings.resegment, kind)) and limits != (None, None):
             ends = (

@@ -11,7 +11,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region
 from EntropyRadiomicsLib.io.images.raster import Raster
-from EntropyRadiomicsLib.protocol.model import Modality
+from EntropyRadiomicsLib.protocol.sequences import Modality
 
 _PRESETS = {"CT": "ct", "MR": "mri", "PT": "pet"}
 _MOST_SUV = 500  # as a region's median; the hottest tracers reach a few hundred in single voxels

@@ -1,10 +1,11 @@
 """Which entropies are measured, and how."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from EntropyRadiomicsLib.protocol.base import Settings
+from EntropyRadiomicsLib.protocol.stamp import FORMAT_1
 
 Convention = Literal["lesion", "entropyhub"]
 Measure = Literal["SampEn", "FuzzEn", "PermEn", "DispEn", "DistEn", "EspEn"]
@@ -67,6 +68,12 @@ class LesionParameters(Settings):
     espinosa_m: int = Field(default=2, ge=1, le=4, description="EspEn: the template's side in pixels.")
     espinosa_r: float = Field(default=0.5, ge=0.05, le=10, description="EspEn: pixels within this many SD match.")
     espinosa_share: Share = 0.7
+    fewest_cubes: int = Field(
+        default=100,
+        ge=0,
+        description="In 3D, a value is missing unless a scale's grids hold this many templates on average, and "
+        "10 times as many in all. With fewer it follows the region's volume. 0 keeps every value.",
+    )
 
 
 class EntropyHubParameters(Settings):
@@ -164,6 +171,22 @@ class EntropySettings(Settings):
     def family(self) -> str:
         """The family's part of a column name."""
         return "entropy" if self.convention == "lesion" else "entropyhub"
+
+    @property
+    def fewest_cubes(self) -> int:
+        """The templates that a scale's grids must hold on average, or 0 where no such limit applies."""
+        return self.lesion.fewest_cubes if (self.convention, self.dimensions) == ("lesion", 3) else 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_stored(cls, given: Any) -> Any:
+        """Settings that were stored in full before `fewest_cubes` existed keep every 3D value, as they did then."""
+        if not isinstance(given, dict) or (given.get("convention"), given.get("dimensions")) != ("lesion", 3):
+            return given
+        lesion = given.get("lesion")
+        if isinstance(lesion, dict) and lesion.keys() == set(FORMAT_1["entropy.lesion"].split()):
+            return given | {"lesion": lesion | {"fewest_cubes": 0}}
+        return given
 
     @model_validator(mode="after")
     def _check(self) -> Self:

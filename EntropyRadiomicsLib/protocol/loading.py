@@ -12,6 +12,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import suggestion
 from EntropyRadiomicsLib.protocol.model import Protocol
 from EntropyRadiomicsLib.protocol.problems import explain
+from EntropyRadiomicsLib.protocol.sequences import SECTIONS
 from EntropyRadiomicsLib.protocol.settings_file import read_settings
 
 PRESETS = Path(__file__).with_name("presets")
@@ -79,11 +80,7 @@ def _custom(settings: Mapping[str, Any], *, name: str, origin: str) -> Protocol:
 
 def _build(settings: dict[str, Any], origin: str) -> Protocol:
     if "extends" in settings:
-        parent = settings.pop("extends")
-        if not isinstance(parent, str) or parent.lower() not in preset_names():
-            hint = _presets_hint(parent if isinstance(parent, str) else "")
-            raise InputError(f"{origin}: `extends` must name a preset. {hint}")
-        return _changed(_preset(parent.lower()), settings, origin)
+        return _changed(_parent(settings.pop("extends"), origin), settings, origin)
     try:
         return Protocol.model_validate(settings)
     except ValidationError as error:
@@ -91,7 +88,37 @@ def _build(settings: dict[str, Any], origin: str) -> Protocol:
 
 
 def _changed(base: Protocol, changes: Mapping[str, Any], origin: str) -> Protocol:
-    return _build(_merged(base.model_dump(mode="json", exclude_unset=True), changes), origin)
+    settings = _merged(base.model_dump(mode="json", exclude_unset=True), changes)
+    preprocess = changes.get("preprocess")
+    if isinstance(preprocess, Mapping) and "auto" not in changes:  # what is set by hand is not chosen, or explained
+        settings["auto"] = [key for key in base.auto if key not in preprocess]
+        settings["choices"] = changes.get("choices", ())
+    if isinstance(listed := changes.get("sequences"), list | tuple):
+        settings["sequences"] = [_sequence(own, settings, origin) for own in listed]
+    return _build(settings, origin)
+
+
+def _parent(name: object, origin: str) -> Protocol:
+    if not isinstance(name, str) or name.lower() not in preset_names():
+        hint = _presets_hint(name if isinstance(name, str) else "")
+        raise InputError(f"{origin}: `extends` must name a preset. {hint}")
+    return _preset(name.lower())
+
+
+def _sequence(own: Any, settings: Mapping[str, Any], origin: str) -> Any:
+    """Lay a sequence's changes over the preset that it extends, or else over the protocol's own sections."""
+    if not isinstance(own, Mapping):
+        return own
+    changes = {key: value for key, value in own.items() if key != "extends"}
+    if "extends" not in own:
+        base = {key: settings[key] for key in SECTIONS if key in own and key in settings}
+        if isinstance(base.get("preprocess"), Mapping) and isinstance(left := settings.get("auto"), list | tuple):
+            base["preprocess"] = {key: value for key, value in base["preprocess"].items() if key not in left}
+        return _merged(base, changes)
+    parent = _parent(own["extends"], origin)
+    if parent.auto:
+        raise InputError(f"{origin}: a sequence cannot extend {parent.name}. Let the whole protocol extend it.")
+    return _merged(parent.model_dump(mode="json", include=set(SECTIONS)), changes)
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

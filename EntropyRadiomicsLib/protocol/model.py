@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
@@ -16,10 +16,10 @@ from EntropyRadiomicsLib.protocol.maps import MapSettings
 from EntropyRadiomicsLib.protocol.overrides import Override
 from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 from EntropyRadiomicsLib.protocol.regions import RegionSettings
+from EntropyRadiomicsLib.protocol.sequences import SECTIONS, Modality, SequenceSettings
 from EntropyRadiomicsLib.protocol.stamp import digest, stamps_differ, without_idle
 
-Modality = Literal["CT", "MR", "PT", "NM", "US", "CR", "DX", "MG", "XA", "RF", "RTDOSE", "RTIMAGE"]
-MEASURING = ("regions", "preprocess", "filters", "features", "overrides", "entropy")
+MEASURING = ("regions", "preprocess", "filters", "features", "overrides", "entropy", "sequences", "auto")
 _IN_EFFECT: dict[str, str] = {}  # by the digest as written; every extraction asks
 
 
@@ -34,15 +34,27 @@ class Protocol(Settings):
         description="The DICOM modalities that the settings suit. An image that states another is refused. If empty, "
         "any modality is measured.",
     )
+    auto: tuple[Literal["normalize", "resample"], ...] = Field(
+        (), description="The settings under `preprocess` that are chosen for each sequence from a survey of the cohort."
+    )
+    choices: tuple[str, ...] = Field((), description="What `auto` chose, and why. It changes no value.")
     regions: RegionSettings = RegionSettings()
     preprocess: PreprocessSettings = PreprocessSettings()
     filters: FilterSettings = FilterSettings()
     features: FeatureSettings = FeatureSettings()
     overrides: tuple[Override, ...] = ()
     entropy: EntropySettings | None = EntropySettings()
+    sequences: tuple[SequenceSettings, ...] = ()
     maps: MapSettings = MapSettings()
     augmentation: AugmentationSettings | None = None
     analysis: AnalysisSettings = AnalysisSettings()
+
+    @field_validator("sequences")
+    @classmethod
+    def _names_differ(cls, sequences: tuple[SequenceSettings, ...]) -> tuple[SequenceSettings, ...]:
+        if len({own.name for own in sequences}) < len(sequences):
+            raise ValueError("a sequence is listed twice; list each once")
+        return sequences
 
     @property
     def stamp(self) -> str:
@@ -55,7 +67,16 @@ class Protocol(Settings):
 
     def measuring_as(self, other: Protocol) -> Protocol:
         """Copy this protocol, with the other's measuring settings."""
-        return self.model_copy(update={section: getattr(other, section) for section in ("modalities", *MEASURING)})
+        sections = ("modalities", "choices", *MEASURING)
+        return self.model_copy(update={section: getattr(other, section) for section in sections})
+
+    def for_sequence(self, name: str) -> Protocol:
+        """Give the protocol as it applies to one sequence."""
+        if not self.sequences:
+            return self
+        own = next((settings for settings in self.sequences if settings.name == name), None)
+        changes = {section: value for section in SECTIONS if (value := getattr(own, section, None)) is not None}
+        return self.model_copy(update=changes | {"sequences": ()})
 
 
 def _digests(protocol: Protocol) -> tuple[str, str]:

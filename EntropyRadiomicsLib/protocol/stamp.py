@@ -2,7 +2,8 @@
 
 Stored tables and models carry stamps, so a protocol must keep its digest in every release. The digest covers each
 setting that format 1 had. A later setting enters it only where it differs from its default, so that default must change
-no value, and must itself never change.
+no value, and must itself never change. The exception is `entropy.lesion.fewest_cubes`, whose default does change 3D
+values: it enters the digest wherever it applies and is not 0.
 
 A setting of a filter or a family that is off changes no value either, and counts as its default. Release 0.1.0 hashed
 it as written, so that digest stays valid too.
@@ -18,7 +19,7 @@ from pydantic import BaseModel
 Section = TypeVar("Section", bound=BaseModel)
 
 # The measuring settings of format 1, by section. Never edit this: a new setting does not belong here.
-_FORMAT_1 = {
+FORMAT_1 = {
     "": "regions preprocess filters features overrides entropy",
     "regions": """rows segments align_masks minimum_voxels minimum_dimensions outer_rings inner_rings ring_entropy
         patch_size perturbation""",
@@ -73,7 +74,7 @@ def _later_defaults(model: BaseModel, keys: Collection[str], section: str) -> di
     found: dict[str, Any] = {}
     for key in keys:
         setting = getattr(model, key)
-        if key not in _FORMAT_1.get(section, "").split() and setting == type(model).model_fields[key].default:
+        if key not in FORMAT_1.get(section, "").split() and setting == type(model).model_fields[key].default:
             found[key] = True
         elif inner := _later_defaults_inside(setting, f"{section}.{key}" if section else key):
             found[key] = inner
@@ -84,4 +85,12 @@ def _later_defaults(model: BaseModel, keys: Collection[str], section: str) -> di
 def _later_defaults_inside(setting: object, section: str) -> dict[Any, Any]:
     if isinstance(setting, tuple):
         return {index: inner for index, item in enumerate(setting) if (inner := _later_defaults_inside(item, section))}
-    return _later_defaults(setting, type(setting).model_fields, section) if isinstance(setting, BaseModel) else {}
+    if not isinstance(setting, BaseModel):
+        return {}
+    found = _later_defaults(setting, type(setting).model_fields, section)
+    if (fewest := getattr(setting, "fewest_cubes", None)) is not None and section.endswith("entropy"):
+        others = found.get("lesion")
+        found["lesion"] = (others if isinstance(others, dict) else {}) | {"fewest_cubes": True}
+        if fewest:
+            del found["lesion"]["fewest_cubes"]
+    return found

@@ -49,6 +49,7 @@ SECTIONS = [
     Entry(groups.baseline, Classification, under=DATA),
     Entry(groups.differences, Classification, under=DATA),
     Entry(groups.correlations, Classification, under=DATA),
+    Entry(overview.choices, under=DATA),
     Entry(audit.predictors, under=DATA),
     Entry(audit.undefined_values, under=DATA),
     Entry(audit.exclusions, under=DATA),

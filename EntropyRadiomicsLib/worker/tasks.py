@@ -83,7 +83,7 @@ def run_study(channel: Channel, *, source: str, protocol: Json, options: Json) -
     from EntropyRadiomicsLib.workflows import study
 
     automatic = protocol["source"] is None and not protocol["changes"]
-    settings = None if automatic else _protocol(protocol)
+    settings = None if automatic else _protocol(protocol, unnamed="auto")
     found = study.run_study(source, protocol=settings, progress=channel.progress, **options)
     return _study_page(found, options["output"])
 
@@ -118,8 +118,8 @@ def _case(case: Json) -> Case:
     return Case(case["patient"], case["images"], case["masks"])
 
 
-def _protocol(protocol: Json) -> Protocol:
-    return load_protocol(protocol["source"] or "default", protocol["changes"])
+def _protocol(protocol: Json, *, unnamed: str = "default") -> Protocol:
+    return load_protocol(protocol["source"] or unnamed, protocol["changes"])
 
 
 def _study_page(study: Study, output: str) -> Json:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.workers import Died, Progress, Workers
+from EntropyRadiomicsLib.extraction.auto import fitted_protocol
 from EntropyRadiomicsLib.extraction.cohort import failure_message
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs, table_output
 from EntropyRadiomicsLib.io.tables.write import write_table
@@ -51,22 +52,26 @@ def check(
     Returns:
         A row for each segment and sequence, with its spacing, size, grey levels and usable entropy scales, and a
         `status` of "ok", "warning" or "error" with its `message`. A note on the whole cohort has no patient.
+        Its `attrs["choices"]` are the sentences that say what `auto` chose.
 
     Example:
         >>> check("cohort.csv").query("status != 'ok'")
     """
-    task = partial(_inspect, protocol=usable_protocol(protocol, "native"))
+    settings = usable_protocol(protocol, "native")
     found = as_cohort(read_cases(cohort, mask, segment=segment, patient=patient, labels=labels))
     if output is not None:
         guard_outputs([check_output(output)], [cohort, protocol, labels, *input_files(found)], overwrite=overwrite)
     with shown(progress) as callback:
-        outcomes = dict(Workers(jobs, scheduler, callback).isolate(task, found.cases, stage="Checking"))
+        workers = Workers(jobs, scheduler, callback)
+        settings = fitted_protocol(settings, found.cases, workers=workers)
+        outcomes = dict(workers.isolate(partial(_inspect, protocol=settings), found.cases, stage="Checking"))
     rows: list[dict[str, Any]] = [{"status": "warning", "message": warning} for warning in found.warnings]
     for index, case in enumerate(found.cases):
         outcome = outcomes[index]
         for row in [_error(outcome.message)] if isinstance(outcome, Died) else outcome:
             rows.append({"patient": case.patient, "image": _file(case, row.get("sequence", "")), **row})
     table = pd.DataFrame(rows, columns=list(COLUMNS)).astype(dict.fromkeys(_COUNTS, "Int64"))
+    table.attrs["choices"] = settings.choices
     if output is not None:
         write_table(table, Path(output))
     return table

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.workflows.study_folder import StudyFolder
 def demo(
     directory: str | Path,
     *,
-    protocol: ProtocolSource = "default",
+    protocol: ProtocolSource = "auto",
     overwrite: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,

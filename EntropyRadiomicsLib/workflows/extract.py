@@ -12,6 +12,7 @@ from EntropyRadiomicsLib.core.case import Case, Engine
 from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.workers import Progress, Workers
+from EntropyRadiomicsLib.extraction.auto import fitted_protocol
 from EntropyRadiomicsLib.extraction.builder import TableBuilder
 from EntropyRadiomicsLib.extraction.cohort import extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable
@@ -52,7 +53,8 @@ def extract(
         source: An image (a path, a SimpleITK image or an array), several by sequence name, or a cohort (a table, a
             DataFrame or a folder).
         mask: The image's segmentation. Without one, the whole image is the region.
-        protocol: A preset's name, a protocol file, a PyRadiomics parameter file or a mapping of settings.
+        protocol: A preset's name, a protocol file, a PyRadiomics parameter file or a mapping of settings. `auto` is
+            fitted to these cases; the table's protocol then says what it chose.
         segment: The segment or segments to measure; all of them by default.
         patient: The cohort's column of patient IDs.
         labels: A second table whose columns are joined to the cohort on the patient ID.
@@ -116,7 +118,10 @@ def extract_table(
         guard_outputs(table_outputs(Path(output)), [source, protocol, labels, *input_files(cases)], overwrite=overwrite)
         cache = cache or companions(Path(output)).cache
     with shown(progress) as callback:
-        table = measure_cases(cases, settings, workers=Workers(jobs, scheduler, callback), engine=engine, cache=cache)
+        workers = Workers(jobs, scheduler, callback)
+        measured = cases.cases if isinstance(cases, Cohort) else cases
+        settings = fitted_protocol(settings, measured, workers=workers, cache=cache)
+        table = measure_cases(cases, settings, workers=workers, engine=engine, cache=cache)
     if output is not None:
         table.save(output, overwrite=overwrite)
     return table
@@ -141,7 +146,8 @@ def usable_protocol(protocol: ProtocolSource, engine: Engine) -> Protocol:
     if engine not in ("native", "reference"):
         raise InputError(f'The engine {engine!r} does not exist. Use "native" or "reference".')
     settings = load_protocol(protocol)
-    chosen(settings.features)
+    for features in filter(None, (settings.features, *(own.features for own in settings.sequences))):
+        chosen(features)
     return settings
 
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.case import Source
+from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
+from EntropyRadiomicsLib.extraction.auto import fitted_protocol
 from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
 from EntropyRadiomicsLib.extraction.pictures import picture_protocol
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs
@@ -55,7 +56,8 @@ def feature_map(
     Example:
         >>> feature_map("t1.nii.gz", "tumour.seg.nrrd", feature="FuzzEn2D_s1", output="map.nrrd")
     """
-    mapped = resolve(feature, radius, load_protocol(protocol))
+    lesion = Case("", {"": image}, {} if mask is None else {"": mask}, tuple(segment_names(segment)))
+    mapped = resolve(feature, radius, fitted_protocol(load_protocol(protocol), lesion, workers=Workers(jobs)))
     if output is not None:
         check_volume_path(output)
         written = Output(Path(output), "a feature map", lambda path: is_described_as(path, _DESCRIPTION))

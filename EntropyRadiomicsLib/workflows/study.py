@@ -141,7 +141,7 @@ def run_study(
         source: A cohort (a table or a folder) or a feature table. Either may be a DataFrame.
         label: The column to predict. `segment` makes each segment's name its label.
         positive: Of two classes, the one to be found. By default one such as yes, 1 or malignant, or else the rarer.
-        protocol: By default the one that measured the feature table, or else `default`.
+        protocol: By default `auto` for a cohort, and for a feature table the one that measured it.
         covariates: Clinical columns to use as predictors beside the features.
         features: Patterns of the columns to use as features, such as `"*_glcm_*"`. By default, every measurement.
         exclude: Patterns of the columns to leave out.
@@ -166,7 +166,9 @@ def run_study(
     folder = None if output is None else StudyFolder(Path(output), paths, inputs.table, overwrite)
     with shown(progress) as callback, running_in(folder) as keep_features:
         workers = Workers(jobs, scheduler, callback)
-        found = inputs.measure(workers, engine, cache or (folder.cache if folder else None), keep_features)
+        cache = cache or (folder.cache if folder else None)
+        inputs = inputs.fitted(workers, cache)
+        found = inputs.measure(workers, engine, cache, keep_features)
         result, trained = analyse(
             found.data,
             inputs.protocol,

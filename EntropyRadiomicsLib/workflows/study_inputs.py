@@ -12,6 +12,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case, Engine, Source, Variant
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.workers import Workers
+from EntropyRadiomicsLib.extraction.auto import fitted_protocol
 from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort
@@ -80,25 +81,27 @@ class StudyInputs:
     ) -> StudyInputs:
         """Open everything, and refuse here whatever can be refused without measuring."""
         main = _without_people(_open(source, roles, chosen, labels, segment), roles)
-        measured_with = main.protocol if isinstance(main, FeatureTable) else None
-        protocol, warnings = chosen or measured_with or load_protocol(), []
-        if measured_with and not protocol.made(measured_with.stamp):
-            warnings.append(
-                f"The features were measured with the protocol {measured_with.name}, so only the analysis settings of "
-                f"{protocol.name} apply."
-            )
-            protocol = protocol.measuring_as(measured_with)
+        protocol, warnings = _protocol_for(main, chosen)
         if isinstance(main, FeatureTable) and protocol.augmentation:
             warnings.append("The protocol's augmentation was not applied: it needs the images, not a feature table.")
         tested = None if external is None else _open(external, roles, protocol, labels, segment)
         repeated = None if second_reader is None else _open(second_reader, roles, protocol, None, segment)
-        for other in (tested, repeated):
+        for other in () if protocol.auto else (tested, repeated):
             _check_comparable(main, other, protocol)
         if isinstance(main, Cohort):
             _check_cohort(main, roles, protocol.analysis)
         if isinstance(tested, Cohort):
             _check_cohort(tested, roles, None)
         return cls(main, tested, repeated, roles, protocol, tuple(warnings))
+
+    def fitted(self, workers: Workers, cache: Path | None) -> StudyInputs:
+        """Resolve what the protocol leaves to the cohort. No other cohort plays a part."""
+        if not self.cohort:
+            return self
+        protocol = fitted_protocol(self.protocol, self.cohort.cases, workers=workers, cache=cache)
+        for other in (self.external, self.second_reader):
+            _check_comparable(self.main, other, protocol)
+        return replace(self, protocol=protocol)
 
     @property
     def cohort(self) -> Cohort | None:
@@ -170,6 +173,26 @@ def _open(
     return cases
 
 
+def _protocol_for(main: _Opened, chosen: Protocol | None) -> tuple[Protocol, list[str]]:
+    """The study's protocol, and its warnings. A feature table keeps the settings that measured it."""
+    if isinstance(main, Cohort):
+        return chosen or load_protocol("auto"), []
+    measured_with = main.protocol
+    protocol = chosen or measured_with or load_protocol()
+    if measured_with is None:
+        return protocol.model_copy(update={"auto": ()}), []
+    if protocol.auto and measured_with.choices:
+        fitted = {key: getattr(measured_with, key) for key in ("preprocess", "sequences", "choices")}
+        protocol = protocol.model_copy(update=fitted | {"auto": ()})
+    if protocol.made(measured_with.stamp):
+        return protocol, []
+    warning = (
+        f"The features were measured with the protocol {measured_with.name}, so only the analysis settings of "
+        f"{protocol.name} apply."
+    )
+    return protocol.measuring_as(measured_with), [warning]
+
+
 def _without_people(opened: _Opened, roles: Roles) -> _Opened:
     asked = [roles.label, *roles.covariates, *filter(None, [roles.site])]
     if isinstance(opened, Cohort):
@@ -187,7 +210,7 @@ def _check_comparable(main: _Opened, other: _Opened | None, protocol: Protocol) 
     ):
         raise InputError(
             f"The study's features are measured with the protocol {own}, but another table with {other.stamp}, "
-            "whose settings differ. Extract all cases with one protocol."
+            "whose settings differ. Give its images instead, or extract all cases with one protocol."
         )
     if isinstance(other, Cohort) and isinstance(main, FeatureTable) and main.protocol is None:
         raise InputError(

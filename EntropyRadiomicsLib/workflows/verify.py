@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
+from EntropyRadiomicsLib.extraction.auto import fitted_protocol
 from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.extraction.locations import ImageRegion, read_locations
 from EntropyRadiomicsLib.features.families import FAMILIES
@@ -26,6 +27,7 @@ from EntropyRadiomicsLib.io.outputs import guard_outputs, table_output
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.reference import entropyhub
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
@@ -112,6 +114,7 @@ def verify(
     notes: list[str] = []
     with shown(progress) as callback, thread_limit(jobs):
         workers = Workers(progress=callback)
+        settings = fitted_protocol(settings, cohort.cases, workers=Workers(jobs, progress=callback))
         for done, case in enumerate(chosen):
             workers.report("Comparing", done, len(chosen))
             try:
@@ -140,7 +143,11 @@ def _require_peers() -> None:
 def _comparisons(case: Case, protocol: Protocol, notes: list[str]) -> Iterator[tuple[str, str, _Values]]:
     lacking = {family.name: "none" for family in FAMILIES if not family.in_pyradiomics}
     features = {"convention": "pyradiomics", "bin_start": None, **lacking}
-    classic = load_protocol(protocol, {"entropy": None, "features": features})
+    sequences = [
+        own.model_copy(update={"entropy": None, "features": own.features and _as_peer(protocol, own.name, features)})
+        for own in protocol.sequences
+    ]
+    classic = load_protocol(protocol, {"entropy": None, "features": features, "sequences": sequences})
     yield "PyRadiomics", "as segmented", partial(_classic, case, classic)
     if protocol.entropy is None:
         return
@@ -153,6 +160,10 @@ def _comparisons(case: Case, protocol: Protocol, notes: list[str]) -> Iterator[t
     kept = {"measures": protocol.entropy.measures, "entropyhub": protocol.entropy.entropyhub}
     settings = EntropySettings.model_validate({"convention": "entropyhub", "scales": scales, **kept})
     yield "EntropyHub", f"{side}×{side} square, scales 1–{scales}", partial(_entropies, square, settings)
+
+
+def _as_peer(protocol: Protocol, sequence: str, changes: Mapping[str, Any]) -> FeatureSettings:
+    return load_protocol(protocol.for_sequence(sequence), {"features": changes}).features
 
 
 def _classic(case: Case, protocol: Protocol, engine: Engine) -> dict[str, float]:

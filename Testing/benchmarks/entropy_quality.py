@@ -93,13 +93,18 @@ def worst(found):
     return {name: f"{abs(found.loc[name, column]):.3f} ({column.partition('_')[2]})" for name, column in names.items()}
 
 
-def size_in_3d():
-    """Spearman with volume for one texture in 60 balls of 2,000 to 30,000 voxels, by scale and measure."""
-    generator, sizes, inner = np.random.default_rng(0), np.geomspace(2000, 30_000, 60), (slice(6, -6),) * 3
+def size_in_3d(sigma=1.5, balls=120, **parameters):
+    """Spearman with volume, and the share defined, for one texture in balls of 500 to 60,000 voxels.
+
+    Both are by scale and measure.
+    """
+    generator, sizes, inner = np.random.default_rng(1), np.geomspace(500, 60_000, balls), (slice(6, -6),) * 3
     masks = [ball(size, 0)[1] for size in sizes]
-    volumes = [_blurred(1.5)(generator.normal(size=np.add(mask.shape, 12)))[inner] for mask in masks]
-    values = pd.DataFrame(entropy.multiscale(*case).unstack() for case in zip(volumes, masks, strict=True))
-    return values.corrwith(pd.Series(sizes), method="spearman").unstack(0)
+    volumes = (_blurred(sigma)(generator.normal(size=np.add(mask.shape, 12)))[inner] for mask in masks)
+    cases = zip(volumes, masks, strict=True)
+    values = pd.DataFrame(entropy.multiscale(*case, parameters=parameters).unstack() for case in cases)
+    spearman = values.dropna(axis=1, thresh=FEWEST).corrwith(pd.Series(sizes), method="spearman")
+    return spearman.unstack(0), values.notna().mean().unstack(0)
 
 
 def run():
@@ -121,4 +126,7 @@ if __name__ == "__main__":
     print("| Worst of the 25 values | `lesion` | `lesion`, middle slices | `entropyhub` |\n|---|---|---|---|")
     for figure in columns[0]:
         print(f"| {figure} | {' | '.join(column[figure] for column in columns)} |")
-    print(f"\nSpearman with volume in 3D\n{size_in_3d().round(2)}")
+    for sigma, parameters in ((1.5, {"fewest_cubes": 0}), (0, {}), (1.5, {}), (3, {})):
+        spearman, defined = size_in_3d(sigma, **parameters)
+        print(f"\n3D, sigma {sigma} {parameters or ''}: Spearman with volume\n{spearman.round(2)}")
+        print(f"Share defined\n{defined.round(2)}")

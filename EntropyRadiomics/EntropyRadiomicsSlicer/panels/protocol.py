@@ -22,7 +22,8 @@ class ProtocolPicker:
         titles = {"": automatic} if automatic else {}
         titles |= {preset: preset for preset in presetNames()} | {FROM_FILE: _("From a file…")}
         toolTip = _(
-            "What is measured, and how. “default” is safe for any modality. Point at a choice to read about it."
+            "What is measured, and how. “default” is safe for any modality, and “auto” fits it to a cohort's scanners. "
+            "Point at a choice to read about it."
         )
         self._preset = ChoiceField(form, _("Protocol:"), f"{name}Protocol", toolTip, lambda: titles)
         toolTip = _("A protocol file, such as a study's protocol.yaml, or a PyRadiomics parameter file.")

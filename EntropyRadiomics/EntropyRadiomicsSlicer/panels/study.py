@@ -33,7 +33,7 @@ class StudyPanel:
         self._sourceNote = Note(form, "StudySourceNote", WARNING_STYLE)
         toolTip = _("The column to predict, such as the diagnosis.")
         self._label = ChoiceField(form, _("Label:"), "StudyLabel", toolTip, lambda: self._columns(_("Choose…")))
-        self._protocol = ProtocolPicker(form, "Study", library, _("default, or the feature table's own"))
+        self._protocol = ProtocolPicker(form, "Study", library, _("auto, or the feature table's own"))
         self._addAdvanced(form.section(_("Advanced"), "StudyAdvanced"))
 
         activity = Activity(form, "Study", isMain=True)
@@ -98,7 +98,7 @@ class StudyPanel:
         return self._cohort() | options
 
     def _startCheck(self) -> Job:
-        return self._logic.checkCohort(**self._common(), protocol=self._protocol.protocol())
+        return self._logic.checkCohort(**self._common(), protocol=self._protocol.protocol() or "auto")
 
     def _startStudy(self) -> Job:
         options = self._common() | self._protocol.arguments()

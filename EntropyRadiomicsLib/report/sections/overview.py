@@ -62,6 +62,19 @@ def cautions(findings: Findings) -> Iterator[Section]:
     )
 
 
+def choices(findings: Findings) -> Iterator[Section]:
+    """Say what the `auto` protocol chose, and why."""
+    if sentences := list(findings.protocol.choices):
+        blocks: list[Block] = [
+            "The protocol was fitted to the cohort's scans, without their labels.",
+            Bullets(sentences),
+        ]
+        results, scene = {"protocol_choices": sentences}, [Summary(sentences)]
+        yield Section(
+            "How the scans were made comparable", blocks, "what auto chose", sheets={}, results=results, scene=scene
+        )
+
+
 def methods(findings: Findings, *, statistics: Iterable[str] = ()) -> Iterator[Section]:
     """Give a paragraph each to the features, the model, and the outcome's descriptive `statistics`."""
     paragraphs = {

@@ -28,6 +28,7 @@ def measurement_page(table: FeatureTable, colours: Mapping[str, Colour], warning
     protocol = table.protocol.name if table.protocol else ""
     measured = f"{_regions(frame['segment'].unique())} in “{frame['patient'].iloc[0]}”"
     summary = [f"Measured {len(features):,} features of {measured}, with the protocol “{protocol}”."]
+    summary += table.protocol.choices if table.protocol else ()
     problems = [*warnings, *table.failures, *table.warnings, *_gaps(table, regions)]
     tables = [_feature_lines(table, features, regions), Table("Feature table", frame, exact=True)]
     if problems:
@@ -39,6 +40,7 @@ def cohort_page(table: FeatureTable) -> Page:
     """Show a cohort's feature table and its notes."""
     frame, problems = table.frame, [*table.failures, *table.warnings]
     summary = [f"Measured {len(_features(frame)):,} features of {len(frame):,} regions."]
+    summary += table.protocol.choices if table.protocol else ()
     tables = [Table("Feature table", frame, exact=True), notes_table(problems)]
     return page(Summary(summary, warnings=problems), tables)
 
@@ -56,7 +58,7 @@ def check_page(frame: pd.DataFrame) -> Page:
         for row in ordered[ordered["status"] != "ok"].itertuples()
     ]
     table = Table("Cohort check", in_words(ordered))
-    return page(Summary([summary], warnings=problems), [table], notes=table.title)
+    return page(Summary([summary, *frame.attrs.get("choices", ())], warnings=problems), [table], notes=table.title)
 
 
 def _features(frame: pd.DataFrame) -> dict[str, names.FeatureName]:

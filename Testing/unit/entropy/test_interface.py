@@ -11,6 +11,7 @@ from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.entropy import families, templates
+from EntropyRadiomicsLib.entropy.volume_bias import FOLLOWS_VOLUME
 from EntropyRadiomicsLib.protocol import names
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
 from Testing.unit.entropy.twin import example
@@ -72,7 +73,8 @@ def test_every_value_of_a_tiny_region_is_finite_or_has_a_reason(convention, dime
     assert {name for name, value in found.values.items() if not np.isfinite(value)} == set(found.reasons)
     assert not np.isinf(list(found.values.values())).any()
     if np.ptp(image.array):
-        too_small = [int(name[-1]) for name, reason in found.reasons.items() if reason == templates.TOO_SMALL]
+        for_size = (templates.TOO_SMALL, FOLLOWS_VOLUME)
+        too_small = [int(name[-1]) for name, reason in found.reasons.items() if reason in for_size]
         assert entropy.usable_scales(image, mask, options) == min(too_small, default=6) - 1
 
 

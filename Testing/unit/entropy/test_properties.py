@@ -73,9 +73,10 @@ def test_nothing_outside_the_mask_counts(lesion, convention, outside):
 @pytest.mark.parametrize("shape", [(30, 30), (11, 11, 11)])
 def test_flipping_or_transposing_the_array_changes_no_bit(shape):
     pixels, mask = example(1, shape, levels=40)
-    expected = table(pixels, mask)
+    every = {"parameters": {"fewest_cubes": 0}}
+    expected = table(pixels, mask, **every)
     for turn in orientations(len(shape)):
-        np.testing.assert_array_equal(table(turned(pixels, *turn), turned(mask, *turn)), expected)
+        np.testing.assert_array_equal(table(turned(pixels, *turn), turned(mask, *turn), **every), expected)
 
 
 @pytest.mark.parametrize("m", [1, 2])

@@ -29,6 +29,8 @@ CASES = {
 
 def check(convention, pixels, mask, scales, dimensions, *, measures=ALL, parameters=None, **options):
     naive = getattr(twin, convention)
+    if convention == "lesion":  # the twin is too slow for a region that holds enough cubes
+        parameters = {"fewest_cubes": 0, **(parameters or {})}
     found = entropy.multiscale(
         pixels, mask, scales, convention, measures=measures, dimensions=dimensions, parameters=parameters
     )

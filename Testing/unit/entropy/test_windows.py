@@ -7,7 +7,7 @@ from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.entropy.windows import window_function
-from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings
+from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropySettings, LesionParameters
 from Testing.unit.entropy.twin import example
 
 
@@ -19,7 +19,8 @@ def test_each_window_is_measured_as_a_region_of_its_own(convention, dimensions):
     options = EntropySettings(convention=convention, dimensions=dimensions, scales=2, measures=measures, summaries=True)
     centres, reach = np.argwhere(mask)[::131], np.array([4 * (dimensions == 3), 4, 4])
     boxes = [tuple(map(slice, np.maximum(centre - reach, 0), centre + reach + 1)) for centre in centres]
-    expected = [entropy.measure(Volume(pixels[box]), mask[box], options, flat_axis=0).values for box in boxes]
+    every = options.model_copy(update={"lesion": LesionParameters(fewest_cubes=0)})  # a map keeps every value
+    expected = [entropy.measure(Volume(pixels[box]), mask[box], every, flat_axis=0).values for box in boxes]
     for name in expected[0]:
         if not name.endswith("Index"):
             found = window_function(Volume(pixels), mask, 4, name, options)(centres)

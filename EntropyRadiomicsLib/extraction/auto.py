@@ -1,0 +1,184 @@
+"""The settings that a protocol leaves to the cohort, chosen from a survey of its scans."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import counted, listed
+from EntropyRadiomicsLib.core.workers import Workers
+from EntropyRadiomicsLib.extraction.survey import survey
+from EntropyRadiomicsLib.extraction.units import HU, MAYBE_HU
+from EntropyRadiomicsLib.protocol import Protocol, load_protocol
+
+TOLERANCE = 0.02
+"""Spacings within this share of each other count as one."""
+SMOOTHING = 1.0
+"""In new voxels. With less, a scan that was interpolated can still be told from one that was not."""
+_NEAR = 1.25  # an outlier that is coarser than the rest by no more than this factor still sets the grid
+
+_Choice = tuple[dict[str, Any] | None, list[str]]
+"""A section's settings, and the sentences that explain them."""
+
+
+class _Axis(NamedTuple):
+    """The common spacing along an axis, where 0 keeps each scan's own, and the smoothing that goes with it."""
+
+    spacing: float
+    smoothing: float
+    sentences: list[str]
+
+
+def fitted_protocol(
+    protocol: Protocol, cases: Case | Sequence[Case], *, workers: Workers, cache: Path | None = None
+) -> Protocol:
+    """Resolve a protocol's `auto` settings for these cases. The result is an ordinary protocol, with its `choices`.
+
+    What a sequence's own `preprocess` sets is kept.
+    """
+    every = [cases] if isinstance(cases, Case) else cases
+    names = list(dict.fromkeys(name for case in every for name in case.images))
+    _check_sequences(protocol, names)
+    if not protocol.auto:
+        return protocol
+    scans = survey(cases, protocol, workers=workers, cache=cache)
+    sequences = {own.name: own.model_dump(mode="json", exclude_unset=True) for own in protocol.sequences}
+    changes: dict[str, Any] = {"auto": [], "choices": []}
+    for name in sorted(set(scans["sequence"]), key=names.index):
+        own = sequences.get(name, {"name": name})
+        given = own.get("preprocess") or {}
+        left = [key for key in protocol.auto if key not in given]
+        preprocess, sentences = _preprocessing(scans[scans["sequence"] == name], protocol.for_sequence(name), left)
+        changes["choices"] += [f"{name}: {sentence}" if len(names) > 1 else sentence for sentence in sentences]
+        if len(names) == 1 and not sequences:
+            changes["preprocess"] = preprocess
+        else:
+            sequences[name] = own | {"preprocess": given | preprocess}
+    return load_protocol(protocol, changes | {"sequences": [sequences[name] for name in sorted(sequences)]})
+
+
+def _check_sequences(protocol: Protocol, names: list[str]) -> None:
+    """Refuse a misspelt sequence, which would be measured with settings that were not meant for it."""
+    described = [own.name for own in protocol.sequences]
+    if (absent := [name for name in described if name not in names]) and not set(names) <= set(described):
+        found = f"The sequences are {listed(names)}" if any(names) else "The images have no sequence names"
+        raise InputError(
+            f"The protocol {protocol.name} has settings for {listed(absent)}, but there is no such sequence. {found}. "
+            "Name them alike, or change the protocol's `sequences`."
+        )
+
+
+def _preprocessing(scans: pd.DataFrame, protocol: Protocol, left: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
+    chosen = {"resample": _grid(scans, protocol), "normalize": _normalisation(scans)}
+    sentences = []
+    for key, (_, said) in chosen.items():
+        sentences += said if key in left else [f"`{key}` is as the protocol sets it."]
+    return {key: chosen[key][0] for key in left}, sentences
+
+
+def _outliers(patients: int) -> int:
+    """How many patients may differ from the rest without deciding for them: one in twenty, or one of ten."""
+    return max(patients // 20, int(patients >= 10))
+
+
+def _patients(scans: pd.DataFrame) -> int:
+    return int(scans["patient"].nunique())
+
+
+def _normalisation(scans: pd.DataFrame) -> _Choice:
+    units = scans["unit"]
+    units = units.replace(MAYBE_HU, HU if (units == HU).mean() >= 0.5 else "")
+    unit = units.mode().iloc[0]
+    others = _patients(scans[units != unit])
+    if unit and others <= _outliers(_patients(scans)):
+        doubt = [f"Check the units of {counted(others, 'patient')} whose scans do not seem to be."] if others else []
+        return None, [" ".join([f"Intensities are kept as they are, because they are in {unit}.", *doubt])]
+    if known := sorted(set(units) - {""}):
+        why = f"the scans do not share one unit: only some are in {listed(known)}"
+    else:
+        why = "nothing shows that their units are physical (HU, SUV or ADC)"
+    sentence = (
+        f"Intensities are z-scored over each image's body, which removes a scanner's gain and offset, because {why}."
+    )
+    return {"method": "zscore", "over": "body", "scale": 100}, [sentence]
+
+
+def _grid(scans: pd.DataFrame, protocol: Protocol) -> _Choice:
+    unsized = _patients(scans[~scans["is_sized"]])
+    if unsized == _patients(scans):
+        return None, ["Nothing is resampled, because the files state no pixel size."]
+    if unsized > _outliers(_patients(scans)):
+        return None, [
+            f"Nothing is resampled, because the files of {counted(unsized, 'patient')} state no pixel size. Texture "
+            "may follow the scanner: save those in a format that states it."
+        ]
+    scans = scans[scans["is_sized"]]
+    volumes = scans[scans["slice"] > 0]
+    if protocol.entropy and protocol.entropy.dimensions == 3 and not volumes.empty:
+        sides = scans.assign(finest=volumes[["finest_pixel", "slice"]].min(axis=1))
+        sides["coarsest"] = scans[["pixel", "slice"]].max(axis=1)
+        plane = across = _common(sides.dropna(), "finest", "coarsest", "Voxel sides, which 3D entropy needs equal,")
+        sentences = plane.sentences
+    else:
+        plane, across = _common(scans, "finest_pixel", "pixel", "Pixels"), _slices(volumes)
+        sentences = plane.sentences + across.sentences
+    if unsized:
+        sentences.append(f"The files of {counted(unsized, 'patient')} state no pixel size, and count as having 1 mm.")
+    settings = {
+        "spacing": [plane.spacing, plane.spacing, across.spacing],
+        "smoothing": [plane.smoothing, plane.smoothing, across.smoothing],
+        "tolerance": TOLERANCE,
+    }
+    return settings, sentences
+
+
+def _slices(volumes: pd.DataFrame) -> _Axis:
+    if volumes.empty:
+        return _Axis(0, 0, [])
+    common = _common(volumes, "slice", "slice", "Slice spacings")
+    thin = _patients(volumes[volumes["depth"] < (1 - TOLERANCE) * common.spacing])
+    if thin <= _outliers(_patients(volumes)):
+        return common
+    sentence = (
+        f"Slices are kept although their spacing varies, because the lesions of {counted(thin, 'patient')} are "
+        f"thinner than the {common.spacing:g} mm of the coarser scans. Texture may follow the slice thickness."
+    )
+    return _Axis(0, 0, [sentence])
+
+
+def _common(scans: pd.DataFrame, finest: str, coarsest: str, subject: str) -> _Axis:
+    """Choose the spacing of the coarser scans. Each patient counts once, however many scans they have."""
+    by_patient = scans.groupby("patient")
+    lows, highs = sorted(by_patient[finest].min()), sorted(by_patient[coarsest].max())
+    skipped = _outliers(len(highs))
+    low, high = lows[skipped], highs[-1 - skipped]
+    if low >= (1 - TOLERANCE) * high:
+        spacing = float(f"{high:.4g}")
+        alike = lows[0] >= (1 - TOLERANCE) * high and highs[-1] <= (1 + TOLERANCE) * high
+        sentence = (
+            f"{subject} are {spacing:g} mm in {'every' if alike else 'nearly every'} scan, and are kept. A scan with "
+            "others is resampled to that."
+        )
+        return _Axis(spacing, 0, [sentence])
+    spacing = _rounded_up(max(value for value in highs if value <= _NEAR * high))
+    sentences = [
+        f"{subject} vary from about {low:.2g} to {high:.2g} mm, so every scan is resampled to {spacing:g} mm, as in "
+        "the coarser ones, and smoothed to one sharpness."
+    ]
+    if coarser := sum(value > _NEAR * high for value in highs):
+        sentences.append(
+            f"The much coarser scans of {counted(coarser, 'patient')} do not set that; consider leaving them out."
+        )
+    return _Axis(spacing, SMOOTHING, sentences)
+
+
+def _rounded_up(spacing: float) -> float:
+    """Round up to two digits, past a header's round-off."""
+    step = 10.0 ** (math.floor(math.log10(spacing)) - 1)
+    return float(f"{math.ceil(spacing / step - 1e-3) * step:.2g}")
