@@ -30,7 +30,7 @@ class Inflation(NamedTuple):
 
 FIXED = Inflation(1, 1)
 """For a model that none of the tested patients helped to fit."""
-REFITTED = Inflation(2, 1.35)
+REFITTED = Inflation(1.9, 1.5)
 """For a cross-validated AUC or accuracy.
 
 Patient A helps to predict B, and B to predict A, so a chance likeness between them counts twice. Where the labels
@@ -39,6 +39,8 @@ stronger the signal, the less they matter. docs/validation.md gives the coverage
 """
 REFITTED_IN_CLASS = Inflation(1.6, 1.1)
 """For a cross-validated rate in one class, such as a sensitivity, which holds fewer such pairs."""
+REFITTED_DIFFERENCE = 2
+"""For the difference between two cross-validated scores, either of which may hold no signal."""
 ERRORS_TO_TRUST = 4
 """The errors that it takes to lower the design effect of lesions by one. With fewer, an error could raise a limit."""
 
@@ -54,14 +56,16 @@ class Estimate(NamedTuple):
 UNDEFINED = Estimate(math.nan, math.nan, math.nan)
 
 
-def auc_estimate(auc: delong.Score, pairs: list[delong.Pairs], patients: Integers, inflation: Inflation) -> Estimate:
-    """An AUC, or the mean of several, with the rows that each compares in `pairs`.
+def auc_estimate(
+    auc: delong.Score, positives: list[Flags], groups: Integers | None, patients: Integers, inflation: Inflation
+) -> Estimate:
+    """An AUC, or the mean of several, with the positive rows of each in `positives`. Rows are compared within `groups`.
 
     The variance varies with the true value as in Newcombe (Stat Med 2006, method 5), and is at least DeLong's.
     """
     if math.isnan(auc.value):
         return UNDEFINED
-    pairs = [each for each in pairs if len(each.groups)]
+    pairs = [each for positive in positives if len((each := delong.pairs_of(positive, groups)).groups)]
     _, cases, controls, weights = map(np.concatenate, zip(*pairs, strict=True))
     shares = np.square(weights / len(pairs)) / (cases * controls)
     base, slope = float(shares.sum()), float(shares @ ((cases + controls) / 2 - 1))
@@ -69,7 +73,9 @@ def auc_estimate(auc: delong.Score, pairs: list[delong.Pairs], patients: Integer
     def variance(value: float) -> float:
         return value * (1 - value) * (base + slope * ((1 - value) / (2 - value) + value / (1 + value)))
 
-    return _score_interval(auc.value, variance, auc.influence, patients, inflation)
+    # In one AUC, a likeness between a patient's positive and negative lesions adds no variance.
+    lesions = np.bincount(2 * patients + positives[0] if len(positives) == 1 else patients)
+    return _score_interval(auc.value, variance, delong.variance(auc.influence, patients), lesions, inflation)
 
 
 def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflation: Inflation) -> Estimate:
@@ -79,23 +85,21 @@ def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflatio
         return UNDEFINED
     value = float(np.mean([hits[group].mean() for group in groups]))
     influence: Floats = np.mean([group * (hits - hits[group].mean()) / group.sum() for group in groups], axis=0)
-    scale, counted = sum(1 / group.sum() for group in groups) / len(groups) ** 2, np.any(groups, axis=0)
-    return _score_interval(
-        value, lambda rate: rate * (1 - rate) * scale, influence[counted], patients[counted], inflation
-    )
+    scale = sum(1 / group.sum() for group in groups) / len(groups) ** 2
+    observed, lesions = delong.variance(influence, patients), np.bincount(patients[np.any(groups, axis=0)])
+    return _score_interval(value, lambda rate: rate * (1 - rate) * scale, observed, lesions, inflation)
 
 
 def _score_interval(
-    value: float, variance: Callable[[float], float], influence: Floats, patients: Integers, inflation: Inflation
+    value: float, variance: Callable[[float], float], observed: float, lesions: Integers, inflation: Inflation
 ) -> Estimate:
-    """Solve for the limits. `variance` is scaled up, never down, to meet the variance observed between patients.
+    """Solve for the limits. `variance` is scaled up, never down, to meet the variance `observed` between patients.
 
-    A perfect result shows no variance, so each patient's lesions are then taken to be all alike. That assumption fades
+    A perfect result shows no variance, so each patient's `lesions` are then taken to be all alike. That assumption fades
     as errors come in to show how alike they are.
     """
-    lesions, errors = np.bincount(patients), min(value, 1 - value) * len(patients)
-    observed = delong.variance(influence, patients) / variance(value) if 0 < value < 1 else 1
-    clustering = max(1, observed, np.square(lesions).sum() / lesions.sum() - errors / ERRORS_TO_TRUST)
+    assumed = np.square(lesions).sum() / lesions.sum() - min(value, 1 - value) * lesions.sum() / ERRORS_TO_TRUST
+    clustering = max(1, assumed, observed / variance(value) if 0 < value < 1 else 1)
     factor = Z**2 * clustering
 
     def limit(outside: float) -> float:
@@ -125,7 +129,7 @@ def paired_difference(
         return dict.fromkeys(("difference", "low", "high", "p", "p_uncorrected"), math.nan)
     variance = delong.variance(first.influence - second.influence, patients)
     counts = np.unique(strata, return_counts=True)[1]
-    widened = REFITTED.at_chance * (variance + float(np.square(1 / counts).sum() / len(counts) ** 2))
+    widened = REFITTED_DIFFERENCE * (variance + float(np.square(1 / counts).sum() / len(counts) ** 2))
     reach = Z * math.sqrt(widened)
     return {
         "difference": difference,

@@ -97,6 +97,7 @@ def test_segment_names_as_labels_give_a_prediction_for_each_segment():
     predictions = result.headline.predictions
     assert predictions["lesion"].tolist() == predictions["label"].tolist() == list("abc") * 8
     assert result.headline.accuracy.value > 0.8
+    assert (result.headline.per_class["auc_low"] > 0.5).all()
     assert result.grid["auc_sd"].notna().all()
     assert "overall_predicted" not in model.predict_table(subregions())
 

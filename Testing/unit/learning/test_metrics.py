@@ -121,10 +121,13 @@ def test_a_sensitivity_is_not_widened_by_lesions_of_other_classes():
     assert rate_estimate(np.ones(90, bool), [np.arange(90) < 30], np.arange(90) % 30, REFITTED) == alone
 
 
-def test_refitting_widens_an_interval_less_at_a_high_auc():
-    pairs = [[measure(*scored(2, effect=effect), refitted).auc for refitted in (False, True)] for effect in (0, 2)]
-    weak, strong = ((refitted.high - refitted.low) / (fixed.high - fixed.low) for fixed, refitted in pairs)
-    assert 1.1 < strong < 1.25 < weak < 1.42
+def test_refitting_widens_an_interval_less_at_a_high_value():
+    def width(hits, inflation):
+        _, low, high = rate_estimate(np.arange(2000) < hits, [np.ones(2000, bool)], np.arange(2000), inflation)
+        return high - low
+
+    factors = [(width(hits, REFITTED) / width(hits, FIXED)) ** 2 for hits in (1000, 1900)]
+    assert factors == pytest.approx([1.9, 1.5], abs=0.03)
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -131,8 +131,7 @@ def class_columns(classes: Sequence[str], probabilities: Floats, predicted: Inte
 def _auc(units: Units, auc: delong.Score, positives: list[Flags], refitted: bool) -> Estimate:
     if math.isnan(auc.value) and any(each.any() and not each.all() for each in positives):
         return Estimate(math.nan, 0.0, 1.0)
-    pairs = [delong.pairs_of(each, units.groups) for each in positives]
-    return auc_estimate(auc, pairs, units.patients, REFITTED if refitted else FIXED)
+    return auc_estimate(auc, positives, units.groups, units.patients, REFITTED if refitted else FIXED)
 
 
 def _per_class(units: Units, probabilities: Floats, predicted: Integers, refitted: bool) -> pd.DataFrame:
