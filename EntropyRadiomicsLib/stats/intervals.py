@@ -95,7 +95,7 @@ def _score_interval(
 ) -> Estimate:
     """Solve for the limits. `variance` is scaled up, never down, to meet the variance `observed` between patients.
 
-    A perfect result shows no variance, so each patient's `lesions` are then taken to be all alike. That assumption fades
+    A perfect result shows no variance, so each patient's `lesions` then count as all alike. That assumption fades
     as errors come in to show how alike they are.
     """
     assumed = np.square(lesions).sum() / lesions.sum() - min(value, 1 - value) * lesions.sum() / ERRORS_TO_TRUST
