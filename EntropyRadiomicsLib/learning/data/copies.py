@@ -28,8 +28,11 @@ GAP = 0.6
 """A copy is within this share of the distance to the next patient, and of the usual distance between neighbours."""
 FARTHEST = (0.5, 0.5, 0.5, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1)
 """How many SDs a patient's features may differ from one copy, from two, and so on. A wider crowd may be a site."""
-WIDESPREAD = 0.2
-"""Where this share of patients seem to have a copy, the table was entered twice, and less evidence is needed."""
+LIKELY = 0.02
+WIDESPREAD = 0.1
+"""Where this share of rows are `LIKELY` copies, each needs less evidence."""
+NEARLY_ALL = 0.85
+"""Where this share of patients pair up as well, the whole table was entered twice."""
 _SUFFIX = re.compile(r"(?<=\w)[\W_]+[^\W_]+\W*$|(?<=\d)[^\W\d_]+\d*$")
 
 Pair = tuple[int, int]
@@ -80,8 +83,10 @@ def near_copies(values: Floats, patients: Integers, names: Sequence[str]) -> lis
         views.append(bundled @ likeness.whitening(bundled))
         views[-1][np.isnan(scores).mean(axis=1) > 0.1] = np.nan
     grain = _grain(scores)
-    pairs = _close_pairs([likeness.neighbours(view, patients, grain) for view in views], patients)
-    if not (pairs := pairs | _namesakes(ranks, patients, names)):
+    sure, likely = _close_pairs([likeness.neighbours(view, patients, grain) for view in views], patients)
+    sure |= _namesakes(ranks, patients, names)
+    _refuse_blurred(sure, likely, names)
+    if not (pairs := sure | likely):
         return []
     links = coo_array((np.ones(len(pairs)), np.array(list(pairs), np.int32).T), shape=(len(names), len(names)))
     groups = csgraph.connected_components(links, directed=False)[1]
@@ -98,18 +103,43 @@ def _grain(scores: Floats) -> float:
     return float(np.sqrt(np.median(variances)))
 
 
-def _close_pairs(views: Sequence[likeness.Neighbours], patients: Integers) -> set[Pair]:
-    """Give the patients who are each other's nearest, with a gap beyond them that chance does not explain."""
-    pairs = set()
+def _close_pairs(views: Sequence[likeness.Neighbours], patients: Integers) -> tuple[set[Pair], set[Pair]]:
+    """Give the nearest patients whose gap to the next is no chance: each pair by itself, and as one of many."""
+    sure, likely = set(), set()
     for copies, farthest in enumerate(FARTHEST[: max((int(patients[-1]) + 1) // FEWEST_PATIENTS - 1, 1)], 1):
         chances = [_chances(near, copies, farthest) for near in views]
         for near, chance in zip(views, chances, strict=True):
-            pairs |= _mutual(near, patients, copies, chance < CHANCE / len(patients))
+            sure |= _mutual(near, patients, copies, chance < CHANCE / len(patients))
         clearest = int(np.argmin([np.log(chance + 1e-12).mean() for chance in chances]))
-        likely, within = chances[clearest] < 0.02, views[clearest].distances[:, copies - 1]
-        if likely.mean() >= WIDESPREAD and len(set(patients[likely])) >= 12:
-            pairs |= _mutual(views[clearest], patients, copies, within <= 2 * np.median(within[likely]))
-    return pairs
+        rows = _widespread(chances[clearest], views[clearest], patients, copies)
+        likely |= _mutual(views[clearest], patients, copies, rows)
+    return sure, likely
+
+
+def _refuse_blurred(sure: set[Pair], likely: set[Pair], names: Sequence[str]) -> None:
+    """Refuse a table whose many copies are mostly on the edge of being found, as others must have been missed."""
+    certain, found = ({patient for pair in pairs for patient in pair} for pairs in (sure, sure | likely))
+    if 2 * len(certain) < len(found) < NEARLY_ALL * len(names):
+        pairs = sorted({tuple(sorted(names[patient] for patient in pair)) for pair in sure | likely})
+        raise InputError(
+            "Many patients seem to have been entered more than once, and not all of them can be told: "
+            f"{described(pairs)}. Give each patient's rows one ID, or keep one entry of each."
+        )
+
+
+def _widespread(chances: Floats, near: likeness.Neighbours, patients: Integers, copies: int) -> Flags:
+    """Find the rows that are copies because too many are likely ones, though each alone could be chance."""
+    from scipy.stats import binom
+
+    likely = chances < LIKELY
+    pairs = len(set(patients[likely])) // 2
+    if likely.mean() < WIDESPREAD or binom.sf(pairs - 1, patients[-1] // 2 + 1, LIKELY) > CHANCE / 10:
+        return np.zeros_like(likely)
+    paired = {own for own, _ in _mutual(near, patients, copies, np.ones_like(likely))}
+    within = near.distances[:, copies - 1]
+    if len(paired) >= NEARLY_ALL * (patients[-1] + 1):
+        return within <= 2.5 * np.median(within[likely])
+    return likely | ((chances < 1) & (within <= 1.25 * np.median(within[likely])))
 
 
 def _chances(near: likeness.Neighbours, copies: int, farthest: float) -> Floats:

@@ -26,12 +26,14 @@ _FATE = re.compile(
     r"|relapse|progress|follow ?up|outcome|prognos"
 )
 _OUTCOME = re.compile(
-    rf"\b({_ENDPOINT}(time|status|event|{_UNIT})|os|pfs|dfs|rfs|dss|efs|dmfs|lrfs|pfi|dfi|bcr|fu|surv|events?|status"
-    r"|(ground ?)?truth|labels?|targets?|class|diagnos[a-z]*|dx|histolog[a-z]*|patholog[a-z]*|malignan[a-z]*|benign"
-    r"|metasta[a-z]*|mets|responders?|recist|pcr|mutation|mutant|toxicity|failure|endpoint|predict(ed|ion))\b"
+    rf"\b({_ENDPOINT}(time|status|event|{_UNIT})|os|pfs|dfs|rfs|dss|efs|dmfs|lrfs|pfi|dfi|bcr|fu|surv|tte|events?"
+    r"|status|(ground ?)?truth|labels?|targets?|class|diagnos[a-z]*|dx|histolog[a-z]*|patholog[a-z]*|malignan[a-z]*"
+    r"|benign|metasta[a-z]*|mets|responders?|recist|pcr|mutation|mutant|toxicity|failure|endpoint|predict(ed|ion)"
+    r"|grade|grading|stage|gleason|isup|idh|mgmt|egfr|kras|hpv|risk|rad ?score|remission|complications?|response to)\b"
     rf"|^({_ENDPOINT}( ?(time|{_UNIT}))?|(time|duration)( (in )?{_UNIT})?|{_UNIT}|y|y true|gt|group|cohort|arm|result"
-    rf"|category|subtype|(is|has) .*|((treatment|tumou?r|best|clinical) )?response)( \d)?$"
-    rf"|\b(time|{_UNIT}) (to|until|since|from)\b|\btime {_UNIT}$"
+    rf"|category|subtype|type|cancer|disease|pred|prob|(is|has) .*"
+    r"|((treatment|tumou?r|best|clinical) )?response)( \d)?$"
+    rf"|\b(time|{_UNIT}) (to|until|since|from)\b|\btime {_UNIT}$|\b(days|weeks|months)$"
 )
 _DATE = re.compile(r"date\b|\b(date[a-z]*|datum|fecha|timestamp|dob|dos|dt$|year of|(scan|study|exam|surgery) ?year)\b")
 _IDENTIFIER = re.compile(
@@ -39,12 +41,11 @@ _IDENTIFIER = re.compile(
     r"|accession|barcode)\b"
     r"|^(x|v|index|idx|level|row|rowname|rownames|n|no|nr|num|number|sn|s no|sl no|serial|seq|order|key|code|fold|split"
     r"|unnamed|column|var|obs)( [01])?$"
-    r"|^(source )?(patient|subject|case|record|study|exam|scan|series|sample|image|row|slice|visit|serial|chart|file)"
+    r"|^(source )?(patient|subject|case|record|study|exam|scan|series|sample|image|row|slice|visit"
+    r"|serial|chart|file|lesion)"
     r"( ?(no|nr|num|number|code|index|key))?$"
 )
-_CLINICAL = re.compile(
-    r"\b(age|sex|gender|stage|grade|tnm|bmi|smok[a-z]*|ecog|kps|karnofsky|psa|gleason)\b|^(weight|height)\b"
-)
+_CLINICAL = re.compile(r"\b(age|sex|gender|tnm|bmi|smok[a-z]*|ecog|kps|karnofsky|psa)\b|^(weight|height)\b")
 
 _SHAPE_SIZES = ("MeshVolume", "VoxelVolume", "MeshSurface", "PixelSurface")
 _SIZE_TAIL = r"( (original|approx|mesh|voxels?|vx|count|total|cc|ml|[cm]m|in|\d+|d))*$"

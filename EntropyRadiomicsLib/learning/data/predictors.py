@@ -170,12 +170,16 @@ def _role(column: str, numbers: pd.Series, patients: pd.Series, labels: pd.Serie
 
 
 def _restates(values: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether a column of few values follows from the label, or the label from it."""
+    """Whether a column of few values follows from the label, or the label from it in nearly every row."""
     levels = len(np.unique(values))
     if not 1 < levels <= len(values) // 4:
         return False
-    pairs, classes = len(set(zip(values, labels, strict=True))), len(set(labels))
-    return 1 < classes <= len(values) // 4 and (pairs == classes or (pairs == levels and levels <= MOST_LEVELS))
+    classes = Counter(labels)
+    if not 1 < len(classes) <= len(values) // 4 or levels > max(len(classes), MOST_LEVELS):
+        return False
+    counts = pd.crosstab(values, pd.factorize(labels)[0]).to_numpy()
+    wrong, wrong_blindly = len(values) - counts.max(axis=1).sum(), len(values) - max(classes.values())
+    return bool((counts > 0).sum() == len(classes) or wrong <= wrong_blindly // 8)
 
 
 def _are_dates(values: np.ndarray) -> bool:

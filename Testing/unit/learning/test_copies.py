@@ -40,6 +40,15 @@ def test_near_copies_take_the_first_id(noise, count, slices):
     assert (thrice.patients.nunique(), thrice.units.nunique(), len(thrice.copies)) == (40, 40, count)
 
 
+def test_copies_of_some_patients_draw_in_no_others_and_are_refused_if_blurred():
+    table, random = patients(80), np.random.default_rng(0)
+    table[NAMES] = random.normal(size=(80, 6)) @ random.normal(size=(6, len(NAMES))) / 2.5
+    copy = again(table.head(25), 0.05)
+    assert roles(joined(table, copy)).copies == tuple(zip(table["patient"], copy["patient"], strict=False))
+    with pytest.raises(InputError, match="not all of them can be told: P000 = X000P"):
+        roles(joined(table, again(table.head(25), 0.15)))
+
+
 def test_copies_are_found_among_missing_values():
     table = joined(patients(), again(patients().head(3), 0.1))
     table[NAMES] = table[NAMES].mask(np.random.default_rng(2).random((43, len(NAMES))) < 0.15)

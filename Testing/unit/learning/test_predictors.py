@@ -33,6 +33,7 @@ def left_out(table, column):
             "survival_days Survival.time deadstatus.event OS OS_months OStime PFS time event FollowUp fu_days",
         ),
         ("outcomes", "recurrence time_to_relapse days_to_last_contact Target label class y vital_status is_cancer"),
+        ("outcomes", "WHO_grade Overall.Stage IDH1 risk_score"),
         ("identifiers", "X X.1 ID case_id StudyID record_no index level_0 row Case subject_number SeriesUID"),
         ("dates", "date scan_date StudyDate date_of_surgery timestamp"),
     ],
@@ -52,6 +53,7 @@ def test_a_heading_keeps_a_column_out(reason, names):
         ("dates", 20190100 + WHOLE % 28 + 1),
         ("dates", 2005 + WHOLE % 15),
         ("the label", (foreign()["diagnosis"] == "a") * 0.7 - 0.2),
+        ("the label", (foreign()["diagnosis"] == "a") ^ (np.arange(40) < 2)),
         ("the label", (foreign()["diagnosis"] == "a") * 2 + WHOLE % 2),
     ],
 )
