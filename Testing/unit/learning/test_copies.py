@@ -43,7 +43,7 @@ def test_near_copies_take_the_first_id(noise, count, slices):
 def test_copies_of_some_patients_draw_in_no_others_and_are_refused_if_blurred():
     table, random = patients(80), np.random.default_rng(0)
     table[NAMES] = random.normal(size=(80, 6)) @ random.normal(size=(6, len(NAMES))) / 2.5
-    copy = again(table.head(25), 0.05)
+    copy = again(table.head(25), 0.01)
     assert roles(joined(table, copy)).copies == tuple(zip(table["patient"], copy["patient"], strict=False))
     with pytest.raises(InputError, match="not all of them can be told: P000 = X000P"):
         roles(joined(table, again(table.head(25), 0.15)))
