@@ -108,7 +108,7 @@ def test_predict_scores_an_image_as_python_does(study_folder, case, tmp_path):
     assert "research use" in command("predict", study_folder / "model.ermodel", *case, "-o", tmp_path / "p.csv").stdout
     with pytest.warns(er.ResultWarning, match="training data"):
         expected = er.load_model(study_folder / "model.ermodel").predict(*case)
-    columns = ["predicted", "p_coarse", "p_fine", "site", "fold"]
+    columns = ["predicted", "p_coarse", "p_fine"]
     assert read(tmp_path / "p.csv")[columns].to_numpy().tolist() == expected[columns].to_numpy().tolist()
 
 

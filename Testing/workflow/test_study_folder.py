@@ -138,6 +138,7 @@ def test_a_full_disk_is_reported_and_leaves_nothing(case, tmp_path, output):
         [*COMMAND, *job, *case, "-o", tmp_path / output],
         capture_output=True,
         text=True,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python would leave its own files cut short
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000)),
     )
     assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
