@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -33,10 +33,13 @@ WIDESPREAD = 0.1
 """Where this share of rows are `LIKELY` copies, each needs less evidence."""
 NEARLY_ALL = 0.85
 """Where this share of patients pair up as well, the whole table was entered twice."""
+FEWEST_FAMILIES = 8
+"""A stem that more than one ID in so many has is a cohort's or a class's, and no patient's."""
 _SUFFIX = re.compile(r"(?<=\w)[\W_]+[^\W_]+\W*$|(?<=\d)[^\W\d_]+\d*$")
 
 Pair = tuple[int, int]
 Groups = tuple[tuple[str, ...], ...]
+Labels = Sequence[set[object]]
 
 
 def merge_copies(
@@ -47,11 +50,12 @@ def merge_copies(
     Patients who make up a whole site are alike because of it, and are no copies.
     """
     numbers, names = pd.factorize(patients, sort=True)
-    groups = tuple(tuple(names[group]) for group in near_copies(features.to_numpy(float), numbers, list(names)))
+    known = labels.groupby(patients.to_numpy()).agg(set)
+    found = near_copies(features.to_numpy(float), numbers, list(names), list(known[names]))
+    groups = tuple(tuple(names[group]) for group in found)
     whole_sites = [] if sites is None else list(patients.groupby(sites.to_numpy()).agg(set))
     if not (groups := tuple(group for group in groups if set(group) not in whole_sites)):
         return patients, ()
-    known = labels.groupby(patients.to_numpy()).agg(set)
     if contradicting := [group for group in groups if not set.intersection(*known[list(group)])]:
         raise InputError(
             "These patients' features are so alike that each seems to be one patient, yet their labels differ: "
@@ -66,8 +70,8 @@ def described(groups: Sequence[Sequence[str]]) -> str:
     return listing([" = ".join(group) for group in groups], 20)
 
 
-def near_copies(values: Floats, patients: Integers, names: Sequence[str]) -> list[Integers]:
-    """Find the groups of patients who are one. `patients` gives each row's place in `names`."""
+def near_copies(values: Floats, patients: Integers, names: Sequence[str], labels: Labels = ()) -> list[Integers]:
+    """Find the groups of patients who are one. `patients` gives each row's place in `names` and `labels`."""
     from scipy.sparse import coo_array, csgraph
     from scipy.stats import norm, rankdata
 
@@ -84,7 +88,7 @@ def near_copies(values: Floats, patients: Integers, names: Sequence[str]) -> lis
         views[-1][np.isnan(scores).mean(axis=1) > 0.1] = np.nan
     grain = _grain(scores)
     sure, likely = _close_pairs([likeness.neighbours(view, patients, grain) for view in views], patients)
-    sure |= _namesakes(ranks, patients, names)
+    sure |= _namesakes(ranks, patients, names, labels)
     _refuse_blurred(sure, likely, names)
     if not (pairs := sure | likely):
         return []
@@ -160,31 +164,42 @@ def _mutual(near: likeness.Neighbours, patients: Integers, copies: int, rows: Fl
     return nearest(rows) & {(other, own) for own, other in nearest(np.ones_like(rows))}
 
 
-def _namesakes(scores: Floats, patients: Integers, names: Sequence[str]) -> set[Pair]:
+def _namesakes(scores: Floats, patients: Integers, names: Sequence[str], labels: Labels) -> set[Pair]:
     """Give the patients whose IDs differ only in case or a suffix, if their features bear that out.
 
     These need not be near-copies: another slice or another scan is only more alike than most other patients are.
     """
     from scipy.stats import binom
 
-    if not (pairs := _related_names(names)):
+    families = _families(names)
+    pairs = sorted({pair for family in families if len(family) <= 3 for pair in combinations(family, 2)})
+    chains = sorted({pair for family in families for pair in pairwise(family)})
+    # The slices of a patient share a label, and the patients of a small site seldom do.
+    share_labels = bool(labels and chains) and all(labels[a] == labels[b] for a, b in chains)
+    if not (pairs or share_labels):
         return set()
     starts = np.unique(patients, return_index=True)[1]
     between = np.minimum.reduceat(np.vstack(list(likeness.patient_distances(scores, patients))), starts)
-    nearer = np.array([[(between[a] <= between[a, b]).sum(), (between[b] <= between[a, b]).sum()] for a, b in pairs])
-    alike = int((nearer.mean(axis=1) <= max(len(names) / 10, 1)).sum())
-    if 2 * alike >= len(pairs) and binom.sf(alike - 1, len(pairs), max(0.1, 1 / (len(names) - 1))) < CHANCE / 10:
+
+    def places(a: int, b: int) -> list[int]:
+        return [int((between[own] <= between[a, b]).sum()) for own in (a, b)]
+
+    def borne_out(related: list[Pair], least_share: float) -> bool:
+        alike = sum(sum(places(*pair)) / 2 <= max(len(names) / 10, 1) for pair in related)
+        chance = binom.sf(alike - 1, len(related), max(0.1, 1 / (len(names) - 1)))
+        return bool(alike >= least_share * len(related) and chance < CHANCE / 10)
+
+    if share_labels and borne_out(chains, 0):
+        return set(chains)
+    if borne_out(pairs, 0.5):
         return set(pairs)
-    few = len(pairs) <= len(names) / 20
-    return {pair for pair, places in zip(pairs, nearer, strict=True) if few and places.max() == 1}
+    return {pair for pair in pairs if len(pairs) <= len(names) / 20 and max(places(*pair)) == 1}
 
 
-def _related_names(names: Sequence[str]) -> list[Pair]:
-    """Pair the IDs that are the same but for case or a suffix. A stem that many share is a cohort's."""
+def _families(names: Sequence[str]) -> list[list[int]]:
+    """Group the IDs that are the same but for case or a suffix."""
     families = defaultdict(set)
     for number, name in enumerate(names):
         for stem in (name.casefold(), _SUFFIX.sub("", name.casefold())):
             families[stem].add(number)
-    return sorted(
-        {pair for family in families.values() if len(family) <= 3 for pair in combinations(sorted(family), 2)}
-    )
+    return [sorted(family) for family in families.values() if len(family) <= max(3, len(names) // FEWEST_FAMILIES)]

@@ -64,6 +64,14 @@ def test_related_ids_are_one_patient_only_if_the_features_are_alike(rename):
     assert roles(joined(table, again(patients(seed=5), 0, rename))).copies == ()
 
 
+def test_many_slices_under_suffixed_ids_are_one_patient_and_a_small_site_is_not():
+    table = patients(24)
+    slices = joined(*(again(table, 2.5, lambda names, k=k: names + f"_{k}", seed=k) for k in range(6)))
+    assert roles(slices).patients.nunique() == 24
+    mixed = slices.assign(diagnosis=np.random.default_rng(0).permutation(slices["diagnosis"]))
+    assert roles(mixed).copies == ()
+
+
 def test_copies_with_other_labels_are_refused_by_name():
     table = patients()
     with pytest.raises(InputError, match="labels differ: P000 = X000P"):
