@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text
+from EntropyRadiomicsLib.learning.data import headings
 from EntropyRadiomicsLib.learning.data.encoding import MAX_LEVELS
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 from EntropyRadiomicsLib.stats.arrays import Floats
@@ -26,10 +27,16 @@ _ANYWHERE = re.compile(
     r"|(acquisition|imaging|scan) ?(protocol|site|cent(er|re))|contrast ?phase|software ?version"
 )
 _WHOLE = re.compile(
-    r"((ct|mri?|pet|image|imaging|scan) )?"
-    r"(kernel|modality|spacing|resolution|kvp|tesla|coil|machine|device|batch|site|cent(er|re)|institution|hospital)"
-    r"( (name|id|code|type|model|number|mm))?|(spacing|resolution) ?[xyz]( mm)?|[xyz] spacing|model ?name"
+    r"((ct|mri?|pet|image|imaging|scan|study|clinical) )?"
+    r"(kernel|modality|spacing|resolution|kvp?|tesla|coil|machine|device|batch|site|cent(er|re)|institution|hospital)"
+    r"( ?(name|id|code|type|model|number|num|no|nr|mm))?|(spacing|resolution) ?[xyz]( mm)?|[xyz] spacing|model ?name"
+    r"|(ct|mri?|pet) thickness( mm)?|t[re]( ms)?"
 )
+_CODED = re.compile(
+    r"scanner|manufacturer|vendor|kernel|station|institution|hospital|site|cent(er|re)|batch|machine|device|coil|model"
+    r"|protocol|modality|phase"
+)
+"""Whole numbers under such a heading are names, in no order."""
 _MOST_WORDS = 4
 """A longer name is that of a feature, which may state the spacing that it was measured at."""
 _FEWEST_FEATURES = 3
@@ -47,8 +54,10 @@ def acquisition_columns(columns: Iterable[str]) -> list[str]:
 def _names_acquisition(column: str) -> bool:
     if column.startswith(DIAGNOSTICS) or parse(column):
         return False
-    words = re.sub(r"[\W_]+", " ", column).strip().casefold()
-    return bool(_WHOLE.fullmatch(words) or (len(words.split()) <= _MOST_WORDS and _ANYWHERE.search(words)))
+    return any(
+        _WHOLE.fullmatch(words) or (len(words.split()) <= _MOST_WORDS and _ANYWHERE.search(words))
+        for words in (re.sub(r"[\W_]+", " ", column).strip().casefold(), headings.words(column))
+    )
 
 
 def acquisition_table(cells: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
@@ -89,8 +98,10 @@ def _read(name: str, cells: pd.Series) -> Iterator[tuple[str, pd.Series]]:
     """Yield the column, or one for each axis of a spacing such as "(0.5, 0.5, 3.0)". An empty one is left out."""
     numbers, words = as_numbers(cells)
     if not words:
-        if numbers.notna().any():
-            yield name, numbers.astype(float)
+        known = numbers.dropna()
+        is_code = not name.startswith(DIAGNOSTICS) and _CODED.search(name.casefold()) and (known % 1 == 0).all()
+        if len(known):
+            yield name, as_category(cells) if is_code else numbers.astype(float)
     elif all(_VECTOR.fullmatch(word) for word in words):
         axes = pd.DataFrame(as_text(cells).str.findall(_NUMBER).tolist(), index=cells.index).astype(float)
         yield from ((f"{name}_{axis}", axes[place]) for place, axis in zip(axes.columns, "xyz", strict=False))

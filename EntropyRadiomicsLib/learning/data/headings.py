@@ -17,13 +17,13 @@ _TEXTURE = re.compile(
 _MEASUREMENT = re.compile(
     r"\b(mean|median|mode|sd|std|variance|min|minimum|max|maximum|range|sum|energy|intensity|contrast|correlation"
     r"|voxels?|pixels?|area|surface|diameter|suv[a-z]*|adc|peak|transit|relaxation|arrival|doubling|filter|texture"
-    r"|morph|shape|feature|feat)\b"
+    r"|tlg|hu|p (10|25|75|90|95)|morph|shape|feature|feat)\b"
 )
 _UNIT = "(days?|weeks?|months?|mos?|years?|yrs?)"
 _ENDPOINT = "(os|pfs|dfs|rfs|dss|css|efs|dmfs|lrfs|mfs|lrc|pfi|dfi|bcr|fu|surv|vital|dm|lr)"
 _FATE = re.compile(
     r"surviv|death|\b(dead|died|deceased|alive\b|mortality|censor|overleving|survie)|recurr(?!ence (rate|plot|quant))"
-    r"|relapse|progress|follow ?up|outcome|prognos"
+    r"|relapse|progress|follow ?up|outcome|prognos|last (contact|seen|visit)|(local|regional|distant|disease) control"
 )
 _OUTCOME = re.compile(
     rf"\b({_ENDPOINT}(time|status|event|{_UNIT})|os|pfs|dfs|rfs|dss|efs|dmfs|lrfs|pfi|dfi|bcr|fu|surv|tte|events?"
@@ -33,7 +33,7 @@ _OUTCOME = re.compile(
     rf"|^({_ENDPOINT}( ?(time|{_UNIT}))?|(time|duration)( (in )?{_UNIT})?|{_UNIT}|y|y true|gt|group|cohort|arm|result"
     rf"|category|subtype|type|cancer|disease|pred|prob|(is|has) .*"
     r"|((treatment|tumou?r|best|clinical) )?response)( \d)?$"
-    rf"|\b(time|{_UNIT}) (to|until|since|from)\b|\btime {_UNIT}$|\b(days|weeks|months)$"
+    rf"|\b(time|{_UNIT}) (to|until|since|from)\b|\btime {_UNIT}$|\b(days|weeks|months)$|^(days|weeks|months)\b"
 )
 _DATE = re.compile(r"date\b|\b(date[a-z]*|datum|fecha|timestamp|dob|dos|dt$|year of|(scan|study|exam|surgery) ?year)\b")
 _IDENTIFIER = re.compile(
@@ -66,8 +66,11 @@ def words(column: str) -> str:
     Example:
         >>> words("OS_timeDays2")
         'os time days 2'
+        >>> words("Target_SUVmax")
+        'target suv max'
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", column)
+    spaced = re.sub(r"(?<=[A-Z]{2})(?=(max|min|mean|median|peak|std)(?![a-z]))", " ", column)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", spaced)
     return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced)).casefold()
 
 

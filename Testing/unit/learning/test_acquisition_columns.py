@@ -16,6 +16,7 @@ def data_of(table, label="diagnosis"):
     [
         *("Scanner", "scanner_id", "ManufacturerModelName", "MagneticFieldStrength", "Slice thickness (mm)", "kernel"),
         *("ConvolutionKernel", "KVP", "spacing_z", "diagnostics_t1_intensity_scale", "diagnostics_Image-original_Mean"),
+        *("CenterID", "siteName", "Centre_no", "StudySite", "CT_thickness", "kV", "kVp", "TR"),
     ],
 )
 def test_a_column_of_acquisition_is_known_by_its_name(name):
@@ -40,6 +41,18 @@ def test_acquisition_is_read_and_never_predicts():
     assert set(data.acquisition["Vendor"]) == {"ge", "philips"}
     assert data.acquisition.filter(like="original_Spacing").iloc[0].tolist() == [0.5, 0.75, 3]
     assert "Vendor" not in data_of(table.assign(Vendor=table["diagnosis"]), "Vendor").acquisition
+
+
+def test_numbered_scanners_are_categories_and_numbered_settings_are_not():
+    data = data_of(cohort(slices=1).assign(scanner=[*range(15)] * 2, kvp=[100, 120, 140] * 10))
+    assert list(data.acquisition[["scanner", "kvp"]].select_dtypes("number")) == ["kvp"]
+    assert data.acquisition["scanner"].nunique() == 15
+
+
+def test_headings_tell_a_target_lesions_features_from_what_became_of_the_patient():
+    features = ["Target_SUVmax", "Target_TLG", "Target_ADCmean", "Metastasis_HU_p90"]
+    table = cohort(slices=1, names=[*features, "days_last_contact", "Local_control_time"])
+    assert list(data_of(table).features) == features
 
 
 @pytest.mark.parametrize(
