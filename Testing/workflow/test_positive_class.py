@@ -15,7 +15,9 @@ PAIRS = (
     "1/0,1/-1,10/9,Yes/No,TRUE/FALSE,Y/N,cancer/healthy,glioma/normal,malignant/benign,dead/alive,case/control,+/-,"
     "recurrence/no recurrence,mutant/wild type,IDHmut/IDHwt,methylated/unmethylated,HPV+/HPV-,high grade/low grade,"
     "pCR/non-pCR,responder/nonresponder,progression/pseudoprogression,relapse/relapse-free,N1/N0,unstable/stable,"
-    "malignant tumour/benign tumour,unhealthy/healthy,abnormal/normal"
+    "malignant tumour/benign tumour,unhealthy/healthy,abnormal/normal,non-small cell lung cancer/healthy,"
+    "non-Hodgkin lymphoma/control,node-negative cancer/benign,nonunion/healed,low-grade glioma/normal,benign/no tumour,"
+    "HPV-positive cancer/HPV-negative cancer,cancer/non-cancer,lung cancer/no lung cancer"
 )
 
 

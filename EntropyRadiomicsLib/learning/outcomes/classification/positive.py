@@ -17,6 +17,9 @@ _ILL = re.compile(
     r"|[a-z]*deleted|amplified|diseased?|sick|ill|cases?|abnormal|invasive|aggressive|high|hgg|late|advanced|severe"
     r"|poor|bad|unfavou?rable|msi|ja|oui|si|sí|sim"
 )
+_REFERENCE = re.compile(r"healthy|normal|controls?|ctrl|healed|tissue|subjects?|volunteers?|group")
+_NAMED_DISEASE = re.compile(r"(?!(no|not|never|without) |non \w+$).+ (cancer|[a-z]+oma)")
+"""Such as "non-small cell lung cancer" or "low-grade glioma", whose other words only say which kind it is."""
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
@@ -32,11 +35,14 @@ def usual_positive(counts: Mapping[str, int]) -> str:
     return max(counts, key=lambda name: (_leaning(name), -counts[name], name))
 
 
-def _leaning(name: str) -> int:
-    """Score a name from -2, for a denial such as "no recurrence", to 1."""
+def _leaning(name: str) -> float:
+    """Score a name from -3, for the healthy, through -2, for a denial such as "no recurrence", to 1."""
     words = re.findall(r"[^\W\d_]+|\d+|\+|[-–—−]$", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    if words and all(map(_REFERENCE.fullmatch, words)):
+        return -3
+    is_disease = _NAMED_DISEASE.fullmatch(" ".join(words))
     if any(map(_NEGATION.fullmatch, words)):
-        return -2
+        return -0.75 if is_disease else -2
     if any(map(_WELL.fullmatch, words)) or words == ["n"] or words[-1:] == ["0"]:
-        return -1
+        return -0.5 if is_disease else -1
     return int(any(map(_ILL.fullmatch, words)))
