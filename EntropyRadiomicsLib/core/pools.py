@@ -49,7 +49,7 @@ class LocalPool:
 
     def __init__(self, processes: int) -> None:
         # loky replaces a child that has idled or grown, and loses nothing by it.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="loky")
+        warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while some jobs", module="loky")
         self.capacity = processes
         self._busy: dict[Future[Any], Any] = {}
 
