@@ -21,6 +21,8 @@ TOLERANCE = 0.02
 """Spacings within this share of each other count as one."""
 SMOOTHING = 1.0
 """In new voxels. With less, a scan that was interpolated can still be told from one that was not."""
+FEWEST_SLICES = 3
+"""Smoothing across slices averages a lesion that spans fewer with the tissue around it."""
 _NEAR = 1.25  # an outlier that is coarser than the rest by no more than this factor still sets the grid
 
 _Choice = tuple[dict[str, Any] | None, list[str]]
@@ -112,7 +114,10 @@ def _normalisation(scans: pd.DataFrame) -> _Choice:
 def _grid(scans: pd.DataFrame, protocol: Protocol) -> _Choice:
     unsized = _patients(scans[~scans["is_sized"]])
     if unsized == _patients(scans):
-        return None, ["Nothing is resampled, because the files state no pixel size."]
+        return None, [
+            "Nothing is resampled, because the files state no pixel size. Pictures that were saved at different "
+            "resolutions differ in texture, and no check can see that."
+        ]
     if unsized > _outliers(_patients(scans)):
         return None, [
             f"Nothing is resampled, because the files of {counted(unsized, 'patient')} state no pixel size. Texture "
@@ -142,12 +147,14 @@ def _slices(volumes: pd.DataFrame) -> _Axis:
     if volumes.empty:
         return _Axis(0, 0, [])
     common = _common(volumes, "slice", "slice", "Slice spacings")
-    thin = _patients(volumes[volumes["depth"] < (1 - TOLERANCE) * common.spacing])
+    least = common.spacing * (FEWEST_SLICES if common.smoothing else 1)
+    thin = _patients(volumes[volumes["depth"] < (1 - TOLERANCE) * least])
     if thin <= _outliers(_patients(volumes)):
         return common
     sentence = (
         f"Slices are kept although their spacing varies, because the lesions of {counted(thin, 'patient')} are "
-        f"thinner than the {common.spacing:g} mm of the coarser scans. Texture may follow the slice thickness."
+        f"thinner than {least:g} mm, and the coarser scans' slices are {common.spacing:g} mm apart. Texture may follow "
+        "the slice thickness."
     )
     return _Axis(0, 0, [sentence])
 

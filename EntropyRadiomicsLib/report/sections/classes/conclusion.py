@@ -159,7 +159,10 @@ def _acquisition(result: StudyResult) -> str:
         return "The table does not say how the images were acquired, so the scanner may explain the result."
     text = f"Acquisition alone gave an AUC of {interval(*result.alternatives['acquisition'].auc)}"
     if not (confounding := result.confounding):
-        return f"{text}, and nothing recorded about it went with both the classes and the predictions."
+        return (
+            f"{text}, and nothing recorded about it went with both the classes and the predictions. What is not "
+            "recorded, such as the resolution of a picture that states no pixel size, could not be checked."
+        )
     text += f". The classes and the predictions both went with {acquisition_words(confounding.columns)}. "
     text += f"The model's AUC was {interval(*confounding.pooled)} over all patients"
     if math.isnan(confounding.within.auc.value):
