@@ -10,7 +10,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Collection
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -98,6 +98,7 @@ class ClusterPool:
             threads = sum(self._client.nthreads().values())
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+        logging.getLogger("tornado.application").addFilter(_is_no_cancellation)
         self._address = address
         self._executor = self._client.get_executor(pure=False)
         self.death: type[BaseException] = KilledWorker
@@ -140,6 +141,11 @@ class ClusterPool:
 
     def _lost(self) -> ConnectionError:
         return ConnectionError(f"The Dask scheduler at {self._address} was lost, or dropped the work. Start it again.")
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """Dask's event loop logs a traceback if the scheduler goes while a result is fetched. `finished` reports that."""
+    return not (record.exc_info and isinstance(record.exc_info[1], CancelledError))
 
 
 def _begin(quiet: bool) -> None:
