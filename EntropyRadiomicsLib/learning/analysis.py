@@ -11,21 +11,20 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.learning import final, methods
 from EntropyRadiomicsLib.learning.cautions import cautions
-from EntropyRadiomicsLib.learning.data.dataset import dataset_of, predictor_table
-from EntropyRadiomicsLib.learning.data.sites import site_groups
+from EntropyRadiomicsLib.learning.data.dataset import dataset_of
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.cutoffs import cutoff_table
 from EntropyRadiomicsLib.learning.explain.importance import importance, stability
 from EntropyRadiomicsLib.learning.explain.shap import explain
 from EntropyRadiomicsLib.learning.judgement import judge
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
-from EntropyRadiomicsLib.learning.outcomes import Performance
 from EntropyRadiomicsLib.learning.results import StudyResult
+from EntropyRadiomicsLib.learning.trial import FinalModels, unseen_sets
 from EntropyRadiomicsLib.learning.validation import summaries
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
 from EntropyRadiomicsLib.learning.validation.external import shared_with
-from EntropyRadiomicsLib.learning.validation.folds import among, held_out
-from EntropyRadiomicsLib.learning.validation.nested import CrossValidation, cross_validate
+from EntropyRadiomicsLib.learning.validation.folds import held_out
+from EntropyRadiomicsLib.learning.validation.nested import cross_validate
 from EntropyRadiomicsLib.learning.validation.permutation import permutation_test
 from EntropyRadiomicsLib.learning.validation.training import Training, fitting
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
@@ -44,7 +43,7 @@ def analyse(
     """Run a study on its rows, and return its findings and its final model.
 
     Args:
-        external: A cohort that only tests the final model.
+        external: A cohort that only tests the final models.
         augmented: Feature rows of altered copies, each with the index of the row that it was made from.
         repeats: The table again, with the same index, from perturbed masks or another reader.
     """
@@ -64,13 +63,14 @@ def analyse(
         training = Training(dataset, patients, validation.shares, settings)
         model, ranking = final.final_model(data, protocol, validation, training, search, choice)
         importances = importance(validation, training, search, choice, ranking)
-        tests = _tests(data, validation, model, external)
+        finals = FinalModels(data, validation, training, found, judged.models)
+        trials = finals.tried_on(unseen_sets(data, validation, external))
     permutation, permutation_p = permutation_test(validation, search, judged.headline.score.value, workers)
     result = StudyResult(
         data=data,
         headline=judged.headline,
         final_model=methods.describe(search, choice),
-        tests=tests,
+        **trials._asdict(),
         grid=summaries.grid(validation, search, judged.choices),
         importance=importances,
         stability=stability(validation, search, judged.choices),
@@ -101,22 +101,3 @@ def _check_repeats(settings: AnalysisSettings, repeats: Sequence[pd.DataFrame]) 
             "unset `analysis.screening.min_icc`."
         )
     return []
-
-
-def _tests(
-    data: StudyData, validation: CrossValidation, model: TrainedModel, external: StudyData | None
-) -> dict[str, Performance]:
-    def test(design: str, cohort: StudyData, rows: pd.Index) -> Performance:
-        table = predictor_table(cohort)
-        if model.site_column and cohort.site is not None:
-            table[model.site_column] = cohort.site
-        parts = (table, cohort.patients, cohort.labels, cohort.units, site_groups(cohort.site, cohort.patients))
-        return model.test(design, *(part.loc[rows] for part in parts))
-
-    tests, dataset = {}, validation.dataset
-    if len(validation.patients) < len(dataset.units.patient_names):
-        rows = dataset.index[~among(dataset.patients, validation.patients)]
-        tests["held-out"] = test("a held-out test set", data, rows)
-    if external is not None:
-        tests["external"] = test("an external cohort", external, external.labels.index)
-    return tests

@@ -5,9 +5,10 @@ Each is the best of a few candidates, so that a gain over it never comes from fi
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,49 +16,77 @@ import pandas as pd
 from EntropyRadiomicsLib.learning.data.acquisition import acquisition_views
 from EntropyRadiomicsLib.learning.data.dataset import Dataset
 from EntropyRadiomicsLib.learning.data.encoding import Input
+from EntropyRadiomicsLib.learning.data.sites import site_groups
 from EntropyRadiomicsLib.learning.data.study import StudyData
-from EntropyRadiomicsLib.learning.outcomes import Prediction, Units
+from EntropyRadiomicsLib.learning.outcomes import Performance, Prediction, Units
 from EntropyRadiomicsLib.learning.validation.configurations import Configuration, PredictorSet
 from EntropyRadiomicsLib.learning.validation.folds import Patients, among, partition
 from EntropyRadiomicsLib.learning.validation.nested import CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, Selector
-from EntropyRadiomicsLib.stats.arrays import Floats, group_means
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers, group_means
 from EntropyRadiomicsLib.stats.delong import Score
+
+Encoder: TypeAlias = Callable[[pd.DataFrame], Floats]
+"""From one row a unit to a candidate's inputs. It has learned all that it knows from the training units."""
+_Fitted: TypeAlias = Callable[[Floats], Floats]
+"""From units × inputs to their raw outputs."""
 
 
 class Judged(NamedTuple):
-    """A model's predictions for some units, how they were kept unseen, and their score."""
+    """A model's predictions for some units, how they were kept unseen, and their score.
+
+    Attributes:
+        final: For a comparator, a function that fits it on all of those units and predicts others from their rows of
+            `unit_means` or `unit_acquisition`. It gives None if they have none of its inputs.
+    """
 
     design: str
     units: Units
     prediction: Prediction
     score: Score
     refitted: bool = True
+    final: Callable[[pd.DataFrame], Prediction | None] | None = None
+
+    def performance(self) -> Performance:
+        return self.units.outcome.evaluate(self.design, self.units, self.prediction, refitted=self.refitted)
+
+
+def unit_means(values: Floats, unit: Integers) -> pd.DataFrame:
+    """Give each unit the mean of its rows. The columns are places among the inputs."""
+    return pd.DataFrame(values).groupby(unit).mean()
+
+
+def unit_values(table: pd.DataFrame, unit: Integers) -> pd.DataFrame:
+    """Give each unit the median of its rows' numbers, and the first in the alphabet of their texts."""
+    how = {name: "median" if pd.api.types.is_numeric_dtype(cells) else "min" for name, cells in table.items()}
+    return table.groupby(unit).agg(how) if how else pd.DataFrame(index=np.unique(unit))
+
+
+def unit_acquisition(data: StudyData, rows: pd.Index, unit: Integers, site: str | None) -> pd.DataFrame:
+    """Say how the units of some rows were scanned, with their sites in the column `site`."""
+    sites = {site: site_groups(data.site, data.patients)} if site else {}
+    return unit_values(data.acquisition.assign(**sites).loc[rows], unit)
 
 
 def clinical_comparators(data: StudyData, validation: CrossValidation) -> dict[str, Judged]:
     """Fit `size`, `covariates` and `clinical`, where the settings ask for them and the table has their columns."""
-    asked, inputs = validation.settings.comparisons, validation.dataset.inputs
-    plain = _PlainModels(validation, validation.units, same_folds=True)
-    size, covariates = (
-        _unit_means(validation, [place for place, each in enumerate(inputs) if wanted(each)])
-        for wanted in (
-            lambda each: each.column in data.size.columns and not each.covariate,
-            lambda each: each.covariate,
-        )
-    )
+    asked, dataset = validation.settings.comparisons, validation.dataset
     if not {"size", "covariates"} & set(asked):
         return {}
+    rows, inputs = among(dataset.patients, validation.patients), list(enumerate(dataset.inputs))
+    size = [place for place, each in inputs if each.column in data.size.columns and not each.covariate]
+    covariates = [place for place, each in inputs if each.covariate]
+    plain = _PlainModels(validation, validation.units, unit_means(dataset.values[rows], dataset.unit[rows]))
     found = {}
-    if size.shape[1]:
-        together = [plain.cross_validated(size)] if size.shape[1] > 1 else []
-        found["size"] = plain.best([*map(plain.as_it_stands, size.T), *together])
-    if covariates.shape[1]:
-        is_one_number = data.covariates.shape[1] == 1 and covariates.shape[1] <= 2
-        alone = plain.as_it_stands(covariates[:, 0]) if is_one_number else plain.cross_validated(covariates)
+    if size:
+        together = [plain.cross_validated(size)] if len(size) > 1 else []
+        found["size"] = plain.best([*map(plain.as_it_stands, size), *together])
+    if covariates:
+        is_one_number = data.covariates.shape[1] == 1 and len(covariates) <= 2
+        alone = plain.as_it_stands(covariates[0]) if is_one_number else plain.cross_validated(covariates)
         found["covariates"] = plain.best([alone])
-        together = [plain.cross_validated(np.hstack([covariates, size]))] if size.shape[1] else []
+        together = [plain.cross_validated([*covariates, *size])] if size else []
         found["clinical"] = plain.best([*together, *found.values()])
     return {name: model for name, model in found.items() if name in (*asked, "clinical")}
 
@@ -67,30 +96,59 @@ def acquisition_comparator(
 ) -> Judged:
     """Predict from one row of acquisition a unit. It is judged across the sites, since the site is among its inputs."""
     same_folds = validation.settings.validation.design == "folds"
-    plain = _PlainModels(validation, replace(validation.units, groups=None), same_folds=same_folds)
+    plain = _PlainModels(validation, replace(validation.units, groups=None), acquisition, same_folds=same_folds)
     candidates = []
     for names in dict.fromkeys([tuple(acquisition.columns), tuple(confounders)]):
-        if views := [view for name in names for view in acquisition_views(acquisition[name])]:
-            candidates.append(plain.cross_validated(np.hstack(views)))
+        if varied := [name for name in names if acquisition_views(acquisition[name])]:
+            candidates.append(plain.cross_validated(varied, partial(_viewed_like, acquisition)))
     return plain.best(candidates)
 
 
-def _unit_means(validation: CrossValidation, places: list[int]) -> Floats:
-    dataset = validation.dataset
-    rows = among(dataset.patients, validation.patients)
-    return pd.DataFrame(dataset.values[:, places][rows]).groupby(dataset.unit[rows]).mean().to_numpy(float)
+def _viewed_like(training: pd.DataFrame, table: pd.DataFrame) -> Floats:
+    """Encode each cell as the training unit that was scanned most like it. A category that none had is missing."""
+    parts = []
+    for name, cells in table.items():
+        views = np.hstack(acquisition_views(training[name]))
+        parts.append(np.vstack([views, np.full(views.shape[1], np.nan)])[_most_alike(training[name], cells)])
+    return np.hstack(parts)
+
+
+def _most_alike(known: pd.Series, cells: pd.Series) -> Integers:
+    """Find, for each cell, the place of an equal known one, or else of the nearest number, or else -1."""
+    places = pd.Series(range(len(known)), known.to_numpy())[~known.duplicated().to_numpy()]
+    found = places.reindex(cells.to_numpy()).to_numpy(float)
+    if pd.api.types.is_numeric_dtype(known) and pd.api.types.is_numeric_dtype(cells):
+        nearest = places[places.index.notna()].sort_index().reindex(cells.to_numpy(), method="nearest")
+        found = np.where(cells.isna(), found, nearest)
+    return np.nan_to_num(found, nan=-1).astype(np.int64)
+
+
+def _ranked_like(training: pd.DataFrame, table: pd.DataFrame) -> Floats:
+    """Rank one column among the training units' values. Those beyond them keep their order, within one more rank."""
+    known, values = training[table.columns[0]].dropna().sort_values(), table.to_numpy(float)
+    if known.nunique() < 2:
+        return np.zeros(values.shape)
+    beyond = (values - values.clip(known.min(), known.max())) / np.ptp(known)
+    return np.interp(values, known, known.rank(pct=True)) + beyond / (1 + np.abs(beyond)) / len(known)
+
+
+def _as_they_are(table: pd.DataFrame) -> Floats:
+    return table.to_numpy(float) if table.shape[1] else np.zeros((len(table), 1))
 
 
 class _PlainModels:
     """The outcome's plain estimator, on one row a unit and with none of the study's optional steps.
 
     Args:
+        table: One row for each of the `units`. A candidate takes some of its columns.
         same_folds: Whether to use the study's outer folds. Those of one patient never are: they would cost a fit
             each, and make a weak model look worse than it is.
     """
 
-    def __init__(self, validation: CrossValidation, units: Units, *, same_folds: bool) -> None:
-        self.validation, self.units = validation, units
+    def __init__(
+        self, validation: CrossValidation, units: Units, table: pd.DataFrame, *, same_folds: bool = True
+    ) -> None:
+        self.validation, self.units, self.table = validation, units, table
         study = validation.settings
         self.settings = AnalysisSettings(
             seed=study.seed, threshold=study.threshold, calibrate=False, scaling="normal-scores"
@@ -103,42 +161,51 @@ class _PlainModels:
 
     def best(self, candidates: Sequence[Judged]) -> Judged:
         """Take the candidate that scores highest, or guessing if none does better."""
-        guess = self._on_everyone("guessing, which no model of these inputs beat", np.empty((len(self.units.names), 0)))
+        guess = self._on_everyone("guessing, which no model of these inputs beat", [], _as_they_are)
         return max([guess, *candidates], key=lambda each: round(each.score.value, 12))
 
-    def as_it_stands(self, values: Floats) -> Judged:
+    def as_it_stands(self, column: int) -> Judged:
         """Rank the units by one number. Only its direction is learned, which folds would often get wrong if weak."""
-        ranks = pd.DataFrame(values).rank(pct=True).to_numpy()
-        return self._on_everyone("ranking by one predictor", ranks)
+        return self._on_everyone("ranking by one predictor", [column], partial(_ranked_like, self.table))
 
-    def cross_validated(self, values: Floats) -> Judged:
-        dataset, everyone = self._dataset(values), self.validation.patients
+    def cross_validated(self, columns: Sequence[int | str], encode: Encoder = _as_they_are) -> Judged:
+        values, everyone = encode(self.table[columns]), self.validation.patients
         tested = [np.flatnonzero(among(self.units.patients, fold)) for fold in self.folds]
-        raw = [self._raw(dataset, everyone - fold, self.settings) for fold in self.folds]
+        raw = [self._fit(values, everyone - fold, self.settings)(values) for fold in self.folds]
         unseen = np.concatenate([each[rows] for each, rows in zip(raw, tested, strict=True)])
-        return self._judged("cross-validation", group_means(unseen, np.concatenate(tested)), refitted=True)
+        fit = partial(self._fit, values, everyone, self.settings)
+        return self._judged("cross-validation", group_means(unseen, np.concatenate(tested)), columns, encode, fit)
 
-    def _on_everyone(self, design: str, values: Floats) -> Judged:
-        dataset = self._dataset(values if values.shape[1] else np.zeros((len(values), 1)))
-        raw = self._raw(dataset, self.validation.patients, self.settings.model_copy(update={"scaling": "standard"}))
-        return self._judged(design, raw, refitted=False)
+    def _on_everyone(self, design: str, columns: Sequence[int], encode: Encoder) -> Judged:
+        values, settings = encode(self.table[columns]), self.settings.model_copy(update={"scaling": "standard"})
+        fitted = self._fit(values, self.validation.patients, settings)
+        return self._judged(design, fitted(values), columns, encode, lambda: fitted)._replace(refitted=False)
 
-    def _judged(self, design: str, raw: Floats, *, refitted: bool) -> Judged:
+    def _judged(
+        self, design: str, raw: Floats, columns: Sequence[int | str], encode: Encoder, fit: Callable[[], _Fitted]
+    ) -> Judged:
+        """Score a candidate's raw outputs. `fit` fits it on everyone, which only a test set calls for."""
         units = self.units
-        prediction = (
-            units.outcome.decide(units.target, raw, self.validation.shares, self.settings).predict(raw).rounded()
-        )
-        return Judged(design, units, prediction, units.score(prediction.values), refitted)
+        decision = units.outcome.decide(units.target, raw, self.validation.shares, self.settings)
 
-    def _raw(self, dataset: Dataset, patients: Patients, settings: AnalysisSettings) -> Floats:
-        """Fit on these patients, and predict every unit."""
-        estimator = self.units.outcome.plain_estimator()
+        def final(others: pd.DataFrame) -> Prediction | None:
+            inputs = others.reindex(columns=columns)
+            if columns and inputs.isna().all(axis=None):
+                return None
+            return decision.predict(fit()(encode(inputs))).rounded()
+
+        prediction = decision.predict(raw).rounded()
+        return Judged(design, units, prediction, units.score(prediction.values), final=final)
+
+    def _fit(self, values: Floats, patients: Patients, settings: AnalysisSettings) -> _Fitted:
+        """Fit on these patients' rows of `values`."""
+        dataset, estimator = self._dataset(values), self.units.outcome.plain_estimator()
         predictors = PredictorSet("", "", (), tuple(range(len(dataset.inputs))))
         parameters = tuple(estimator.grid()[0].items())
         configuration = Configuration(predictors, Selector(), Selector().size[0], estimator.method, parameters)
         training = Training(dataset, patients, self.validation.shares, settings, self.validation.patients)
         ((_, member),) = training.fit([configuration])
-        return member.predict(training.preparation.apply(dataset.values, dataset.sites))
+        return lambda rows: member.predict(training.preparation.apply(rows, np.full(len(rows), "")))
 
     def _dataset(self, values: Floats) -> Dataset:
         count, width = values.shape

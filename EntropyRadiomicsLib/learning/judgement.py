@@ -9,15 +9,21 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.learning import methods
-from EntropyRadiomicsLib.learning.comparators import Judged, acquisition_comparator, clinical_comparators
+from EntropyRadiomicsLib.learning.comparators import (
+    Judged,
+    acquisition_comparator,
+    clinical_comparators,
+    unit_acquisition,
+    unit_values,
+)
 from EntropyRadiomicsLib.learning.confounding import confounding
-from EntropyRadiomicsLib.learning.data.sites import site_groups
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.outcomes import Performance, Prediction, Units
 from EntropyRadiomicsLib.learning.results import Confounding
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Configuration
 from EntropyRadiomicsLib.learning.validation.folds import among
 from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
+from EntropyRadiomicsLib.stats.arrays import Integers
 from EntropyRadiomicsLib.stats.delong import Score
 from EntropyRadiomicsLib.stats.intervals import paired_difference
 
@@ -25,7 +31,7 @@ PAIRS = (("both", "classic"), ("both", "entropy"), ("entropy", "classic"))
 
 
 class Judgement(NamedTuple):
-    """The parts of a `StudyResult` of the same names, and what the outer folds chose for the headline."""
+    """The parts of a `StudyResult` of the same names, what the outer folds chose for the headline, and each model."""
 
     headline: Performance
     alternatives: dict[str, Performance]
@@ -33,6 +39,7 @@ class Judgement(NamedTuple):
     by_site: dict[str, Performance]
     confounding: Confounding | None
     choices: list[Choice]
+    models: dict[str, Judged]
 
 
 def judge(data: StudyData, validation: CrossValidation, searches: dict[str, list[Configuration]]) -> Judgement:
@@ -42,9 +49,8 @@ def judge(data: StudyData, validation: CrossValidation, searches: dict[str, list
     nested = {name: Judged(design, units, each, units.score(each.values)) for name, (each, _) in predicted.items()}
     headline, rivals = nested[HEADLINE], clinical_comparators(data, validation)
 
-    site = None if data.site is None else str(data.site.name or "site")
-    sites = site_groups(data.site, data.patients)
-    acquisition = _by_unit(data.acquisition.assign(**{site: sites} if site else {}), validation)
+    site = site_name(data)
+    acquisition = unit_acquisition(data, *_validated_rows(validation), site)
     confounded = confounding(acquisition, site, units, headline.prediction)
     if acquisition.shape[1]:
         rivals["acquisition"] = acquisition_comparator(
@@ -52,29 +58,27 @@ def judge(data: StudyData, validation: CrossValidation, searches: dict[str, list
         )
 
     models = rivals | nested
-    performances = {name: _performance(model) for name, model in models.items()}
-    others = [*rivals, *(name for name, search in searches.items() if search != searches[HEADLINE])]
+    performances = {name: model.performance() for name, model in models.items()}
     return Judgement(
         headline=_with_site_and_fold(performances.pop(HEADLINE), data, validation),
         alternatives=performances,
-        comparisons=_comparisons(models, others),
+        comparisons=comparisons(models, searches),
         by_site=_by_site(headline, acquisition[site]) if site else {},
         confounding=confounded,
         choices=predicted[HEADLINE][1],
+        models=models,
     )
 
 
-def _performance(model: Judged) -> Performance:
-    return model.units.outcome.evaluate(model.design, model.units, model.prediction, refitted=model.refitted)
+def site_name(data: StudyData) -> str | None:
+    return None if data.site is None else str(data.site.name or "site")
 
 
-def _by_unit(table: pd.DataFrame, validation: CrossValidation) -> pd.DataFrame:
-    """Give each validated unit the median of its rows' numbers, and the first in the alphabet of their texts."""
+def _validated_rows(validation: CrossValidation) -> tuple[pd.Index, Integers]:
+    """Give the table's rows that were not held out, and the unit of each."""
     dataset = validation.dataset
     rows = among(dataset.patients, validation.patients)
-    grouped = table.loc[dataset.index[rows]].groupby(dataset.unit[rows])
-    how = {name: "median" if pd.api.types.is_numeric_dtype(cells) else "min" for name, cells in table.items()}
-    return grouped.agg(how) if how else pd.DataFrame()
+    return dataset.index[rows], dataset.unit[rows]
 
 
 def _with_site_and_fold(performance: Performance, data: StudyData, validation: CrossValidation) -> Performance:
@@ -83,7 +87,8 @@ def _with_site_and_fold(performance: Performance, data: StudyData, validation: C
     for number, split in enumerate(validation.splits, 1):
         for patient in split.test:
             folds.setdefault(patient, number)
-    sites = "" if data.site is None else _by_unit(data.site.to_frame(), validation).iloc[:, 0].to_numpy()
+    rows, unit = _validated_rows(validation)
+    sites = "" if data.site is None else unit_values(data.site[rows].to_frame(), unit).iloc[:, 0].to_numpy()
     numbers = [folds[patient] for patient in validation.units.patients]
     return replace(performance, predictions=performance.predictions.assign(site=sites, fold=numbers))
 
@@ -96,19 +101,23 @@ def _by_site(headline: Judged, sites: pd.Series) -> dict[str, Performance]:
         own = (sites == site).to_numpy()
         prediction = Prediction(*(part[own] for part in headline.prediction))
         units = replace(headline.units.of(own), groups=None)
-        found[site] = _performance(headline._replace(units=units, prediction=prediction))
+        found[site] = headline._replace(units=units, prediction=prediction).performance()
     return found
 
 
-def _comparisons(models: dict[str, Judged], others: list[str]) -> pd.DataFrame:
+def comparisons(
+    models: dict[str, Judged], searches: dict[str, list[Configuration]], *, refitted: bool = True
+) -> pd.DataFrame:
     """Compare the headline with each other model, and the feature sets with each other, as the second was judged."""
+    others = [name for name in models if searches.get(name) != searches[HEADLINE]]
     pairs = [(HEADLINE, name) for name in others] + [pair for pair in PAIRS if set(pair) <= set(models)]
     lines = []
     for first, second in pairs:
         units = models[second].units
         score = units.score(models[first].prediction.values)
         score = score if first == HEADLINE else _at_least_chance(score, units)
-        gain = paired_difference(score, _at_least_chance(models[second].score, units), units.patients, units.strata)
+        other = _at_least_chance(models[second].score, units)
+        gain = paired_difference(score, other, units.patients, units.strata, refitted=refitted)
         lines.append({"first": first, "second": second} | gain)
     return pd.DataFrame(lines)
 

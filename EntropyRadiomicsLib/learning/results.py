@@ -58,6 +58,9 @@ class StudyResult(Generic[PerformanceT]):
         left_sites_out: Whether each site was predicted by models of the others.
         confounding: None where no column of acquisition is a confounder.
         tests: The final model on patients kept apart from the start, under "held-out" and "external".
+        test_alternatives: For each of the `tests`, the `alternatives` fitted on all training patients and scored there.
+            A comparator whose inputs that cohort lacks is left out.
+        test_comparisons: As `comparisons`, with the `test` that each is in. Here `p` allows for no refitting.
         final_model: The configuration that was fitted on all training patients, in words.
         grid: Exploratory; one row a configuration: `image_type`, `feature_set`, `selector`, `classifier`,
             `parameters`, `chosen` (the outer folds whose model had it), `weight` (its mean weight there), and the
@@ -98,3 +101,5 @@ class StudyResult(Generic[PerformanceT]):
     by_site: dict[str, PerformanceT] = field(default_factory=dict)
     left_sites_out: bool = False
     confounding: Confounding[PerformanceT] | None = None
+    test_alternatives: dict[str, dict[str, PerformanceT]] = field(default_factory=dict)
+    test_comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)

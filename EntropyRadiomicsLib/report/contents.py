@@ -7,7 +7,7 @@ from typing import NamedTuple
 from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome
 from EntropyRadiomicsLib.report.document import Section
 from EntropyRadiomicsLib.report.findings import Findings
-from EntropyRadiomicsLib.report.sections import audit, importance, overview, saved_model
+from EntropyRadiomicsLib.report.sections import audit, importance, overview, saved_model, trials
 from EntropyRadiomicsLib.report.sections.classes import (
     comparisons,
     conclusion,
@@ -42,6 +42,7 @@ SECTIONS = [
     Entry(performance.probabilities, Classification, under=MODEL),
     Entry(comparisons.models, Classification, under=MODEL),
     Entry(performance.tests, Classification, under=MODEL),
+    Entry(trials.section, under=MODEL),
     Entry(comparisons.permutation, Classification, under=MODEL),
     Entry(explanation.contributions, Classification, under=MODEL),
     Entry(importance.stability, under=MODEL),

@@ -117,9 +117,9 @@ def _score_interval(
 
 
 def paired_difference(
-    first: delong.Score, second: delong.Score, patients: Integers, strata: Integers
+    first: delong.Score, second: delong.Score, patients: Integers, strata: Integers, *, refitted: bool = True
 ) -> dict[str, float]:
-    """Give the first cross-validated score less the second, with its interval and DeLong's test.
+    """Give the first score less the second, with its interval and DeLong's test. `refitted` is for cross-validation.
 
     Two models that rank these patients alike may not rank the next alike. So, as in Agresti and Min's interval for
     paired rates, the variance includes one imagined patient a stratum whom only one of them places better than chance.
@@ -129,7 +129,8 @@ def paired_difference(
         return dict.fromkeys(("difference", "low", "high", "p", "p_uncorrected"), math.nan)
     variance = delong.variance(first.influence - second.influence, patients)
     counts = np.unique(strata, return_counts=True)[1]
-    widened = REFITTED_DIFFERENCE * (variance + float(np.square(1 / counts).sum() / len(counts) ** 2))
+    inflation = REFITTED_DIFFERENCE if refitted else 1
+    widened = inflation * (variance + float(np.square(1 / counts).sum() / len(counts) ** 2))
     reach = Z * math.sqrt(widened)
     return {
         "difference": difference,

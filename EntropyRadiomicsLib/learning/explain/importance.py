@@ -45,8 +45,7 @@ def permutation_importance(validation: CrossValidation, training: Training, ense
 def fitted_ensemble(training: Training, search: Sequence[Configuration], choice: Choice) -> Ensemble:
     """Fit the configurations that have weight."""
     chosen = np.flatnonzero(choice.weights).tolist()
-    fitted = dict(training.fit([search[place] for place in chosen]))
-    return Ensemble(tuple(fitted[place] for place in range(len(chosen))), choice.weights[chosen], choice.decision)
+    return Ensemble(training.members([search[place] for place in chosen]), choice.weights[chosen], choice.decision)
 
 
 def importance(

@@ -36,6 +36,8 @@ def shared_with(data: StudyData, external: StudyData) -> tuple[StudyData, list[s
             features=data.features.loc[:, shared],
             exclusions=pd.concat([data.exclusions, line], ignore_index=True),
         )
+    if (sizes := data.size.columns.isin(external.size.columns)).any():
+        data = replace(data, size=data.size.loc[:, sizes])
     if both := sorted(set(data.patients) & set(external.patients)):
         notes.append(
             f"{len(both):,} patient IDs are in the external cohort too ({listing(both)}). If they are the same people, "

@@ -78,6 +78,7 @@ class Training:
         self.preparation = Preparation(tuple(step for step in self.steps.values() if isinstance(step, Transform)))
         self._screened: dict[tuple[int, ...], Fold] = {}
         self._selected: dict[tuple[tuple[int, ...], Selector], dict[int, Integers]] = {}
+        self._members: dict[Configuration, Member] = {}
 
     def _run(self, fold: Fold, *, features_only: bool) -> Fold:
         for kind in STEPS:
@@ -101,6 +102,12 @@ class Training:
         if (predictors.features, selector) not in self._selected:
             self._selected[predictors.features, selector] = select(self.screened(predictors), selector)
         return np.r_[self._selected[predictors.features, selector][configuration.size], self._usable(predictors.fixed)]
+
+    def members(self, configurations: Sequence[Configuration]) -> tuple[Member, ...]:
+        """Give each configuration's fit, and keep it for any other model that has the same one."""
+        new = [each for each in configurations if each not in self._members]
+        self._members |= {new[place]: member for place, member in self.fit(new)}
+        return tuple(self._members[each] for each in configurations)
 
     def fit(self, configurations: Sequence[Configuration]) -> Iterator[tuple[int, Member]]:
         """Yield each configuration's place and its fit. Those that take the same rows and columns come together."""

@@ -110,7 +110,8 @@ def judged(table, protocol, covariates=()):
     search = searches(data, dataset.inputs, protocol.analysis)[HEADLINE]
     patients = frozenset(range(len(dataset.units.patient_names)))
     found = judge(data, cross_validate(dataset, patients, search, protocol.analysis, Workers(1)), {HEADLINE: search})
-    return StudyResult(data, final_model="", **{key: part for key, part in found._asdict().items() if key != "choices"})
+    parts = {key: part for key, part in found._asdict().items() if key not in ("choices", "models")}
+    return StudyResult(data, final_model="", **parts)
 
 
 def chance_figures(protocol, *, runs, patients=31, slices=5, copies=0, features=20, classes=2, grouped=True):

@@ -1,0 +1,108 @@
+"""Every model of a study, fitted on all training patients, on patients who were kept apart from the start."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.io.tables.values import as_category
+from EntropyRadiomicsLib.learning.comparators import Judged, unit_acquisition, unit_means
+from EntropyRadiomicsLib.learning.data.dataset import predictor_table, units_of
+from EntropyRadiomicsLib.learning.data.encoding import encode
+from EntropyRadiomicsLib.learning.data.sites import site_groups
+from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.explain.importance import fitted_ensemble
+from EntropyRadiomicsLib.learning.judgement import comparisons, site_name
+from EntropyRadiomicsLib.learning.outcomes import Performance, Prediction, Units
+from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Configuration
+from EntropyRadiomicsLib.learning.validation.folds import among
+from EntropyRadiomicsLib.learning.validation.nested import CrossValidation
+from EntropyRadiomicsLib.learning.validation.training import Training
+from EntropyRadiomicsLib.stats.arrays import group_means
+
+
+class Unseen(NamedTuple):
+    """The `rows` of a cohort that test the final models, and how they were kept apart, as a phrase."""
+
+    design: str
+    cohort: StudyData
+    rows: pd.Index
+
+
+class Trials(NamedTuple):
+    """The parts of a `StudyResult` of the same names."""
+
+    tests: dict[str, Performance]
+    test_alternatives: dict[str, dict[str, Performance]]
+    test_comparisons: pd.DataFrame
+
+
+def unseen_sets(data: StudyData, validation: CrossValidation, external: StudyData | None) -> dict[str, Unseen]:
+    found, dataset = {}, validation.dataset
+    if len(validation.patients) < len(dataset.units.patient_names):
+        rows = dataset.index[~among(dataset.patients, validation.patients)]
+        found["held-out"] = Unseen("a held-out test set", data, rows)
+    if external is not None:
+        found["external"] = Unseen("an external cohort", external, external.labels.index)
+    return found
+
+
+class FinalModels:
+    """A study's searches and comparators. Each was chosen, fitted and calibrated without any test set.
+
+    Args:
+        training: That of all training patients, which shares its steps and fits among the searches.
+        judged: Each model's cross-validation.
+    """
+
+    def __init__(
+        self,
+        data: StudyData,
+        validation: CrossValidation,
+        training: Training,
+        searches: dict[str, list[Configuration]],
+        judged: dict[str, Judged],
+    ) -> None:
+        self.data, self.validation, self.training = data, validation, training
+        self.searches, self.judged = searches, judged
+
+    def tried_on(self, sets: dict[str, Unseen]) -> Trials:
+        """Score every model on each set, and compare them there."""
+        tests, alternatives, compared = {}, {}, []
+        for name, unseen in sets.items():
+            models = self._predicted(unseen)
+            alternatives[name] = {key: model.performance() for key, model in models.items()}
+            tests[name] = alternatives[name].pop(HEADLINE)
+            differences = comparisons(models, self.searches, refitted=False)
+            compared += [{"test": name} | line for line in differences.to_dict("records")]
+        return Trials(tests, alternatives, pd.DataFrame(compared))
+
+    def _predicted(self, unseen: Unseen) -> dict[str, Judged]:
+        """Leave out a comparator whose inputs the cohort lacks: it could only guess, and flatter the headline."""
+        design, cohort, rows = unseen
+        roles = (cohort.patients, cohort.labels, cohort.units, site_groups(cohort.site, cohort.patients))
+        units, unit = units_of(self.data.outcome, *(role.loc[rows] for role in roles))
+        values = encode(predictor_table(cohort).loc[rows], self.validation.dataset.inputs)
+        preparation, sites = self.training.preparation, np.full(len(rows), "")
+        if cohort.site is not None:
+            sites = as_category(cohort.site[rows], preparation.harmonised_sites).to_numpy(str)
+        prepared = preparation.apply(values, sites)
+        site = None if cohort.site is None else site_name(self.data)
+        plain = unit_means(values, unit).join(unit_acquisition(cohort, rows, unit, site))
+
+        def scored(prediction: Prediction, units: Units) -> Judged:
+            return Judged(design, units, prediction, units.score(prediction.values), refitted=False)
+
+        found = {}
+        for name, model in self.judged.items():
+            if model.final is None:
+                search = self.searches[name]
+                ensemble = fitted_ensemble(self.training, search, self.validation.final_choice(search))
+                raw = group_means(ensemble.raw(prepared), unit)
+                found[name] = scored(ensemble.decision.predict(raw).rounded(), units)
+            elif (prediction := model.final(plain)) is not None:
+                found[name] = scored(prediction, replace(units, groups=None) if name == "acquisition" else units)
+        return found

@@ -1,0 +1,96 @@
+"""Every model that was compared, on the held-out and the external patients."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.wording import listed
+from EntropyRadiomicsLib.learning.outcomes import Performance
+from EntropyRadiomicsLib.learning.results import StudyResult
+from EntropyRadiomicsLib.report.document import Figure, Section, Table
+from EntropyRadiomicsLib.report.findings import Findings
+from EntropyRadiomicsLib.report.sections.estimates import estimate_lines, forest_plot, score_frame
+from EntropyRadiomicsLib.report.wording import interval, model_title, p_value, unit_name
+
+TITLE = "Comparisons in the test sets"
+
+
+def section(findings: Findings) -> Iterator[Section]:
+    """Show each model's score in each test, and how far the study's model is ahead of it."""
+    result = findings.result
+    tests = [name for name, models in result.test_alternatives.items() if models]
+    results = {
+        "test_alternatives": {
+            test: {name: model.summary() for name, model in models.items()}
+            for test, models in result.test_alternatives.items()
+        },
+        "test_comparisons": result.test_comparisons.to_dict("records"),
+    }
+    if not tests:
+        yield Section(TITLE, [], sheets={}, results=results, scene=[])
+        return
+    text = (
+        "Each model was chosen and fitted on all training patients, and then scored once on each test set. Choosing a "
+        "model by these figures would use the test set up: its score would then be too good."
+    )
+    tables = [_table(findings, test) for test in tests]
+    numbers = pd.DataFrame(
+        {"test": test, "model": name} | line
+        for test in tests
+        for name, model in tested_models(result, test).items()
+        for line in estimate_lines(model)
+    )
+    yield Section(
+        TITLE,
+        [text, *tables, _figure(findings, tests)],
+        "the same models, on patients kept apart",
+        sheets={"Models in the tests": numbers, "Comparisons in the tests": result.test_comparisons},
+        results=results,
+        scene=[replace(table, title=f"Models compared ({test})") for test, table in zip(tests, tables, strict=True)],
+    )
+
+
+def tested_models(result: StudyResult, test: str) -> dict[str, Performance]:
+    return {"headline": result.tests[test]} | result.test_alternatives[test]
+
+
+def _table(findings: Findings, test: str) -> Table:
+    result, score = findings.result, findings.words.score
+    gains = {
+        line["second"]: line
+        for line in result.test_comparisons.to_dict("records")
+        if (line["test"], line["first"]) == (test, "headline")
+    }
+    validated, rows = {"headline": result.headline} | result.alternatives, []
+    for name, model in tested_models(result, test).items():
+        lead = ["", ""]
+        if gain := gains.get(name):
+            lead = [interval(gain["difference"], gain["low"], gain["high"], signed=True), p_value(gain["p"])]
+        rows.append([model_title(name), interval(*validated[name].score), interval(*model.score), *lead])
+    header = ["Model", f"{score} in the folds", f"{score}, {test}", "Lead of the study's model", "p"]
+    note = (
+        f"{len(result.tests[test].predictions):,} {unit_name(result.data)}s; 95% intervals are in brackets. The lead "
+        f"is the paired difference in the {test} test, where a model that did worse than chance counts as chance. The "
+        "p-values are not adjusted for their number."
+    )
+    if "acquisition" in result.test_alternatives[test] and result.data.site is not None:
+        note += " Acquisition, and the lead over it, are scored across sites."
+    if lacking := [f"“{model_title(name)}”" for name in validated if name not in tested_models(result, test)]:
+        note += f" This cohort lacks the columns for {listed(lacking)}."
+    return Table(f"Each model in the {test} test", pd.DataFrame(rows, columns=header), note)
+
+
+def _figure(findings: Findings, tests: list[str]) -> Figure:
+    result = findings.result
+    frames = {
+        test: score_frame({model_title(name): model for name, model in tested_models(result, test).items()}, "model")
+        for test in tests
+    }
+    panels = [
+        forest_plot(rows, "model", result.data.outcome.chance, title=test.capitalize(), x_title=findings.words.score)
+        for test, rows in frames.items()
+    ]
+    numbers = pd.concat(frames, names=["test"]).reset_index("test")
+    caption = "Each final model, with its 95% interval. The dashed line is guessing."
+    return Figure("comparison in the tests", "Models compared in the test sets", caption, numbers, panels)
