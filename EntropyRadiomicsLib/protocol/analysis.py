@@ -1,125 +1,28 @@
-"""How a classifier is fitted and validated."""
+"""How a model is fitted and validated."""
 
 from __future__ import annotations
 
-from itertools import product
-from typing import Annotated, Any, Literal, Self, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from EntropyRadiomicsLib.protocol.base import Settings
+from EntropyRadiomicsLib.protocol.estimators import (
+    SVM,
+    Classifier,
+    Cox,
+    EstimatorSettings,
+    Grid,
+    Logistic,
+    Ridge,
+    Selector,
+)
 
-Value = TypeVar("Value")
-Grid = Annotated[
-    tuple[Value, ...],
-    Field(min_length=1, max_length=50),
-    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else (value,)),
-]
-"""Values to choose among inside the training folds. One value may stand without brackets."""
-
-Positive = Annotated[float, Field(gt=0, le=1e9)]
-Count = Annotated[int, Field(ge=1, le=10_000)]
 FeatureSet = Literal["classic", "entropy", "both", "firstorder-shape"]
 MAX_CONFIGURATIONS = 2_000
 MIN_TRAINING_PATIENTS = 3
 """Of each class: one to test, one for the inner fold and one to learn from."""
-
-
-class Selector(Settings):
-    """A way to choose features from the training patients. Covariates are always kept."""
-
-    method: Literal["none", "univariate", "forest", "lasso", "floating"] = Field(
-        default="none",
-        description="Keep all, or rank by: the F statistic; a random forest's Gini importance; the order of entry "
-        "on the LASSO path; sequential backward floating selection.",
-    )
-    size: Grid[Count] = Field(default=(25,), description="How many features to keep. Of several, the folds choose.")
-    trees: Count = Field(default=100, description="The trees of the ranking forest.")
-
-
-class EstimatorSettings(Settings):
-    """What all estimators share. Each setting that holds several values is searched as a grid."""
-
-    method: str
-    selectors: Grid[Selector] | None = Field(
-        default=None, description="This classifier's own selectors, in place of the analysis's."
-    )
-
-    def grid(self) -> list[dict[str, Any]]:
-        """Every combination of the parameters."""
-        choices = {name: values for name, values in self if name not in ("method", "selectors")}
-        return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
-
-
-class Logistic(EstimatorSettings):
-    """Multinomial logistic regression with the L2 penalty."""
-
-    method: Literal["logistic"] = Field(default="logistic", description="Logistic regression.")
-    C: Grid[Positive] = Field(
-        default=(1.0,), description="The inverse of the penalty's strength; a patient weighs one."
-    )
-
-
-class KNN(EstimatorSettings):
-    """k nearest neighbours."""
-
-    method: Literal["knn"] = Field(default="knn", description="k nearest neighbours.")
-    k: Grid[Count] = Field(default=(7,), description="The rows that vote, and any that tie with the last of them.")
-    metric: Grid[Literal["euclidean", "manhattan"]] = Field(default=("euclidean",), description="The distance.")
-
-
-class SVM(EstimatorSettings):
-    """A support vector machine."""
-
-    method: Literal["svm"] = Field(default="svm", description="A support vector machine.")
-    C: Grid[Positive] = Field(default=(1.0,), description="The cost of an error, for each patient.")
-    kernel: Grid[Literal["rbf", "fourier", "linear"]] = Field(
-        default=("rbf",),
-        description="The kernel. `rbf` keeps patients' rows in the model; `fourier` approximates it without them.",
-    )
-    gamma: Grid[Positive | Literal["scale"]] = Field(
-        default=("scale",), description="The kernel's coefficient; `scale` is one over the number of predictors."
-    )
-
-
-class Forest(EstimatorSettings):
-    """A random forest, or extremely randomised trees."""
-
-    method: Literal["forest", "extra-trees"] = Field(default="forest", description="A random forest or extra trees.")
-    trees: Grid[Count] = Field(default=(100,), description="The number of trees.")
-    split_features: Grid[Count | Annotated[float, Field(gt=0, lt=1)] | Literal["sqrt"]] = Field(
-        default=("sqrt",),
-        description="The features tried at a split: a count, a share, or the square root of their number.",
-    )
-    depth: Grid[Count | None] = Field(default=(None,), description="The greatest depth; null for no limit.")
-    leaf: Grid[Count] = Field(default=(1,), description="The fewest rows in a leaf.")
-
-
-class Tree(EstimatorSettings):
-    """One decision tree, split by entropy."""
-
-    method: Literal["tree"] = Field(default="tree", description="A decision tree, split by entropy.")
-    depth: Grid[Count | None] = Field(default=(4,), description="The greatest depth; null for no limit.")
-    leaf: Grid[Count] = Field(default=(2,), description="The fewest rows in a leaf.")
-
-
-class Bayes(EstimatorSettings):
-    """Gaussian naive Bayes."""
-
-    method: Literal["bayes"] = Field(default="bayes", description="Gaussian naive Bayes.")
-    smoothing: Grid[Positive] = Field(default=(0.01,), description="The share of the largest variance added to each.")
-
-
-class Network(EstimatorSettings):
-    """A neural network of rectified linear units."""
-
-    method: Literal["network"] = Field(default="network", description="A neural network.")
-    layers: Grid[Annotated[int, Field(ge=1, le=8)]] = Field(default=(1,), description="The hidden layers.")
-    units: Grid[Annotated[int, Field(ge=1, le=1024)]] = Field(default=(32,), description="The units in each.")
-    alpha: Grid[Positive] = Field(default=(1.0,), description="The strength of the L2 penalty.")
-
-
-Classifier = Annotated[Logistic | KNN | SVM | Forest | Tree | Bayes | Network, Field(discriminator="method")]
 
 
 class Validation(Settings):
@@ -186,10 +89,16 @@ _BLEND = (
 )
 """The default classifiers: linear ones with and without selection, and non-linear ones with it. None keeps a patient's
 row. A small cohort cannot tell which kind suits it, so all are blended."""
+_FEWER = (Selector(method="lasso", size=(2, 4, 8, 16)),)
+_COX_BLEND = (Cox(penalty=(1.0, 10.0)), Cox(penalty=(3.0,), selectors=_FEWER))
+_RIDGE_BLEND = (
+    Ridge(penalty=(0.1, 3.0), link=("identity", "log")),
+    Ridge(penalty=(0.3,), link=("identity", "log"), selectors=_FEWER),
+)
 
 
 class AnalysisSettings(Settings):
-    """How a classifier is fitted and validated."""
+    """How a model is fitted and validated."""
 
     seed: int = Field(default=42, ge=0, lt=2**31, description="Seeds the folds and every random step.")
     labels_per: Literal["auto", "patient", "lesion"] = Field(
@@ -222,15 +131,21 @@ class AnalysisSettings(Settings):
         default=_BLEND,
         description="The classifiers to choose among, each with its grid.",
     )
+    survival_models: Grid[Cox] = Field(default=_COX_BLEND, description="The models to choose among for survival.")
+    regressors: Grid[Ridge] = Field(default=_RIDGE_BLEND, description="The models to choose among for a value.")
     choice: Literal["best", "blend"] = Field(
         default="blend",
         description="Take the configuration that scores best in the inner folds, or a weighted mean of all.",
     )
-    score: Literal["auc", "brier"] = Field(default="auc", description="What `best` is judged by in the inner folds.")
-    calibrate: bool = Field(default=True, description="Rescale probabilities to fit the inner folds' outcomes.")
+    score: Literal["auc", "brier"] = Field(default="auc", description="What `best` classifier is judged by.")
+    calibrate: bool = Field(default=True, description="Rescale predictions to fit the inner folds' outcomes.")
     threshold: Literal["most-probable", "youden"] = Field(
         default="most-probable",
         description="Predict the most probable class, or use Youden's cut-offs from the inner folds.",
+    )
+    risk_groups: int = Field(default=2, ge=2, le=4, description="The groups of equal size that risks are divided into.")
+    score_sizes: Grid[Annotated[int, Field(ge=1, le=30)]] = Field(
+        default=(1, 2, 4, 8), description="The numbers of features that the published score chooses among."
     )
     comparisons: tuple[Literal["size", "covariates", "classifiers", "selectors"] | FeatureSet, ...] = Field(
         default=("size", "covariates", "classic", "entropy", "both"),
@@ -246,14 +161,18 @@ class AnalysisSettings(Settings):
 
     @model_validator(mode="after")
     def _limit_the_grid(self) -> Self:
-        count = 0
-        for classifier in self.classifiers:
-            combinations = sum(len(selector.size) for selector in classifier.selectors or self.selectors)
-            for name, values in classifier:
-                combinations *= 1 if name in ("method", "selectors") else len(values)
-            count += combinations * len(self.feature_sets)
+        count = max(map(self._count, (self.classifiers, self.survival_models, self.regressors)))
         if count > MAX_CONFIGURATIONS:
             raise ValueError(
                 f"the grid has {count:,} configurations; list fewer values, for {MAX_CONFIGURATIONS:,} at most"
             )
         return self
+
+    def _count(self, estimators: Sequence[EstimatorSettings]) -> int:
+        count = 0
+        for estimator in estimators:
+            combinations = sum(len(selector.size) for selector in estimator.selectors or self.selectors)
+            for name, values in estimator:
+                combinations *= 1 if name in ("method", "selectors") else len(values)
+            count += combinations * len(self.feature_sets)
+        return count

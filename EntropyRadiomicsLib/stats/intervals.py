@@ -90,6 +90,37 @@ def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflatio
     return _score_interval(value, lambda rate: rate * (1 - rate) * scale, observed, lesions, inflation)
 
 
+def concordance_estimate(score: delong.Score, events: int, patients: Integers, inflation: Inflation) -> Estimate:
+    """A C-index. Its variance is that between patients, and never less than a perfect ranking of the events allows."""
+    if math.isnan(score.value):
+        return UNDEFINED
+    observed, lesions = delong.variance(score.influence, patients), np.bincount(patients)
+    return _score_interval(score.value, lambda value: value * (1 - value) / (4 * events), observed, lesions, inflation)
+
+
+def mean_estimate(errors: Floats, patients: Integers, widening: float) -> Estimate:
+    """The mean of errors, which are skewed and never negative, so the limits are found for its logarithm."""
+    if not (mean := float(errors.mean())):
+        return Estimate(0.0, 0.0, 0.0)
+    factor = math.exp(reach_of((errors / mean - 1) / len(errors), patients, widening))
+    return Estimate(mean, mean / factor, mean * factor)
+
+
+def reach_of(influence: Floats, patients: Integers, widening: float) -> float:
+    """Give half the width of Student's interval, from each row's influence. NaN for one patient."""
+    from scipy.special import stdtrit
+
+    if (count := len(np.unique(patients))) < 2:
+        return math.nan
+    variance = widening * delong.variance(influence, patients) * count / (count - 1)
+    return float(stdtrit(count - 1, 0.975)) * math.sqrt(variance)
+
+
+def design_effect(patients: Integers) -> float:
+    """Give the factor on a variance if each patient's lesions were all alike."""
+    return float(np.square(np.bincount(patients)).sum() / len(patients))
+
+
 def _score_interval(
     value: float, variance: Callable[[float], float], observed: float, lesions: Integers, inflation: Inflation
 ) -> Estimate:

@@ -24,6 +24,8 @@ MISSING = BLANK.union(SPREADSHEET_ERRORS, ("na", "n/a", "n.a.", "nan", "-nan", "
 """The ways to write a missing value, in lower case."""
 NO_NUMBER = MISSING | {"none"}
 """Where only a number can stand, Python's None is missing too. Among categories, "none" is an answer."""
+SPREADSHEET_DAYS = (36_526, 51_136)
+"""The years 2000 to 2039, as a spreadsheet counts days."""
 _PLUS, _YES = r"\(?\d?\++\)?", "pos(itive)?|yes|y|present"
 _FLAW = re.compile(r"#(MERGED|UNCALCULATED)\((.+)\)")
 _REMEDIES = {

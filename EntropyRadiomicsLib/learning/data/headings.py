@@ -26,7 +26,7 @@ _FATE = re.compile(
     r"|relapse|progress|follow ?up|outcome|prognos|last (contact|seen|visit)|(local|regional|distant|disease) control"
 )
 _OUTCOME = re.compile(
-    rf"\b({_ENDPOINT}(time|status|event|{_UNIT})|os|pfs|dfs|rfs|dss|efs|dmfs|lrfs|pfi|dfi|bcr|fu|surv|tte|events?"
+    rf"\b({_ENDPOINT}(time|status|event|{_UNIT})|os|pfs|dfs|rfs|dss|efs|dmfs|lrfs|pfi|dfi|bcr|fu|surv|tte|ttp$|events?"
     r"|status|(ground ?)?truth|labels?|targets?|class|diagnos[a-z]*|dx|histolog[a-z]*|patholog[a-z]*|malignan[a-z]*"
     r"|benign|metasta[a-z]*|mets|responders?|recist|pcr|mutation|mutant|toxicity|failure|endpoint|predict(ed|ion)"
     r"|grade|grading|stage|gleason|isup|idh|mgmt|egfr|kras|hpv|risk|rad ?score|remission|complications?|response to)\b"

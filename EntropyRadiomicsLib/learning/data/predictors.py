@@ -14,7 +14,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.sheets import UNNAMED
-from EntropyRadiomicsLib.io.tables.values import as_numbers
+from EntropyRadiomicsLib.io.tables.values import SPREADSHEET_DAYS, as_numbers
 from EntropyRadiomicsLib.learning.data import headings
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 
@@ -23,8 +23,8 @@ FULL_TABLE = 50
 FEWEST_ROWS = 12
 """In fewer, a measurement may well look like a counter or like the label."""
 MOST_LEVELS = 10
-_DAYS = (36_526, 51_136)
-"""The years 2000 to 2039, as a spreadsheet counts days."""
+ALIKE = 0.995
+"""The rank correlation from which a column is a number of the label in other units."""
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])(\d{4}|\d{6})?")
 
 _OTHER, _TEXT, _RECODED, _UNMATCHED, _EXCLUDED = "other", "text", "recoded", "unmatched", "excluded"
@@ -160,13 +160,28 @@ def _role(column: str, numbers: pd.Series, patients: pd.Series, labels: pd.Serie
         role = ""  # as Id, the GLCM's inverse difference, or a coordinate X
     if role not in ("", headings.CLINICAL) or len(values) < FEWEST_ROWS:
         return role
-    if _restates(values, labels.to_numpy()[known]):
+    parts = _parts(labels.to_numpy()[known])
+    if any(_restates(values, part) for part in parts):
+        return _RECODED
+    if not headings.names_measurement(column) and any(_rescales(values, part) for part in parts):
         return _RECODED
     if role or not whole or headings.names_measurement(column):
         return role
     if _are_dates(values):
         return headings.DATE
     return headings.IDENTIFIER if _are_serial(values, patients.to_numpy()[known]) else ""
+
+
+def _parts(labels: np.ndarray) -> list[np.ndarray]:
+    """Split labels such as (time, event) into their columns."""
+    return list(np.array(labels.tolist()).T) if isinstance(labels[0], tuple) else [labels]
+
+
+def _rescales(values: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether a column puts the rows in the order of a numeric label, as its logarithm or another unit would."""
+    if labels.dtype.kind != "f" or not np.ptp(values) or not np.ptp(labels):
+        return False
+    return bool(abs(pd.DataFrame(np.c_[values, labels]).rank().corr().iloc[0, 1]) >= ALIKE)
 
 
 def _restates(values: np.ndarray, labels: np.ndarray) -> bool:
@@ -187,7 +202,7 @@ def _are_dates(values: np.ndarray) -> bool:
     least, greatest = values.min(), values.max()
     if least == greatest:
         return False
-    in_range = any(low <= least and greatest <= high for low, high in ((1900, 2040), _DAYS))
+    in_range = any(low <= least and greatest <= high for low, high in ((1900, 2040), SPREADSHEET_DAYS))
     return in_range or all(_COMPACT_DATE.fullmatch(f"{value:.0f}") for value in values)
 
 

@@ -1,6 +1,6 @@
 """The estimators, by their `method` in a protocol. Each is one file, and is listed here."""
 
-from EntropyRadiomicsLib.learning.estimators import bayes, forest, knn, logistic, network, svm, tree
+from EntropyRadiomicsLib.learning.estimators import bayes, cox, forest, knn, logistic, network, ridge, svm, tree
 
 ESTIMATORS = {
     "logistic": logistic.LOGISTIC,
@@ -11,4 +11,6 @@ ESTIMATORS = {
     "tree": tree.TREE,
     "bayes": bayes.BAYES,
     "network": network.NETWORK,
+    "cox": cox.COX,
+    "ridge": ridge.RIDGE,
 }

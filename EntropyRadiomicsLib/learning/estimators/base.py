@@ -44,11 +44,16 @@ class Fitted(ABC):
 
 
 class FitInput(NamedTuple):
-    """What an estimator is fitted to. Fits to the same rows may leave work for each other in `shared`."""
+    """What an estimator is fitted to. Fits to the same rows may leave work for each other in `shared`.
+
+    Attributes:
+        covariates: How many of the last columns are covariates.
+    """
 
     rows: Rows
     seed: int
     shared: dict[Any, Any]
+    covariates: int = 0
 
 
 class Estimator(NamedTuple):

@@ -1,30 +1,20 @@
 """Multinomial logistic regression with the L2 penalty."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from EntropyRadiomicsLib.learning.estimators.base import Estimator, FitInput, Fitted, with_first_class
+from EntropyRadiomicsLib.learning.estimators.base import Estimator, FitInput, with_first_class
+from EntropyRadiomicsLib.learning.estimators.linear import FittedLinear
 from EntropyRadiomicsLib.learning.stored import stored
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers, normalised, softmax
+from EntropyRadiomicsLib.stats.arrays import Floats, normalised, softmax
 
 
 @stored("logistic", "coefficients", "intercepts")
 @dataclass(frozen=True)
-class FittedLogistic(Fitted):
-    coefficients: Floats
-    intercepts: Floats
-
-    swaps_quickly = True
-
-    def predict(self, values: Floats) -> Floats:
-        return softmax(values @ self.coefficients + self.intercepts)
-
-    def predict_swapped(self, values: Floats, others: Floats, groups: Sequence[Integers]) -> Floats:
-        changes = others - values
-        shifts = np.stack([changes[:, columns] @ self.coefficients[columns] for columns in groups])
-        return softmax(values @ self.coefficients + self.intercepts + shifts)
+class FittedLogistic(FittedLinear):
+    def outputs(self, sums: Floats) -> Floats:
+        return softmax(sums)
 
 
 def fit(given: FitInput, *, C: float) -> FittedLogistic:

@@ -2,5 +2,7 @@
 
 from EntropyRadiomicsLib.learning.outcomes.base import Decision, Outcome, Performance, Prediction, Target, Units
 from EntropyRadiomicsLib.learning.outcomes.classification.outcome import Classification
+from EntropyRadiomicsLib.learning.outcomes.survival.outcome import Survival
+from EntropyRadiomicsLib.learning.outcomes.value.outcome import Value
 
-__all__ = ["Classification", "Decision", "Outcome", "Performance", "Prediction", "Target", "Units"]
+__all__ = ["Classification", "Decision", "Outcome", "Performance", "Prediction", "Survival", "Target", "Units", "Value"]

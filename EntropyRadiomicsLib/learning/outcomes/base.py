@@ -12,8 +12,10 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
+from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.tables.columns import find_column
-from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, EstimatorSettings
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings
 from EntropyRadiomicsLib.stats.delong import Score
 from EntropyRadiomicsLib.stats.intervals import Estimate
@@ -39,6 +41,11 @@ class Decision(ABC):
     @abstractmethod
     def predict(self, raw: Floats) -> Prediction:
         """Calibrate units × outputs."""
+
+    @property
+    def line(self) -> tuple[float, float]:
+        """The slope and offset by which a linear score's sum becomes its prediction."""
+        return 1.0, 0.0
 
     def cutoffs_of(self, outputs: Sequence[str]) -> dict[str, float]:
         """Give the named outputs' cut-offs, if they can overrule the calibrated values."""
@@ -108,10 +115,12 @@ class Outcome(ABC, Generic[PerformanceT]):
     Attributes:
         kind: The outcome's name in results.json.
         chance: The score of guessing.
+        judges_ranks: Whether the score depends only on the order of the predictions.
     """
 
     kind: ClassVar[str]
     chance: ClassVar[float]
+    judges_ranks: ClassVar[bool] = True
     column: str
 
     @property
@@ -160,6 +169,10 @@ class Outcome(ABC, Generic[PerformanceT]):
     def plain_estimator(self) -> EstimatorSettings:
         """Name the estimator that stands in for any other where no predictor is left."""
 
+    def sparse_estimator(self) -> EstimatorSettings:
+        """Name the linear estimator of the published score."""
+        return self.plain_estimator()
+
     @abstractmethod
     def score(self, target: Target, values: Floats) -> Score:
         """Score units × outputs, raw or calibrated. Higher is better, and 1 is perfect."""
@@ -200,8 +213,22 @@ class Outcome(ABC, Generic[PerformanceT]):
         return np.zeros(len(prediction.values), np.int64)
 
     @abstractmethod
+    def effects(self, units: Units, columns: Floats, widening: float) -> dict[str, list[Estimate]]:
+        """Regress the labels on a few columns, within the units' groups, and give the coefficients by output."""
+
+    @abstractmethod
+    def counts(self, target: Target) -> str:
+        """Describe some units' labels in a few words, such as "12 events"."""
+
+    @abstractmethod
     def wording(self, settings: AnalysisSettings) -> Wording:
         """Give the outcome's words under these settings."""
+
+
+def refuse_smote(settings: AnalysisSettings) -> None:
+    """Refuse to balance an outcome that has no classes."""
+    if settings.smote:
+        raise InputError("SMOTE balances classes, and this study has none. Turn `analysis.smote` off in the protocol.")
 
 
 @dataclass(frozen=True)

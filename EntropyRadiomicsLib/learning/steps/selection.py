@@ -10,7 +10,7 @@ from EntropyRadiomicsLib.learning.data.rows import Rows
 from EntropyRadiomicsLib.learning.estimators.forest import forest_importance
 from EntropyRadiomicsLib.learning.steps.base import Fold
 from EntropyRadiomicsLib.learning.steps.floating import floating_subsets
-from EntropyRadiomicsLib.protocol.analysis import Selector
+from EntropyRadiomicsLib.protocol.estimators import Selector
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 
 MAX_FLOATING_FEATURES = 160

@@ -17,7 +17,7 @@ from EntropyRadiomicsLib.learning.estimators import ESTIMATORS, forest, svm
 from EntropyRadiomicsLib.learning.estimators.base import FitInput, Fitted
 from EntropyRadiomicsLib.learning.estimators.tree import as_arrays
 from EntropyRadiomicsLib.learning.validation.training import fitting
-from EntropyRadiomicsLib.protocol.analysis import Classifier
+from EntropyRadiomicsLib.protocol.estimators import Classifier
 from Testing.unit.learning.cohorts import prepared_rows
 
 NEW = np.random.default_rng(9).normal(size=(40, 6))

@@ -19,9 +19,10 @@ from EntropyRadiomicsLib.learning.steps import STEPS
 from EntropyRadiomicsLib.learning.steps.base import Transform
 from EntropyRadiomicsLib.learning.steps.selection import SELECTORS
 from EntropyRadiomicsLib.learning.stored import stored
-from EntropyRadiomicsLib.protocol.analysis import EstimatorSettings
+from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings
 from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.delong import Score, variance
+from EntropyRadiomicsLib.stats.effects import linear_effects
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from Testing.unit.learning.cohorts import cohort, feature_names, quick, run, with_sites
 
@@ -29,7 +30,7 @@ NAMES = feature_names(8)
 
 
 class RidgeSettings(EstimatorSettings):
-    method: str = "ridge"
+    method: str = "toy"
     alpha: tuple[float, ...] = (1.0, 1000.0)
 
 
@@ -114,6 +115,12 @@ class Value(Outcome):
     def prediction_columns(self, prediction):
         return {"predicted": prediction.values[:, 0]}
 
+    def effects(self, units, columns, widening):
+        return {"": linear_effects(columns, self.response(units.target)[:, 0])}
+
+    def counts(self, target):
+        return ""
+
     def wording(self, settings):
         return Wording("sign", "signs", "values", "regressions", "R2", "R2", "a z-test", "variance removed", ["Toy."])
 
@@ -149,7 +156,7 @@ class PairedValue(Value):
 
 @pytest.fixture(autouse=True)
 def _ridge(monkeypatch):
-    monkeypatch.setitem(ESTIMATORS, "ridge", Estimator("ridge regression", fit_ridge))
+    monkeypatch.setitem(ESTIMATORS, "toy", Estimator("ridge regression", fit_ridge))
 
 
 def measured(signal=1.0, seed=0, prefix="P", names=NAMES):

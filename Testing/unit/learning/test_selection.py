@@ -5,7 +5,7 @@ from sklearn.feature_selection import f_classif
 from EntropyRadiomicsLib.learning.steps import floating
 from EntropyRadiomicsLib.learning.steps.selection import explained_variance, select
 from EntropyRadiomicsLib.learning.steps.smote import oversample
-from EntropyRadiomicsLib.protocol.analysis import Selector
+from EntropyRadiomicsLib.protocol.estimators import Selector
 from Testing.unit.learning.cohorts import class_rows, fold_of, prepared_rows
 
 

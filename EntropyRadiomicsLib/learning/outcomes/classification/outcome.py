@@ -8,16 +8,18 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.core.wording import counted, listing
 from EntropyRadiomicsLib.io.tables.values import as_category
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Prediction, Target, Units, Wording
 from EntropyRadiomicsLib.learning.outcomes.classification import decision, performance
 from EntropyRadiomicsLib.learning.outcomes.classification.positive import usual_positive
 from EntropyRadiomicsLib.learning.stored import stored
-from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings, EstimatorSettings, Logistic
+from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings
+from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings, Logistic
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 from EntropyRadiomicsLib.stats.delong import Score, macro_auc
-from EntropyRadiomicsLib.stats.intervals import REFITTED, REFITTED_IN_CLASS
+from EntropyRadiomicsLib.stats.effects import logistic_effects
+from EntropyRadiomicsLib.stats.intervals import REFITTED, REFITTED_IN_CLASS, Estimate
 
 MAX_CLASSES = 30
 
@@ -113,6 +115,9 @@ class Classification(Outcome[performance.ClassPerformance]):
     def plain_estimator(self) -> EstimatorSettings:
         return Logistic()
 
+    def sparse_estimator(self) -> EstimatorSettings:
+        return Logistic(C=(0.05, 0.5))
+
     def score(self, target: Target, values: Floats) -> Score:
         return macro_auc(target, values)
 
@@ -148,6 +153,15 @@ class Classification(Outcome[performance.ClassPerformance]):
     def explained_outputs(self, prediction: Prediction) -> Integers:
         """Give the predicted classes."""
         return prediction.details.argmax(axis=1)
+
+    def effects(self, units: Units, columns: Floats, widening: float) -> dict[str, list[Estimate]]:
+        """Give the log odds ratios of the positive class or, of more than two, of each against the rest."""
+        names = [self.positive_class] if self.positive_class else self.classes
+        members = {name: units.target == self.classes.index(name) for name in names}
+        return {name: logistic_effects(columns, rows, units.groups, widening) for name, rows in members.items()}
+
+    def counts(self, target: Target) -> str:
+        return counted(len(self.classes), "class")
 
     def wording(self, settings: AnalysisSettings) -> Wording:
         macro = "The AUC is the mean over the classes, each against the rest. " if len(self.classes) > 2 else ""

@@ -1,0 +1,1 @@
+"""The outcome whose labels are a measured value."""
