@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.learning.data.dataset import dataset_of
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.cutoffs import cutoff_table
 from EntropyRadiomicsLib.learning.explain.importance import importance, stability
+from EntropyRadiomicsLib.learning.explain.robustness import robustness
 from EntropyRadiomicsLib.learning.explain.shap import explain
 from EntropyRadiomicsLib.learning.judgement import judge
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
@@ -86,7 +87,9 @@ def analyse(
         cutoffs=cutoff_table(model, judged.choices),
         decision_rule=model.decision_rule,
         privacy_notice=model.privacy_notice,
-        methods=methods.sentences(data, validation, found, list(judged.alternatives), external, training),
+        paragraphs=methods.paragraphs(data, validation, found, list(judged.alternatives), external, training),
+        external=external,
+        robustness=robustness(training.fold, list(data.features)),
         warnings=(*notes, *unused, *cautions(data, settings, model, external)),
     )
     return result, replace(model, summary=final.summary(result))
@@ -94,7 +97,7 @@ def analyse(
 
 def _check_repeats(settings: AnalysisSettings, repeats: Sequence[pd.DataFrame]) -> list[str]:
     if settings.screening.min_icc is None:
-        return ["The second reader's masks were not used: set `analysis.screening.min_icc`."] if repeats else []
+        return ["The second reader's masks dropped no feature: set `analysis.screening.min_icc`."] if repeats else []
     if not repeats:
         raise InputError(
             "The ICC filter needs the features measured again with other masks. Start from a cohort of images, or "

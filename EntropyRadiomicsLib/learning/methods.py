@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.wording import counted, listed, listing
+from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
 from EntropyRadiomicsLib.learning.outcomes.base import Wording
@@ -15,7 +15,9 @@ from EntropyRadiomicsLib.learning.steps.selection import SELECTORS
 from EntropyRadiomicsLib.learning.validation.configurations import ALL_IMAGE_TYPES, HEADLINE, Configuration
 from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS
 
+PATIENTS = "Patients and outcome"
 FEATURE_SETS = {
     "classic": "classic features",
     "entropy": "entropy features",
@@ -58,79 +60,118 @@ def describe(search: Sequence[Configuration], choice: Choice) -> str:
     return f"a weighted blend of {len(order)} models ({', '.join(parts)})"
 
 
-def sentences(
+def paragraphs(
     data: StudyData,
     validation: CrossValidation,
     searches: dict[str, list[Configuration]],
     alternatives: Sequence[str],
     external: StudyData | None,
     training: Training,
-) -> tuple[str, ...]:
-    """Say what ran, in order. `training` is that of the final model."""
-    dataset, settings, words = validation.dataset, validation.settings, data.outcome.wording(validation.settings)
-    passed = len({column for each in searches[HEADLINE] for column in training.screened(each.predictors).kept})
-    steps = [training.steps[kind].sentence(dataset, settings) for kind in STEPS if kind in training.steps]
-    return (
-        *_cohort(data, validation, words),
-        *filter(None, steps),
-        f"{passed:,} of the {data.features.shape[1]:,} features varied and passed the filters in the final fit.",
-        *_search(validation, searches[HEADLINE], words),
-        *words.sentences,
-        *_sites(validation, external, training, words),
-        *_comparisons(data, alternatives, words),
-        *_judgement(validation, external, words),
-    )
+) -> dict[str, tuple[str, ...]]:
+    """Say what ran, under a paper's headings. `training` is that of the final model."""
+    words, search = data.outcome.wording(validation.settings), searches[HEADLINE]
+    return {
+        PATIENTS: tuple(_cohort(data, validation, external, words)),
+        "Model development": (
+            *_preparation(data, validation, search, training),
+            *_search(validation, search, words),
+            *_weights(data, validation, words),
+        ),
+        "Validation": (*_validation(validation, external, words), *_sites(validation, external, training, words)),
+        "Predictions and performance": tuple(words.sentences),
+        "Comparisons and explanation": (*_comparisons(data, alternatives, words), _explanation(validation, words)),
+    }
 
 
-def _cohort(data: StudyData, validation: CrossValidation, words: Wording) -> Iterator[str]:
+def _cohort(data: StudyData, validation: CrossValidation, external: StudyData | None, words: Wording) -> Iterator[str]:
     units = validation.dataset.units
-    unit = "lesion" if units.are_lesions else "patient"
+    patients = counted(len(units.patient_names), "patient")
+    if units.are_lesions:
+        patients = f"{len(units.names):,} lesions of {patients}"
+    rows = f", described by {len(data.labels):,} sets of measurements" if len(units.names) < len(data.labels) else ""
+    source = len(units.patient_names) + len(data.lost)
+    opening = f"Of the {source:,} patients in the source, the" if data.lost else "The"
+    yield f"{opening} analysis included {patients}{rows}."
     strata = zip(units.outcome.stratum_names, np.bincount(units.strata), strict=True)
-    counts = ", ".join(f"{name} {count:,}" for name, count in strata)
-    covariates = f" and the covariates {listing(data.covariates.columns, 30)}" if data.covariates.shape[1] else ""
-    yield (
-        f"The label '{data.label_column}' ({unit}s: {counts}) was predicted from {data.features.shape[1]:,} features"
-        f"{covariates}, in {len(data.labels):,} rows of {len(units.patient_names):,} patients."
-    )
+    counts = "; ".join(f"{name}, n = {count:,}" for name, count in strata)
+    covariates = f" and the covariates {listed(data.covariates.columns, most=30)}" if data.covariates.shape[1] else ""
+    features = counted(data.features.shape[1], "feature")
+    yield f"The outcome was “{data.label_column}” ({counts}), and the candidate predictors were {features}{covariates}."
     if held_out := len(units.patient_names) - len(validation.patients):
-        drawn = f"drawn at random within each {words.stratum}"
-        yield f"{held_out:,} patients, {drawn}, were held out to test the final model."
-    stratified = f" and stratified by {words.stratum}" if validation.settings.validation.design == "folds" else ""
-    yield (
-        f"Performance was estimated by {design(validation)}, with folds grouped by patient{stratified} "
-        f"(seed {validation.settings.seed}). Every learned step was fitted on the training patients alone."
-    )
-    if validation.repeats > 1:
-        yield f"Each {unit}'s out-of-fold {words.outputs} were averaged over the repeats."
-    pooled = (
-        f", and the {words.outputs} of a {unit}'s rows were averaged" if len(units.names) < len(data.labels) else ""
-    )
-    voters = dict.fromkeys(f"{each.estimator.title}'s" for each in validation.places if each.estimator.votes)
-    votes = f" (except in {' and '.join(voters)} votes)" if voters else ""
-    sites = "" if units.groups is None else " and of each larger site"
-    scaled = f"each fold's {words.strata} scaled to their shares of the cohort{sites}{votes}"
-    yield f"Patients were weighted equally, with {scaled}{pooled}."
-    if copies := len(validation.dataset.copies):
-        yield f"Training patients contributed augmented copies ({copies:,} rows in all); none was tested."
+        yield (
+            f"Before any model was fitted, {held_out:,} patients were drawn at random within each {words.stratum} and "
+            f"held out as a test set, which left {len(validation.patients):,} for training."
+        )
+    if external is not None:
+        yield f"A further {counted(external.patients.nunique(), 'patient')} formed the external test set."
+
+
+def _preparation(
+    data: StudyData, validation: CrossValidation, search: list[Configuration], training: Training
+) -> Iterator[str]:
+    passed = len({column for each in search for column in training.screened(each.predictors).kept})
+    yield "Each of the following steps was fitted on the training patients alone, and anew in every fold."
+    steps = (training.steps[kind] for kind in STEPS if kind in training.steps)
+    yield from filter(None, (step.sentence(validation.dataset, validation.settings) for step in steps))
+    if passed < (features := data.features.shape[1]):
+        yield f"In the final fit, {passed:,} of the {features:,} features varied and passed these filters."
 
 
 def _search(validation: CrossValidation, search: list[Configuration], words: Wording) -> Iterator[str]:
-    settings = validation.settings
+    settings, sets = validation.settings, {each.predictors for each in search}
+    over = f" over {len(sets)} combinations of image type and feature set" if len(sets) > 1 else ""
+    if len(search) == 1:
+        yield f"The model was {_grids(search)}."
+    else:
+        yield f"The {words.estimators} were {_grids(search)}, in {len(search):,} configurations{over}."
+    selections = []
     for method in dict.fromkeys(each.selector.method for each in search if each.selects):
         selecting = [each for each in search if each.selects and each.selector.method == method]
         sizes = " or ".join(str(size) for size in sorted({each.size for each in selecting}))
         detail = SELECTORS[method].detail.format(**dict(selecting[0].selector))
-        who = "All configurations" if len(selecting) == len(search) else "Some configurations"
-        yield f"{who} kept {sizes} features, chosen by {SELECTORS[method].title}{detail}."
+        selections.append(f"{sizes} features, chosen by {SELECTORS[method].title}{detail}")
+    if selections:
+        others = "" if all(each.selects for each in search) else "; the other configurations used all features"
+        yield f"Feature selection kept {', or '.join(selections)}{others}."
     if settings.smote:
         yield f"The training {words.strata} were balanced with SMOTE."
-    sets = {each.predictors for each in search}
-    over = f" over {len(sets)} combinations of image type and feature set" if len(sets) > 1 else ""
-    yield f"The {words.estimators} were {_grids(search)}: {counted(len(search), 'configuration')}{over}."
     if len(search) > 1 and settings.choice == "best":
-        yield f"The one with the best {words.criterion} in the inner folds was taken."
+        yield f"The configuration with the best {words.criterion} in the inner folds was taken."
     elif len(search) > 1:
-        yield f"Their {words.outputs} were averaged, weighted by their {words.score} in the inner folds."
+        yield f"The configurations' {words.outputs} were averaged, weighted by their {words.score} in the inner folds."
+
+
+def _weights(data: StudyData, validation: CrossValidation, words: Wording) -> Iterator[str]:
+    units = validation.dataset.units
+    voters = dict.fromkeys(f"{each.estimator.title}'s" for each in validation.places if each.estimator.votes)
+    votes = f" (except in {' and '.join(voters)} votes)" if voters else ""
+    sites = "" if units.groups is None else " and of each larger site"
+    scaled = f"each fold's {words.strata} scaled to their shares of the cohort{sites}{votes}"
+    yield f"Patients were weighted equally, with {scaled}."
+    if len(units.names) < len(data.labels):
+        unit = "lesion" if units.are_lesions else "patient"
+        yield f"Where a {unit} had several sets of measurements, their {words.outputs} were averaged."
+    if copies := len(validation.dataset.copies):
+        yield f"Training patients contributed augmented copies ({copies:,} rows in all); none was tested."
+
+
+def _validation(validation: CrossValidation, external: StudyData | None, words: Wording) -> Iterator[str]:
+    settings, units = validation.settings.validation, validation.dataset.units
+    stratified = f" and stratified by {words.stratum}" if settings.design == "folds" else ""
+    yield (
+        f"Performance was estimated by {design(validation)}, with folds grouped by patient{stratified} "
+        f"(random seed {validation.settings.seed})."
+    )
+    repeats = f", and each patient's {words.outputs} were averaged over the repeats" if validation.repeats > 1 else ""
+    yield f"Models were chosen in the inner folds and tested in the outer ones{repeats}."
+    if settings.permutations:
+        within = "" if validation.units.groups is None else " of one site"
+        shuffles = counted(settings.permutations, "shuffle")
+        yield f"For a permutation test, the study was rerun on {shuffles} of the labels between patients{within}."
+    tests = ["the held-out"] * (len(validation.patients) < len(units.patient_names))
+    tests += ["the external"] * (external is not None)
+    tested = f", and applied once to {listed(tests)} test set" if tests else ""
+    yield f"The final model was fitted in the same way on all {len(validation.patients):,} training patients{tested}."
 
 
 def _grids(search: list[Configuration]) -> str:
@@ -139,7 +180,7 @@ def _grids(search: list[Configuration]) -> str:
         for name, value in each.parameters:
             text = f"{value:g}" if isinstance(value, float) else "unlimited" if value is None else str(value)
             grids.setdefault(each.estimator.title, {}).setdefault(name.replace("_", " "), {})[text] = None
-    return ", ".join(
+    return listed(
         f"{title} ({'; '.join(name + ' ' + ', '.join(values) for name, values in grid.items())})"
         for title, grid in grids.items()
     )
@@ -164,19 +205,21 @@ def _sites(
 def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -> Iterator[str]:
     if plain := [COMPARATORS[name] for name in alternatives if name in COMPARATORS]:
         estimator = ESTIMATORS[data.outcome.plain_estimator().method].title
+        each = "each " if len(plain) > 1 else ""
         yield (
-            f"The model was compared with {listed(plain)}, each by the best of a cross-validated {estimator}, a single "
-            "predictor as it stands, and guessing."
+            f"The model was compared with {listed(plain)}, {each}represented by the best of a cross-validated "
+            f"{estimator}, a single predictor as it stands, and guessing."
         )
     if "acquisition" in alternatives:
         columns = [*data.acquisition.columns, *([] if data.site is None else [data.site.name])]
         yield (
-            f"Acquisition was described by {listing(columns, 20)}. Where one of these went with both the labels and "
-            "the predictions (generalised Cochran–Mantel–Haenszel test), the patients were divided by it, until none "
-            f"did, and the {words.score} was computed again within those groups."
+            f"Acquisition was described by {listed(map(_in_words, columns), most=20)}. Where one of these was "
+            "associated with both the outcome and the predictions (generalised Cochran–Mantel–Haenszel test), the "
+            f"patients were divided by it until none was, and the {words.score} was computed again within those groups."
         )
     if searched := [name for name in alternatives if name not in COMPARATORS]:
-        yield f"The whole procedure was repeated on the same folds for each of: {', '.join(searched)}."
+        names = listed((FEATURE_SETS.get(name, name) for name in searched), most=30)
+        yield f"The whole procedure was repeated on the same folds with {names}{' in turn' * (len(searched) > 1)}."
     if alternatives:
         yield (
             f"{words.score}s were compared by {words.test}, with one pseudo-patient a {words.stratum} added to the "
@@ -185,16 +228,13 @@ def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -
         )
 
 
-def _judgement(validation: CrossValidation, external: StudyData | None, words: Wording) -> Iterator[str]:
-    settings = validation.settings
-    if settings.validation.permutations:
-        within = "" if validation.units.groups is None else " of one site"
-        shuffles = counted(settings.validation.permutations, "shuffle")
-        yield f"The study was rerun on {shuffles} of the labels between patients{within}."
-    tested = f", and tested on an external cohort of {external.patients.nunique():,} patients" if external else ""
-    yield f"The final model was fitted likewise on all {len(validation.patients):,} training patients{tested}."
-    shap = ", and SHAP values of the final model were estimated by sampling orders" if settings.explained_rows else ""
-    yield (
-        f"A predictor's importance is the {words.importance} that the final model gives those patients when the "
-        f"predictor is shuffled between them{shap}."
+def _in_words(column: str) -> str:
+    return column.removeprefix(DIAGNOSTICS).replace("_", " ")
+
+
+def _explanation(validation: CrossValidation, words: Wording) -> str:
+    shap = ", and SHAP values were estimated by sampling orders of the predictors"
+    return (
+        f"The final model was explained by permutation importance, taken as the {words.importance} when a predictor is "
+        f"shuffled between training patients{shap if validation.settings.explained_rows else ''}."
     )

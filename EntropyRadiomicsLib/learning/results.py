@@ -77,7 +77,9 @@ class StudyResult(Generic[PerformanceT]):
         permutation: The headline score under each shuffle of the labels, and `permutation_p` its p-value.
         cutoffs: `class`, the final model's `cutoff`, and `folds_least` and `folds_greatest`.
         decision_rule: The final model's cut-offs in words, and `privacy_notice` what it holds of patients; or "".
-        methods: Sentences that say what ran, in order.
+        paragraphs: Sentences that say what ran, under the headings of a paper's methods.
+        external: The rows of the external test.
+        robustness: Where features were measured with several masks: `feature`, `icc`, `masks` and `regions`.
     """
 
     data: StudyData
@@ -96,10 +98,17 @@ class StudyResult(Generic[PerformanceT]):
     cutoffs: pd.DataFrame = field(default_factory=pd.DataFrame)
     decision_rule: str = ""
     privacy_notice: str = ""
-    methods: tuple[str, ...] = ()
+    paragraphs: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    external: StudyData | None = None
+    robustness: pd.DataFrame = field(default_factory=pd.DataFrame)
     warnings: tuple[str, ...] = ()
     by_site: dict[str, PerformanceT] = field(default_factory=dict)
     left_sites_out: bool = False
     confounding: Confounding[PerformanceT] | None = None
     test_alternatives: dict[str, dict[str, PerformanceT]] = field(default_factory=dict)
     test_comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """The sentences of all `paragraphs`, in order."""
+        return tuple(sentence for sentences in self.paragraphs.values() for sentence in sentences)

@@ -17,6 +17,7 @@ from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
+from EntropyRadiomicsLib.learning.data.attrition import lost_patients
 from EntropyRadiomicsLib.learning.data.predictors import Wanted
 from EntropyRadiomicsLib.learning.data.roles import site_column, study_data
 from EntropyRadiomicsLib.learning.data.study import StudyData
@@ -148,7 +149,7 @@ class StudyInputs:
     def _data(self, table: FeatureTable, study: StudyData | None = None) -> StudyData:
         """The study's rows or, given those, the rows of its external cohort, whose labels are read as the study's."""
         site = self.roles.site
-        return study_data(
+        data = study_data(
             table.frame,
             study.outcome if study else Classification(self.roles.label, positive=self.roles.positive),
             covariates=self.roles.covariates,
@@ -158,6 +159,8 @@ class StudyInputs:
             training=study is None,
             study_features=study.features.columns if study else (),
         )
+        failed = (note.patient for note in table.note_list if note.kind == "failed")
+        return replace(data, lost=lost_patients(table.frame, failed, data))
 
 
 def _open(

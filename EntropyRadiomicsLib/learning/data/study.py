@@ -19,6 +19,7 @@ class StudyData:
         covariates: The clinical predictors, numeric or text. It may have no columns.
         size: The columns that state a region's size. It may have no columns.
         units: What gets one prediction: the patient, or the patient's lesion where a patient has several labels.
+        lost: Why each other patient of the source has no row here.
         exclusions: One line for each thing that was left out: `what`, `count`, `reason`.
         diagnostics: The table's columns of size, spacing and modality, which a model compares new cases with.
         acquisition: How each row was scanned, apart from its `site`, as numbers or text. It never predicts.
@@ -34,6 +35,7 @@ class StudyData:
     size: pd.DataFrame
     site: pd.Series | None
     exclusions: pd.DataFrame
+    lost: dict[str, str] = field(default_factory=dict)
     diagnostics: pd.DataFrame = field(default_factory=pd.DataFrame)
     acquisition: pd.DataFrame = field(default_factory=pd.DataFrame)
     copies: tuple[tuple[str, ...], ...] = ()

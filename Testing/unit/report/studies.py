@@ -79,7 +79,7 @@ def full_result(frame, *, label="diagnosis", covariates=(), image_types=("origin
         permutation=tuple(np.linspace(0.3, 0.7, 39)),
         permutation_p=0.025,
         explanation=_explanation(data, final["feature"]),
-        methods=("The results were made up.",),
+        paragraphs={"Model development": ("The results were made up.",)},
     )
 
 
