@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.survey import survey
-from EntropyRadiomicsLib.extraction.units import HU, MAYBE_HU
+from EntropyRadiomicsLib.extraction.units import HU, MAYBE_HU, SUV
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 
 TOLERANCE = 0.02
@@ -38,15 +38,21 @@ class _Axis(NamedTuple):
 
 
 def fitted_protocol(
-    protocol: Protocol, cases: Case | Sequence[Case], *, workers: Workers, cache: Path | None = None
+    protocol: Protocol,
+    cases: Case | Sequence[Case],
+    *,
+    workers: Workers,
+    cache: Path | None = None,
+    all_sequences: bool = True,
 ) -> Protocol:
     """Resolve a protocol's `auto` settings for these cases. The result is an ordinary protocol, with its `choices`.
 
-    What a sequence's own `preprocess` sets is kept.
+    What a sequence's own item sets is kept. Without `all_sequences`, the cases may lack some that have items.
     """
     every = [cases] if isinstance(cases, Case) else cases
     names = list(dict.fromkeys(name for case in every for name in case.images))
-    _check_sequences(protocol, names)
+    if all_sequences:
+        _check_sequences(protocol, names)
     if not protocol.auto:
         return protocol
     scans = survey(cases, protocol, workers=workers, cache=cache)
@@ -54,14 +60,12 @@ def fitted_protocol(
     changes: dict[str, Any] = {"auto": [], "choices": []}
     for name in sorted(set(scans["sequence"]), key=names.index):
         own = sequences.get(name, {"name": name})
-        given = own.get("preprocess") or {}
-        left = [key for key in protocol.auto if key not in given]
-        preprocess, sentences = _preprocessing(scans[scans["sequence"] == name], protocol.for_sequence(name), left)
+        chosen, sentences = _choices(scans[scans["sequence"] == name], protocol, own)
         changes["choices"] += [f"{name}: {sentence}" if len(names) > 1 else sentence for sentence in sentences]
         if len(names) == 1 and not sequences:
-            changes["preprocess"] = preprocess
+            changes |= chosen
         else:
-            sequences[name] = own | {"preprocess": given | preprocess}
+            sequences[name] = own | {section: (own.get(section) or {}) | chosen[section] for section in chosen}
     return load_protocol(protocol, changes | {"sequences": [sequences[name] for name in sorted(sequences)]})
 
 
@@ -76,12 +80,23 @@ def _check_sequences(protocol: Protocol, names: list[str]) -> None:
         )
 
 
-def _preprocessing(scans: pd.DataFrame, protocol: Protocol, left: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
-    chosen = {"resample": _grid(scans, protocol), "normalize": _normalisation(scans)}
+def _choices(scans: pd.DataFrame, protocol: Protocol, own: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """A sequence's settings by section, and the reasons for them. `own` is its item under `sequences`."""
+    settings, given = protocol.for_sequence(own["name"]), own.get("preprocess") or {}
+    unit, normalisation = _normalisation(scans)
+    preprocess: dict[str, Any] = {}
     sentences = []
-    for key, (_, said) in chosen.items():
-        sentences += said if key in left else [f"`{key}` is as the protocol sets it."]
-    return {key: chosen[key][0] for key in left}, sentences
+    for key, (value, said) in {"resample": _grid(scans, settings), "normalize": normalisation}.items():
+        if key in protocol.auto and key not in given:
+            preprocess[key] = value
+        sentences += said if key in preprocess else [f"`{key}` is as the protocol sets it."]
+    if unit and settings.preprocess.bias_correction and "bias_correction" not in given:
+        preprocess["bias_correction"] = None
+        sentences.append(f"N4 is not applied, because it would change the {unit}.")
+    if unit != SUV or "suv" not in protocol.auto or "suv" in (own.get("features") or {}):
+        return {"preprocess": preprocess}, sentences
+    sentences.append("The SUV features are measured too, on the scan's own voxels.")
+    return {"preprocess": preprocess, "features": {"suv": "all"}}, sentences
 
 
 def _outliers(patients: int) -> int:
@@ -93,22 +108,23 @@ def _patients(scans: pd.DataFrame) -> int:
     return int(scans["patient"].nunique())
 
 
-def _normalisation(scans: pd.DataFrame) -> _Choice:
+def _normalisation(scans: pd.DataFrame) -> tuple[str, _Choice]:
+    """The physical unit that the scans share, or "", and the normalisation that follows."""
     units = scans["unit"]
     units = units.replace(MAYBE_HU, HU if (units == HU).mean() >= 0.5 else "")
     unit = units.mode().iloc[0]
     others = _patients(scans[units != unit])
     if unit and others <= _outliers(_patients(scans)):
         doubt = [f"Check the units of {counted(others, 'patient')} whose scans do not seem to be."] if others else []
-        return None, [" ".join([f"Intensities are kept as they are, because they are in {unit}.", *doubt])]
+        return unit, (None, [" ".join([f"Intensities are kept as they are, because they are in {unit}.", *doubt])])
     if known := sorted(set(units) - {""}):
         why = f"the scans do not share one unit: only some are in {listed(known)}"
     else:
         why = "nothing shows that their units are physical (HU, SUV or ADC)"
     sentence = (
-        f"Intensities are z-scored over each image's body, which removes a scanner's gain and offset, because {why}."
+        f"Intensities are z-scored over each image's tissue, which removes a scanner's gain and offset, because {why}."
     )
-    return {"method": "zscore", "over": "body", "scale": 100}, [sentence]
+    return "", ({"method": "zscore", "over": "tissue", "scale": 100}, [sentence])
 
 
 def _grid(scans: pd.DataFrame, protocol: Protocol) -> _Choice:
@@ -138,6 +154,7 @@ def _grid(scans: pd.DataFrame, protocol: Protocol) -> _Choice:
     settings = {
         "spacing": [plane.spacing, plane.spacing, across.spacing],
         "smoothing": [plane.smoothing, plane.smoothing, across.smoothing],
+        "grid": "region",
         "tolerance": TOLERANCE,
     }
     return settings, sentences

@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read_locations, turn_for
 from EntropyRadiomicsLib.extraction.region import measure_region
+from EntropyRadiomicsLib.extraction.uptake import measure_uptake
 from EntropyRadiomicsLib.preprocess.acquisition import intensity_scale
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError, finished, placed
@@ -129,14 +130,21 @@ class _Extractor:
         side = max(prepared.image.spacing)
         cubic = prepared._replace(image=replace(prepared.image, spacing=(side, side, side)))  # as 3D entropy demands
         across = slice_axis(lesion.image)
-        return measure_region(cubic, protocol, across=across, engine=self.engine, with_rings=bool(self.case.masks))[0]
+        found, _ = measure_region(cubic, protocol, across=across, engine=self.engine, with_rings=bool(self.case.masks))
+        found.include(measure_uptake(*lesion, protocol))
+        return found
 
     def _measure(self, location: Location, sequence: str, lesion: ImageRegion, variant: Variant | None) -> _Share:
         protocol, warnings = location.terms[sequence]
-        prepared = self._altered(location, lesion, protocol, variant) if variant else prepared_lesion(lesion, protocol)
+        drawn, prepared = (
+            self._altered(location, lesion, protocol, variant)
+            if variant
+            else (lesion.region, prepared_lesion(lesion, protocol))
+        )
         measurements, levels = measure_region(
             prepared, protocol, across=slice_axis(lesion.image), engine=self.engine, with_rings=bool(self.case.masks)
         )
+        measurements.include(measure_uptake(lesion.image, drawn, protocol))
         measurements.warnings[:0] = warnings
         z, y, x = lesion.image.spacing
         acquired = intensity_scale(*lesion)
@@ -152,18 +160,21 @@ class _Extractor:
             "intensity_offset": acquired.offset,
         }
 
-    def _altered(self, location: Location, lesion: ImageRegion, protocol: Protocol, variant: Variant) -> Prepared:
+    def _altered(
+        self, location: Location, lesion: ImageRegion, protocol: Protocol, variant: Variant
+    ) -> tuple[Region, Prepared]:
+        """The variant's region on the image as it was read, and what is measured."""
         from EntropyRadiomicsLib.preprocess.variants import augmentation_reach, augmented, perturbed
 
         across = slice_axis(lesion.image)
         if variant.kind == "perturbed":
             region = perturbed(*lesion, protocol.regions.perturbation, self._generator(location, variant, 0))
-            return prepared_lesion(ImageRegion(lesion.image, region), protocol)
+            return region, prepared_lesion(ImageRegion(lesion.image, region), protocol)
         settings = protocol.augmentation or AugmentationSettings()
         reach, voxels = augmentation_reach(*lesion, settings), features.margin(protocol.features)
         image, region = placed(*lesion, protocol, voxels=voxels, millimetres=reach)
         random, room = self._generator(location, variant, settings.seed), max(protocol.regions.outer_rings, default=0)
-        return finished(*augmented(image, region, across, settings, random, room=room), protocol)
+        return lesion.region, finished(*augmented(image, region, across, settings, random, room=room), protocol)
 
     def _generator(self, location: Location, variant: Variant, seed: int) -> np.random.Generator:
         """Seeded by what the location is, never by its place in a cohort; the same for all its sequences."""

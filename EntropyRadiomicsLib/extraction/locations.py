@@ -13,12 +13,13 @@ from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.extraction.pictures import picture_protocol
+from EntropyRadiomicsLib.extraction.whole_image import read_sequence
 from EntropyRadiomicsLib.io.images.raster import flat_axis_first
 from EntropyRadiomicsLib.io.images.volumes import Scan, Unplaced, is_irregular, is_sheared
 from EntropyRadiomicsLib.io.load_image import is_vector_or_dicom, read_raster, segmentation_in
 from EntropyRadiomicsLib.io.load_mask import read_regions
 from EntropyRadiomicsLib.io.masks.matching import has_two_places
-from EntropyRadiomicsLib.io.segmented import Segmented, read_segmented
+from EntropyRadiomicsLib.io.segmented import Segmented
 from EntropyRadiomicsLib.preprocess.boxes import CarriedRegion, corner
 from EntropyRadiomicsLib.preprocess.orientation import Turn, patient_order, slices_first
 from EntropyRadiomicsLib.protocol.model import Protocol
@@ -77,7 +78,7 @@ def read_locations(case: Case, protocol: Protocol) -> tuple[list[Location], list
             if source is None:
                 sequences[name] = _Sequence(f"the case has no {name} image")
             else:
-                sequences[name] = _read(case, name, protocol.for_sequence(name), problems)
+                sequences[name] = _read(case, name, protocol, problems)
         except InputError as error:
             problems.append(Problem(name, str(error)))
             sequences[name] = _Sequence(str(error))
@@ -114,14 +115,7 @@ def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) ->
             f"it has no mask, though another sequence has. Give one under mask_{name}, or one for all under mask"
         )
     segments = case.segments or (() if mask is None else protocol.regions.segments)
-    found = read_segmented(
-        source,
-        mask,
-        segments,
-        modalities=protocol.modalities,
-        align=protocol.regions.align_masks,
-        shared=_is_shared(case, name),
-    )
+    found, protocol = read_sequence(source, mask, protocol, name, segments, shared=_is_shared(case, name))
     problems += [Problem(name, message) for message in found.problems]
     pairs = found.separately()
     if mask is not None and protocol.preprocess.resample and protocol.preprocess.resample.grid == "corner":

@@ -11,7 +11,7 @@ from EntropyRadiomicsLib import filters
 from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.core.wording import suggestion
+from EntropyRadiomicsLib.core.wording import listed, suggestion
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.entropy.families import SUMMARIES
 from EntropyRadiomicsLib.extraction.case import prepare
@@ -38,8 +38,23 @@ class Mapped(NamedTuple):
     protocol: Protocol
 
 
+def sequence_of(feature: str, protocol: Protocol) -> str:
+    """The sequence that a column's name starts with. A protocol with settings for sequences needs one."""
+    sequence = name.sequence if (name := parse(feature)) else ""
+    if not sequence and protocol.sequences:
+        names = [own.name for own in protocol.sequences]
+        raise InputError(
+            f"The protocol {protocol.name} has its own settings for {listed(names)}. Say which sequence the image is "
+            f"by giving the whole column's name, such as {names[0]}_original_glcm_Contrast."
+        )
+    return sequence
+
+
 def resolve(feature: str, radius: int | None, protocol: Protocol) -> Mapped:
-    """Understand a column's name, from which the image type, an entropy's family and its scale may be left out."""
+    """Understand a column's name, from which the image type, an entropy's family and its scale may be left out.
+
+    The protocol is that of the column's sequence.
+    """
     family = protocol.entropy.family if protocol.entropy else "entropy"
     spelt = re.sub(r"(?<=En)(?=(_s\d+)?$)", "2D", feature)
     names = (parse(start + spelt) for start in ("", "original_", f"original_{family}_"))
@@ -50,8 +65,8 @@ def resolve(feature: str, radius: int | None, protocol: Protocol) -> Mapped:
             f"There is no feature {feature}. {suggestion(feature.removeprefix('original_'), known)}"
             "`entropy-radiomics features` lists them."
         )
-    if found.sequence or found.ring:
-        raise InputError(f"A map is of one image inside its mask, so leave the sequence and the ring out of {feature}.")
+    if found.ring:
+        raise InputError(f"A map is of one image inside its mask, so leave the ring out of {feature}.")
     changes: dict[str, object] = {"regions": {"patch_size": None}}
     if found.family not in ENTROPY_FAMILIES:
         if found.scale is not None:

@@ -22,6 +22,8 @@ _ROWS = {
     "slice": "each slice of a region",
     "largest_slice": "each region's largest slice",
 }
+_TARGETS = {"zscore": "mean 0 and SD 1", "range": "the range 0 to 1", "mean": "mean 1"}
+_OVER = {"tissue": "tissue (the image without air and padding)", "segment": "reference segment “{}”"}
 _RANGES = {"absolute": "", "relative": " times the region's maximum", "sigma": " SD from the region's mean"}
 
 
@@ -83,16 +85,28 @@ def _feature_settings(protocol: Protocol, names: list[FeatureName]) -> Iterator[
         for override in protocol.overrides:
             if changed := _as_settings(override.model_dump(exclude={"image_type"}, exclude_none=True)):
                 yield f"For {override.image_type}, {changed}."
+    if "suv" in present:
+        region = "the voxels within those limits" if protocol.preprocess.resegment else "the region as drawn"
+        yield (
+            f"The SUV features were measured on the scan's own voxels, without resampling or smoothing, in {region}. "
+            "SUVpeak was the highest mean in a sphere of 1 ml that is centred on one of them."
+        )
     if protocol.entropy and any(family.label == "entropy" for family in used):
         yield _entropy(protocol.entropy)
 
 
 def _preprocessing(settings: PreprocessSettings) -> Iterator[str]:
+    if n4 := settings.bias_correction:
+        yield (
+            f"The bias field was corrected with N4 in SimpleITK ({counted(n4.levels, 'level')} of up to "
+            f"{counted(n4.iterations, 'iteration')}, fitted to the tissue at {n4.samples} voxels a side)."
+        )
     if normalize := settings.normalize:
-        target = "mean 0 and SD 1" if normalize.method == "zscore" else "the range 0 to 1"
+        target = _TARGETS[normalize.method]
+        over = _OVER.get(normalize.over, normalize.over).format(normalize.segment)
         clipped = f", clipped at ±{normalize.clip:g}" if normalize.clip else ""
         scaled = f" and multiplied by {normalize.scale:g}" if normalize.scale != 1 else ""
-        yield f"Intensities were normalised to {target} over the {normalize.over}{clipped}{scaled}."
+        yield f"Intensities were normalised to {target} over the {over}{clipped}{scaled}."
     if resample := settings.resample:
         spacing = " × ".join(f"{step:g} mm" if step else "unchanged" for step in resample.spacing)
         yield (

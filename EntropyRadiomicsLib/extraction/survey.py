@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.extraction.cohort import Task, finished_cases
 from EntropyRadiomicsLib.extraction.units import physical_unit
 from EntropyRadiomicsLib.io.images.volumes import Unplaced
 from EntropyRadiomicsLib.protocol import Protocol
+from EntropyRadiomicsLib.protocol.preprocess import PreprocessSettings
 
 COLUMNS = ["patient", "sequence", "finest_pixel", "pixel", "slice", "depth", "is_sized", "unit"]
 
@@ -41,10 +42,20 @@ def _lines(case: Case, results: list[CaseResult]) -> list[dict[str, float | str]
     return [{"patient": case.patient, **row.identity, **row.diagnostics} for row in results[0].rows]
 
 
+def _uncorrected(protocol: Protocol) -> Protocol:
+    """The protocol without N4, which is slow and would hide the units."""
+
+    def plain(settings: PreprocessSettings | None) -> dict[str, object]:
+        return {"preprocess": settings and settings.model_copy(update={"bias_correction": None})}
+
+    sequences = tuple(own.model_copy(update=plain(own.preprocess)) for own in protocol.sequences)
+    return protocol.model_copy(update=plain(protocol.preprocess) | {"sequences": sequences})
+
+
 def _survey_case(case: Case, protocol: Protocol) -> list[CaseResult]:
     from EntropyRadiomicsLib.extraction.locations import ImageRegion, read_locations  # not in a cohort's parent process
 
-    locations, problems = read_locations(case, protocol)
+    locations, problems = read_locations(case, _uncorrected(protocol))
     result = CaseResult(failures=[problem.message for problem in problems])
     for sequence, source in case.images.items():
         lesions = [lesion for place in locations if isinstance(lesion := place.lesions[sequence], ImageRegion)]

@@ -26,6 +26,7 @@ from EntropyRadiomicsLib.io.outputs import guard_outputs
 from EntropyRadiomicsLib.io.tables.features import read_features, read_table
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol, preset_names
+from EntropyRadiomicsLib.protocol.loading import EARLIER_PRESETS
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
 
 FORMAT = 1
@@ -121,7 +122,7 @@ class FeatureTable:
             return cls(frame)
         table = None if isinstance(source, pd.DataFrame) else cls._with_companions(frame, Path(source))
         if table is None:
-            candidates = (load_protocol(name) for name in (likely or "default", *preset_names()))
+            candidates = (load_protocol(name) for name in (likely or "default", *preset_names(), *EARLIER_PRESETS))
             table = cls(frame, next((protocol for protocol in candidates if all(map(protocol.made, stamps))), None))
         if table.protocol is None and any(stamps_differ(stamps[0], stamp) for stamp in stamps):
             raise InputError(

@@ -6,7 +6,7 @@ from typing import Any
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Family
 from EntropyRadiomicsLib.core.wording import suggestion
-from EntropyRadiomicsLib.features import firstorder, lbp
+from EntropyRadiomicsLib.features import firstorder, lbp, suv
 from EntropyRadiomicsLib.features.base import FusedFamily, IntensityFamily
 from EntropyRadiomicsLib.features.shape import shape2d, shape3d
 from EntropyRadiomicsLib.features.sift import family as sift
@@ -25,6 +25,7 @@ FAMILIES = (
     haralick.FAMILY,
     lbp.FAMILY,
     sift.FAMILY,
+    suv.FAMILY,
 )
 MAPPED = {family.name: family for family in FAMILIES if isinstance(family, FusedFamily)}
 

@@ -13,7 +13,22 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.acquisition import air_limit, sorted_sample
 from EntropyRadiomicsLib.preprocess.boxes import corner
+from EntropyRadiomicsLib.preprocess.tissue import tissue_mask
 from EntropyRadiomicsLib.protocol.preprocess import NormalizeSettings, ResegmentSettings
+
+
+class Referenced(NormalizeSettings):
+    """A normalisation with the statistics of one case's reference segment, which serve all its regions and slices."""
+
+    offset: float
+    unit: float
+
+    @classmethod
+    def of(cls, image: Volume, reference: Region, settings: NormalizeSettings) -> Referenced:
+        if not np.isfinite(image.array[reference.box][reference.mask]).any():
+            raise InputError(f"the image has no values in the reference segment '{reference.name}'")
+        scaling = Scaling.of(image, reference, settings)
+        return cls(**settings.model_dump(), offset=scaling.offset, unit=scaling.unit)
 
 
 @dataclass(frozen=True)
@@ -27,9 +42,15 @@ class Scaling:
     @classmethod
     def of(cls, image: Volume, region: Region, settings: NormalizeSettings) -> Scaling:
         """Take the statistics from the finite voxels. The standard deviation divides by n − 1, as SimpleITK's does."""
-        array = image.array if settings.over != "region" else image.array[region.box][region.mask][None]
-        least = _body_start(image) if settings.over == "body" else None
-        counts, sums, squares, lows, highs = np.array(list(_slice_statistics(array, least))).T
+        if isinstance(settings, Referenced):
+            return cls(settings.offset, settings.unit, settings)
+        parts = _voxels(image, region, settings.over)
+        counts, sums, squares, lows, highs = np.array(list(_statistics(parts))).T
+        mean = sums.sum() / counts.sum()
+        if settings.method == "mean":
+            if mean <= 0:
+                raise InputError(f"the {settings.over}'s mean is {mean:g}, so it cannot be the unit. Use `zscore`")
+            return cls(0, mean, settings)
         if lows.min() == highs.max():
             raise InputError(
                 f"the {settings.over} cannot be normalised, because all its voxels are {lows.min():g}. "
@@ -37,7 +58,6 @@ class Scaling:
             )
         if settings.method == "range":
             return cls(lows.min(), highs.max() - lows.min(), settings)
-        mean = sums.sum() / counts.sum()
         spread = squares.sum() + (counts * (sums / counts - mean) ** 2).sum()
         return cls(mean, math.sqrt(spread / (counts.sum() - 1)), settings)
 
@@ -56,6 +76,19 @@ def finite_slices(array: Array) -> Iterator[Array]:
         yield plane[np.isfinite(plane)] if plane.dtype.kind == "f" else plane
 
 
+def _voxels(image: Volume, region: Region, over: str) -> Iterator[Array]:
+    """The finite voxels that give the statistics, in parts. An image with no tissue that varies counts whole."""
+    if over in ("region", "segment"):
+        return finite_slices(image.array[region.box][region.mask][None])
+    if over == "tissue":
+        parts = [plane[inside] for plane, inside in zip(image.array, tissue_mask(image, region), strict=True)]
+        if len({extreme for part in parts if part.size for extreme in (part.min(), part.max())}) > 1:
+            return iter(parts)
+    if over == "body" and (least := _body_start(image)) is not None:
+        return (plane[plane >= np.float64(least)] for plane in finite_slices(image.array))
+    return finite_slices(image.array)
+
+
 def _body_start(image: Volume) -> float | None:
     """The intensity at which air ends, or None if the image shows no body that varies."""
     sample = sorted_sample(image)
@@ -65,12 +98,10 @@ def _body_start(image: Volume) -> float | None:
     return limit if sample[np.searchsorted(sample, limit)] < sample[-1] else None
 
 
-def _slice_statistics(array: Array, least: float | None) -> Iterator[tuple[float, ...]]:
-    """Yield the count, sum, squared deviations, least and greatest of each slice's finite voxels from `least` up."""
-    for plane in finite_slices(array):
-        values = plane.ravel().astype(np.float64)
-        if least is not None:
-            values = values[values >= least]
+def _statistics(parts: Iterator[Array]) -> Iterator[tuple[float, ...]]:
+    """Yield the count, sum, squared deviations, least and greatest of each part."""
+    for part in parts:
+        values = part.ravel().astype(np.float64)
         if values.size:
             yield values.size, values.sum(), values.var() * values.size, values.min(), values.max()
 

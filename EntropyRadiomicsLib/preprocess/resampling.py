@@ -65,7 +65,7 @@ def resampled(
         return scaling(image) if scaling else image, region
 
     drawn = as_drawn(image, region)
-    grid = _new_grid(*drawn, spacing, margins, centred=settings.grid == "centre")
+    grid = _new_grid(*drawn, spacing, margins, settings.grid)
     mask = _mask(*drawn, grid, settings.mask_interpolator)
     moved = Region.from_mask(region.name, mask)
     if moved is None:
@@ -119,12 +119,17 @@ def _smoothed(image: Volume, sigmas: Floats) -> Volume:
     return image.with_array(values)
 
 
-def _new_grid(image: Volume, region: Region, spacing: Floats, margins: Sequence[int], *, centred: bool) -> Volume:
+def _new_grid(image: Volume, region: Region, spacing: Floats, margins: Sequence[int], anchor: str) -> Volume:
     """The part of the new grid that holds the region and its margin."""
     old, sizes = np.array(image.spacing), np.array(image.array.shape)
     ratio = old / spacing
     starts, stops = np.array([(side.start, side.stop) for side in region.box]).T
-    if centred:
+    first_index = np.zeros(3)
+    if anchor == "region":
+        offset = starts - 0.5 + 0.5 / ratio
+        first_index, counts = np.ceil((-0.5 - offset) * ratio + 1e-6), np.ceil((sizes - 0.5 - offset) * ratio - 1e-6)
+        low, high = np.floor((starts - 1 - offset) * ratio), np.ceil((stops - offset) * ratio)
+    elif anchor == "centre":
         counts = np.ceil(np.round(sizes * ratio, 6))
         offset = (sizes - 1 - (counts - 1) / ratio) / 2
         low, high = np.floor((starts - 1 - offset) * ratio), np.ceil((stops - offset) * ratio)
@@ -132,7 +137,7 @@ def _new_grid(image: Volume, region: Region, spacing: Floats, margins: Sequence[
         counts = np.ceil(sizes * ratio)
         offset = 0.5 * (spacing - old) / old
         low, high = np.floor((starts - 0.5) * ratio), np.ceil((stops - 0.5) * ratio)
-    low, high = np.maximum(low - margins, 0), np.minimum(high + margins, counts - 1)
+    low, high = np.maximum(low - margins, first_index), np.minimum(high + margins, counts - 1)
     if np.prod(high - low + 1) > MOST_VOXELS:
         raise InputError(
             f"resampling from {_text(old)} to {_text(spacing)} mm would give {np.prod(high - low + 1):,.0f} voxels, "

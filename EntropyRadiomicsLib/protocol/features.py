@@ -39,6 +39,7 @@ class FeatureSettings(Settings):
     haralick: FeatureList = Field((), description="Haralick's 14 features" + _HOW)
     lbp: FeatureList = Field((), description="Local binary pattern histogram and its statistics" + _HOW)
     sift: FeatureList = Field((), description="Summaries of SIFT descriptors" + _HOW)
+    suv: FeatureList = Field((), description="SUVmax and the other measures of a PET in SUV" + _HOW)
 
     convention: Literal["standard", "pyradiomics", "ibsi"] = Field(
         "standard",

@@ -21,6 +21,12 @@ ProtocolSource: TypeAlias = str | Path | Mapping[str, Any] | Protocol
 # Setting the key drops these inherited settings, which cannot stand beside it.
 _DISPLACES = {"bin_width": ("bin_count",), "bin_count": ("bin_width", "bin_start")}
 
+EARLIER_PRESETS: dict[str, dict[str, Any]] = {
+    "mri-0.1": {"extends": "mri", "preprocess": {"normalize": {"over": "image"}, "resample": {"grid": "centre"}}},
+    "pet-0.1": {"extends": "pet", "features": {"suv": "none"}},
+}
+"""Presets as a release had them, for its tables and models. They are taken by name, but not offered."""
+
 
 class _Dumper(yaml.SafeDumper):
     """Writes a list of plain values on one line."""
@@ -50,7 +56,7 @@ def load_protocol(source: ProtocolSource = "default", changes: Mapping[str, Any]
         return source
     if isinstance(source, Mapping):
         return _custom(source, name="custom", origin="The protocol")
-    if isinstance(source, str) and source.lower() in preset_names():
+    if isinstance(source, str) and _is_preset(source):
         return _preset(source.lower())
     path = Path(source)
     if not path.is_file():
@@ -63,8 +69,14 @@ def protocol_yaml(protocol: Protocol) -> str:
     return yaml.dump(protocol.model_dump(mode="json"), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
 
 
+def _is_preset(name: str) -> bool:
+    return name.lower() in (*preset_names(), *EARLIER_PRESETS)
+
+
 @cache
 def _preset(name: str) -> Protocol:
+    if earlier := EARLIER_PRESETS.get(name):
+        return _build({"description": f"`{earlier['extends']}` as an earlier release had it.", **earlier}, name)
     return _build({"name": name, **read_settings(PRESETS / f"{name}.yaml")}, name)
 
 
@@ -93,13 +105,15 @@ def _changed(base: Protocol, changes: Mapping[str, Any], origin: str) -> Protoco
     if isinstance(preprocess, Mapping) and "auto" not in changes:  # what is set by hand is not chosen, or explained
         settings["auto"] = [key for key in base.auto if key not in preprocess]
         settings["choices"] = changes.get("choices", ())
+    if isinstance(features := changes.get("features"), Mapping) and "suv" in features and "auto" not in changes:
+        settings["auto"] = [key for key in settings.get("auto", ()) if key != "suv"]
     if isinstance(listed := changes.get("sequences"), list | tuple):
         settings["sequences"] = [_sequence(own, settings, origin) for own in listed]
     return _build(settings, origin)
 
 
 def _parent(name: object, origin: str) -> Protocol:
-    if not isinstance(name, str) or name.lower() not in preset_names():
+    if not isinstance(name, str) or not _is_preset(name):
         hint = _presets_hint(name if isinstance(name, str) else "")
         raise InputError(f"{origin}: `extends` must name a preset. {hint}")
     return _preset(name.lower())
@@ -110,6 +124,9 @@ def _sequence(own: Any, settings: Mapping[str, Any], origin: str) -> Any:
     if not isinstance(own, Mapping):
         return own
     changes = {key: value for key, value in own.items() if key != "extends"}
+    is_saved = set(SECTIONS) <= set(own)  # a protocol that was written in full has null for what it inherits
+    if own.get("entropy", True) is False or (own.get("entropy", True) is None and not is_saved):
+        changes["entropy"] = "none"
     if "extends" not in own:
         base = {key: settings[key] for key in SECTIONS if key in own and key in settings}
         if isinstance(base.get("preprocess"), Mapping) and isinstance(left := settings.get("auto"), list | tuple):
@@ -118,7 +135,8 @@ def _sequence(own: Any, settings: Mapping[str, Any], origin: str) -> Any:
     parent = _parent(own["extends"], origin)
     if parent.auto:
         raise InputError(f"{origin}: a sequence cannot extend {parent.name}. Let the whole protocol extend it.")
-    return _merged(parent.model_dump(mode="json", include=set(SECTIONS)), changes)
+    sections = parent.model_dump(mode="json", include=set(SECTIONS))
+    return _merged(sections | {"entropy": sections["entropy"] or "none"}, changes)
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -34,8 +34,10 @@ class Protocol(Settings):
         description="The DICOM modalities that the settings suit. An image that states another is refused. If empty, "
         "any modality is measured.",
     )
-    auto: tuple[Literal["normalize", "resample"], ...] = Field(
-        (), description="The settings under `preprocess` that are chosen for each sequence from a survey of the cohort."
+    auto: tuple[Literal["normalize", "resample", "suv"], ...] = Field(
+        (),
+        description="The settings under `preprocess` and `features` that are chosen for each sequence from a survey of "
+        "the cohort.",
     )
     choices: tuple[str, ...] = Field((), description="What `auto` chose, and why. It changes no value.")
     regions: RegionSettings = RegionSettings()
@@ -65,6 +67,17 @@ class Protocol(Settings):
         """Whether the stamp is that of a protocol that measures as this one does, whatever its name."""
         return bool(stamp) and any(not stamps_differ(stamp, own) for own in _digests(self))
 
+    def supplies(self, stamp: str) -> bool:
+        """Whether its tables hold every value that a table of that stamp has. The SUV features only add columns."""
+        without_suv = self.model_copy(update={"features": self.features.model_copy(update={"suv": ()})})
+        return self.made(stamp) or without_suv.made(stamp)
+
+    @property
+    def reference_segments(self) -> list[str]:
+        """The segments that any sequence is normalised over."""
+        every = (self.preprocess, *(own.preprocess for own in self.sequences))
+        return sorted({one.normalize.segment for one in every if one and one.normalize and one.normalize.segment})
+
     def measuring_as(self, other: Protocol) -> Protocol:
         """Copy this protocol, with the other's measuring settings."""
         sections = ("modalities", "choices", *MEASURING)
@@ -76,6 +89,8 @@ class Protocol(Settings):
             return self
         own = next((settings for settings in self.sequences if settings.name == name), None)
         changes = {section: value for section in SECTIONS if (value := getattr(own, section, None)) is not None}
+        if changes.get("entropy") == "none":
+            changes["entropy"] = None
         return self.model_copy(update=changes | {"sequences": ()})
 
 

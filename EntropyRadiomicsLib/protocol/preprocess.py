@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from EntropyRadiomicsLib.protocol.base import Settings
 
@@ -13,20 +13,51 @@ Limits = tuple[float | None, float | None]
 _Width = Annotated[float, Field(ge=0, le=5)]
 
 
+class BiasCorrectionSettings(Settings):
+    """N4 correction of the smooth shading that an MRI coil gives (Tustison et al., IEEE Trans Med Imaging 2010).
+
+    `bias_correction: true` takes these defaults.
+    """
+
+    levels: int = Field(
+        3, ge=1, le=5, description="Fitting levels. Each halves the field's mesh, and lets it follow more anatomy."
+    )
+    iterations: int = Field(20, ge=1, le=200, description="The most iterations at each level.")
+    samples: int = Field(
+        32, ge=8, le=128, description="The field is fitted to about this many voxels along the tissue's longest side."
+    )
+
+
 class NormalizeSettings(Settings):
     """A linear change of intensity units, for images whose units are arbitrary."""
 
-    method: Literal["zscore", "range"] = Field(
-        "zscore", description="`zscore` gives mean 0 and standard deviation 1; `range` gives values from 0 to 1."
+    method: Literal["zscore", "range", "mean"] = Field(
+        "zscore",
+        description="`zscore` gives mean 0 and standard deviation 1; `range` gives values from 0 to 1; `mean` divides "
+        "by the mean.",
     )
-    over: Literal["image", "body", "region"] = Field(
+    over: Literal["image", "tissue", "region", "segment", "body"] = Field(
         "image",
-        description="Whose voxels give those statistics: the whole image's, those brighter than air, or the region's.",
+        description="Whose voxels give those statistics: the whole image's, the body's without air and padding "
+        "(`tissue`), the region's, or a reference segment's. `body` is a plain threshold that moves with the amount "
+        "of air, for stored protocols.",
+    )
+    segment: str | None = Field(
+        None,
+        min_length=1,
+        coerce_numbers_to_str=True,
+        description="With `over: segment`, the name or label value of the reference tissue in each case's mask.",
     )
     clip: float | None = Field(
         None, gt=0, description="Values beyond plus or minus this are set to it, before `scale`."
     )
     scale: float = Field(1, gt=0, description="The normalised values are multiplied by this.")
+
+    @model_validator(mode="after")
+    def _names_its_segment(self) -> Self:
+        if (self.over == "segment") != (self.segment is not None):
+            raise ValueError("a reference segment needs both keys, as in {over: segment, segment: muscle}")
+        return self
 
 
 class ResampleSettings(Settings):
@@ -44,8 +75,10 @@ class ResampleSettings(Settings):
     mask_interpolator: Literal["linear", "nearest"] = Field(
         "linear", description="`linear` keeps the voxels that are at least half inside, as IBSI does."
     )
-    grid: Literal["centre", "corner"] = Field(
-        "centre", description="The new grid shares the image's centre (IBSI) or the mask's first corner (PyRadiomics)."
+    grid: Literal["centre", "corner", "region"] = Field(
+        "centre",
+        description="The new grid shares the image's centre (IBSI), the mask's first corner (PyRadiomics), or the "
+        "first corner of the region's bounding box, which does not move with the field of view.",
     )
     rounding: Literal["none", "nearest", "truncate"] = Field(
         "none",
@@ -87,6 +120,7 @@ class PreprocessSettings(Settings):
         description="`patient` turns and flips the array to one order that its geometry decides, so that no value "
         "depends on how a file was saved. `stored` leaves it, as PyRadiomics does.",
     )
+    bias_correction: BiasCorrectionSettings | None = Field(None, description="Correct an MRI's shading with N4.")
     normalize: NormalizeSettings | None = Field(None, description="Normalise the intensities.")
     resample: ResampleSettings | None = Field(None, description="Resample to another voxel size.")
     crop_margin: int | None = Field(
@@ -96,3 +130,8 @@ class PreprocessSettings(Settings):
         "see the whole image.",
     )
     resegment: ResegmentSettings | None = Field(None, description="Leave out voxels by their intensity.")
+
+    @field_validator("bias_correction", mode="before")
+    @classmethod
+    def _as_a_switch(cls, given: object) -> object:
+        return {} if given is True else None if given is False else given

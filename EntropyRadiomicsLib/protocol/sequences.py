@@ -18,7 +18,8 @@ SECTIONS = ("modalities", "preprocess", "filters", "features", "overrides", "ent
 class SequenceSettings(Settings):
     """Settings for one sequence. `preprocess`, `filters`, `features`, `overrides` and `entropy` take the keys above.
 
-    They change the protocol's own sections or, with `extends`, those of a preset. An empty one is the protocol's.
+    They change the protocol's own sections or, with `extends`, those of a preset. One left out is the protocol's, and
+    `entropy: none` switches entropy off.
     """
 
     name: str = Field(min_length=1, max_length=200, description="The sequence, as its columns start.")
@@ -27,4 +28,4 @@ class SequenceSettings(Settings):
     filters: FilterSettings | None = None
     features: FeatureSettings | None = None
     overrides: tuple[Override, ...] | None = None
-    entropy: EntropySettings | None = None
+    entropy: EntropySettings | Literal["none"] | None = None

@@ -18,6 +18,7 @@ from EntropyRadiomicsLib.features.base import FusedFamily, flat_axis
 from EntropyRadiomicsLib.features.families import chosen
 from EntropyRadiomicsLib.features.fused.levels import bin_edges, binning_warnings, intensities, level_counts
 from EntropyRadiomicsLib.features.measuring import shape_families
+from EntropyRadiomicsLib.features.suv import UptakeFamily
 from EntropyRadiomicsLib.features.texture import glcm
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES
@@ -78,7 +79,8 @@ def measure_shape(region_mask: Volume, settings: FeatureSettings) -> Measurement
 def _refuse_what_it_lacks(settings: FeatureSettings) -> None:
     if settings.convention == "ibsi":
         raise InputError("PyRadiomics does not have IBSI's definitions. Use another convention, or the native engine.")
-    if lacking := [family.name for family, _ in chosen(settings) if not family.in_pyradiomics]:
+    asked = [family for family, _ in chosen(settings) if not isinstance(family, UptakeFamily)]
+    if lacking := [family.name for family in asked if not family.in_pyradiomics]:
         raise InputError(f"PyRadiomics has no {' or '.join(lacking)} family. Choose none, or use the native engine.")
 
 

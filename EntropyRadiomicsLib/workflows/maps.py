@@ -14,10 +14,10 @@ from EntropyRadiomicsLib.core.threads import thread_limit
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.auto import fitted_protocol
-from EntropyRadiomicsLib.extraction.maps import map_regions, resolve
+from EntropyRadiomicsLib.extraction.maps import map_regions, resolve, sequence_of
 from EntropyRadiomicsLib.extraction.pictures import picture_protocol
+from EntropyRadiomicsLib.extraction.whole_image import read_sequence
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs
-from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.io.write_image import check_volume_path, is_described_as, write_volume
 from EntropyRadiomicsLib.protocol import ProtocolSource, load_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
@@ -46,6 +46,7 @@ def feature_map(
 
     Args:
         feature: A column's name, such as `original_glcm_Contrast`; `glcm_Contrast` and `SampEn` will do.
+            One that starts with a sequence, as `pet_original_glcm_Contrast` does, has that sequence's settings.
         radius: How many voxels a window reaches from its centre. By default, the protocol's `maps` section says.
         output: A NRRD, NIfTI or MHA file to write as well.
         overwrite: Also replace a file that is not an earlier map.
@@ -56,19 +57,25 @@ def feature_map(
     Example:
         >>> feature_map("t1.nii.gz", "tumour.seg.nrrd", feature="FuzzEn2D_s1", output="map.nrrd")
     """
-    lesion = Case("", {"": image}, {} if mask is None else {"": mask}, tuple(segment_names(segment)))
-    mapped = resolve(feature, radius, fitted_protocol(load_protocol(protocol), lesion, workers=Workers(jobs)))
+    given = load_protocol(protocol)
+    sequence = sequence_of(feature, given)
+    lesion = Case("", {sequence: image}, {} if mask is None else {"": mask}, tuple(segment_names(segment)))
+    fitted = fitted_protocol(given, lesion, workers=Workers(jobs), all_sequences=False)
+    mapped = resolve(feature, radius, fitted.for_sequence(sequence))
     if output is not None:
         check_volume_path(output)
         written = Output(Path(output), "a feature map", lambda path: is_described_as(path, _DESCRIPTION))
         guard_outputs([written], [image, mask, protocol], overwrite=overwrite)
-    settings = mapped.protocol
-    segments = segment_names(segment) or (() if mask is None else settings.regions.segments)
-    case = read_segmented(image, mask, segments, modalities=settings.modalities, align=settings.regions.align_masks)
+    segments = lesion.segments or (() if mask is None else fitted.regions.segments)
+    case, own = read_sequence(image, mask, fitted, sequence, segments)
+    settings = mapped.protocol.model_copy(update={"preprocess": own.preprocess})
     (volume, regions), doubts, problems = case.together(), case.warnings, case.problems
+    if given.sequences and sequence not in (own.name for own in given.sequences):
+        doubts = [*doubts, f"The protocol has no settings of its own for {sequence}, so its general ones are used."]
     if volume.is_picture:
-        flat, changes = picture_protocol(settings, case.raster)
-        mapped, doubts = mapped._replace(protocol=flat), doubts + changes
+        settings, changes = picture_protocol(settings, case.raster)
+        doubts = doubts + changes
+    mapped = mapped._replace(protocol=settings)
     with shown(progress) as callback, thread_limit(jobs):
         found = map_regions(volume, regions, mapped, Workers(jobs, progress=callback))
     for problem in (*doubts, *problems, *_gaps(found, regions, feature, mapped.radius)):

@@ -1,5 +1,6 @@
 description: >-
-  PET in body-weight SUV, resampled to 3 mm, with bins of 0.25 SUV from zero, rings, and entropies at three scales.
+  PET in body-weight SUV: SUVmax, SUVmean, SUVpeak, metabolic volume and total lesion glycolysis; then, resampled to
+  3 mm, texture with bins of 0.25 SUV from zero, rings, and entropies at three scales.
 modalities: [PT]
 
 regions:
@@ -8,6 +9,7 @@ regions:
 preprocess:
   resample: {spacing: [3, 3, 3], interpolator: linear}  # a spline overshoots, and would give negative uptake
 features:
+  suv: all
   bin_width: 0.25
   bin_start: 0
 entropy:
