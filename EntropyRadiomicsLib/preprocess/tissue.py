@@ -25,21 +25,18 @@ def tissue_mask(image: Volume, region: Region) -> Mask:
 
     What lies around the region is taken for tissue. Otherwise, plain tissue around a bright lesion would pass for air.
     """
-    from scipy.ndimage import maximum_filter
-
     array, across = image.array, slice_axis(image)
     window = [1 if axis == across else _WINDOW for axis in range(3)]
     shown = _without_padding(array, across)
     if not shown.any():
         return shown
-    darkest = float(array[shown].min())
-    heights = np.where(shown, array - np.float64(darkest), 0).astype(np.float32)
+    heights = np.zeros(array.shape, np.float32)
+    np.subtract(array, array[shown].min().astype(np.float64), out=heights, where=shown)
     means = _local_means(heights, shown, window)
-    limit = _air_limit(means[shown], _level_beside(means, shown, region))
-    air = shown & (means < limit)
-    if air.any():  # air that touches the skin has a bright mean
-        air |= maximum_filter(air, window) & (heights < limit)
-    return shown & ~air
+    beside = _level_beside(means, shown, region)
+    # The means find noisy air, and the voxels' own values find air that is thin or touches the skin.
+    bright = shown & (means >= _air_limit(means[shown], beside))
+    return bright & (heights >= min(SHARE * heights[bright].mean(dtype=np.float64), _HIGHEST * beside))
 
 
 def _without_padding(array: Array, across: int) -> Mask:
@@ -71,13 +68,13 @@ def _level_beside(means: NDArray[np.float32], shown: Mask, region: Region) -> fl
     return float(np.percentile(beside, 75) if beside.size else means[shown].max())
 
 
-def _air_limit(means: NDArray[np.float32], beside: float) -> float:
+def _air_limit(values: NDArray[np.float32], beside: float) -> float:
     """Lower the limit from its highest, until it agrees with the mean above it."""
-    low, high = float(means.min()), float(means.max())
+    low, high = float(values.min()), float(values.max())
     if high - low <= 1e-4 * high:
         return -np.inf
     width = (high - low) / (_BINS - 1)
-    counts = np.bincount(((means - low) / width + 0.5).astype(np.uint16))
+    counts = np.bincount(((values - low) / width + 0.5).astype(np.uint16))
     above, sums = (np.cumsum(part[::-1])[::-1] for part in (counts, counts * np.arange(len(counts))))
     limit = _HIGHEST * (beside - low) / width
     while (lower := SHARE * sums[int(limit)] / above[int(limit)]) < limit:
