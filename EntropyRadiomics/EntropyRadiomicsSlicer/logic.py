@@ -192,8 +192,10 @@ class Logic:
         features: str | Sequence[str] = (),
         exclude: str | Sequence[str] = (),
         site: str | None = None,
+        subgroups: Sequence[str] = (),
         segments: Sequence[str] | None = None,
         external: PathName | None = None,
+        externalSite: str | None = None,
         secondReader: PathName | None = None,
         keep: Sequence[str] = (),
         overwrite: bool = False,
@@ -211,6 +213,7 @@ class Logic:
         options |= {"label": label, "covariates": covariates, "site": site, "keep": keep, "engine": engine}
         options |= {"positive": positive, "features": features, "exclude": exclude}
         options |= {"external": absolute(external), "second_reader": absolute(secondReader)}
+        options |= {"subgroups": subgroups, "external_site": externalSite}
         options |= {"output": absolute(outputDirectory or newStudyFolder(source)), "overwrite": overwrite}
         settings = protocolArguments(protocol, outerRings, innerRings)
         arguments = {"source": absolute(source), "protocol": settings, "options": options}

@@ -48,9 +48,16 @@ def study(
         list[str] | None, Option(metavar="PATTERN", help="Leave these columns out; repeat for more.")
     ] = None,
     site: Annotated[str | None, Option(metavar="COLUMN", help="The column of hospitals or scanners.")] = None,
+    subgroups: Annotated[
+        str,
+        Option(metavar="A,B", help="Give the result within these columns' categories; numbers are cut at the median."),
+    ] = "",
     segment: options.Segments = None,
     labels: options.Labels = None,
     external: Annotated[Path | None, Option(metavar="COHORT|FEATURES", help="Test the final model on these.")] = None,
+    external_site: Annotated[
+        str | None, Option(metavar="NAME", help="Hold this site out as the external cohort.")
+    ] = None,
     second_reader: Annotated[
         Path | None, Option(metavar="COHORT|FEATURES", help="The same cases with other masks, for a robustness filter.")
     ] = None,
@@ -73,9 +80,11 @@ def study(
         features=features,
         exclude=exclude,
         site=site,
+        subgroups=subgroups,
         segment=segment,
         labels=labels,
         external=external,
+        external_site=external_site,
         second_reader=second_reader,
         output=output,
         overwrite=overwrite,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.workers import Workers
-from EntropyRadiomicsLib.learning import final, methods
+from EntropyRadiomicsLib.learning import final, methods, subgroups
 from EntropyRadiomicsLib.learning.cautions import cautions
 from EntropyRadiomicsLib.learning.data.dataset import dataset_of
 from EntropyRadiomicsLib.learning.data.study import StudyData
@@ -23,7 +23,7 @@ from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.learning.trial import FinalModels, unseen_sets
 from EntropyRadiomicsLib.learning.validation import summaries
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
-from EntropyRadiomicsLib.learning.validation.external import shared_with
+from EntropyRadiomicsLib.learning.validation.external import scored_by, shared_with
 from EntropyRadiomicsLib.learning.validation.folds import held_out
 from EntropyRadiomicsLib.learning.validation.nested import cross_validate
 from EntropyRadiomicsLib.learning.validation.permutation import permutation_test
@@ -64,9 +64,13 @@ def analyse(
         training = Training(dataset, patients, validation.shares, settings)
         model, ranking = final.final_model(data, protocol, validation, training, search, choice)
         importances = importance(validation, training, search, choice, ranking)
+        external, left_out = (None, []) if external is None else scored_by(model, external)
         finals = FinalModels(data, validation, training, found, judged.models)
         trials = finals.tried_on(unseen_sets(data, validation, external))
     permutation, permutation_p = permutation_test(validation, search, judged.headline.score.value, workers)
+    paragraphs = methods.paragraphs(data, validation, found, list(judged.alternatives), external, training)
+    words = data.outcome.wording(settings)
+    paragraphs["Comparisons and explanation"] += (*trials.sentences(), *subgroups.sentences(judged.by_subgroup, words))
     result = StudyResult(
         data=data,
         headline=judged.headline,
@@ -78,6 +82,7 @@ def analyse(
         alternatives=judged.alternatives,
         comparisons=judged.comparisons,
         by_site=judged.by_site,
+        by_subgroup=judged.by_subgroup,
         left_sites_out=settings.validation.design == "leave-one-site-out",
         confounding=judged.confounding,
         subset_sizes=summaries.subset_sizes(validation, search),
@@ -87,10 +92,10 @@ def analyse(
         cutoffs=cutoff_table(model, judged.choices),
         decision_rule=model.decision_rule,
         privacy_notice=model.privacy_notice,
-        paragraphs=methods.paragraphs(data, validation, found, list(judged.alternatives), external, training),
+        paragraphs=paragraphs,
         external=external,
         robustness=robustness(training.fold, list(data.features)),
-        warnings=(*notes, *unused, *cautions(data, settings, model, external)),
+        warnings=(*notes, *left_out, *unused, *cautions(data, settings, model, external)),
     )
     return result, replace(model, summary=final.summary(result))
 

@@ -24,7 +24,7 @@ from EntropyRadiomicsLib.learning.validation.folds import Patients, among, parti
 from EntropyRadiomicsLib.learning.validation.nested import CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, Selector
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers, group_means
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, group_means
 from EntropyRadiomicsLib.stats.delong import Score
 
 Encoder: TypeAlias = Callable[[pd.DataFrame], Floats]
@@ -48,6 +48,12 @@ class Judged(NamedTuple):
     refitted: bool = True
     final: Callable[[pd.DataFrame], Prediction | None] | None = None
 
+    def of(self, chosen: Flags, *, across_sites: bool = False) -> Judged:
+        """Keep the predictions for some of the units."""
+        units, prediction = self.units.of(chosen), Prediction(*(part[chosen] for part in self.prediction))
+        units = replace(units, groups=None) if across_sites else units
+        return self._replace(units=units, prediction=prediction, score=units.score(prediction.values))
+
     def performance(self) -> Performance:
         return self.units.outcome.evaluate(self.design, self.units, self.prediction, refitted=self.refitted)
 
@@ -63,7 +69,7 @@ def unit_values(table: pd.DataFrame, unit: Integers) -> pd.DataFrame:
     return table.groupby(unit).agg(how) if how else pd.DataFrame(index=np.unique(unit))
 
 
-def unit_acquisition(data: StudyData, rows: pd.Index, unit: Integers, site: str | None) -> pd.DataFrame:
+def unit_acquisition(data: StudyData, rows: pd.Index, unit: Integers, site: str) -> pd.DataFrame:
     """Say how the units of some rows were scanned, with their sites in the column `site`."""
     sites = {site: site_groups(data.site, data.patients)} if site else {}
     return unit_values(data.acquisition.assign(**sites).loc[rows], unit)

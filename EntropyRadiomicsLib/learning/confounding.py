@@ -22,9 +22,7 @@ A result that comes from the column alone is no clearer than either link, so it 
 MOST_CUTS = 200
 
 
-def confounding(
-    acquisition: pd.DataFrame, site: str | None, units: Units, prediction: Prediction
-) -> Confounding | None:
+def confounding(acquisition: pd.DataFrame, site: str, units: Units, prediction: Prediction) -> Confounding | None:
     """Divide the units until no column is a confounder within the groups, and judge the predictions there.
 
     Args:

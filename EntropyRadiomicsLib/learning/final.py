@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.learning.explain.importance import fitted_ensemble, per
 from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
 from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
+from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.model.sketch import sketches_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Performance
@@ -66,7 +67,8 @@ def final_model(
         fingerprints=np.unique(fingerprints(dataset.values[rows][:, used], inputs)),
         sketches=sketches_of(data.features.loc[dataset.index[rows]], dataset.patients[rows]),
         named_predictors=tuple(ranking.index[:MAX_NAMED]),
-        site_column=str(data.site.name or "site") if data.site is not None and preparation.harmonised_sites else "",
+        site_column=data.site_column if preparation.harmonised_sites else "",
+        provenance=Provenance(site=data.site_column),
         per_lesion=dataset.units.are_lesions,
     )
     return model, ranking

@@ -1,4 +1,4 @@
-"""The nested predictions judged: within sites, against simpler models, and against acquisition."""
+"""The nested predictions judged: within sites and subgroups, against simpler models, and against acquisition."""
 
 from __future__ import annotations
 
@@ -18,8 +18,9 @@ from EntropyRadiomicsLib.learning.comparators import (
 )
 from EntropyRadiomicsLib.learning.confounding import confounding
 from EntropyRadiomicsLib.learning.data.study import StudyData
-from EntropyRadiomicsLib.learning.outcomes import Performance, Prediction, Units
-from EntropyRadiomicsLib.learning.results import Confounding
+from EntropyRadiomicsLib.learning.outcomes import Performance, Units
+from EntropyRadiomicsLib.learning.results import Confounding, Subgroups
+from EntropyRadiomicsLib.learning.subgroups import by_subgroup
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Configuration
 from EntropyRadiomicsLib.learning.validation.folds import among
 from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
@@ -37,6 +38,7 @@ class Judgement(NamedTuple):
     alternatives: dict[str, Performance]
     comparisons: pd.DataFrame
     by_site: dict[str, Performance]
+    by_subgroup: dict[str, Subgroups]
     confounding: Confounding | None
     choices: list[Choice]
     models: dict[str, Judged]
@@ -49,8 +51,8 @@ def judge(data: StudyData, validation: CrossValidation, searches: dict[str, list
     nested = {name: Judged(design, units, each, units.score(each.values)) for name, (each, _) in predicted.items()}
     headline, rivals = nested[HEADLINE], clinical_comparators(data, validation)
 
-    site = site_name(data)
-    acquisition = unit_acquisition(data, *_validated_rows(validation), site)
+    site, (rows, unit) = data.site_column, _validated_rows(validation)
+    acquisition = unit_acquisition(data, rows, unit, site)
     confounded = confounding(acquisition, site, units, headline.prediction)
     if acquisition.shape[1]:
         rivals["acquisition"] = acquisition_comparator(
@@ -64,14 +66,11 @@ def judge(data: StudyData, validation: CrossValidation, searches: dict[str, list
         alternatives=performances,
         comparisons=comparisons(models, searches),
         by_site=_by_site(headline, acquisition[site]) if site else {},
+        by_subgroup=by_subgroup(headline, data.subgroups.reindex(rows), unit),
         confounding=confounded,
         choices=predicted[HEADLINE][1],
         models=models,
     )
-
-
-def site_name(data: StudyData) -> str | None:
-    return None if data.site is None else str(data.site.name or "site")
 
 
 def _validated_rows(validation: CrossValidation) -> tuple[pd.Index, Integers]:
@@ -96,13 +95,9 @@ def _with_site_and_fold(performance: Performance, data: StudyData, validation: C
 def _by_site(headline: Judged, sites: pd.Series) -> dict[str, Performance]:
     if sites.nunique() < 2:
         return {}
-    found = {}
-    for site in sorted(set(sites)):
-        own = (sites == site).to_numpy()
-        prediction = Prediction(*(part[own] for part in headline.prediction))
-        units = replace(headline.units.of(own), groups=None)
-        found[site] = headline._replace(units=units, prediction=prediction).performance()
-    return found
+    return {
+        site: headline.of((sites == site).to_numpy(), across_sites=True).performance() for site in sorted(set(sites))
+    }
 
 
 def comparisons(

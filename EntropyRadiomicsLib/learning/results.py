@@ -49,12 +49,29 @@ class Confounding(Generic[PerformanceT]):
 
 
 @dataclass(frozen=True)
+class Subgroups(Generic[PerformanceT]):
+    """The nested predictions within the subgroups of one column.
+
+    Attributes:
+        median: Where the column holds a measurement, the value that it was cut at.
+        p: That of Cochran's test of equal scores, and `p_adjusted` after Holm's correction for the number of columns.
+            NaN if fewer than two subgroups have a score.
+    """
+
+    performances: dict[str, PerformanceT]
+    median: float | None
+    p: float
+    p_adjusted: float
+
+
+@dataclass(frozen=True)
 class StudyResult(Generic[PerformanceT]):
     """A finished analysis. A table that does not apply is empty. A score is the outcome's: for classes, the AUC.
 
     Attributes:
         headline: The nested estimate of choosing and fitting a model. Its score is within sites, if there are any.
         by_site: The same predictions at each site, where there are several.
+        by_subgroup: The same within subgroups, by the column that gives them.
         left_sites_out: Whether each site was predicted by models of the others.
         confounding: None where no column of acquisition is a confounder.
         tests: The final model on patients kept apart from the start, under "held-out" and "external".
@@ -78,7 +95,7 @@ class StudyResult(Generic[PerformanceT]):
         cutoffs: `class`, the final model's `cutoff`, and `folds_least` and `folds_greatest`.
         decision_rule: The final model's cut-offs in words, and `privacy_notice` what it holds of patients; or "".
         paragraphs: Sentences that say what ran, under the headings of a paper's methods.
-        external: The rows of the external test.
+        external: The rows of the external test, and `external_site` the site that they are, if one was held out.
         robustness: Where features were measured with several masks: `feature`, `icc`, `masks` and `regions`.
     """
 
@@ -107,6 +124,8 @@ class StudyResult(Generic[PerformanceT]):
     confounding: Confounding[PerformanceT] | None = None
     test_alternatives: dict[str, dict[str, PerformanceT]] = field(default_factory=dict)
     test_comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
+    by_subgroup: dict[str, Subgroups[PerformanceT]] = field(default_factory=dict)
+    external_site: str = ""
 
     @property
     def methods(self) -> tuple[str, ...]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.io.tables.values import as_category
 from EntropyRadiomicsLib.learning.comparators import Judged, unit_acquisition, unit_means
 from EntropyRadiomicsLib.learning.data.dataset import predictor_table, units_of
@@ -15,7 +17,7 @@ from EntropyRadiomicsLib.learning.data.encoding import encode
 from EntropyRadiomicsLib.learning.data.sites import site_groups
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.importance import fitted_ensemble
-from EntropyRadiomicsLib.learning.judgement import comparisons, site_name
+from EntropyRadiomicsLib.learning.judgement import comparisons
 from EntropyRadiomicsLib.learning.outcomes import Performance, Prediction, Units
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Configuration
 from EntropyRadiomicsLib.learning.validation.folds import among
@@ -38,6 +40,14 @@ class Trials(NamedTuple):
     tests: dict[str, Performance]
     test_alternatives: dict[str, dict[str, Performance]]
     test_comparisons: pd.DataFrame
+
+    def sentences(self) -> Iterator[str]:
+        """Say what was done, for the methods text."""
+        if tests := [name for name, models in self.test_alternatives.items() if models]:
+            yield (
+                f"Each model that was compared was also fitted on all training patients and scored on the "
+                f"{listed(tests)} patients, where the variance of a difference was not doubled."
+            )
 
 
 def unseen_sets(data: StudyData, validation: CrossValidation, external: StudyData | None) -> dict[str, Unseen]:
@@ -90,7 +100,7 @@ class FinalModels:
         if cohort.site is not None:
             sites = as_category(cohort.site[rows], preparation.harmonised_sites).to_numpy(str)
         prepared = preparation.apply(values, sites)
-        site = None if cohort.site is None else site_name(self.data)
+        site = "" if cohort.site is None else self.data.site_column
         plain = unit_means(values, unit).join(unit_acquisition(cohort, rows, unit, site))
 
         def scored(prediction: Prediction, units: Units) -> Judged:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome
 from EntropyRadiomicsLib.report.document import Section
 from EntropyRadiomicsLib.report.findings import Findings
-from EntropyRadiomicsLib.report.sections import audit, importance, overview, saved_model, trials
+from EntropyRadiomicsLib.report.sections import audit, importance, overview, saved_model, subgroups, trials
 from EntropyRadiomicsLib.report.sections.classes import (
     comparisons,
     conclusion,
@@ -37,6 +37,7 @@ SECTIONS = [
     Entry(explanation.importance, Classification),
     Entry(performance.headline, Classification),
     Entry(sites.section, Classification),
+    Entry(subgroups.section),
     Entry(saved_model.cutoffs, Classification),
     Entry(configurations.tables, Classification),
     Entry(performance.probabilities, Classification, under=MODEL),

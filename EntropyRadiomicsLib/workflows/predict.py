@@ -189,7 +189,7 @@ class Model:
 
     def _read(self, source: Subject, segment: Segments, patient: str, labels: str | Path | None) -> FeatureTable:
         trained, study = self.trained, self.trained.provenance
-        texts = [trained.label_column]
+        texts = [trained.label_column, *filter(None, [trained.site_column or study.site])]
         table = read_measured(
             source, patient, labels, segment, texts=texts, likely=trained.protocol, usual_patient=study.patient
         )

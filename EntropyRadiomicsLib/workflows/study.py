@@ -21,6 +21,7 @@ from EntropyRadiomicsLib.learning.model.provenance import Provenance, shared_seg
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource
 from EntropyRadiomicsLib.stats.intervals import Estimate
+from EntropyRadiomicsLib.workflows.external_site import with_external_site
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.predict import Model
 from EntropyRadiomicsLib.workflows.progress import shown
@@ -122,9 +123,11 @@ def run_study(
     features: str | Sequence[str] | None = None,
     exclude: str | Sequence[str] | None = None,
     site: str | None = None,
+    subgroups: str | Sequence[str] = (),
     segment: str | Sequence[str] | None = None,
     labels: str | Path | None = None,
     external: Table | None = None,
+    external_site: str | int | None = None,
     second_reader: Table | None = None,
     keep: str | Sequence[str] = (),
     output: str | Path | None = None,
@@ -146,8 +149,10 @@ def run_study(
         features: Patterns of the columns to use as features, such as `"*_glcm_*"`. By default, every measurement.
         exclude: Patterns of the columns to leave out.
         site: The column that names each patient's hospital or scanner.
+        subgroups: Columns within whose categories the result is also given. A measurement is cut at its median.
         labels: A second table whose columns are joined on the patient ID.
         external: A cohort or feature table on which the final model is tested, and from which nothing is learned.
+        external_site: One site of the source, to hold out as that cohort.
         second_reader: The same cases with another reader's masks, for a protocol's robustness filter.
         output: The study folder to write. The features are saved as soon as they exist, and a stopped run resumes.
         cache: Where finished cases are kept; by default in the study folder, if there is one.
@@ -160,6 +165,7 @@ def run_study(
     """
     wanted = Wanted(patterns(features), patterns(exclude))
     roles = Roles(label, patient, column_names(covariates), site, column_names(keep), text_of(positive), wanted)
+    roles = roles._replace(subgroups=column_names(subgroups), external_site=text_of(external_site))
     chosen = None if protocol is None else usable_protocol(protocol, engine)
     inputs = StudyInputs.read(source, external, second_reader, roles, chosen, labels=labels, segment=segment)
     paths = (source, protocol, labels, external, second_reader, *inputs.files())
@@ -177,11 +183,11 @@ def run_study(
             augmented=found.augmented,
             repeats=found.repeats,
         )
-        provenance = Provenance(
-            patient, found.table.stamp, shared_segments(found.table.frame), bool(segment_names(segment))
-        )
+        segments, site = shared_segments(inputs.own_rows(found.table)), trained.provenance.site
+        provenance = Provenance(patient, found.table.stamp, segments, bool(segment_names(segment)), site)
         model = Model(replace(trained, measures_images=found.table.protocol is not None, provenance=provenance))
         result = replace(result, warnings=(*inputs.warnings, *result.warnings))
+        result = with_external_site(result, roles.external_site)
         study = Study(result, found.table, model, inputs.protocol, inputs.cohort, paths, jobs)
         if output is not None:
             study.save(output, overwrite=overwrite, progress=callback)

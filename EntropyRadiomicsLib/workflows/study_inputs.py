@@ -17,16 +17,21 @@ from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
+from EntropyRadiomicsLib.io.tables.join import join_labels
+from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.data.attrition import lost_patients
 from EntropyRadiomicsLib.learning.data.predictors import Wanted
 from EntropyRadiomicsLib.learning.data.roles import site_column, study_data
 from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.data.subgroups import subgroup_table
 from EntropyRadiomicsLib.learning.data.units import check_labels
 from EntropyRadiomicsLib.learning.outcomes import Classification
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
-from EntropyRadiomicsLib.workflows.people import cohort_without_people, table_without_people
+from EntropyRadiomicsLib.workflows.external_site import FITTED_BEFORE, patients_at
+from EntropyRadiomicsLib.workflows.people import cohort_without_people, names_a_person, table_without_people
 from EntropyRadiomicsLib.workflows.sources import (
     Segments,
     input_files,
@@ -49,6 +54,8 @@ class Roles(NamedTuple):
     keep: tuple[str, ...] = ()
     positive: str = ""
     wanted: Wanted = Wanted()
+    subgroups: tuple[str, ...] = ()
+    external_site: str = ""
 
 
 class Measured(NamedTuple):
@@ -61,12 +68,21 @@ class Measured(NamedTuple):
 
 @dataclass(frozen=True)
 class StudyInputs:
+    """A study's sources, opened.
+
+    Attributes:
+        apart: The patients of `main` who are of the external site. They are measured with the others, and no more.
+        only_subgroups: The subgroups' columns that the table has only because they were named, and that never predict.
+    """
+
     main: _Opened
     external: _Opened | None
     second_reader: _Opened | None
     roles: Roles
     protocol: Protocol
     warnings: tuple[str, ...]
+    apart: frozenset[str] = frozenset()
+    only_subgroups: tuple[str, ...] = ()
 
     @classmethod
     def read(
@@ -81,25 +97,33 @@ class StudyInputs:
         segment: Segments,
     ) -> StudyInputs:
         """Open everything, and refuse here whatever can be refused without measuring."""
+        if roles.external_site and external is not None:
+            raise InputError("A study has one external cohort. Give either --external or --external-site.")
         main = _without_people(_open(source, roles, chosen, labels, segment), roles)
+        apart = _external_patients(main, roles)
         protocol, warnings = _protocol_for(main, chosen)
         if isinstance(main, FeatureTable) and protocol.augmentation:
             warnings.append("The protocol's augmentation was not applied: it needs the images, not a feature table.")
-        tested = None if external is None else _open(external, roles, protocol, labels, segment)
-        repeated = None if second_reader is None else _open(second_reader, roles, protocol, None, segment)
+        if isinstance(main, FeatureTable) and apart and protocol.choices:
+            warnings.append(FITTED_BEFORE)
+        others = roles._replace(subgroups=())
+        tested = None if external is None else _open(external, others, protocol, labels, segment)
+        repeated = None if second_reader is None else _open(second_reader, others, protocol, None, segment)
         for other in () if protocol.auto else (tested, repeated):
             _check_comparable(main, other, protocol)
         if isinstance(main, Cohort):
-            _check_cohort(main, roles, protocol.analysis)
+            _check_cohort(replace(main, cases=_own_cases(main, apart)), roles, protocol.analysis)
         if isinstance(tested, Cohort):
             _check_cohort(tested, roles, None)
-        return cls(main, tested, repeated, roles, protocol, tuple(warnings))
+        return cls(
+            main, tested, repeated, roles, protocol, tuple(warnings), apart, _only_subgroups(main, roles, labels)
+        )
 
     def fitted(self, workers: Workers, cache: Path | None) -> StudyInputs:
         """Resolve what the protocol leaves to the cohort. No other cohort plays a part."""
         if not self.cohort:
             return self
-        protocol = fitted_protocol(self.protocol, self.cohort.cases, workers=workers, cache=cache)
+        protocol = fitted_protocol(self.protocol, _own_cases(self.cohort, self.apart), workers=workers, cache=cache)
         for other in (self.external, self.second_reader):
             _check_comparable(self.main, other, protocol)
         return replace(self, protocol=protocol)
@@ -135,32 +159,46 @@ class StudyInputs:
         if self.second_reader is not None:
             second = measured(self.second_reader).table
             table, repeats = _with_notes(table, second, "Second reader"), [_matched(second.frame, table.frame)]
-        data = self._data(table)
+        own = self.own_rows(table)
+        data = self._data(own, _failed(table) - self.apart)
+        if self.apart:
+            external = self._data(table.frame.drop(index=own.index), _failed(table) & self.apart, data)
         if self.external is not None:
             tested = measured(self.external).table
-            table, external = _with_notes(table, tested, "External cohort"), self._data(tested, data)
+            table, external = (
+                _with_notes(table, tested, "External cohort"),
+                self._data(tested.frame, _failed(tested), data),
+            )
         return Measured(table, data, external, pd.concat(augmented) if augmented else None, repeats)
+
+    def own_rows(self, table: FeatureTable) -> pd.DataFrame:
+        """The rows of the main table that are not of the external site."""
+        return table.frame[~as_text(table.frame["patient"]).isin(self.apart)] if self.apart else table.frame
 
     def _variants(self) -> list[Variant]:
         copies = self.protocol.augmentation.copies if self.protocol.augmentation else 0
         masks = self.protocol.analysis.perturbations if self.second_reader is None else 0
         return [Variant("augmented", n) for n in range(copies)] + [Variant("perturbed", n) for n in range(masks)]
 
-    def _data(self, table: FeatureTable, study: StudyData | None = None) -> StudyData:
-        """The study's rows or, given those, the rows of its external cohort, whose labels are read as the study's."""
+    def _data(self, frame: pd.DataFrame, failed: set[str], study: StudyData | None = None) -> StudyData:
+        """The study's rows or, given those, the rows of its external cohort, whose columns are read as the study's."""
         site = self.roles.site
+        if study:
+            frame = frame.rename(columns={match_column(frame.columns, name) or name: name for name in study.covariates})
+            site = match_column(frame.columns, study.site_column) if study.site_column else None
         data = study_data(
-            table.frame,
+            frame,
             study.outcome if study else Classification(self.roles.label, positive=self.roles.positive),
             covariates=self.roles.covariates,
-            site=match_column(table.frame.columns, site) if site and study else site,
+            site=site,
             settings=self.protocol.analysis,
             wanted=Wanted() if study else self.roles.wanted,
             training=study is None,
-            study_features=study.features.columns if study else (),
+            study_features=[*study.features, *study.size] if study else (),
+            no_features=[match_column(frame.columns, name) or name for name in self.only_subgroups],
         )
-        failed = (note.patient for note in table.note_list if note.kind == "failed")
-        return replace(data, lost=lost_patients(table.frame, failed, data))
+        subgroups = subgroup_table(frame.loc[data.labels.index], () if study else self.roles.subgroups, data.outcome)
+        return replace(data, lost=lost_patients(frame, sorted(failed), data), subgroups=subgroups)
 
 
 def _open(
@@ -168,7 +206,7 @@ def _open(
 ) -> _Opened:
     if kind_of(source) == "features":
         texts = [roles.label, *filter(None, [roles.site])]
-        joined = [*texts, *roles.covariates]
+        joined = [*texts, *roles.covariates, *roles.subgroups]
         return read_measured(source, roles.patient, labels, segment, texts=texts, likely=likely, joined=joined)
     cases = read_cases(source, segment=segment, patient=roles.patient, labels=labels)
     if isinstance(cases, Case):
@@ -197,7 +235,7 @@ def _protocol_for(main: _Opened, chosen: Protocol | None) -> tuple[Protocol, lis
 
 
 def _without_people(opened: _Opened, roles: Roles) -> _Opened:
-    asked = [roles.label, *roles.covariates, *filter(None, [roles.site])]
+    asked = [roles.label, *roles.covariates, *roles.subgroups, *filter(None, [roles.site])]
     if isinstance(opened, Cohort):
         return cohort_without_people(opened, roles.keep, asked)
     return table_without_people(opened, roles.keep, asked)
@@ -222,13 +260,46 @@ def _check_comparable(main: _Opened, other: _Opened | None, protocol: Protocol) 
         )
 
 
+def _cells(cohort: Cohort) -> pd.DataFrame:
+    return pd.DataFrame([{"segment": ", ".join(case.segments), **case.cells} for case in cohort.cases])
+
+
+def _own_cases(cohort: Cohort, apart: frozenset[str]) -> list[Case]:
+    return [case for case in cohort.cases if case.patient not in apart]
+
+
+def _failed(table: FeatureTable) -> set[str]:
+    return {note.patient for note in table.note_list if note.kind == "failed"}
+
+
+def _external_patients(main: _Opened, roles: Roles) -> frozenset[str]:
+    if not roles.external_site:
+        return frozenset()
+    cells = (
+        _cells(main).assign(patient=[case.patient for case in main.cases]) if isinstance(main, Cohort) else main.frame
+    )
+    column = site_column(list(cells.columns), roles.site, Classification(roles.label), None)
+    return patients_at(roles.external_site, None if column is None else cells[column], cells["patient"])
+
+
+def _only_subgroups(main: _Opened, roles: Roles, labels: str | Path | None) -> tuple[str, ...]:
+    """In another tool's table, any column of numbers may predict; so find those that were joined or kept for this."""
+    joined: list[str] = []
+    if isinstance(main, FeatureTable) and labels is not None and roles.subgroups:
+        ids = main.frame["patient"].to_frame(roles.patient)
+        joined = list(join_labels(ids, labels, patient=roles.patient)[0])
+    return tuple(name for name in roles.subgroups if match_column(joined, name) or names_a_person(name))
+
+
 def _check_cohort(cohort: Cohort, roles: Roles, settings: AnalysisSettings | None) -> None:
     """Without settings, the cohort only tests the model: it needs the columns, but no site and no size."""
-    cells = pd.DataFrame([{"segment": ", ".join(case.segments), **case.cells} for case in cohort.cases])
+    cells = _cells(cohort)
     label, *_ = [find_column(cells.columns, name) for name in (roles.label, *roles.covariates)]
     if settings is None:
         return
     site_column(list(cells.columns), roles.site, Classification(label), settings)
+    measured = [name for name in roles.subgroups if name == "segment" or parse(name) or name.startswith(DIAGNOSTICS)]
+    subgroup_table(cells, [name for name in roles.subgroups if name not in measured], Classification(label))
     if label != "segment":  # the segments' names are known only once the masks are read
         outcome = Classification(label, positive=roles.positive)
         check_labels(outcome, pd.Series([case.patient for case in cohort.cases]), cells, settings)

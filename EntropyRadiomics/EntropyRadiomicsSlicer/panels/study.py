@@ -67,6 +67,12 @@ class StudyPanel:
         self._exclude = TextField(form, _("Exclude:"), "StudyExclude", toolTip, _("identifiers, dates and outcomes"))
         toolTip = _("The column that names each patient's hospital or scanner.")
         self._site = ChoiceField(form, _("Site:"), "StudySite", toolTip, lambda: self._columns(_("None")))
+        toolTip = _("Columns within whose categories the result is also given. A measurement is cut at its median.")
+        self._subgroups = TickList(
+            form, _("Subgroups:"), "StudySubgroups", toolTip, lambda keys: settings.setValue("StudySubgroups", keys)
+        )
+        toolTip = _("One hospital of the site column, to hold out as the external cohort. Nothing is learned from it.")
+        self._externalSite = TextField(form, _("External site:"), "StudyExternalSite", toolTip, _("none"))
         toolTip = _("A cohort or feature table on which the final model is tested. Nothing is learned from it.")
         self._external = self._tableField(form, _("External cohort:"), "StudyExternal", toolTip).browseFolders()
         toolTip = _("The same cases with another reader's masks, for a protocol that keeps only robust features.")
@@ -104,15 +110,16 @@ class StudyPanel:
         options = self._common() | self._protocol.arguments()
         if not self._label.value():
             raise UserError(_("Choose the label: the column to predict."))
-        options |= {"covariates": self._tickedCovariates(), "site": self._site.value() or None}
+        options |= {"covariates": self._ticked("StudyCovariates"), "site": self._site.value() or None}
+        options |= {"subgroups": self._ticked("StudySubgroups"), "externalSite": self._externalSite.value() or None}
         options |= {"positive": self._positive.value() or None}
         options |= {"features": self._features.value(), "exclude": self._exclude.value()}
         options |= {"external": self._external.value(), "secondReader": self._secondReader.value()}
         options |= {"keep": self._keep.value(), "outputDirectory": self._output.value()}
         return self._logic.runStudy(source=options.pop("cohort"), label=self._label.value(), **options)
 
-    def _tickedCovariates(self) -> list[str]:
-        return [name for name in settings.value("StudyCovariates", []) if name != self._label.value()]
+    def _ticked(self, key: str) -> list[str]:
+        return [name for name in settings.value(key, []) if name != self._label.value()]
 
     def _studyDone(self, result: Result) -> None:
         self._outcome.showLatest()
@@ -139,6 +146,7 @@ class StudyPanel:
         self._demo.setVisible(not self._source.value())
         self._sourceNote.show(self._outline.problem, *self._outline.answer.get("warnings", ())[:3])
         self._label.box.setEnabled(not self._outline.waiting)
-        offered = [*self._outline.answer.get("columns", ()), *self._tickedCovariates()]
-        names = [name for name in dict.fromkeys(offered) if name not in (self._label.value(), "segment")]
-        self._covariates.show([(name, name, None) for name in names], self._tickedCovariates())
+        for key, ticks in (("StudyCovariates", self._covariates), ("StudySubgroups", self._subgroups)):
+            offered = [*self._outline.answer.get("columns", ()), *self._ticked(key)]
+            names = [name for name in dict.fromkeys(offered) if name not in (self._label.value(), "segment")]
+            ticks.show([(name, name, None) for name in names], self._ticked(key))

@@ -37,6 +37,7 @@ def study_data(
     wanted: Wanted = Wanted(),  # noqa: B008
     training: bool = True,
     study_features: Collection[str] = (),
+    no_features: Collection[str] = (),
 ) -> StudyData:
     """Take the labelled rows of a feature table, and give each column its role.
 
@@ -44,7 +45,9 @@ def study_data(
         site: The column that names each row's site. By default, one that has a name of `SITE_NAMES`.
         training: False for a cohort that only tests a model, and so may have few patients or a single label.
             Its covariates stay as they are, for the model to read as its own were.
-        study_features: For such a cohort, the features of its study, which are then its own.
+        study_features: For such a cohort, the features of its study, which are then its own. A row with none of them
+            stays, for the model to accept or refuse.
+        no_features: Columns that are in the table only for another purpose.
     """
     table = _checked(table)
     columns = list(table.columns)
@@ -64,7 +67,7 @@ def study_data(
         outcome.check(patients, labels, settings)
 
     acquired = acquisition_columns(name for name in columns if name not in (*outcome.columns, patient, site))
-    reserved = {*roles, *acquired, site or "", *named(table, ROW_NAMES)}
+    reserved = {*roles, *acquired, site or "", *no_features, *named(table, ROW_NAMES)}
     free = [column for column in columns if column not in reserved and not column.startswith(DIAGNOSTICS)]
     if shared := [column for column in free if column in study_features]:
         found = Predictors(shared, [], [])
@@ -73,7 +76,7 @@ def study_data(
     numbers = number_table(table, list(dict.fromkeys([*found.chosen, *_set_aside(table, found)])))
     exclusions += found.exclusions
     features = _features(numbers[found.chosen], exclusions)
-    measured = features.notna().any(axis=1)
+    measured = features.notna().any(axis=1) | (not training)
     exclusions.append(("rows", int((~measured).sum()), "no feature has a value"))
     table, patients, labels, units = table[measured], patients[measured], labels[measured], units[measured]
     sites = None if site is None else as_category(table[site])
@@ -98,6 +101,7 @@ def study_data(
         diagnostics=diagnostics,
         copies=copies,
         acquisition=acquisition_table(table[acquired], features[measured]),
+        table=pd.DataFrame() if training else table,
     )
 
 

@@ -24,6 +24,8 @@ class StudyData:
         diagnostics: The table's columns of size, spacing and modality, which a model compares new cases with.
         acquisition: How each row was scanned, apart from its `site`, as numbers or text. It never predicts.
         copies: The IDs of each patient who was entered more than once. `patients` has the first for all.
+        subgroups: The columns to judge the predictions by, as numbers or text.
+        table: Of a cohort that only tests, the table itself, in which the final model finds the rows that it can score.
     """
 
     outcome: Outcome
@@ -39,10 +41,17 @@ class StudyData:
     diagnostics: pd.DataFrame = field(default_factory=pd.DataFrame)
     acquisition: pd.DataFrame = field(default_factory=pd.DataFrame)
     copies: tuple[tuple[str, ...], ...] = ()
+    subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def label_column(self) -> str:
         return self.outcome.column
+
+    @property
+    def site_column(self) -> str:
+        """The name of the column of sites; "" for none."""
+        return "" if self.site is None else str(self.site.name or "site")
 
     @property
     def classes(self) -> tuple[str, ...]:

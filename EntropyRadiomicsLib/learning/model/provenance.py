@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS
 
 
-@stored("provenance", "patient", "stamp", "segments", "chosen")
+@stored("provenance", "patient", "stamp", "segments", "chosen", "site")
 @dataclass(frozen=True)
 class Provenance:
     """Where a model's training rows came from. The defaults say that nothing is known.
@@ -23,12 +23,14 @@ class Provenance:
         stamp: That of the protocol that measured the features, even where its settings are unknown.
         segments: The segment names that several patients shared. One patient's own may hold an ID, so is not kept.
         chosen: Whether the study asked for those segments, rather than taking all that there were.
+        site: The column of the sites that the study compared patients within; "" for none.
     """
 
     patient: str = "patient"
     stamp: str | None = None
     segments: tuple[str, ...] = ()
     chosen: bool = False
+    site: str = ""
 
     def rows_to_score(self, table: pd.DataFrame) -> tuple[pd.Series, list[str]]:
         """Keep, of a patient's several segments, those that the study chose, and warn of any that it never saw."""

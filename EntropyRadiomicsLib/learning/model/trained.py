@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,17 @@ from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings, g
 from EntropyRadiomicsLib.stats.shapley import shapley_values
 
 SHOWN_CONTRIBUTIONS = 3
+
+
+class Testable(NamedTuple):
+    """The rows that can validate a model, as `TrainedModel.test` takes them."""
+
+    design: str
+    table: pd.DataFrame
+    patients: pd.Series
+    labels: pd.Series
+    units: pd.Series
+    sites: pd.Series
 
 
 @stored(
@@ -166,12 +177,16 @@ class TrainedModel(Generic[PerformanceT]):
     def validate(self, table: pd.DataFrame, label: str, *, patient: str = "patient") -> PerformanceT:
         """Measure the performance on the labelled rows, leaving out each patient with a row that trained the model."""
         outcome = replace(self.outcome, column=label).found_in(table.columns)
+        return self.test(*self.testable(table, outcome, patient=patient))
+
+    def testable(self, table: pd.DataFrame, outcome: Outcome, *, patient: str = "patient") -> Testable:
+        """Find who validates the model. `predict` and a study's external test both go by this."""
         labels = outcome.read(table)
         table, labels = table[labels.notna().to_numpy()], labels.dropna()
         if table.empty:
             raise InputError(f"No row has a label in column '{outcome.column}'. Fill it in, or predict without labels.")
         table, patients = self._accepted(table, patient)
-        own_site = match_column(table.columns, self.site_column) if self.site_column else None
+        own_site = match_column(table.columns, name) if (name := self.site_column or self.provenance.site) else None
         site = site_column(list(table.columns), own_site, outcome, None)
         values, sites = encode(table, self.inputs), None if site is None else as_category(table[site])
         patients, copies = merge_copies(self._known_features(table, values), patients, labels, sites)
@@ -184,7 +199,7 @@ class TrainedModel(Generic[PerformanceT]):
         sites = site_groups(None if sites is None else sites[unseen], patients)
         without = f", leaving out {seen.nunique():,} patients who trained the model" if len(seen) else ""
         without += f", counting once {len(copies):,} patients who were entered again" if copies else ""
-        return self.test(f"external validation{without}", table, patients, labels, units, sites)
+        return Testable(f"external validation{without}", table, patients, labels, units, sites)
 
     def test(
         self,
@@ -266,6 +281,7 @@ class TrainedModel(Generic[PerformanceT]):
             "; ".join(
                 f"{self.named_predictors[place]} {row[place]:+.2g}"
                 for place in np.argsort(-np.abs(row))[:SHOWN_CONTRIBUTIONS]
+                if round(row[place], 12)  # a step-wise model, such as kNN, is moved by few predictors
             )
             for row in values[np.arange(len(values)), : len(self.named_predictors), outputs]
         ]

@@ -1,4 +1,4 @@
-"""Making a study and its external cohort comparable, before anything is fitted."""
+"""Making a study and its external cohort comparable, and finding who in that cohort can test the final model."""
 
 from __future__ import annotations
 
@@ -8,12 +8,17 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.core.wording import counted, listing
+from EntropyRadiomicsLib.io.tables.values import as_text
+from EntropyRadiomicsLib.learning.data.attrition import COPY
 from EntropyRadiomicsLib.learning.data.copies import near_copies
 from EntropyRadiomicsLib.learning.data.encoding import Input
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
 from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
+from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+
+UNSUITED, TRAINED = "the model does not apply", "trained the model"
 
 
 def shared_with(data: StudyData, external: StudyData) -> tuple[StudyData, list[str]]:
@@ -46,6 +51,37 @@ def shared_with(data: StudyData, external: StudyData) -> tuple[StudyData, list[s
     return data, notes
 
 
+def scored_by(model: TrainedModel, external: StudyData) -> tuple[StudyData, list[str]]:
+    """Cut the external cohort down to the patients that `predict` would validate the model on, and name the others."""
+    table, reasons = external.table, model.refusals(external.table)
+    patient, names = str(external.patients.name), as_text(table[external.patients.name])
+    suited = table[reasons == ""] if (reasons == "").any() else table  # if none is, the model says why
+    tested = model.testable(suited, external.outcome, patient=patient)
+    rows = tested.table.index
+    seen = suited.index.difference(rows)
+    reasons[seen] = "the model knows this patient from its training"
+    entered = names[rows].groupby(tested.patients).unique()
+    copies = tuple(tuple(sorted(group)) for group in entered if len(group) > 1)
+    lost = external.lost | dict.fromkeys(names, UNSUITED) | dict.fromkeys(names[seen], TRAINED)
+    lost |= dict.fromkeys(names[rows], COPY)
+    parts = ("features", "covariates", "size", "site", "diagnostics", "acquisition", "table")
+    scored = replace(
+        external,
+        **{name: part.loc[rows] for name in parts if (part := getattr(external, name)) is not None},
+        patients=tested.patients,
+        labels=tested.labels,
+        units=tested.units,
+        copies=copies,
+        lost={name: reason for name, reason in lost.items() if name not in set(tested.patients)},
+    )
+    return scored, [
+        f"The external test leaves out {counted(len(own), 'row')}, as `predict` would: {reason} "
+        f"({listing(own.unique())})."
+        for reason, own in names.groupby(reasons)
+        if reason
+    ]
+
+
 def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> None:
     if shared.empty:
         raise InputError(
@@ -57,8 +93,8 @@ def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> No
         )
     data.outcome.target(external.labels)  # refuses labels that the study does not have
     domain = domain_of(data.features[shared].to_numpy(), data.diagnostics, data.patients.factorize()[0])
-    if reason := next(filter(None, domain.other_modalities(external.diagnostics)), None):
-        raise InputError(f"The external cohort does not suit the study: {reason}.")
+    if all(reasons := domain.other_modalities(external.diagnostics)):
+        raise InputError(f"The external cohort does not suit the study: {reasons[0]}.")
     own, other = (pd.util.hash_pandas_object(each.features[shared], index=False) for each in (data, external))
     telling = fingerprints(external.features[shared].to_numpy(), tuple(map(Input, shared))) != 0
     repeated = other.isin(own) & (external.patients.isin(data.patients) | telling)

@@ -21,6 +21,7 @@ def section(findings: Findings) -> Iterator[Section]:
     result = findings.result
     tests = [name for name, models in result.test_alternatives.items() if models]
     results = {
+        "external_site": result.external_site or None,
         "test_alternatives": {
             test: {name: model.summary() for name, model in models.items()}
             for test, models in result.test_alternatives.items()

@@ -238,7 +238,7 @@ def test_the_stored_names_are_those_of_format_2():
         "bayes": "priors means variances",
         "network": "weights biases",
         "domain": "least greatest measures modalities grouped",
-        "provenance": "patient stamp segments chosen",
+        "provenance": "patient stamp segments chosen site",
     }
 
 

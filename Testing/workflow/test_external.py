@@ -1,0 +1,99 @@
+"""An external cohort or site teaches a study nothing, and is scored as `predict` scores it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import EntropyRadiomicsLib as er
+from Testing.unit.learning.cohorts import cohort, feature_names, quick, with_sites
+
+pytestmark = pytest.mark.filterwarnings("ignore::EntropyRadiomicsLib.ResultWarning")
+NAMES = feature_names(8, sequences=("t1", "t2"))
+T2, ENTROPIES = ([name for name in NAMES if part in name] for part in ("t2_", "_entropy_"))
+
+
+def study(table, **options):
+    protocol = quick(validation={"folds": 3}, **options.pop("analysis", {}))
+    return er.run_study(table, "diagnosis", protocol=protocol, jobs=1, progress=False, **options)
+
+
+def patients(seed, prefix):
+    table = cohort(30, slices=1, names=NAMES, seed=seed, prefix=prefix)
+    return table.assign(ward=["01", "01", "02"] * 10, age=np.random.default_rng(seed).normal(60, 9, 30))
+
+
+def changed(columns, value):
+    table = patients(1, "E")
+    table.loc[:2, columns] = value
+    return table
+
+
+def entered_twice():
+    table = patients(1, "E")
+    return pd.concat([table, table[:1].assign(patient="Z")], ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    ("external", "options", "count"),
+    [
+        pytest.param(changed(T2, np.nan), {}, 27, id="a sequence is missing"),
+        pytest.param(changed(NAMES, np.nan), {}, 27, id="nothing was measured"),
+        pytest.param(changed(ENTROPIES, np.nan), {"features": "*_entropy_*"}, 30, id="no chosen feature is defined"),
+        pytest.param(changed("diagnostics_modality", "CT"), {}, 27, id="another modality"),
+        pytest.param(changed("diagnosis", ""), {}, 27, id="no label"),
+        pytest.param(entered_twice(), {}, 30, id="entered twice"),
+        pytest.param(patients(1, "E"), {"site": "ward"}, 30, id="a site column of another name"),
+        pytest.param(patients(1, "E"), {"site": "ward", "analysis": {"combat": True}}, 30, id="ComBat"),
+        pytest.param(patients(1, "E").rename(columns={"age": "Age"}), {"covariates": "age"}, 30, id="a heading's case"),
+    ],
+)
+def test_a_study_and_predict_score_the_same_patients_alike(external, options, count, tmp_path):
+    external.to_csv(path := tmp_path / "external.csv", index=False)
+    done = study(patients(0, "P"), external=path, **options)
+    done.model.trained.save(tmp_path / "model.ermodel")
+    tested, scored = done.result.tests["external"], er.load_model(tmp_path / "model.ermodel").score(path)
+    assert len(tested.predictions) == done.result.external.patients.nunique() == count
+    assert count + len(done.result.external.lost) == len(external)
+    pd.testing.assert_frame_equal(tested.predictions, scored.validation.predictions)
+    assert tested.estimates == scored.validation.estimates
+    assert any("E000, E001, E002" in text for text in done.result.warnings) == bool(scored.failures)
+
+
+def test_a_held_out_site_is_an_external_cohort_that_changes_nothing_in_the_model(tmp_path):
+    table = with_sites(cohort(45, slices=2), sites=3)
+    own, apart = table[table["site"] != "S2"], table[table["site"] == "S2"]
+    options = {"analysis": {"combat": True}}
+    held, given, alone = (
+        study(source, **options | more)
+        for source, more in ((table, {"external_site": "s2"}), (own, {"external": apart}), (own, {}))
+    )
+    for name, done in {"held": held, "alone": alone}.items():
+        replace(done.model.trained, summary={}).save(tmp_path / name)
+    assert (tmp_path / "held").read_bytes() == (tmp_path / "alone").read_bytes()
+    pd.testing.assert_frame_equal(held.predictions, alone.predictions)
+    pd.testing.assert_frame_equal(*(done.result.tests["external"].predictions for done in (held, given)))
+    assert (held.result.external_site, list(held.result.by_site), len(held.table.frame)) == ("S2", ["S0", "S1"], 90)
+    assert not held.result.data.lost
+    assert any("site “S2”" in sentence for sentence in held.result.methods)
+
+
+SITES = with_sites(cohort(30, slices=2), sites=3)
+AGAIN = SITES[SITES["patient"] == "P000"].assign(patient="Z", site="S2")
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (SITES, {"external_site": "S9"}, "no site 'S9' in column 'site'. Choose from: S0, S1, S2"),
+        (SITES.drop(columns="site"), {"external_site": "S2"}, "needs each patient's site"),
+        (SITES.assign(site="S2"), {"external_site": "S2"}, "none would be left"),
+        (SITES.assign(site=["S2", *SITES["site"][1:]]), {"external_site": "S2"}, "that they trained: P000"),
+        (SITES, {"external_site": "S2", "external": SITES}, "either --external or --external-site"),
+        (pd.concat([SITES, AGAIN]), {"external_site": "S2"}, "repeats patients of the study: Z"),
+    ],
+)
+def test_a_site_that_cannot_be_held_out_is_refused(table, options, message):
+    with pytest.raises(er.InputError, match=message):
+        study(table, **options)
