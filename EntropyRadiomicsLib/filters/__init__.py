@@ -1,11 +1,12 @@
-"""Filtered images: PyRadiomics' image types, and SimpleITK's Normalize and Median."""
+"""Filtered images: PyRadiomics' image types, SimpleITK's Normalize and Median, and the filters of IBSI 2."""
 
 from collections.abc import Iterator
 
 from EntropyRadiomicsLib.core.arrays import Mask
 from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.filters import gradient, laplacian, lbp2d, lbp3d, median, pointwise, wavelet
-from EntropyRadiomicsLib.filters.base import Filter, FilterInput
+from EntropyRadiomicsLib.filters.base import Filter, FilterInput, Reach
+from EntropyRadiomicsLib.filters.ibsi import exact_laplacian, gabor, laws, mean, riesz, simoncelli, swt
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
 FILTERS = (
@@ -18,6 +19,13 @@ FILTERS = (
     gradient.FILTER,
     lbp2d.FILTER,
     lbp3d.FILTER,
+    mean.FILTER,
+    exact_laplacian.FILTER,
+    laws.FILTER,
+    gabor.FILTER,
+    swt.FILTER,
+    simoncelli.FILTER,
+    riesz.FILTER,
 )
 BY_NAME = {entry.name: entry for entry in FILTERS}
 
@@ -47,6 +55,12 @@ def image_names(image: Volume, settings: FilterSettings, *, flat_axis: int | Non
     """List the names that `filtered_images` yields, without filtering."""
     given = _input(image, (slice(None), slice(None), slice(None)), settings, flat_axis, None)
     return [name for kind in settings.types for name in _names(BY_NAME[kind], given)]
+
+
+def reach(settings: FilterSettings) -> Reach:
+    """Give the room around a region that these filters need, beyond the protocol's own margin."""
+    reaches = [Reach(), *(own(settings) for kind in settings.types if (own := BY_NAME[kind].reach))]
+    return Reach(max(each.voxels for each in reaches), max(each.millimetres for each in reaches))
 
 
 def missing_reason(name: str) -> str:

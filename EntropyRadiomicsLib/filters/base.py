@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
+
+_AXES = {None: (2, 1, 0), 0: (2, 1), 1: (2, 0), 2: (1, 0)}
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,33 @@ class FilterInput:
         """The axis across a 2D filter's plane: 0 in a picture, and otherwise `flat_axis`."""
         return 0 if self.image.is_picture else self.flat_axis
 
+    @property
+    def axes(self) -> tuple[int, ...]:
+        """The array axes along which an IBSI filter works: x, y and, in 3D, z."""
+        return _AXES[self.plane_axis]
+
+    def undefined(self) -> Array:
+        """Make an image that has no value on the box."""
+        return np.full(self.array[self.box].shape, np.nan, np.float32)
+
+
+class Reach(NamedTuple):
+    """How much of the image a filter reads around the box: the sum of both distances."""
+
+    voxels: int = 0
+    millimetres: float = 0
+
+
+WHOLE_IMAGE = Reach(voxels=10**6)
+
+
+class Standard(NamedTuple):
+    """A filter's title and permanent identifier in IBSI 2, and its formula."""
+
+    title: str
+    identifier: str
+    formula: str
+
 
 @dataclass(frozen=True)
 class Filter:
@@ -44,6 +76,8 @@ class Filter:
         describe: Gives the settings that a methods text must state, where the images' names do not.
         needs_mask: Whether `apply` reads `FilterInput.mask`.
         always_2d: Whether it keeps to the slices across `features.force_2d_axis` even without `force_2d`.
+        reach: Gives what resampling and cropping must keep for it. Without this, it gets the protocol's margin.
+        standard: What the catalogue says of a filter that follows IBSI 2.
     """
 
     name: str
@@ -53,6 +87,8 @@ class Filter:
     describe: Callable[[FilterSettings], str] | None = None
     needs_mask: bool = False
     always_2d: bool = False
+    reach: Callable[[FilterSettings], Reach] | None = None
+    standard: Standard | None = None
 
     def __post_init__(self) -> None:
         if "_" in self.name:

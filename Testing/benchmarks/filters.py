@@ -18,7 +18,7 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features import lbp
 from EntropyRadiomicsLib.features.shape import shape2d, shape3d
 from EntropyRadiomicsLib.features.sift import family as sift
-from EntropyRadiomicsLib.filters import filtered_images
+from EntropyRadiomicsLib.filters import BY_NAME, filtered_images
 from EntropyRadiomicsLib.preprocess.boxes import grown
 from EntropyRadiomicsLib.preprocess.separable import interpolate, positions
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
@@ -58,7 +58,7 @@ def _case(size, radii, dtype, spacing):
 def _filters(label, image, mask, skipped):
     region = Region.from_mask("lesion", mask)
     for kind in get_args(FilterName):
-        if kind in ("original", *skipped) or (kind == "lbp-3D" and image.is_picture):
+        if kind in ("original", *skipped) or BY_NAME[kind].standard or (kind == "lbp-3D" and image.is_picture):
             continue
         settings = FilterSettings(types=[kind], log_sigmas=(1.0, 2.0, 3.0, 5.0))
         ours = partial(_drain, partial(filtered_images, image, region.box, settings, mask=region.mask))

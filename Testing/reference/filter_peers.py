@@ -7,6 +7,8 @@ import numpy as np
 import scipy.special
 import SimpleITK as sitk
 
+from EntropyRadiomicsLib.protocol.filters import FilterSettings
+
 _PYRADIOMICS_TYPES = {
     "original": "Original",
     "wavelet": "Wavelet",
@@ -63,3 +65,8 @@ def _peer(kind, image, labels, settings, flat_axis):
 def _sph_harm(order, degree, azimuth, polar):
     """The function that PyRadiomics' LBP 3D needs and SciPy has removed. It read only the polar angle's cosine."""
     return scipy.special.sph_harm_y(degree, order, np.abs(polar), azimuth)
+
+
+def only(kind, **settings):
+    """One filter, with its settings named without their prefix."""
+    return FilterSettings(types=[kind], **{f"{kind}_{key}": value for key, value in settings.items()})

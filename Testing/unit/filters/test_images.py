@@ -15,7 +15,9 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.filters import filtered_images, image_names, missing_reason
 from EntropyRadiomicsLib.protocol.filters import FilterName, FilterSettings
 
-ALL = FilterSettings(types=get_args(FilterName), log_sigmas=(1.0, 1.5))
+NARROW = {"log_sigmas": (1.0, 1.5), "laplacian_sigmas": [1], "gabor_sigmas": [1], "simoncelli_levels": [1]}
+ALL = FilterSettings(types=get_args(FilterName), **NARROW)
+LOCAL = FilterSettings(types=[kind for kind in ALL.types if kind not in ("simoncelli", "riesz")], **NARROW)
 WHOLE = (slice(None),) * 3
 
 
@@ -111,11 +113,11 @@ def test_a_line_of_pixels_is_refused_for_wavelets():
 def test_a_missing_voxel_out_of_reach_changes_no_value(bad):
     array, box = noise((5, 12, 70)), np.s_[1:4, 3:9, 4:10]
     array[2, 5, 50] = 100
-    clean = arrays(array, box)
+    clean = arrays(array, box, LOCAL)
     array[2, 5, 50] = bad
     known = array[np.isfinite(array)]
     clean["normalize"] = (array[box] - known.mean()) / known.std(ddof=1)
-    for name, values in arrays(array, box).items():
+    for name, values in arrays(array, box, LOCAL).items():
         assert_allclose(values, clean[name], rtol=2e-7, atol=1e-9, equal_nan=False, err_msg=name)
 
 
@@ -126,13 +128,14 @@ def test_a_value_is_missing_wherever_a_missing_voxel_could_change_it(bad, flat_a
     filled = []
     for value in (20, 180, bad):
         array[place] = value
-        filled.append(arrays(array, flat_axis=flat_axis))
+        filled.append(arrays(array, settings=LOCAL, flat_axis=flat_axis))
     low, high, spoiled = filled
     for name in low.keys() - {"normalize"}:
         known = np.isfinite(spoiled[name])
         assert known.any() and not known.all(), name
+        rtol = 2e-6 if name.startswith("gabor") else 2e-7  # an FFT in single precision spreads its round-off
         for other in (low, high):
-            assert_allclose(spoiled[name][known], other[name][known], rtol=2e-7, atol=1e-6, err_msg=name)
+            assert_allclose(spoiled[name][known], other[name][known], rtol=rtol, atol=1e-6, err_msg=name)
 
 
 @pytest.mark.parametrize("level", [0, 0.1, -1024])

@@ -1,0 +1,112 @@
+"""Riesz transforms of the Laplacian of Gaussian and of the Simoncelli wavelet, along the image's axes.
+
+A transform of order L has the gain (−i)ᴸ √(L! / l₁! l₂! l₃!) ν₁ˡ¹ ν₂ˡ² ν₃ˡ³ / |ν|ᴸ. IBSI has no reference for
+transforms that are steered to the local structure.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from EntropyRadiomicsLib.core.arrays import Array
+from EntropyRadiomicsLib.filters.base import WHOLE_IMAGE, Filter, FilterInput, Standard
+from EntropyRadiomicsLib.filters.ibsi import exact_laplacian, simoncelli
+from EntropyRadiomicsLib.filters.ibsi.fourier import MISSING_ANYWHERE, Spectrum
+from EntropyRadiomicsLib.filters.ibsi.naming import fitting, padding_text
+from EntropyRadiomicsLib.protocol.filters import FilterSettings
+
+_CUTOFF = 4.0
+_TAIL = 12  # voxels of padding beyond the wavelet's own, since the transform's kernel never ends
+
+
+def _orders(given: FilterInput) -> Sequence[str]:
+    suited = [order for order in given.settings.riesz_orders if len(given.axes) == 3 or "z" not in order]
+    return fitting(given, "riesz_orders", suited, "x")
+
+
+def _names(given: FilterInput) -> list[str]:
+    wavelets = [exact_laplacian.name(sigma, given) for sigma in given.settings.riesz_sigmas]
+    wavelets += [simoncelli.name(level, given) for level in given.settings.riesz_levels]
+    return [f"riesz-{order}-{wavelet}" for wavelet in wavelets for order in _orders(given)]
+
+
+def _images(given: FilterInput) -> Iterator[Array]:
+    settings, boundary = given.settings, given.settings.riesz_boundary
+    steps = tuple(given.image.spacing[axis] for axis in given.axes)
+    for sigma in settings.riesz_sigmas:
+        stencil = exact_laplacian.stencil(sigma, _CUTOFF, given.image.spacing, given.axes, "riesz_sigmas")
+        spectrum = Spectrum(given, [(stencil.margins[axis] if stencil else 0) + _TAIL for axis in given.axes], boundary)
+        for order in _orders(given):
+            yield (
+                spectrum.filtered(_of_laplacian(spectrum.shape, sigma, steps, order)) if stencil else given.undefined()
+            )
+    for level in settings.riesz_levels:
+        spectrum = Spectrum(given, [simoncelli.margin(level, boundary) + _TAIL] * len(steps), boundary)
+        for order in _orders(given):
+            gains = _of_simoncelli(spectrum.shape, level, order)
+            yield given.undefined() if gains is None else spectrum.filtered(gains)
+
+
+@lru_cache(maxsize=1)
+def _of_laplacian(shape: tuple[int, int, int], sigma: float, steps: tuple[float, ...], order: str) -> Array:
+    spacing = (*steps, 1.0)[2], steps[1], steps[0]
+    stencil = exact_laplacian.stencil(sigma, _CUTOFF, spacing, (2, 1, 0)[: len(steps)], "riesz_sigmas")
+    assert stencil is not None
+    gains = np.float32(0)
+    for term in stencil.terms:
+        z, y, x = (_cosine_sum(taps, at) for [[taps]], at in zip(term, _frequencies(shape), strict=True))
+        gains = gains + z * y * stencil.scale * x
+    return _transformed(np.asarray(gains), shape, spacing, order)
+
+
+@lru_cache(maxsize=1)
+def _of_simoncelli(shape: tuple[int, int, int], level: int, order: str) -> Array | None:
+    gains = simoncelli.band(shape, level)
+    return None if gains is None else _transformed(gains, shape, (1.0, 1.0, 1.0), order)
+
+
+def _frequencies(shape: tuple[int, int, int]) -> tuple[Array, ...]:
+    """In cycles per voxel, shaped to broadcast."""
+    return np.ix_(np.fft.fftfreq(shape[0]), np.fft.fftfreq(shape[1]), np.fft.rfftfreq(shape[2]))
+
+
+def _cosine_sum(taps: tuple[float, ...], frequencies: Array) -> Array:
+    """The gains of symmetric taps."""
+    places = np.arange(len(taps)) - len(taps) // 2
+    return np.asarray(np.cos(2 * np.pi * frequencies[..., None] * places) @ taps, np.float32)
+
+
+def _transformed(gains: Array, shape: tuple[int, int, int], spacing: Sequence[float], order: str) -> Array:
+    """Multiply the gains by the transform's. An odd order has none at the highest frequency, which has no sign."""
+    powers, kept = [order.count(letter) for letter in "zyx"], gains.shape[2]
+    squares, factors = [], []
+    for cycles, step, power in zip(_frequencies(shape), spacing, powers, strict=True):
+        along = (cycles * (min(spacing) / step))[..., :kept].astype(np.float32)
+        squares.append(along**2)
+        factors.append(along**power * ((np.abs(cycles[..., :kept]) < 0.4999999) | (power % 2 == 0)))
+    lengths = np.sqrt(squares[0] + squares[1] + squares[2])
+    lengths[0, 0, 0] = 1
+    norm = math.sqrt(math.factorial(len(order)) / math.prod(map(math.factorial, powers)))
+    result = gains * (factors[0] * factors[1] * norm) * factors[2] / lengths ** len(order)
+    return np.asarray(result * (1, -1j, -1, 1j)[len(order) % 4])
+
+
+def _describe(settings: FilterSettings) -> str:
+    cutoff = f", with the Laplacian of Gaussian cut off at {_CUTOFF:g} sigma" if settings.riesz_sigmas else ""
+    return (
+        f"riesz is IBSI's Riesz transform of the whole image, not steered{cutoff}, with "
+        f"{padding_text(settings.riesz_boundary)}"
+    )
+
+
+FILTER = Filter(
+    "riesz",
+    _images,
+    _names,
+    undefined_where={"riesz": f"{exact_laplacian.TOO_NARROW}, or {simoncelli.TOO_SMALL}, or {MISSING_ANYWHERE}"},
+    describe=_describe,
+    reach=lambda settings: WHOLE_IMAGE,
+    standard=Standard("Riesz transform", "AYRS", "A gain of −i ν₁ / |ν| for each order along x, and so on for y and z"),
+)
