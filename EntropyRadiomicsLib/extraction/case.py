@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from EntropyRadiomicsLib import features
+from EntropyRadiomicsLib import features, filters
 from EntropyRadiomicsLib.core.case import Case, CaseResult, Engine, Row, Variant
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
@@ -74,7 +74,14 @@ def prepare(image: Volume, region: Region, protocol: Protocol) -> tuple[Volume, 
 
 
 def prepared_lesion(lesion: ImageRegion, protocol: Protocol) -> Prepared:
-    return finished(*placed(*lesion, protocol, voxels=features.margin(protocol.features)), protocol)
+    return finished(*_placed(lesion, protocol), protocol)
+
+
+def _placed(lesion: ImageRegion, protocol: Protocol, millimetres: float = 0) -> tuple[Volume, Region]:
+    """Keep as much around the region as the features and the filters read, and these millimetres more."""
+    reach = filters.reach(protocol.filters)
+    voxels = features.margin(protocol.features) + reach.voxels
+    return placed(*lesion, protocol, voxels=voxels, millimetres=millimetres + reach.millimetres)
 
 
 def region_size(prepared: Prepared) -> float:
@@ -171,8 +178,7 @@ class _Extractor:
             region = perturbed(*lesion, protocol.regions.perturbation, self._generator(location, variant, 0))
             return region, prepared_lesion(ImageRegion(lesion.image, region), protocol)
         settings = protocol.augmentation or AugmentationSettings()
-        reach, voxels = augmentation_reach(*lesion, settings), features.margin(protocol.features)
-        image, region = placed(*lesion, protocol, voxels=voxels, millimetres=reach)
+        image, region = _placed(lesion, protocol, augmentation_reach(*lesion, settings))
         random, room = self._generator(location, variant, settings.seed), max(protocol.regions.outer_rings, default=0)
         return lesion.region, finished(*augmented(image, region, across, settings, random, room=room), protocol)
 

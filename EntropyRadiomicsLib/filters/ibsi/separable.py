@@ -28,7 +28,7 @@ _WIDEST = 32  # margins beyond this cost more as padding than as matrices
 
 @dataclass(frozen=True)
 class Stencil:
-    """The sum of its terms, or the largest of them, times a scale. The scale is apart so that whole taps sum exactly."""
+    """The sum of its terms, or the largest, times a scale. The scale is apart so that whole taps sum exactly."""
 
     terms: tuple[Term, ...]
     scale: float = 1.0
