@@ -9,14 +9,13 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features.peaks import RADIUS, intensity_peaks
 from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on
 
-METABOLIC_VOLUME = "MetabolicVolume"
 IN_PICTURES = ("SUVmax", "SUVmean")
 """The others need a volume."""
 FEATURES = (
     Feature("SUVmax", "Highest SUV of a voxel", "g/ml"),
     Feature("SUVmean", "Mean SUV of the voxels", "g/ml"),
     Feature("SUVpeak", "Highest mean SUV in a sphere of 1 ml that is centred on a voxel of the region", "g/ml"),
-    Feature(METABOLIC_VOLUME, "Metabolic tumour volume (MTV): the volume of the voxels", "ml"),
+    Feature("MetabolicVolume", "Metabolic tumour volume (MTV): the volume of the voxels", "ml"),
     Feature("TotalLesionGlycolysis", "TLG: SUVmean times the metabolic volume", "g"),
 )
 

@@ -195,7 +195,7 @@ class Model:
         )
         stamp = trained.protocol.stamp if trained.measures_images else study.stamp
         is_same = (trained.measures_images and table.measured_as(trained.protocol)) or (
-            stamp and table.protocol and table.protocol.made(stamp)
+            stamp and table.protocol and table.protocol.supplies(stamp)
         )
         if stamps_differ(stamp, table.stamp) and not is_same:
             way_out = "Predict from the images" if trained.measures_images else "Extract with the study's protocol"

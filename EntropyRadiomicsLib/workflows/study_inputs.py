@@ -224,7 +224,8 @@ def _protocol_for(main: _Opened, chosen: Protocol | None) -> tuple[Protocol, lis
         return protocol.model_copy(update={"auto": ()}), []
     if protocol.auto and measured_with.choices:
         fitted = {key: getattr(measured_with, key) for key in ("preprocess", "sequences", "choices")}
-        protocol = protocol.model_copy(update=fitted | {"auto": ()})
+        features = protocol.features.model_copy(update={"suv": measured_with.features.suv})
+        protocol = protocol.model_copy(update=fitted | {"auto": (), "features": features})
     if protocol.made(measured_with.stamp):
         return protocol, []
     warning = (

@@ -72,9 +72,10 @@ def test_a_table_of_the_released_mri_preset_is_known_without_its_companions():
     assert not table.measured_as(er.load_protocol("mri"))
 
 
-def test_metabolic_volume_is_a_size_and_a_study_under_auto_keeps_the_tables_suv():
+def test_metabolic_volume_is_a_size_and_a_study_under_auto_keeps_the_tables_suv(tmp_path):
     fitted = er.extract_table({"pet": pet()[0]}, pet()[1], protocol="auto", progress=False).protocol
-    table = table_of(fitted)
-    options = {"protocol": er.load_protocol(fitted, {"analysis": QUICK}), "jobs": 1, "progress": False}
-    sizes = er.run_study(table, "label", exclude="*_suv_*", **options).result.data.size
-    assert list(sizes) == ["diagnostics_size", "original_suv_MetabolicVolume"]
+    er.FeatureTable(table_of(fitted), fitted).save(tmp_path / "table.csv")
+    options = {"protocol": {"extends": "auto", "analysis": QUICK}, "jobs": 1, "progress": False}
+    result = er.run_study(tmp_path / "table.csv", "label", features="*_firstorder_*", **options).result
+    assert list(result.data.size) == ["diagnostics_size", "original_suv_MetabolicVolume"]
+    assert not any("only the analysis settings" in warning for warning in result.warnings)

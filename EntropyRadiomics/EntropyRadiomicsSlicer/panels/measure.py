@@ -69,7 +69,8 @@ class MeasurePanel:
             "segments": lesion["segments"],
             "protocol": self._protocol.protocol(),
         }
-        return self._logic.featureMap(*self._mapped, self._feature.value(), **options, wait=False)
+        start = f"{next(iter(lesion['volumes']))}_original_" if selection.volumeCount() > 1 else ""
+        return self._logic.featureMap(*self._mapped, start + self._feature.value(), **options, wait=False)
 
     def _showMap(self, mapNode: Any) -> str:
         views.showMap(mapNode, *self._mapped)

@@ -95,10 +95,15 @@ def stated_role(column: str) -> str:
     return next((role for role, pattern in roles if pattern.search(text)), "")
 
 
+def states_metabolic_volume(column: str) -> bool:
+    """Whether a column is our metabolic volume. TLG is no size: together, the two would give away SUVmean."""
+    return (name := parse(column)) is not None and (name.family, name.name) == ("suv", "MetabolicVolume")
+
+
 def states_size(column: str) -> bool:
     """Whether a heading is that of a region's volume or area, in PyRadiomics' words or another tool's."""
     if name := parse(column):
         plain = name.name in _SHAPE_SIZES or name.name.casefold() in ("volume", "filledvolume")
-        return name.family in SHAPE_FAMILIES and plain and not name.ring
+        return (name.family in SHAPE_FAMILIES and plain and not name.ring) or states_metabolic_volume(column)
     text = words(re.sub(r"[(\[].*?[)\]]", "", column))
     return bool(_SIZE.search(text)) and not _NO_SIZE.search(text)

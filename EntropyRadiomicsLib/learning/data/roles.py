@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.io.tables.columns import find_column, named
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text, number_table
 from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns, acquisition_table
 from EntropyRadiomicsLib.learning.data.copies import described, merge_copies
-from EntropyRadiomicsLib.learning.data.headings import states_size
+from EntropyRadiomicsLib.learning.data.headings import states_metabolic_volume, states_size
 from EntropyRadiomicsLib.learning.data.predictors import Exclusion, Predictors, Wanted, predictors
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.units import label_units
@@ -154,5 +154,6 @@ def _covariate(cells: pd.Series) -> pd.Series:
 
 def _size(diagnostics: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
     if measured := [column for column in diagnostics.columns if column.endswith("_size")]:
-        return number_table(diagnostics, measured).dropna(axis=1, how="all")
+        metabolic = features[list(filter(states_metabolic_volume, features.columns))]
+        return pd.concat([number_table(diagnostics, measured), metabolic], axis=1).dropna(axis=1, how="all")
     return features[list(filter(states_size, features.columns))].dropna(axis=1, how="all")
