@@ -7,7 +7,20 @@ from typing import NamedTuple
 from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome
 from EntropyRadiomicsLib.report.document import Section
 from EntropyRadiomicsLib.report.findings import Findings
-from EntropyRadiomicsLib.report.sections import audit, importance, overview, saved_model, subgroups, trials
+from EntropyRadiomicsLib.report.sections import (
+    audit,
+    baseline,
+    checklists,
+    flow,
+    gallery,
+    importance,
+    methods,
+    overview,
+    robustness,
+    saved_model,
+    subgroups,
+    trials,
+)
 from EntropyRadiomicsLib.report.sections.classes import (
     comparisons,
     conclusion,
@@ -28,35 +41,39 @@ class Entry(NamedTuple):
     under: str = ""
 
 
-MODEL, DATA, PAPER = "More on the model", "More on the data", "For a paper"
+MODEL, DATA, PAPER, CHECKLISTS = "More on the model", "More on the data", "For a paper", "Checklists"
 SECTIONS = [
     Entry(overview.heading),
     Entry(conclusion.section, Classification),
     Entry(overview.cautions),
-    Entry(entropy.section, Classification),
-    Entry(explanation.importance, Classification),
     Entry(performance.headline, Classification),
+    Entry(performance.probabilities, Classification),
+    Entry(performance.tests, Classification),
     Entry(sites.section, Classification),
     Entry(subgroups.section),
     Entry(saved_model.cutoffs, Classification),
+    Entry(explanation.importance, Classification),
+    Entry(entropy.leading, Classification),
     Entry(configurations.tables, Classification),
-    Entry(performance.probabilities, Classification, under=MODEL),
     Entry(comparisons.models, Classification, under=MODEL),
-    Entry(performance.tests, Classification, under=MODEL),
     Entry(trials.section, under=MODEL),
     Entry(comparisons.permutation, Classification, under=MODEL),
     Entry(explanation.contributions, Classification, under=MODEL),
     Entry(importance.stability, under=MODEL),
     Entry(configurations.clusters, Classification, under=MODEL),
+    Entry(flow.section, under=DATA),
+    Entry(baseline.section, under=DATA),
     Entry(groups.baseline, Classification, under=DATA),
     Entry(groups.differences, Classification, under=DATA),
+    Entry(entropy.folded, Classification, under=DATA),
     Entry(groups.correlations, Classification, under=DATA),
+    Entry(robustness.section, under=DATA),
     Entry(overview.choices, under=DATA),
     Entry(audit.predictors, under=DATA),
     Entry(audit.undefined_values, under=DATA),
     Entry(audit.exclusions, under=DATA),
-    Entry(audit.masks, under=DATA),
-    Entry(groups.methods, Classification, under=PAPER),
+    Entry(gallery.section, under=DATA),
+    Entry(methods.section, under=PAPER),
     Entry(saved_model.privacy, under=PAPER),
     Entry(overview.files, under=PAPER),
 ]
@@ -64,6 +81,8 @@ SECTIONS = [
 
 def report_sections(findings: Findings) -> list[Section]:
     """Build the sections for a study's outcome, in the order of the page. The first is the page's heading.
+
+    The checklists come last, since they say what the other sections show.
 
     Example:
         >>> sections = report_sections(Findings(study.result, study.table, study.protocol))
@@ -74,4 +93,5 @@ def report_sections(findings: Findings) -> list[Section]:
     entries = [entry for entry in SECTIONS if isinstance(outcome, entry.outcome)]
     if all(entry.outcome is Outcome for entry in entries):
         raise NotImplementedError(f"SECTIONS lists no section for the outcome {type(outcome).__name__}")
-    return [replace(section, under=entry.under) for entry in entries for section in entry.build(findings)]
+    report = [replace(section, under=entry.under) for entry in entries for section in entry.build(findings)]
+    return [*report, *(replace(section, under=CHECKLISTS) for section in checklists.sections(findings, report))]

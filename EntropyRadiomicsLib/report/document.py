@@ -166,7 +166,7 @@ def _sentences(block: Block) -> list[str]:
         case Answers():
             return [f"{question} {answer}" for question, answer in block.by_question.items()]
         case Gallery():
-            return [overlay.caption for overlay in block.overlays]
+            return [". ".join([overlay.caption, *overlay.lines]) for overlay in block.overlays]
     raise TypeError(f"{type(block).__name__} is not a block of a report")
 
 

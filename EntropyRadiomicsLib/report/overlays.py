@@ -1,7 +1,8 @@
 """Small pictures of masks on their images, to check by eye that the right tissue was measured."""
 
 import io
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,20 @@ _OUTLINE = (255, 70, 50)
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """A slice, or part of one, and its mask. `aspect` is a pixel's height over its width."""
+    """A slice, or part of one, and its mask.
+
+    Attributes:
+        aspect: A pixel's height over its width.
+        cells: What the feature table's rows of this region hold, such as the `patient` and the `segment`.
+        lines: What follows the caption.
+    """
 
     caption: str
     pixels: NDArray[Any]
     mask: NDArray[np.bool_]
     aspect: float = 1.0
+    cells: Mapping[str, str] = field(default_factory=dict)
+    lines: Sequence[str] = ()
 
 
 def thumbnail(overlay: Overlay) -> bytes:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -12,6 +14,7 @@ from EntropyRadiomicsLib.stats.samples import Samples
 
 COLUMNS = ["characteristic", "level", "class", "summary", "test", "p"]
 RANDOM_TABLES = 10_000
+_NO_TEST = pd.Series({"test": "", "normality_p": np.nan, "p": np.nan})
 
 
 def baseline_table(samples: Samples) -> pd.DataFrame:
@@ -33,8 +36,20 @@ def baseline_table(samples: Samples) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
+def against_first(samples: Samples) -> pd.DataFrame:
+    """As `baseline_table`, with `set` for `class`. Each set after the first has its own test against the first."""
+    table, first = baseline_table(samples).assign(test="", p=np.nan), samples.classes[0]
+    for name in samples.classes[1:]:
+        pair = replace(samples, values=samples.values[np.isin(samples.labels, [first, name])], classes=(first, name))
+        tests = baseline_table(pair).drop_duplicates("characteristic").set_index("characteristic")
+        own = table["class"] == name
+        for column in ("test", "p"):
+            table.loc[own, column] = table["characteristic"][own].map(tests[column])
+    return table.rename(columns={"class": "set"})
+
+
 def _numbers(samples: Samples) -> list[tuple]:
-    test = compare_classes(samples).iloc[0]
+    test = compare_classes(samples).iloc[0] if len(samples.classes) > 1 else _NO_TEST
     normal = test["normality_p"] >= ALPHA
     rows = []
     for summary in class_summaries(samples).to_dict("records"):
@@ -44,12 +59,21 @@ def _numbers(samples: Samples) -> list[tuple]:
         level, text = ("mean ± SD", f"{mean} ± {sd}")
         if not normal:
             level, text = ("median (quartiles)", f"{median} ({lower} to {upper})")
-        rows.append((test.name, level, summary["class"], text if summary["patients"] else "", test["test"], test["p"]))
+        rows.append(
+            (
+                samples.values.columns[0],
+                level,
+                summary["class"],
+                text if summary["patients"] else "",
+                test["test"],
+                test["p"],
+            )
+        )
     return rows
 
 
 def _rounded(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}".replace("nan", "–")
 
 
 def _categories(samples: Samples) -> list[tuple]:

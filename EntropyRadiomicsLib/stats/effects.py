@@ -37,14 +37,15 @@ def logistic_effects(
     places = _places(groups, len(values))
     values = np.c_[values, places[:, None] == np.arange(places.max() + 1)]
 
-    def derivatives(coefficients: Floats) -> Derivatives:
-        sums = values @ coefficients
-        softplus = np.logaddexp(0, sums)
-        shares = np.exp(sums - softplus)
-        information = (values.T * shares * (1 - shares)) @ values
-        return Derivatives(float(positive @ sums - softplus.sum()), (positive - shares) @ values, information)
+    return _wald(lambda each: logistic_derivatives(values, positive, values @ each), values.shape[1], spreads, widening)
 
-    return _wald(derivatives, values.shape[1], spreads, widening)
+
+def logistic_derivatives(values: Floats, positive: Flags, sums: Floats) -> Derivatives:
+    """Differentiate a logistic regression by its columns' coefficients, where the rows have the log odds `sums`."""
+    softplus = np.logaddexp(0, sums)
+    shares = np.exp(sums - softplus)
+    information = (values.T * shares * (1 - shares)) @ values
+    return Derivatives(float(positive @ sums - softplus.sum()), (positive - shares) @ values, information)
 
 
 def linear_effects(

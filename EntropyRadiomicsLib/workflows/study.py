@@ -99,7 +99,7 @@ class Study:
             write_protocol(self.protocol, staged / "protocol.yaml")
             self.model.trained.save(staged / "model.ermodel")
             workers = Workers(self.jobs, progress=callback)
-            overlays = mask_overlays(self.cohort.cases, self.protocol, workers) if self.cohort else []
+            overlays = mask_overlays(self.cohort.cases, self.result, self.protocol, workers) if self.cohort else []
             write_report(
                 staged,
                 self.result,

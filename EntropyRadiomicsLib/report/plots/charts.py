@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from EntropyRadiomicsLib.report import palette
 from EntropyRadiomicsLib.report.charts import Bars, Lines, Series
-from EntropyRadiomicsLib.report.plots.canvas import HALF, ROW, WIDTH, fitted, label_rows, panels, rectangles
+from EntropyRadiomicsLib.report.plots.canvas import HALF, ROW, WIDTH, fitted, label_rows, panels, rectangles, text_width
 
 _LINES = {"solid": "-", "dash": "--", "dot": ":", "dash-dot": "-.", "dash-dot-dot": (0, (5, 1, 1, 1, 1, 1)), "none": ""}
 _MARKERS = {"circle": "o", "square": "s", "diamond": "D", "cross": "x", "plus": "+", "none": ""}
@@ -53,7 +53,8 @@ def bars(charts: Sequence[Bars]) -> Figure:
 
 
 def _key_label(series: Series) -> str:
-    return f"{fitted(series.label, 2.1)} ({series.note})" if series.note else series.label
+    note = f" ({series.note})"
+    return fitted(series.label, HALF - 0.5 - text_width(note)) + note if series.note else series.label
 
 
 def _draw_lines(axes: Axes, chart: Lines) -> None:

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.extraction.catalogue import describe
 from EntropyRadiomicsLib.protocol.names import parse
-from EntropyRadiomicsLib.report.document import Block, Bullets, Gallery, Section, Table
+from EntropyRadiomicsLib.report.document import Block, Bullets, Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.wording import first_of, in_words
 
 MOST_ROWS = 40
-MOST_OVERLAYS = 240
 
 
 def predictors(findings: Findings) -> Iterator[Section]:
@@ -81,20 +79,6 @@ def exclusions(findings: Findings) -> Iterator[Section]:
         scene=[Table("Left out", in_words(left_out))],
         anchor="exclusions",
     )
-
-
-def masks(findings: Findings) -> Iterator[Section]:
-    """Show the masks on their images: all of them, or an even sample."""
-    if not (overlays := findings.overlays):
-        return
-    shown = np.linspace(0, len(overlays) - 1, min(len(overlays), MOST_OVERLAYS)).round().astype(int)
-    sample = f"An even sample of {len(shown)} from {len(overlays)}. " if len(shown) < len(overlays) else ""
-    blocks: list[Block] = [
-        f"{sample}These are parts of the study's images: bear that in mind before you share this file.",
-        Gallery([overlays[index] for index in shown]),
-    ]
-    hint = "check by eye that the right tissue was measured"
-    yield Section("Masks on their images", blocks, hint, sheets={}, results={}, scene=[])
 
 
 def _messages(title: str, messages: Sequence[str], *, sheet: str, most: int) -> list[Bullets]:

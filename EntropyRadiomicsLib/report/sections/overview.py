@@ -1,10 +1,9 @@
-"""The heading, the cautions, the methods, and the list of files and versions."""
+"""The heading, the cautions, and the list of files and versions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from EntropyRadiomicsLib.core.version import versions
 from EntropyRadiomicsLib.core.wording import counted
-from EntropyRadiomicsLib.extraction import methods as measuring
 from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.report.document import Block, Bullets, Section, Span, Summary, Text
 from EntropyRadiomicsLib.report.findings import Findings
@@ -73,17 +72,6 @@ def choices(findings: Findings) -> Iterator[Section]:
         yield Section(
             "How the scans were made comparable", blocks, "what auto chose", sheets={}, results=results, scene=scene
         )
-
-
-def methods(findings: Findings, *, statistics: Iterable[str] = ()) -> Iterator[Section]:
-    """Give a paragraph each to the features, the model, and the outcome's descriptive `statistics`."""
-    paragraphs = {
-        "Features": " ".join(measuring.sentences(findings.table, findings.result.data.features.columns)),
-        "Model": " ".join(findings.result.methods),
-        "Statistics": " ".join(statistics),
-    }
-    blocks = [Text([Span(f"{heading}."), f" {text}"]) for heading, text in paragraphs.items() if text]
-    yield Section("Methods", blocks, "written from what ran", sheets={}, results={}, scene=[])
 
 
 def files(findings: Findings) -> Iterator[Section]:

@@ -79,14 +79,16 @@ def test_the_conclusion_comes_first_and_the_details_follow(folder):
         "synthetic",
         "Conclusion",
         "few grey levels",
-        "Entropy by scale",
-        "Importance",
         "ROC curve",
         "Confusion",
+        "Calibration",
+        "External test",
+        "Importance",
+        "Entropy by scale",
         "Exploratory",
     ]
-    order += ["Calibration", "External test", "Permutation", "SHAP", "Baseline table", "no templates match"]
-    order += ["P099: the mask is empty", "first <case>", "under the protocol “mri”", "numpy"]
+    order += ["Permutation", "SHAP", "Flow diagram", "Baseline table", "no templates match"]
+    order += ["P099: the mask is empty", "first <case>", "under the protocol “mri”", "numpy", "CLEAR"]
     places = [Page(folder).text.index(words) for words in order]
     assert places == sorted(places)
 
@@ -167,5 +169,6 @@ def test_one_foreign_feature_gives_a_report_that_claims_no_entropy_and_no_extrac
 
 def test_thousands_of_features_do_not_lengthen_the_page_and_all_reach_the_workbook(tmp_path):
     write(tmp_path, bare_result(feature_table([f"f{number}" for number in range(2000)])))
-    assert len(Page(tmp_path).text) < 10_000
+    few = write(tmp_path / "few", bare_result(feature_table([f"f{number}" for number in range(50)])))
+    assert len(Page(tmp_path).text) < len(Page(few).text) + 500
     assert len(pd.read_excel(tmp_path / "results.xlsx", "Group tests")) == 2001  # and the age

@@ -2,14 +2,13 @@
 
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.protocol import load_protocol
-from EntropyRadiomicsLib.report.sections.classes.groups import methods
+from EntropyRadiomicsLib.report.sections import methods
 from Testing.unit.report.studies import bare_result, feature_table, findings_of
 
 
 def paragraphs(frame, settings=None, **table):
     table = FeatureTable(frame, settings and load_protocol(settings), **table)
-    (section,) = methods(findings_of(bare_result(frame), table))
-    return dict(paragraph.split(". ", 1) for paragraph in section.frames()["Methods text"]["text"])
+    return methods.paragraphs(findings_of(bare_result(frame), table))
 
 
 def test_extraction_is_described_from_the_tables_own_protocol_and_release():
@@ -41,6 +40,21 @@ def test_the_tests_named_are_those_that_were_used():
     assert "Friedman" not in paragraphs(frame)["Statistics"]
     frame = frame.assign(patient=[f"P{row // 3}" for row in range(30)], segment=frame["diagnosis"])
     text = paragraphs(frame)["Statistics"]
-    assert "Friedman (4)" in text
+    assert "Friedman (4 features)" in text
     assert "within the 10 of 10 patients" in text
     assert "Shapiro" not in text
+
+
+def test_each_work_is_cited_once_in_order_and_never_for_a_users_name():
+    texts = {
+        "Patients and outcome": "The covariates were SMOTE and age.",
+        "Model": "The protocol “LASSO” had a random forest, ComBat and permutation importance.",
+        "Statistics": "ComBat again, and ICC(2,1).",
+    }
+    cited, references = methods.cited(texts)
+    assert list(cited.values()) == [
+        texts["Patients and outcome"],
+        "The protocol “LASSO” had a random forest [1], ComBat [2] and permutation importance.",
+        "ComBat again, and ICC(2,1) [3].",
+    ]
+    assert [reference.split()[0] for reference in references] == ["Breiman", "Johnson", "Shrout"]

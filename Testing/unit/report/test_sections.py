@@ -58,7 +58,7 @@ def test_a_new_section_reaches_the_page_the_workbook_the_json_and_slicer(tmp_pat
     assert {"Years", "benign"} <= set(svg_text(tmp_path / "figures/mean-age.svg"))
 
     workbook = pd.read_excel(tmp_path / "results.xlsx", None)
-    assert list(workbook)[-3:] == ["Age by class", "Mean age", "Ages text"]
+    assert list(workbook)[-6:-3] == ["Age by class", "Mean age", "Ages text"]
     assert workbook["Age by class"]["age"].tolist() == pytest.approx(means.tolist(), rel=1e-14)
 
     summary = json.loads((tmp_path / "results.json").read_bytes())
@@ -106,12 +106,15 @@ def test_sheets_and_slicers_nodes_keep_their_names_and_order(result):
         *("Conclusion", "Performance", "Classes", "Confusion", "Predictions", "Predictions, external", "Comparisons"),
         *("Configurations", "Importance", "Stability", "Subset sizes", "Entropy by scale", "Group tests"),
         *("Features by class", "Label correlations", "Baseline", "Predictors", "Exclusions"),
+        *("Patient flow", "Patients by set", "Methods", "CLEAR", "METRICS", "TRIPOD+AI"),
     ]
     page = sections_page(sections)
     assert [table["name"] for table in page.tables] == [
         *("Metrics", "Metrics by class", "Confusion matrix", "Metrics by class (external)"),
         *("Confusion matrix (external)", "Differences in AUC", "Feature importance", "Entropy by class"),
-        *("Predictions", "Left out"),
+        *("Predictions", "Left out", "Calibration slope and intercept", "Calibration slope and intercept (external)"),
+        *("Patient flow", "Patients in each set", "Methods", "CLEAR checklist", "METRICS checklist"),
+        "TRIPOD+AI checklist",
     ]
     names = ["ROC curves", "ROC curves (external)", "Feature importance", "SampEn2D by class"]
     assert [chart["name"] for chart in page.charts] == names

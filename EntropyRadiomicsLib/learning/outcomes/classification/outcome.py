@@ -180,5 +180,5 @@ class Classification(Outcome[performance.ClassPerformance]):
             criterion="AUC" if settings.score == "auc" else "Brier score",
             test="DeLong's paired test",
             importance="mean change in the probability",
-            sentences=[*decision.sentences(settings), intervals],
+            sentences=[*decision.sentences(settings), performance.METHODS, intervals],
         )

@@ -13,16 +13,24 @@ import pandas as pd
 from EntropyRadiomicsLib.learning.outcomes.base import Performance, Units
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
+from EntropyRadiomicsLib.stats.calibration import calibration_line
 from EntropyRadiomicsLib.stats.intervals import (
     FIXED,
     REFITTED,
     REFITTED_IN_CLASS,
     Estimate,
     auc_estimate,
+    design_effect,
     rate_estimate,
 )
 
 DECISION_THRESHOLDS = np.arange(1, 100) / 100
+METHODS = (
+    "Discrimination was measured by the area under the ROC curve (AUC), and the predicted classes by their "
+    "sensitivity, specificity, precision, F1 score and accuracy. Calibration was assessed by the Brier score, a "
+    "calibration plot, and the slope and intercept of a logistic regression on the predicted log odds (the intercept "
+    "with the slope held at 1, both with Wald's intervals), and clinical use by the net benefit at each threshold."
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,8 @@ class ClassPerformance(Performance):
     Attributes:
         auc: With more than two classes, the macro one-vs-rest mean. Every AUC and ROC curve is within the units'
             groups. Where no group has two classes, an AUC is NaN and its interval is 0 to 1.
-        per_class: `class`, `count`, and `sensitivity`, `specificity`, `precision` and `auc`, each with `_low`, `_high`.
+        per_class: `class` and `count`; then, for it against the rest, `sensitivity`, `specificity`, `precision`, `auc`,
+            `f1`, `accuracy`, `calibration_slope` and `calibration_intercept`, each with `_low` and `_high`.
         confusion: Counts, with true classes as the index and predicted ones as the columns.
         roc: One-vs-rest curves: `class`, `false_positive_rate`, `true_positive_rate`.
         calibration: `class`, `predicted`, `observed`, `count`.
@@ -136,14 +145,23 @@ def _auc(units: Units, auc: delong.Score, positives: list[Flags], refitted: bool
 
 def _per_class(units: Units, probabilities: Floats, predicted: Integers, refitted: bool) -> pd.DataFrame:
     lines, inflation = [], REFITTED_IN_CLASS if refitted else FIXED
+    widening = design_effect(units.patients) * (REFITTED.at_chance if refitted else 1)
+    overall, everyone = REFITTED if refitted else FIXED, [np.ones(len(predicted), bool)]
     for label, name in enumerate(units.outcome.stratum_names):
         true, called = units.target == label, predicted == label
         auc = delong.auc(true, probabilities[:, label], units.groups)
+        slope, intercept = calibration_line(true, probabilities[:, label], widening)
+        # F1 is 2J / (1 + J), where J is the share that is both of the units that are the class or are called it.
+        both = rate_estimate(true & called, [true | called], units.patients, inflation)
         estimates = {
             "sensitivity": rate_estimate(called, [true], units.patients, inflation),
             "specificity": rate_estimate(~called, [~true], units.patients, inflation),
             "precision": rate_estimate(true, [called], units.patients, inflation),
             "auc": _auc(units, auc, [true], refitted),
+            "f1": Estimate(*(2 * share / (1 + share) for share in both)),
+            "accuracy": rate_estimate(true == called, everyone, units.patients, overall),
+            "calibration_slope": slope,
+            "calibration_intercept": intercept,
         }
         line = {"class": name, "count": int(true.sum())}
         for measure, (value, low, high) in estimates.items():

@@ -1,6 +1,7 @@
 """Entropy by scale in each class."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -12,13 +13,31 @@ from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.palette import colour
 from EntropyRadiomicsLib.report.plots import boxes
 from EntropyRadiomicsLib.report.wording import in_words
+from EntropyRadiomicsLib.stats.groups import is_entropy
 from EntropyRadiomicsLib.stats.samples import Samples
 from EntropyRadiomicsLib.stats.scales import entropy_by_scale
 
 MOST_FIGURES = 8
 
 
-def section(findings: Findings) -> Iterator[Section]:
+def leading(findings: Findings) -> Iterator[Section]:
+    """Show the entropies among the main results, if the classes differ in any."""
+    return _section(findings) if _differs(findings) else iter(())
+
+
+def folded(findings: Findings) -> Iterator[Section]:
+    """Show the entropies among the details, if the classes differ in none."""
+    if not _differs(findings):
+        for section in _section(findings):
+            yield replace(section, title="Entropy in each class", hint="no significant difference")
+
+
+def _differs(findings: Findings) -> bool:
+    tests = findings.group_tests
+    return any(map(is_entropy, tests["feature"][tests["mark"] != ""]))
+
+
+def _section(findings: Findings) -> Iterator[Section]:
     """Show the entropies of each image, unfiltered ones first. Only the first figure is unfolded."""
     samples = findings.samples
     if (scales := entropy_by_scale(samples)).empty:

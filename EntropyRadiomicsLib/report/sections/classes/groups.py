@@ -6,14 +6,13 @@ from itertools import groupby
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core.wording import listed
-from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS
+from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.report.charts import Lines, Series, guide
 from EntropyRadiomicsLib.report.document import Block, Figure, Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.palette import colours
 from EntropyRadiomicsLib.report.plots import boxes, heatmaps
-from EntropyRadiomicsLib.report.sections import overview
+from EntropyRadiomicsLib.report.sections.baseline import described_columns, shown_table
 from EntropyRadiomicsLib.report.sections.importance import final_importance
 from EntropyRadiomicsLib.report.wording import feature_labels, first_of, p_value, percents
 from EntropyRadiomicsLib.stats.baseline import baseline_table
@@ -24,7 +23,6 @@ from EntropyRadiomicsLib.stats.samples import patient_samples
 
 MOST_FEATURES = 20
 MOST_BOXES = 6
-MOST_BASELINE_ROWS = 200
 MOST_IN_WHOLE_MATRIX = 450
 MOST_FAMILIES = 40
 
@@ -32,24 +30,9 @@ MOST_FAMILIES = 40
 def baseline(findings: Findings) -> Iterator[Section]:
     """Tabulate the covariates, the size and the site by class."""
     data, samples = findings.result.data, findings.samples
-    columns = pd.concat([data.covariates, data.size, data.site], axis=1)
-    columns = columns.loc[:, ~columns.columns.duplicated()]
-    table = baseline_table(patient_samples(columns, data.patients, data.labels, data.classes))
-    rows = [["Patients", "", *(int((samples.labels == name).sum()) for name in samples.classes), ""]]
-    letters = dict(zip(table.drop_duplicates("characteristic")["test"].unique(), "ᵃᵇᶜᵈᵉᶠᵍʰ", strict=False))
-    for name, levels in table.groupby("characteristic", sort=False):
-        heading = name.removeprefix(DIAGNOSTICS).replace("_", " ") if name.startswith(DIAGNOSTICS) else name
-        p = f"{p_value(levels['p'].iloc[0])}\u00a0{letters[levels['test'].iloc[0]]}"
-        for level, cells in levels.groupby("level", sort=False):
-            rows.append([heading, level, *cells["summary"], p])
-            heading = p = ""
-    note = "".join(f"{letter} {test}. " for test, letter in letters.items())
-    note += f"A patient with several rows has their mean, or their commonest category. {samples.note}"
-    if any(name.startswith(DIAGNOSTICS) for name in table["characteristic"]):
-        note += " Size is in mm³, or in mm² for a slice; a picture with no spacing has pixels of 1 mm."
-    note += first_of(MOST_BASELINE_ROWS, len(rows), "Baseline")
-    shown = pd.DataFrame(rows[:MOST_BASELINE_ROWS], columns=["Characteristic", "", *samples.classes, "p"])
-    blocks, hint = [Table("Patients by class", shown, note, words=2)], "the patients in each class"
+    table = baseline_table(patient_samples(described_columns(data), data.patients, data.labels, data.classes))
+    shown = shown_table("Patients by class", table, samples, {"p": table}, sheet="Baseline", note=samples.note)
+    blocks, hint = [shown], "the patients in each class"
     yield Section("Baseline table", blocks, hint, sheets={"Baseline": table}, results={}, scene=[])
 
 
@@ -92,11 +75,6 @@ def correlations(findings: Findings) -> Iterator[Section]:
     yield Section("Correlations", blocks, hint, sheets={"Label correlations": table}, results={}, scene=[])
 
 
-def methods(findings: Findings) -> Iterator[Section]:
-    """Write the methods, with a paragraph on the tests between the classes."""
-    return overview.methods(findings, statistics=_statistics(findings))
-
-
 def _with_label(table: pd.DataFrame, classes: Sequence[str]) -> Figure:
     strength = table["spearman"].abs().groupby(table["feature"], sort=False).max()
     features, colour = strength.dropna().nlargest(MOST_FEATURES).index, colours(classes)
@@ -129,23 +107,25 @@ def _matrix(findings: Findings) -> Figure:
     return Figure("correlation matrix", "Correlation matrix", caption, numbers, heatmaps.correlations)
 
 
-def _statistics(findings: Findings) -> Iterator[str]:
+def statistics(findings: Findings) -> Iterator[str]:
+    """Describe the tests between the classes, for the methods."""
     tests, samples = findings.group_tests.dropna(subset="p"), findings.samples
     if tests.empty:
         yield "No feature could be tested for a difference between the classes."
         return
-    yield f"For descriptive tests, each patient's rows of a class were averaged. {samples.note}".strip()
-    used = listed(f"{name} ({count:,})" for name, count in tests["test"].value_counts().items())
-    yield f"The tests, with their numbers of features, were {used}; all were two-sided."
+    used = listed(f"{name} ({counted(count, 'feature')})" for name, count in tests["test"].value_counts().items())
+    yield f"Features were compared between the classes on each patient's mean, by two-sided tests: {used}."
+    if samples.note:
+        yield samples.note
     if tests["normality_p"].notna().any():
         yield "Means were compared where the Shapiro–Wilk test did not reject normality at 0.05, and otherwise ranks."
     if not samples.paired:
         yield (
-            f"A p-value was let fall below {TAIL} only as far as that of the test that pools the classes' spread "
-            f"(ANOVA, Mann–Whitney or Kruskal–Wallis); with under {SMALL_CLASS} patients in a class or mostly tied "
-            "values, the larger of the two was taken."
+            f"A p-value below {TAIL} was taken no lower than that of the test with pooled spread (ANOVA, Mann–Whitney "
+            f"or Kruskal–Wallis); with under {SMALL_CLASS} patients in a class or mostly tied values, the larger of "
+            "the two was taken."
         )
     has_entropy = any(map(is_entropy, samples.values))
     apart = ", among the entropies and among the other features separately" if has_entropy else ""
     yield f"False discoveries were controlled by the Benjamini–Hochberg method{apart}."
-    yield "These tests played no part in fitting the model."
+    yield "These tests were descriptive, and played no part in fitting the model."

@@ -26,14 +26,18 @@ def of_shown_classes(curves: pd.DataFrame, performance: ClassPerformance) -> pd.
     return curves[curves["class"].isin(shown_classes(performance))]
 
 
+def estimate_in(row: Mapping[str, Any], metric: str) -> Estimate:
+    """Read a measure and its interval from a row of `per_class`."""
+    return Estimate(row[metric], row[f"{metric}_low"], row[f"{metric}_high"])
+
+
 def positive_sentence(performance: ClassPerformance) -> str:
     """Name the positive class, after a space, with its sensitivity and specificity. "" where there is none."""
     if not performance.positive:
         return ""
     row = performance.per_class.set_index("class").loc[performance.positive]
     sensitivity, specificity = (
-        interval(row[rate], row[f"{rate}_low"], row[f"{rate}_high"], percent=True)
-        for rate in ("sensitivity", "specificity")
+        interval(*estimate_in(row, rate), percent=True) for rate in ("sensitivity", "specificity")
     )
     return (
         f" With “{performance.positive}” as the positive class, the sensitivity was {sensitivity} and the "
@@ -62,15 +66,17 @@ def class_table(performance: ClassPerformance, unit: str) -> Table:
     rows = [
         [row["class"], f"{row['count']:,}"]
         + [
-            interval(row[metric], row[f"{metric}_low"], row[f"{metric}_high"], percent=metric != "auc")
-            for metric in ("sensitivity", "specificity", "precision", "auc")
+            interval(*estimate_in(row, metric), percent=metric not in ("auc", "f1"))
+            for metric in ("sensitivity", "specificity", "precision", "auc", "f1", "accuracy")
         ]
         for row in performance.per_class.to_dict("records")
     ]
-    header = ["Class", f"{unit.title()}s", "Sensitivity", "Specificity", "Precision", "AUC"]
+    header = ["Class", f"{unit.title()}s", "Sensitivity", "Specificity", "Precision", "AUC", "F1", "Accuracy"]
     note = (
         "Sensitivity is the share of a class that was found; specificity, the share of the others that was not taken "
-        "for it; precision, the share of its predictions that was right. 95% intervals are in brackets."
+        "for it; precision, the share of its predictions that was right. F1 is the harmonic mean of sensitivity and "
+        "precision. Accuracy is the share of all who were rightly put in or out of the class. 95% intervals are in "
+        "brackets."
     )
     return Table("Each class against the rest", pd.DataFrame(rows, columns=header), note)
 
@@ -83,8 +89,9 @@ def confusion_frame(
 
 
 def roc_curves(performance: ClassPerformance) -> pd.DataFrame:
-    """Give the points of each shown class against the rest, with that class's `auc`."""
-    return of_shown_classes(performance.roc, performance).merge(performance.per_class[["class", "auc"]], on="class")
+    """Give the points of each shown class against the rest, with that class's `auc`, `auc_low` and `auc_high`."""
+    aucs = performance.per_class[["class", "auc", "auc_low", "auc_high"]]
+    return of_shown_classes(performance.roc, performance).merge(aucs, on="class")
 
 
 def roc_chart(curves: pd.DataFrame, colour: Mapping[str, str], by: str = "class") -> Lines:
@@ -92,12 +99,15 @@ def roc_chart(curves: pd.DataFrame, colour: Mapping[str, str], by: str = "class"
     series = []
     for name, rows in curves.groupby(by, sort=False):
         x, y = rows["false_positive_rate"], rows["true_positive_rate"]
-        series.append(Series(name, x, y, colour[name], width=1.5, note=auc_note(rows["auc"].iloc[0])))
+        note = auc_note(*estimate_in(rows.iloc[0], "auc"))
+        series.append(Series(name, x, y, colour[name], width=1.5, note=note))
     return unit_square("1 − specificity", "Sensitivity", series, diagonal="Chance")
 
 
-def auc_note(auc: float) -> str:
-    return f"AUC {scores(auc)[0]}"
+def auc_note(*estimate: float) -> str:
+    """Write an AUC for a key, with the ends of its interval if they follow it."""
+    value, *ends = scores(*estimate)
+    return f"AUC {value}, 95% CI {'–'.join(ends)}" if ends else f"AUC {value}"
 
 
 def unit_square(x_title: str, y_title: str, series: Sequence[Series], *, diagonal: str) -> Lines:

@@ -1,18 +1,20 @@
 """How well the study's model predicts, in the folds and in the tests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
-from EntropyRadiomicsLib.report.charts import Lines, Series, guide
+from EntropyRadiomicsLib.report.benefit import CAPTION, decision_chart
+from EntropyRadiomicsLib.report.charts import Series
 from EntropyRadiomicsLib.report.document import Block, Figure, Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.palette import colours
 from EntropyRadiomicsLib.report.plots import heatmaps
 from EntropyRadiomicsLib.report.sections.classes import measures
 from EntropyRadiomicsLib.report.sections.classes.comparisons import metrics_table
-from EntropyRadiomicsLib.report.wording import unit_name
+from EntropyRadiomicsLib.report.wording import interval, model_title, unit_name
 
 
 def headline(findings: Findings) -> Iterator[Section]:
@@ -51,9 +53,9 @@ def headline(findings: Findings) -> Iterator[Section]:
 
 def probabilities(findings: Findings) -> Iterator[Section]:
     """Show the calibration and the decision curve of the nested predictions."""
-    blocks = list(_probabilities(findings.result.headline))
-    hint = "can its probabilities be trusted, and would they help?"
-    yield Section("Calibration and decision curve", blocks, hint, sheets={}, results={}, scene=[])
+    nested = findings.result.headline
+    blocks = list(_probabilities(nested, findings.result.alternatives))
+    yield Section("Calibration and decision curve", blocks, sheets={}, results={}, scene=[_calibration_table(nested)])
 
 
 def tests(findings: Findings) -> Iterator[Section]:
@@ -61,18 +63,21 @@ def tests(findings: Findings) -> Iterator[Section]:
     unit = unit_name(findings.result.data)
     for name, test in findings.result.tests.items():
         blocks: list[Block] = [
+            f"The final model was tested once on {counted(len(test.predictions), unit)}, kept apart from the start.",
             measures.score_cards(test),
             *_discrimination(test, unit, name),
-            *_probabilities(test, name),
             measures.class_table(test, unit),
+            Section(
+                f"Calibration and decision curve in the {name} test",
+                list(_probabilities(test, findings.result.test_alternatives.get(name, {}), name)),
+            ),
         ]
         yield Section(
             f"{name.capitalize()} test",
             blocks,
-            "patients kept apart from the start",
             sheets={f"Predictions, {name}": test.predictions},
             results={},
-            scene=measures.scene_items(test, unit, f" ({name})"),
+            scene=[*measures.scene_items(test, unit, f" ({name})"), _calibration_table(test, name)],
         )
 
 
@@ -90,36 +95,69 @@ def _discrimination(performance: ClassPerformance, unit: str, test: str = "") ->
     yield Figure(f"confusion {test}", f"Confusion matrix{cohort}", caption, counts, heatmaps.confusion)
 
 
-def _probabilities(performance: ClassPerformance, test: str = "") -> Iterator[Figure]:
+def _probabilities(
+    performance: ClassPerformance, rivals: Mapping[str, ClassPerformance], test: str = ""
+) -> Iterator[Figure | Table]:
     colour, cohort = colours(performance.confusion.index), f", {test} test" if test else ""
-    if not (bins := measures.of_shown_classes(performance.calibration, performance)).empty:
-        caption = (
-            "On the diagonal, a stated probability comes true as often as it says. "
-            f"Brier score {performance.brier:.3f}; 0 is perfect.{_for_positive(performance)}"
-        )
-        series = [
-            Series(name, rows["predicted"], rows["observed"], colour[name], marker="circle")
-            for name, rows in bins.groupby("class", sort=False)
+    bins = measures.of_shown_classes(performance.calibration, performance)
+    caption = (
+        "On the diagonal, a stated probability comes true as often as it says. Each point is a group of about equal "
+        f"size. Brier score {performance.brier:.3f}; 0 is perfect.{_for_positive(performance)}"
+    )
+    series = [
+        Series(name, rows["predicted"], rows["observed"], colour[name], marker="circle")
+        for name, rows in bins.groupby("class", sort=False)
+    ]
+    chart = measures.unit_square("Predicted probability", "Observed share", series, diagonal="Perfect")
+    yield Figure(f"calibration {test}", f"Calibration{cohort}", caption, bins, [chart])
+    yield _decision_curve(performance, rivals, test)
+    yield _calibration_table(performance, test)
+
+
+def _calibration_table(performance: ClassPerformance, test: str = "") -> Table:
+    lines = measures.of_shown_classes(performance.per_class, performance)
+    rows = [
+        [
+            line["class"],
+            *(interval(*measures.estimate_in(line, f"calibration_{name}")) for name in ("slope", "intercept")),
         ]
-        chart = measures.unit_square("Predicted probability", "Observed share", series, diagonal="Perfect")
-        yield Figure(f"calibration {test}", f"Calibration{cohort}", caption, bins, [chart])
-    if not (curves := measures.of_shown_classes(performance.decision_curve, performance)).empty:
-        caption = (
-            "The benefit of acting when a class's probability passes a threshold. The model helps where its line is "
-            f"above both acting on everyone (dashed) and on no one (zero).{_for_positive(performance)}"
+        for line in lines.to_dict("records")
+    ]
+    note = (
+        "The slope should be 1: under it, the probabilities are too extreme. The intercept should be 0: under it, they "
+        "are too high. 95% intervals are in brackets."
+    )
+    if not test:
+        note += " Folds of one cohort keep the intercept near 0; only other patients can test it."
+    if lines["calibration_slope"].isna().any():
+        note += (
+            " There is no slope where the probabilities are all equal or part the classes perfectly, or with one class."
         )
-        yield Figure(f"decision curve {test}", f"Decision curve{cohort}", caption, curves, [_benefit(curves, colour)])
+    title = f"Calibration slope and intercept{f' ({test})' if test else ''}"
+    return Table(title, pd.DataFrame(rows, columns=["Class", "Slope", "Intercept"]), note)
+
+
+def _decision_curve(performance: ClassPerformance, rivals: Mapping[str, ClassPerformance], test: str) -> Figure:
+    """Give each shown class a panel, with the fullest model that has no radiomic feature but size."""
+    curves, columns = performance.decision_curve, {model_title("headline"): "net_benefit"}
+    if clinical := next((name for name in ("clinical", "covariates", "size") if name in rivals), None):
+        columns[model_title(clinical)] = f"net_benefit_{clinical}"
+        curves = curves.assign(**{f"net_benefit_{clinical}": rivals[clinical].decision_curve["net_benefit"]})
+    curves = measures.of_shown_classes(curves, performance)
+    panels = [
+        decision_chart(
+            rows["threshold"],
+            {title: rows[column] for title, column in columns.items()},
+            rows["treat_all"],
+            "" if performance.positive else name,
+        )
+        for name, rows in curves.groupby("class", sort=False)
+    ]
+    caption = CAPTION + (_for_positive(performance) or " Each panel is for treating one class.")
+    return Figure(
+        f"decision curve {test}", f"Decision curve{f', {test} test' if test else ''}", caption, curves, panels
+    )
 
 
 def _for_positive(performance: ClassPerformance) -> str:
     return f" The positive class is “{performance.positive}”." if performance.positive else ""
-
-
-def _benefit(curves: pd.DataFrame, colour: dict[str, str]) -> Lines:
-    series = [guide("No one", [0.0, 1.0], [0.0, 0.0], line="solid")]
-    for name, rows in curves.groupby("class", sort=False):
-        series.append(Series(name, rows["threshold"], rows["net_benefit"], colour[name], width=1.5))
-        series.append(guide(f"{name}, everyone", rows["threshold"], rows["treat_all"], colour[name]))
-    best = max(curves[["net_benefit", "treat_all"]].max(axis=None), 0.05)
-    y_range = (-0.15 * best, 1.08 * best)
-    return Lines("Threshold probability", "Net benefit", series, x_range=(0, 1), y_range=y_range, square=True)
