@@ -128,7 +128,8 @@ def _preprocessing(settings: PreprocessSettings) -> Iterator[str]:
 
 def _regions(settings: RegionSettings, rings: set[str]) -> Iterator[str]:
     if settings.patch_size:
-        yield f"Each region's bounding box was resized to {settings.patch_size} pixels a side."
+        sizes = listed([settings.patch_size, *settings.other_patches.values()])
+        yield f"Each region's bounding box was resized to {sizes} pixels a side."
     places = (("outer", settings.outer_rings, "around the region"), ("inner", settings.inner_rings, "inside its edge"))
     measured = [
         f"the {width:g} mm {place}"

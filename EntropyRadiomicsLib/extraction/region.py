@@ -61,28 +61,38 @@ def measure_region(
     prepared: Prepared, protocol: Protocol, *, across: int, engine: Engine, with_rings: bool
 ) -> tuple[Measurements, int]:
     """Measure the features, named `[<ring>_]<filter>_<family>_<Name>`, and the first image type's grey levels."""
-    classic, entropies = _engines(engine)
-    image, region, outline, _ = prepared
+    image, region, outline, _, other_patches = prepared
     result = Measurements(warnings=gap_warnings(prepared, protocol))
-    result.include(_shape(prepared, protocol.features, classic), "original_")
+    result.include(_shape(prepared, protocol.features, _engines(engine)[0]), "original_")
 
     parts: dict[str, Region | str] = {"": region}
     if with_rings:
         parts |= measurable_rings(image, outline, protocol, result.warnings)
-    regions = [part for part in parts.values() if isinstance(part, Region)]
-    margin = features.margin(protocol.features)
-    box = grown(union([part.box for part in regions]), [margin] * 3, image.array.shape)
-    job = _Job(protocol, parts, box, margin, across, classic, entropies)
-
-    filtered = _filtered(image, box, regions, protocol, across)
-    batch = thread_count() if region.mask.size >= _THREADED_VOXELS else 1
-    measured: list[tuple[str, dict[str, Measurements], int]] = []
-    while images := list(islice(filtered, batch)):
-        measured += thread_map(job.measure, images)
+    measured = _measure_parts(image, parts, protocol, across, engine)
     for ring in parts:
         for name, by_part, _ in measured:
             _include(result, by_part[ring], prefix(ring, name))
+    for size, patch, whole in other_patches:
+        for name, by_part, _ in _measure_parts(patch, {"": whole}, protocol, across, engine):
+            _include(result, by_part[""], prefix(size, name))
     return result, measured[0][2] if measured else 0
+
+
+def _measure_parts(
+    image: Volume, parts: dict[str, Region | str], protocol: Protocol, across: int, engine: Engine
+) -> list[tuple[str, dict[str, Measurements], int]]:
+    """Give each image type's name, its features in each part, and its grey levels in the first: the region itself."""
+    regions = [part for part in parts.values() if isinstance(part, Region)]
+    margin = features.margin(protocol.features)
+    box = grown(union([part.box for part in regions]), [margin] * 3, image.array.shape)
+    job = _Job(protocol, parts, box, margin, across, *_engines(engine))
+
+    filtered = _filtered(image, box, regions, protocol, across)
+    batch = thread_count() if regions[0].mask.size >= _THREADED_VOXELS else 1
+    measured: list[tuple[str, dict[str, Measurements], int]] = []
+    while images := list(islice(filtered, batch)):
+        measured += thread_map(job.measure, images)
+    return measured
 
 
 def _engines(engine: Engine) -> tuple[ModuleType, ModuleType]:
@@ -96,7 +106,7 @@ def _engines(engine: Engine) -> tuple[ModuleType, ModuleType]:
 
 def _shape(prepared: Prepared, settings: FeatureSettings, classic: ModuleType) -> Measurements:
     """Measure the outline's shape. Two habits of PyRadiomics are followed under its convention only."""
-    image, region, outline, grid = prepared
+    image, region, outline, grid, _ = prepared
     mask, as_pyradiomics = outline.mask, settings.convention == "pyradiomics"
     cut = as_pyradiomics and image is grid and region.box != outline.box
     if cut:

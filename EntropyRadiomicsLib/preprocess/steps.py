@@ -25,12 +25,14 @@ class Prepared(NamedTuple):
         region: The voxels whose intensities count, on the image's grid.
         outline: The region that has the shape and the rings, on the grid of `drawn_on`. That is the image, unless the
             image is a resized patch.
+        other_patches: The name, image and region of the patch at each further size.
     """
 
     image: Volume
     region: Region
     outline: Region
     drawn_on: Volume
+    other_patches: tuple[tuple[str, Volume, Region], ...] = ()
 
 
 def placed(
@@ -71,7 +73,8 @@ def finished(image: Volume, region: Region, protocol: Protocol) -> Prepared:
         _refuse_small(region, protocol.regions, " after resegmentation")
         outline = region if settings.resegment.shape else outline
     if protocol.regions.patch_size:
-        return Prepared(*_patch(image, region, protocol.regions.patch_size), outline, image)
+        others = tuple((name, *_patch(image, region, size)) for name, size in protocol.regions.other_patches.items())
+        return Prepared(*_patch(image, region, protocol.regions.patch_size), outline, image, others)
     return Prepared(image, region, outline, image)
 
 

@@ -24,6 +24,11 @@ _DISPLACES = {"bin_width": ("bin_count",), "bin_count": ("bin_width", "bin_start
 EARLIER_PRESETS: dict[str, dict[str, Any]] = {
     "mri-0.1": {"extends": "mri", "preprocess": {"normalize": {"over": "image"}, "resample": {"grid": "centre"}}},
     "pet-0.1": {"extends": "pet", "features": {"suv": "none"}},
+    "prostate-mpmri-0.1": {
+        "extends": "prostate-mpmri",
+        "regions": {"other_patch_sizes": []},
+        "preprocess": {"normalize": {"method": "range"}},
+    },
 }
 """Presets as a release had them, for its tables and models. They are taken by name, but not offered."""
 

@@ -11,7 +11,7 @@ ENTROPY_FAMILIES = ("entropy", "entropyhub")
 SHAPE_FAMILIES = ("shape", "shape2D")
 
 _FAMILY = "|".join(ENTROPY_FAMILIES + FAMILY_NAMES)
-_COLUMN = re.compile(rf"(?:(.+?)_)??(?:((?:outer|inner)[\d-]+mm)_)?([^_]+)_({_FAMILY})_(.+?)(?:_s(\d+))?")
+_COLUMN = re.compile(rf"(?:(.+?)_)??(?:((?:outer|inner)[\d-]+mm|patch\d+px)_)?([^_]+)_({_FAMILY})_(.+?)(?:_s(\d+))?")
 # These families are known after any tool's filter. The others count only after one of ours, so that a clinical column
 # such as `nodule_shape_lobulated` is no feature.
 _UNMISTAKABLE = ("shape2D", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm", "haralick", "entropyhub")
@@ -19,7 +19,7 @@ _FILTER_STEMS = tuple(name.partition("-")[0] for name in get_args(FilterName))
 
 
 class FeatureName(NamedTuple):
-    """The parts of a column name. `sequence` and `ring` are empty where it has none."""
+    """The parts of a column name. `sequence` and `ring` are empty where it has none. A further patch is in `ring`."""
 
     sequence: str
     ring: str

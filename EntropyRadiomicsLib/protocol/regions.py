@@ -43,9 +43,18 @@ class RegionSettings(Settings):
         description="Measure the region's whole bounding box, resized to this many voxels a side. Shape features "
         "still come from the region as drawn.",
     )
+    other_patch_sizes: tuple[Annotated[int, Field(ge=4, le=512)], ...] = Field(
+        (), max_length=4, description="With `patch_size`, further sizes to measure. Each adds `patch…px_` columns."
+    )
     perturbation: float = Field(
         1.0, gt=0, le=10, description="How far a perturbed mask's outline moves, as a standard deviation in pixels."
     )
+
+    @property
+    def other_patches(self) -> dict[str, int]:
+        """The further patches' sizes, by the names that start their columns."""
+        sizes = self.other_patch_sizes if self.patch_size else ()
+        return {f"patch{size}px": size for size in sizes if size != self.patch_size}
 
     @model_validator(mode="after")
     def _rings_fit(self) -> Self:

@@ -65,7 +65,7 @@ def test_a_nan_outside_the_region_changes_no_feature_or_leaves_it_missing_with_t
             assert "within the filter's reach" in near.reasons[name]
 
 
-@pytest.mark.parametrize(("preset", "count"), [("glioblastoma-subregions", 329), ("prostate-mpmri", 53)])
+@pytest.mark.parametrize(("preset", "count"), [("glioblastoma-subregions", 329), ("prostate-mpmri", 106)])
 @pytest.mark.parametrize("case", ["brain2", "breast1"])
 def test_the_descriptor_studies_give_all_their_features_for_a_small_real_lesion(data, preset, count, case):
     folder = data / "pyradiomics_baseline"

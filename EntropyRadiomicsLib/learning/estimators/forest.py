@@ -1,8 +1,10 @@
 """Random forests and extra trees, of scikit-learn's trees, that draw rows by patient weight."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -56,9 +58,12 @@ def forest_importance(rows: Rows, *, trees: int, seed: int) -> Floats:
     return total / (total.sum() or 1)
 
 
-def fit(given: FitInput, **parameters: Any) -> FittedTrees:
-    """Grow a forest whose outputs are the classes' probabilities."""
-    forest = as_arrays([tree.tree_ for tree in grow(given.rows, seed=given.seed, **parameters)])
+def fit(given: FitInput, *, trees: int, **parameters: Any) -> FittedTrees:
+    """Grow a forest whose outputs are the classes' probabilities. A smaller one is the first trees of a larger."""
+    fresh = grow(given.rows, trees=sys.maxsize, seed=given.seed, **parameters)
+    grown, growing = given.shared.setdefault(("forest", *sorted(parameters.items())), ([], fresh))
+    grown += [tree.tree_ for tree in islice(growing, max(trees - len(grown), 0))]
+    forest = as_arrays(grown[:trees])
     shares = np.hstack([1 - forest.outputs, forest.outputs]) if given.rows.mirrored else forest.outputs
     return replace(forest, outputs=np.clip(shares, 0, 1))
 

@@ -23,9 +23,10 @@ analysis:
   validation: {design: folds, folds: 5, repeats: 1, held_out: 0.2}
   scaling: standard
   screening: {min_variance: 0.002, max_correlation: 0.9}
-  selectors: [{method: forest, size: [4, 9, 20], trees: 100}]
+  selectors: [{method: forest, size: [3, 6, 9, 20], trees: 100}]
   classifiers:
-    - {method: forest, trees: 900, split_features: 20}
+    - {method: forest, trees: [25, 100, 300, 900], split_features: 20}  # the paper settles on 900 and 20
+    - {method: forest, trees: 100, split_features: [2, 6]}
     - {method: svm}
     - {method: logistic}
     - {method: tree}

@@ -48,10 +48,16 @@ def test_glioblastoma_subregions_has_329_features_a_sequence(make, shape):
     assert len(found) == 329
 
 
-def test_prostate_mpmri_measures_one_patch_of_a_lesion():
-    (row,) = rows(*lesion(), "prostate-mpmri")
-    assert families(row.measurements.values) == {"firstorder": 4, "haralick": 14, "lbp": 35}
-    assert 0 < row.measurements.values["original_firstorder_Mean"] < 1
+def test_prostate_mpmri_measures_both_patches_of_a_lesion_in_its_own_units():
+    image, mask = lesion()
+    (row,) = rows(image, mask, "prostate-mpmri")
+    found = row.measurements.values
+    assert families(found) == {"firstorder": 8, "haralick": 28, "lbp": 70}
+    small = values(image, mask, {"extends": "prostate-mpmri", "regions": {"patch_size": 16}})
+    assert {f"patch16px_{name}": value for name, value in small.items()}.items() <= found.items()
+    assert parse("adc_patch16px_original_firstorder_Mean")[:3] == ("adc", "patch16px", "original")
+    doubled = values(image.with_array(2 * image.array), mask, "prostate-mpmri")
+    assert doubled["original_firstorder_Mean"] == pytest.approx(2 * found["original_firstorder_Mean"])
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1000, -5e5)])

@@ -25,7 +25,7 @@ PARAMETER_FILE = {"setting": {"binWidth": 5}, "imageType": {"Original": {}, "LoG
         ("nsclc-ct", "nsclc-ct:c3c10a9626"),
         ("nsclc-mri", "nsclc-mri:fdb9c4e783"),
         ("pet-0.1", "pet:46ca2e436e"),
-        ("prostate-mpmri", "prostate-mpmri:e57ca45814"),
+        ("prostate-mpmri-0.1", "prostate-mpmri:e57ca45814"),
         ("pyradiomics", "pyradiomics:1d039e8242"),
         (CUSTOM, "custom:31e8ceaefb"),
         (RELEASED / "custom.yaml", "custom:31e8ceaefb"),
