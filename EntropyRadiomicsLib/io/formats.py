@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.addresses import address, stack_files
 
 Format = Literal["nrrd", "nifti", "meta", "picture", "dicom", "imagej", "table"]
 
@@ -31,6 +32,19 @@ class Absent(str):
     __slots__ = ()
 
 
+class Undecided(Absent):
+    """Stands for one of several files, among which only the user can choose."""
+
+    __slots__ = ("choices",)
+    choices: list[str]
+
+    @classmethod
+    def among(cls, choices: list[str], message: str) -> Undecided:
+        undecided = cls(message)
+        undecided.choices = choices
+        return undecided
+
+
 def split_suffix(name: str) -> tuple[str, Format | None]:
     """A file name without its extension, and the format that the extension means."""
     lower = name.lower()
@@ -41,17 +55,10 @@ def split_suffix(name: str) -> tuple[str, Format | None]:
     return name, None
 
 
-def split_series(path: Path) -> tuple[Path, str | None]:
-    """`folder#3` means the DICOM series of that number, or UID, in the folder."""
-    match = re.fullmatch(r"(.+)#([\d.]+)", str(path))
-    if match and not os.path.exists(path) and os.path.isdir(match[1]):  # noqa: PTH110, PTH112
-        return Path(match[1]), match[2]
-    return path, None
-
-
 def exists(path: Path) -> bool:
     """Unlike `Path.exists`, this is False for text that cannot be a path."""
-    return os.path.exists(split_series(path)[0])  # noqa: PTH110
+    found = address(path)
+    return bool(stack_files(found.path)) if found.is_stack else os.path.exists(found.path)  # noqa: PTH110
 
 
 def existing(source: str | os.PathLike[str]) -> Path:
@@ -65,7 +72,8 @@ def existing(source: str | os.PathLike[str]) -> Path:
 
 def file_format(path: Path) -> Format | None:
     """The format by extension. A folder is DICOM, as is a file of any other name that says so."""
-    if split_series(path)[0].is_dir():
+    path = address(path).path
+    if path.is_dir():
         return "dicom"
     return split_suffix(path.name)[1] or ("dicom" if head(path, 132)[128:] == b"DICM" else None)
 

@@ -13,8 +13,9 @@ from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io import formats
+from EntropyRadiomicsLib.io.addresses import Address, address, spacing_of, stack_files
 from EntropyRadiomicsLib.io.images.colours import as_grey
-from EntropyRadiomicsLib.io.images.raster import Raster, flat_axis_first, flat_order, from_array
+from EntropyRadiomicsLib.io.images.raster import Raster, flat_axis_first, flat_order, from_array, one_volume
 from EntropyRadiomicsLib.io.images.rectangular import rectangular, slicing_for
 from EntropyRadiomicsLib.io.images.volumes import Unplaced
 
@@ -50,7 +51,7 @@ def read_raster(source: Source, role: str, *, mask: Source | None = None) -> Ras
     if isinstance(source, str | os.PathLike):
         path = formats.existing(source)
         try:
-            return _read_file(path, mask)
+            return _read_path(path, mask)
         except MemoryError as error:
             raise InputError(f"{path} does not fit in memory. Crop it around the region, or use fewer jobs.") from error
     if "SimpleITK" in sys.modules and isinstance(source, sys.modules["SimpleITK"].Image):
@@ -69,33 +70,53 @@ def is_vector_or_dicom(source: Source) -> bool:
 
 def segmentation_in(source: Source) -> Path | None:
     """An RTSTRUCT or SEG in the folder that is the image."""
-    if isinstance(source, str | os.PathLike) and (folder := formats.split_series(Path(source))[0]).is_dir():
+    if isinstance(source, str | os.PathLike) and (folder := address(Path(source)).path).is_dir():
         from EntropyRadiomicsLib.io.dicom.files import segmentations
 
         return next(iter(segmentations(folder)), None)
     return None
 
 
-def _read_file(path: Path, mask: Source | None) -> Raster:
-    kind = formats.file_format(path)
-    if kind == "picture":
-        from EntropyRadiomicsLib.io.images.pictures import read_picture
-
-        return read_picture(path)
+def _read_path(path: Path, mask: Source | None) -> Raster:
+    found, kind = address(path), formats.file_format(path)
+    if found.spacing and kind != "picture":
+        raise InputError(f"{found.path} is not a picture, and has its own spacing. Leave out @{found.spacing}.")
+    if found.is_stack or kind == "picture":
+        return _read_pictures(found)
     if kind == "dicom":
         from EntropyRadiomicsLib.io.dicom.series import read_series
 
         return read_series(path, formats.existing(mask) if isinstance(mask, str | os.PathLike) else None)
+    number = found.volume_number()
+    return one_volume(_read_file(found.path, kind, several=number is not None), number)
+
+
+def _read_pictures(found: Address) -> Raster:
+    from EntropyRadiomicsLib.io.images.pictures import read_picture
+    from EntropyRadiomicsLib.io.images.stacks import read_stack
+
+    number = found.volume_number()
+    if found.is_stack:
+        raster = read_stack(found.path, number)
+    else:
+        raster = one_volume(read_picture(found.path, several=number is not None), number)
+    if not found.spacing:
+        return raster
+    x, y, z = spacing_of(found.spacing)
+    return replace(raster, volume=replace(raster.volume, spacing=(1.0 if raster.volume.is_picture else z, y, x)))
+
+
+def _read_file(path: Path, kind: formats.Format | None, *, several: bool) -> Raster:
     if absent := next((part for part in formats.data_files(path) if not part.is_file()), None):
         raise InputError(f"{path} keeps its voxels in {absent}, which does not exist. Copy that file too.")
     if kind == "nifti":
         from EntropyRadiomicsLib.io.images.nifti import read_nifti
 
-        return read_nifti(path)
+        return read_nifti(path, several=several)
     if kind in ("nrrd", "meta"):
         from EntropyRadiomicsLib.io.images.itk import read_nrrd_or_meta
 
-        return read_nrrd_or_meta(path, is_nrrd=kind == "nrrd")
+        return read_nrrd_or_meta(path, is_nrrd=kind == "nrrd", several=several)
     raise InputError(
         f"{path} is not an image that can be read. Give NRRD, NIfTI, MHA, PNG, BMP, TIFF, JPEG or a DICOM folder."
     )
@@ -105,7 +126,10 @@ def source_files(source: Source | None) -> list[Path]:
     """Every file that reading the source depends on. Empty for one that is in memory or does not exist."""
     if not isinstance(source, str | os.PathLike) or isinstance(source, formats.Absent):
         return []
-    path = formats.split_series(Path(source))[0]
+    found = address(Path(source))
+    if found.is_stack:
+        return [file for _, file in stack_files(found.path) if file.exists()]
+    path = found.path
     if not formats.exists(path):
         return []
     if path.is_dir():

@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.core.errors import InputError, WouldReplaceError
 from EntropyRadiomicsLib.core.files import check_writable
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import formats
+from EntropyRadiomicsLib.io.addresses import address
 from EntropyRadiomicsLib.io.load_image import source_files
 from EntropyRadiomicsLib.io.tables.sheets import read_sheet
 from EntropyRadiomicsLib.io.tables.write import check_table_path
@@ -91,7 +92,7 @@ def json_object(path: Path) -> dict[str, Any]:
 def _files_of(inputs: Iterable[object]) -> Iterator[Path]:
     """The inputs that are files, with the slices of DICOM folders and the voxels of detached headers."""
     for source in {source for source in inputs if isinstance(source, str | os.PathLike)}:
-        is_folder = os.path.isdir(formats.split_series(Path(source))[0])  # noqa: PTH112
+        is_folder = os.path.isdir(address(Path(source)).path)  # noqa: PTH112
         with suppress(InputError):  # the run itself reports an input that cannot be read
             yield from (f for f in source_files(Path(source)) if not is_folder or formats.file_format(f) == "dicom")
 

@@ -13,6 +13,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
+from EntropyRadiomicsLib.io.addresses import address
 from EntropyRadiomicsLib.io.cohort.table import Cohort, read_cohort, source_kind
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.join import join_labels
@@ -160,7 +161,7 @@ def _patient_name(image: object) -> str:
     """An image that comes alone is named after its file."""
     if not isinstance(image, str | Path):
         return "case"
-    path = Path(image).absolute()
+    path = address(Path(image).absolute()).path
     return path.name if path.is_dir() else Path(path.stem if path.suffix.lower() == ".gz" else path).stem
 
 

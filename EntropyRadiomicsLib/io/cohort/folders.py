@@ -9,7 +9,7 @@ from pathlib import Path
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.formats import Absent, file_format, files_under, is_hidden, split_suffix
+from EntropyRadiomicsLib.io.formats import Absent, Undecided, file_format, files_under, is_hidden, split_suffix
 from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.tables.sheets import Sheet
 
@@ -68,7 +68,8 @@ def read_folder(root: Path, patient: str) -> tuple[Sheet, list[str]]:
         choices = "; ".join(f"--patient {name} if {meaning}" for name, meaning in _GROUPINGS.items())
         raise InputError(
             f"It is not clear which images in {root} belong to one patient, and a patient in both training and test "
-            f"folds inflates results. Give a table with the columns patient and image, or say: {choices}."
+            f"folds inflates results. Describe the layout to `cohort` with a pattern, give a table with the columns "
+            f"patient and image, or say: {choices}."
         )
     rows, unused = _rows(root, items, grouping)
     columns = {name: [row.get(name, "") for row in rows] for name in dict.fromkeys(n for row in rows for n in row)}
@@ -137,11 +138,18 @@ def _with_outlines(items: list[_Item]) -> list[_Item]:
     return [judged(item) for item in items]
 
 
+def _sequence_words(folder: str) -> list[str]:
+    """The words of a name such as MR_T1, which only says what sequence is in it. Any other name stays whole."""
+    words = _WORD_BREAK.split(folder)
+    return words if all(map(_SEQUENCE.fullmatch, words)) else [folder]
+
+
 def _item(path: Path, *, is_mask: bool = False) -> _Item:
     def kept(names: list[str]) -> tuple[str, ...]:
         return tuple(n for n in names if n and not any(p.fullmatch(n) for p in (_MASK_WORD, _IMAGE_WORD, _SEQUENCE)))
 
-    folders, words = list(path.parent.parts), _WORD_BREAK.split(split_suffix(path.name)[0])
+    folders = [*path.parent.parts[:1], *(word for name in path.parent.parts[1:] for word in _sequence_words(name))]
+    words = _WORD_BREAK.split(split_suffix(path.name)[0])
     # The top folder may be a patient called T1, so it is set aside only if it says "images" or "masks".
     top = [name for name in folders[:1] if not (_MASK_WORD.fullmatch(name) or _IMAGE_WORD.fullmatch(name))]
     sequences = [name.lower() for name in (*folders[1:], *words) if _SEQUENCE.fullmatch(name)]
@@ -183,7 +191,7 @@ def _rows(root: Path, items: list[_Item], grouping: str) -> tuple[list[dict[str,
     for item in items:
         (masks if item.is_mask else cases[item.folders, item.words]).append(item)
     has_sequences = any(len(images) > 1 for images in cases.values())
-    finder = _MaskFinder(masks, [images[0] for images in cases.values()], grouping)
+    finder = _MaskFinder(root, masks, [images[0] for images in cases.values()], grouping)
     rows = []
     for images in cases.values():
         if len({image.sequence for image in images}) < len(images):
@@ -201,7 +209,8 @@ def _rows(root: Path, items: list[_Item], grouping: str) -> tuple[list[dict[str,
 class _MaskFinder:
     """A mask belongs to the image of its name or, in a patient's folder with one case, to that case."""
 
-    def __init__(self, masks: list[_Item], cases: list[_Item], grouping: str) -> None:
+    def __init__(self, root: Path, masks: list[_Item], cases: list[_Item], grouping: str) -> None:
+        self.root = root
         self.depth = _DEPTHS.get(grouping)
         self.by_name: dict[object, list[_Item]] = defaultdict(list)
         self.by_patient: dict[object, list[_Item]] = defaultdict(list)
@@ -213,15 +222,27 @@ class _MaskFinder:
         for case in cases:
             self.cases[case.folders[: self.depth]] += 1
 
+    def _drawn_on(self, image: _Item, masks: list[_Item]) -> list[_Item]:
+        """Of several RTSTRUCTs or SEGs, those that name a series in the image's folder."""
+        if len(masks) < 2 or any(file_format(self.root / item.path) != "dicom" for item in (image, *masks)):
+            return []
+        from EntropyRadiomicsLib.io.dicom.inventory import inventory
+
+        series = inventory([*files_under(self.root / image.path), *(self.root / mask.path for mask in masks)])
+        drawn = {one.files[0] for one in series if any(one.is_drawn_on(other) for other in series)}
+        return [mask for mask in masks if self.root / mask.path in drawn]
+
     def mask_of(self, image: _Item) -> str:
         patient = image.folders[: self.depth]
         is_alone = self.depth and self.cases[patient] == 1
         found = self.by_patient[patient] if is_alone else self.by_name[image.folders, image.words]
         own = [mask for mask in found if mask.sequence == image.sequence]
         found = own or [mask for mask in found if not mask.sequence or not image.sequence]
+        found = self._drawn_on(image, found) or found
         self.used.update(found)
         if len(found) > 1:
-            return Absent(f"{image.path} has several masks: {listing(m.path for m in found)}. Give a cohort table.")
+            paths = [mask.path.as_posix() for mask in found]
+            return Undecided.among(paths, f"{image.path} has several masks: {listing(paths)}. Give a cohort table.")
         return (
             found[0].path.as_posix()
             if found

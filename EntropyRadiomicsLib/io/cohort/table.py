@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import formats
+from EntropyRadiomicsLib.io.addresses import address, spacing_text
 from EntropyRadiomicsLib.io.cohort.folders import is_series_folder, read_folder
 from EntropyRadiomicsLib.io.formats import Absent
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
@@ -27,6 +28,9 @@ from EntropyRadiomicsLib.io.tables.values import NO_NUMBER, SPREADSHEET_ERRORS, 
 from EntropyRadiomicsLib.protocol import names
 
 FILE_COLUMN = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
+SPACING_COLUMN = "picture_spacing"
+CHOOSE = "CHOOSE:"
+"""Starts a cell that lists several files, of which the user must leave one."""
 _ROWS_TO_TELL = 30
 _MOST_COHORT_COLUMNS = 12
 
@@ -76,7 +80,7 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
     Args:
         source: In a DataFrame, paths are relative to the working directory, and a cell may hold the image itself.
         patient: The column of IDs. For a folder: "folder", "subfolder", "prefix", "numbered" or "file".
-        labels: A second table, whose columns are joined on the exact ID.
+        labels: A second table, whose columns are joined on the ID.
     """
     objects: dict[str, list[Any]] = {}
     warnings: list[str] = []
@@ -118,7 +122,9 @@ def _is_in_memory(cell: Any) -> bool:
 def _holds_paths(cells: Sequence[str], base: Path | None) -> bool:
     """Whether any cell names an image file or, given the table's folder, anything that exists."""
     filled = list(filter(None, cells))
-    if any(formats.split_suffix(cell)[1] not in (None, "table") for cell in filled):
+    if any(formats.split_suffix(address(Path(cell)).path.name)[1] not in (None, "table") for cell in filled):
+        return True
+    if any(cell.startswith(CHOOSE) for cell in filled):
         return True
     return base is not None and any(formats.exists(_resolve(cell, base)) for cell in filled)
 
@@ -189,19 +195,46 @@ def _resolve(cell: str, base: Path) -> Path:
     return base / cell.replace("\\", "/") if "\\" in cell and not formats.exists(path) else path
 
 
+def _spacings(sheet: Sheet) -> list[str]:
+    """Each row's voxel size for pictures, as it is written in a path."""
+    column = match_column(sheet.columns, SPACING_COLUMN)
+    cells = sheet.columns[column] if column else [""] * len(sheet.rows)
+    refuse_flaws(cells)
+    spacings = []
+    for row, cell in zip(sheet.rows, cells, strict=True):
+        try:
+            spacings.append("" if cell.casefold() in NO_NUMBER else spacing_text(cell))
+        except InputError as error:
+            raise InputError(f"Row {row}, column '{column}' of {sheet.name}: {error}") from None
+    return spacings
+
+
+def _with_spacing(path: Path, spacing: str) -> Path:
+    if not spacing or (found := address(path)).spacing or formats.split_suffix(found.path.name)[1] != "picture":
+        return path
+    return Path(f"{path}@{spacing}")
+
+
 def _cases(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[Any]]) -> list[Case]:
     def source(column: str, at: int) -> Source | None:
         if column in objects and _is_in_memory(objects[column][at]):
             return objects[column][at]
         cell = sheet.columns[column][at]
-        return cell if isinstance(cell, Absent) else _resolve(cell, base) if cell else None
+        if cell.startswith(CHOOSE):
+            choices = cell.removeprefix(CHOOSE).strip()
+            return Absent(f"Several files fit {column}: {choices}. In the table, leave one of them in that cell.")
+        if isinstance(cell, Absent) or not cell:
+            return cell or None
+        return _with_spacing(_resolve(cell, base), spacings[at] if column in layout.images.values() else "")
 
+    spacings = _spacings(sheet)
     renamed = {column: f"image_{sequence}".rstrip("_") for sequence, column in layout.images.items()}
     renamed |= {column: f"mask_{sequence}".rstrip("_") for sequence, column in layout.masks.items()}
     used = [name for name in (layout.patient, layout.segment, *renamed) if name]
     refuse_flaws(cell for name in used for cell in sheet.columns[name])
     carried = carried_columns(sheet, used)
-    carried = {name: cells for name, cells in carried.items() if name not in (layout.patient, layout.segment)}
+    read = (layout.patient, layout.segment, match_column(sheet.columns, SPACING_COLUMN))
+    carried = {name: cells for name, cells in carried.items() if name not in read}
     renamed |= {name: f"cohort_{name}" for name in carried if name.casefold() == "patient"}
     cases = []
     for at, (row, patient) in enumerate(zip(sheet.rows, sheet.columns[layout.patient], strict=True)):

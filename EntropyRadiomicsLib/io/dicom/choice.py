@@ -11,40 +11,76 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.io.addresses import Address, address
 from EntropyRadiomicsLib.io.dicom import files
 from EntropyRadiomicsLib.io.dicom.files import Frame, parsing
 from EntropyRadiomicsLib.io.dicom.masks.references import References
-from EntropyRadiomicsLib.io.dicom.planes import ORIENTATION, SAME_PLANE, Planes
-from EntropyRadiomicsLib.io.dicom.stacking import is_even, separate_stacks
-from EntropyRadiomicsLib.io.formats import damaged, split_series
+from EntropyRadiomicsLib.io.dicom.planes import ORIENTATION, Planes, planes_of
+from EntropyRadiomicsLib.io.dicom.repeats import PASS_TAGS, Repeat, has_twins, volumes_of
+from EntropyRadiomicsLib.io.dicom.stacking import separate_stacks
+from EntropyRadiomicsLib.io.formats import damaged
 from EntropyRadiomicsLib.io.limits import check_voxels
 
 _ROUND_OFF_MM = 0.5
-_VOLUME_TAGS = (  # what tells apart the volumes of one series
+_VOLUME_TAGS = (
     ("FrameContentSequence", "TemporalPositionIndex"),
     (None, "EchoNumbers"),
     ("MREchoSequence", "EffectiveEchoTime"),
     ("MRDiffusionSequence", "DiffusionBValue"),
-    (None, "TemporalPositionIdentifier"),
-    (None, "AcquisitionNumber"),
+    *PASS_TAGS,
 )
 
 
-def chosen_frames(source: Path, mask: References, warnings: list[str]) -> list[Frame]:
-    """The frames of one file, or of a folder's series: the only one, that of `folder#number`, or that of the mask."""
-    series = _all_series(split_series(source)[0])
+def chosen_frames(source: Path, mask: References, warnings: list[str]) -> tuple[list[Frame], int | None]:
+    """The frames of one file, or of a folder's series: the only one, that of `folder#number`, or that of the mask.
+
+    Also the number of the volume or channel that the path chooses among them.
+    """
+    place = address(source)
+    series = _all_series(place.path)
     with parsing(source):
-        members = series[_chosen_series(series, source, mask)]
-        members = [one for one in members if not _is_localizer(one)] or members
+        wanted, number = _choices(series, place)
+        members = series[_chosen_series(series, place.path, wanted, mask)]
+        if number is not None and _is_cine(members):
+            return [_cine_frame(members[0], number)], None
+        members = stack_members(members, warnings)
         count = sum(int(one.dataset.get("NumberOfFrames") or 1) for one in members)
         check_voxels(str(source), (members[0].dataset.Columns, members[0].dataset.Rows, count))
-        members = _without_key_picture(members, warnings)
-        return [frame for one in members for frame in files.frames_of(one.path, one.dataset)]
+        return [frame for one in members for frame in files.frames_of(one.path, one.dataset)], number
 
 
-def frames_of_the_mask(frames: list[Frame], planes: Planes, mask: References, warnings: list[str]) -> NDArray[np.intp]:
-    """The frames from low to high; of several volumes or far-apart stacks, only the one that the mask is on, if any."""
-    chosen = _volume_of_the_mask(frames, planes.heights, mask)
+def stack_members(members: list[Frame], warnings: list[str]) -> list[Frame]:
+    """A series' files, without the pictures that only show where its slices lie."""
+    return _without_key_picture([one for one in members if not _is_localizer(one)] or members, warnings)
+
+
+def chosen_volume(
+    frames: list[Frame], heights: Floats, source: Path, number: int | None, mask: References, warnings: list[str]
+) -> NDArray[np.intp]:
+    """The frames of the series' only volume, of the one of that number, or of the one that the mask is on."""
+    volumes = volumes_of(frames, heights)
+    if len(volumes) == 1:
+        return volumes[0].frames
+    if number is not None and 1 <= number <= len(volumes):
+        return volumes[number - 1].frames
+    if number is None and (named := _volume_of_the_mask(frames, heights, volumes, mask)) is not None:
+        warnings.append(_note_on_volume(named, volumes))
+        return named
+    offered = (f"#{at} ({one.title})".removesuffix(" ()") for at, one in enumerate(volumes, 1))
+    start = str(source) if number is None else str(source).rpartition("#")[0]
+    if "#" not in Path(start).name and Path(start).is_dir():
+        start += f"#{series_number(frames[0])}"
+    advice = f"Choose from {listing(offered, 30)} by adding it to the path, as in {start}#1."
+    raise InputError(
+        f"{source} has several images at one position, or several passes over it, as echoes, b-values, phases or "
+        f"time points give. {advice if volumes else 'Put those of one volume in a folder of their own.'}"
+    )
+
+
+def stack_of_the_mask(
+    chosen: NDArray[np.intp], planes: Planes, mask: References, warnings: list[str]
+) -> NDArray[np.intp]:
+    """The chosen frames from low to high; of far-apart stacks, only the one that the mask is on, if any."""
     heights = planes.heights[chosen]
     stacks = separate_stacks(heights)
     order = np.concatenate(stacks)
@@ -53,47 +89,71 @@ def frames_of_the_mask(frames: list[Frame], planes: Planes, mask: References, wa
             low, high = heights[stack[[0, -1]]]
             if len(stack) > 1 and low - _ROUND_OFF_MM <= drawn.min() and drawn.max() <= high + _ROUND_OFF_MM:
                 order = stack
-    if len(order) < len(frames):
+    if len(order) < len(chosen):
         warnings.append(
             f"the series has separate stacks. The image is the {len(order)} slices of the stack that the mask lies in, "
-            f"without the other {len(frames) - len(order)}"
+            f"without the other {len(chosen) - len(order)}"
         )
     return np.asarray(chosen[order])
 
 
-def _volume_of_the_mask(frames: list[Frame], heights: Floats, mask: References) -> NDArray[np.intp]:
-    """InputError if the series covers the patient several times, and the mask does not say which of them it is on."""
-    everything = np.arange(len(frames))
-    has_twins = _has_twins(heights)
-    # An MR scanner may fill one even stack in two interleaved acquisitions.
-    if not has_twins and is_even(np.sort(heights)) and frames[0].dataset.get("Modality") != "CT":
-        return everything
-    has_several = has_twins
-    for tag in _VOLUME_TAGS if has_twins else _VOLUME_TAGS[-2:]:
+def _note_on_volume(chosen: NDArray[np.intp], volumes: list[Repeat]) -> str:
+    which = next((f" #{at} of {len(volumes)}," for at, one in enumerate(volumes, 1) if chosen[0] in one.frames), "")
+    return f"the series has several volumes. The image is{which} the one that the mask was drawn on"
+
+
+def _volume_of_the_mask(
+    frames: list[Frame], heights: Floats, volumes: list[Repeat], mask: References
+) -> NDArray[np.intp] | None:
+    """The volume that has all frames which the mask names. In a ragged series, one tag may still mark it."""
+    drawn = [one.frames for one in volumes if any(frames[at].reference in mask.instances for at in one.frames)]
+    if volumes:
+        return drawn[0] if len(drawn) == 1 else None
+    for tag in _VOLUME_TAGS:
         values = np.array([str(frame.get(*tag)) for frame in frames])
-        if not (has_twins or _interleave(heights, values)):
-            continue
-        has_several = True
         named = {value for value, frame in zip(values, frames, strict=True) if frame.reference in mask.instances}
-        chosen = everything[values == named.pop()] if len(named) == 1 else everything
-        if chosen.size < everything.size and not _has_twins(heights[chosen]):
+        chosen = np.flatnonzero(values == named.pop()) if len(named) == 1 else np.arange(len(frames))
+        if chosen.size < len(frames) and not has_twins(heights[chosen]):
             return chosen
-    if has_several:
-        raise InputError(
-            f"{frames[0].path.parent} has several images at one position, or several passes over it, as echoes, "
-            "b-values, phases or time points give. Put those of one volume in a folder of their own."
-        )
-    return everything
+    return None
 
 
-def _has_twins(heights: Floats) -> bool:
-    return bool(np.diff(np.sort(heights)).min(initial=np.inf) < SAME_PLANE)
+def _choices(series: dict[str, list[Frame]], place: Address) -> tuple[str | None, int | None]:
+    """The series and the volume that a path asks for. A lone number is a series' if a folder has one of that number."""
+    if not place.choices:
+        return None, None
+    *wanted, last = place.choices
+    scans = [members for members in series.values() if not all(map(is_accessory, members))] or list(series.values())
+    if not wanted:
+        is_series = any(last in (uid, series_number(members[0])) for uid, members in series.items())
+        if (is_series and place.path.is_dir()) or len(scans) > 1 or not _has_parts(scans[0]):
+            return (None, None) if last == "1" and place.path.is_file() else (last, None)
+    return next(iter(wanted), None), place._replace(choices=(last,)).volume_number()
 
 
-def _interleave(heights: Floats, values: NDArray[np.str_]) -> bool:
-    """Whether, from low to high, the frames keep coming back to values that they had left."""
-    ordered = values[np.argsort(heights)]
-    return int((ordered[1:] != ordered[:-1]).sum()) > max(2 * len(set(values)), len(values) / 4)
+def _has_parts(members: list[Frame]) -> bool:
+    """Whether a series has several channels or volumes."""
+    if members[0].dataset.get("SamplesPerPixel", 1) > 1 or _is_cine(members):
+        return True
+    frames = [frame for one in stack_members(members, []) for frame in files.frames_of(one.path, one.dataset)]
+    planes = planes_of(frames, str(members[0].path.parent))
+    return planes is not None and len(volumes_of(frames, planes.heights)) != 1
+
+
+def _is_cine(members: list[Frame]) -> bool:
+    return len(members) == 1 and files.is_cine(members[0].dataset)
+
+
+def _cine_frame(first: Frame, number: int) -> Frame:
+    if not 1 <= number <= (count := int(first.dataset.NumberOfFrames)):
+        raise InputError(f"{first.path} has no frame {number}. Choose from #1 to #{count}.")
+    return Frame(first.path, first.dataset, number - 1)
+
+
+def series_number(frame: Frame) -> str:
+    """What follows `#` to choose the frame's series: its number or, without one, its UID."""
+    number = str(frame.dataset.get("SeriesNumber") or "")
+    return number if number.isdecimal() else str(frame.dataset.get("SeriesInstanceUID"))
 
 
 def _all_series(path: Path) -> dict[str, list[Frame]]:
@@ -121,15 +181,14 @@ def _all_series(path: Path) -> dict[str, list[Frame]]:
     return series
 
 
-def _chosen_series(series: dict[str, list[Frame]], source: Path, mask: References) -> str:
-    folder, wanted = split_series(source)
-    numbers = {uid: str(members[0].dataset.get("SeriesNumber") or uid) for uid, members in series.items()}
+def _chosen_series(series: dict[str, list[Frame]], folder: Path, wanted: str | None, mask: References) -> str:
+    numbers = {uid: series_number(members[0]) for uid, members in series.items()}
     uids = [uid for uid in series if wanted in (None, uid, numbers[uid])]
     if len(uids) > 1:
         by_slices = [uid for uid in uids if any(one.reference in mask.instances for one in series[uid])]
         uids = by_slices or [uid for uid in uids if uid in mask.series] or uids
     if len(uids) > 1:
-        uids = [uid for uid in uids if not all(map(_is_accessory, series[uid]))] or uids
+        uids = [uid for uid in uids if not all(map(is_accessory, series[uid]))] or uids
     if len(uids) == 1:
         return uids[0]
     is_numbered = len(set(numbers.values())) == len(numbers)
@@ -146,7 +205,7 @@ def _is_localizer(frame: Frame) -> bool:
     return "LOCALIZER" in (frame.dataset.get("ImageType") or ())
 
 
-def _is_accessory(frame: Frame) -> bool:
+def is_accessory(frame: Frame) -> bool:
     """Whether it is what an export puts beside a scan: a scout view, a dose grid, or a capture of a dose report."""
     is_capture = "Secondary Capture" in files.sop_class(frame.dataset).name
     is_placed = frame.get(ORIENTATION, "ImageOrientationPatient")

@@ -138,9 +138,18 @@ def is_spect(dataset: pydicom.Dataset) -> bool:
     return "RECON TOMO" in (dataset.get("ImageType") or ()) and bool(dataset.get("DetectorInformationSequence"))
 
 
-def frames_of(path: Path, dataset: pydicom.FileDataset) -> list[Frame]:
+def is_cine(dataset: pydicom.Dataset) -> bool:
+    """Whether it has several frames, and no position for each, as an ultrasound's clip."""
     count = int(dataset.get("NumberOfFrames") or 1)
     described = dataset.get("PerFrameFunctionalGroupsSequence") or dataset.get("GridFrameOffsetVector")
-    if count > 1 and count != len(described or ()) and not is_spect(dataset):
-        raise InputError(f"{path} has {count:,} frames, but no position for each. Convert it to NRRD or NIfTI.")
+    return count > 1 and count != len(described or ()) and not is_spect(dataset)
+
+
+def frames_of(path: Path, dataset: pydicom.FileDataset) -> list[Frame]:
+    count = int(dataset.get("NumberOfFrames") or 1)
+    if is_cine(dataset):
+        raise InputError(
+            f"{path} has {count:,} frames, but no position for each. Add #1 to #{count} to its path to measure one, "
+            "or convert it to NRRD or NIfTI."
+        )
     return [Frame(path, dataset, index) for index in range(count)]

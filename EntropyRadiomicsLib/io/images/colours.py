@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.io.images.raster import NO_VALUE, Raster, blank
+from EntropyRadiomicsLib.io.images.raster import NO_VALUE, Raster, blank, choice_advice
 from EntropyRadiomicsLib.io.images.volumes import Unplaced
 
-COLOUR_ADVICE = "Features need grey values: export the original grey image without overlays, or save one channel."
+_NEEDS_GREY = "Features need grey values: export the original grey image without overlays."
+COLOUR_ADVICE = f"{_NEEDS_GREY} {choice_advice(3)}"
 _LOSSY_TINT = 12  # of 255: how far lossy compression moves a grey pixel's channels apart
 _LUMA = (0.299, 0.587, 0.114)
 
@@ -32,7 +33,8 @@ def as_grey(raster: Raster) -> Raster:
     elif raster.is_lossy and colours.dtype == np.uint8 and not is_grey.all():
         grey, is_grey = np.round(colours @ _LUMA).astype(np.uint8), np.ptp(colours, axis=-1) <= _LOSSY_TINT
     if not is_grey.any():
-        raise InputError(f"{raster.name} is in true colour, or has several values a voxel. {COLOUR_ADVICE}")
+        advice = f"{_NEEDS_GREY} {choice_advice(array.shape[-1])}"
+        raise InputError(f"{raster.name} is in true colour, or has several values a voxel. {advice}")
     if alpha is not None:
         is_grey &= alpha == alpha.max()
     if is_grey.all():

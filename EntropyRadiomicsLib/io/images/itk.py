@@ -53,19 +53,21 @@ def analyze_grid(path: Path) -> Volume:
         return _grid(str(path), reader)
 
 
-def read_nrrd_or_meta(path: Path, *, is_nrrd: bool) -> Raster:
+def read_nrrd_or_meta(path: Path, *, is_nrrd: bool, several: bool = False) -> Raster:
     """The file as ITK reads it, with what ITK passes over: the checksum, the units and a MetaImage's value scale."""
     (fields, length), parts = text_header(path), data_files(path)
     if fields.get("encoding", "").lower().startswith("bz"):
         raise InputError(f"{path} is compressed with bzip2, which cannot be read. Save it with gzip, or uncompressed.")
-    with _reader(path, "NrrdImageIO" if is_nrrd else "MetaImageIO") as reader:
+    with _reader(path, "NrrdImageIO" if is_nrrd else "MetaImageIO", several=several) as reader:
         if math.prod(reader.GetSize()) > sum(part.stat().st_size for part in (path, *parts)) * BEST_DEFLATE_RATIO:
             raise damaged(path, f"it is too short for {size_text(reader.GetSize())} voxels")
         raster = _raster(str(path), reader, np.asarray(_Owner(reader.Execute())))
     volume = raster.volume
     if fields.get("encoding", "").lower().startswith("gz") or fields.get("compresseddata", "").lower().startswith("t"):
         for part in parts or [path]:
-            check_voxels_read(part, _data_offset(part, 0 if parts else length, fields), volume.array)
+            check_voxels_read(
+                part, _data_offset(part, 0 if parts else length, fields), np.ascontiguousarray(volume.array)
+            )
     try:
         volume = _in_millimetres(volume, fields, raster.name, dimensions=2 if raster.has_two_axes else 3)
         slope = float(fields.get("elementtointensityfunctionslope", 1))
@@ -80,13 +82,13 @@ def read_nrrd_or_meta(path: Path, *, is_nrrd: bool) -> Raster:
 
 
 @contextmanager
-def _reader(path: Path, image_io: str) -> Iterator[sitk.ImageFileReader]:
+def _reader(path: Path, image_io: str, *, several: bool = False) -> Iterator[sitk.ImageFileReader]:
     reader = sitk.ImageFileReader()
     reader.SetImageIO(image_io)
     reader.SetFileName(str(path))
     try:
         reader.ReadImageInformation()
-        check_size(str(path), reader.GetSize())
+        check_size(str(path), reader.GetSize(), several=several)
         yield reader
     except RuntimeError as error:
         if "allocate" in str(error):
@@ -139,6 +141,8 @@ def _axis_steps(fields: dict[str, str], known: NDArray[np.float64]) -> NDArray[n
 def _raster(name: str, header: sitk.Image | sitk.ImageFileReader, array: NDArray[Any]) -> Raster:
     grid = _grid(name, header)
     shape = grid.array.shape
+    if (count := math.prod(header.GetSize()[3:])) > 1:
+        array = np.moveaxis(array.reshape(count, *shape, -1), 0, 3)
     array = real_voxels(array, name).reshape(shape if array.size == math.prod(shape) else (*shape, -1))
     stated = (header.GetMetaData(key).strip().upper() for key in _MODALITY_KEYS if header.HasMetaDataKey(key))
     modality = next(stated, "").removeprefix("MET_MOD_").replace("UNKNOWN", "")

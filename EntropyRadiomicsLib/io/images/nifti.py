@@ -35,7 +35,8 @@ _RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 _CHUNK = 1 << 20
 
 
-def read_nifti(path: Path) -> Raster:
+def read_nifti(path: Path, *, several: bool = False) -> Raster:
+    """With `several`, a file of several volumes has them along a fourth axis."""
     try:
         header = _header(path)
         size = tuple(map(int, header["dim"][1 : header["dim"][0] + 1]))
@@ -44,12 +45,12 @@ def read_nifti(path: Path) -> Raster:
         raise damaged(path, "its header is not valid") from error
     if not size or not dtype.itemsize or 8 * dtype.itemsize != header["bitpix"]:
         raise damaged(path, "its header does not say what a voxel is")
-    check_size(str(path), size[:4])
+    check_size(str(path), size[:4], several=several)
     x, y, z = (*size, 1, 1)[:3]
     values, precision = _voxels(path, header, size)
     array: NDArray[Any]
     if dtype.names:  # RGB
-        array = values.view(np.uint8).reshape(z, y, x, -1)
+        array = np.moveaxis(values.view(np.uint8).reshape(-1, z, y, x, dtype.itemsize), 0, 3).reshape(z, y, x, -1)
     else:
         array = values.reshape(z, y, x) if values.size == x * y * z else np.moveaxis(values.reshape(-1, z, y, x), 0, -1)
     grid, warnings = _grid(path, header, (z, y, x), is_flat=len(size) < 3)

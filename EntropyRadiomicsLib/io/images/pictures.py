@@ -23,9 +23,9 @@ _WHITE_IS_ZERO = 0
 _MOST_METRES = 0.005
 
 
-def read_picture(path: Path) -> Raster:
-    """A picture, or the pages of a TIFF as slices."""
-    raster = _read(path)
+def read_picture(path: Path, *, several: bool = False) -> Raster:
+    """A picture, or the pages of a TIFF as slices. With `several`, its channels and times may be a fourth axis."""
+    raster = _read(path, several=several)
     spacing = _png_spacing(path)
     volume = replace(raster.volume, spacing=spacing) if spacing else raster.volume
     return replace(raster, volume=volume, has_two_axes=volume.is_picture)
@@ -45,7 +45,7 @@ def _png_spacing(path: Path) -> Vector | None:
     return (1.0, down * unit, across * unit) if min(across, down) > 0 else None
 
 
-def _read(path: Path) -> Raster:
+def _read(path: Path, *, several: bool) -> Raster:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as picture:
             check_voxels(str(path), picture.size, MAX_PICTURE_PIXELS)
@@ -70,7 +70,7 @@ def _read(path: Path) -> Raster:
     if is_tiff:
         from EntropyRadiomicsLib.io.images.tiff import read_tiff
 
-        return read_tiff(path)
+        return read_tiff(path, several=several)
 
     from EntropyRadiomicsLib.io.images.itk import read_itk
 

@@ -62,11 +62,31 @@ def from_array(array: NDArray[Any], name: str) -> Raster:
     return Raster(name, Unplaced(native(array[None] if has_two_axes else array)), has_two_axes=has_two_axes)
 
 
-def check_size(name: str, size: tuple[int, ...]) -> None:
-    """Refuse, from its header, an image that is too large, empty or more than one volume."""
+def check_size(name: str, size: tuple[int, ...], *, several: bool = False) -> None:
+    """Refuse, from its header, an image that is too large, empty or, without `several`, more than one volume."""
     check_voxels(name, size)
-    if math.prod(size[3:]) != 1 or min(size) < 1:
-        raise InputError(f"{name} has {size_text(size)} voxels, not one volume. Save each volume as its own file.")
+    count = math.prod(size[3:])
+    if min(size) < 1 or (count > 1 and not several):
+        advice = choice_advice(count) if count > 1 else "Export it again."
+        raise InputError(f"{name} has {size_text(size)} voxels, not one volume. {advice}")
+
+
+def choice_advice(count: int) -> str:
+    choices = f"#1 to #{count}" if count > 3 else "#1 or #2" if count == 2 else "#1, #2 or #3"
+    return f"To measure one of its {count} channels or volumes, add {choices} to the file's path."
+
+
+def one_volume(raster: Raster, number: int | None) -> Raster:
+    """The volume or channel of that number, counting from 1, along the fourth axis. All of them for None."""
+    array = raster.volume.array
+    count = array.shape[3] if array.ndim == 4 else 1
+    if number is not None and not 1 <= number <= count:
+        advice = choice_advice(count) if count > 1 else f"It has only one, so leave out #{number}."
+        raise InputError(f"{raster.name} has no channel or volume {number}. {advice}")
+    if number is None or array.ndim == 3:
+        return raster
+    volume = raster.volume.with_array(np.ascontiguousarray(array[..., number - 1]))
+    return replace(raster, name=f"{raster.name}#{number}", volume=volume, metadata={}, stored=None)
 
 
 def real_voxels(array: NDArray[Any], name: str) -> NDArray[Any]:

@@ -5,6 +5,7 @@ Their pixel size is read where ImageJ, OME or ITK wrote one, and so is ImageJ's 
 
 from __future__ import annotations
 
+import math
 import re
 import struct
 import zlib
@@ -20,7 +21,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Vector, Volume
 from EntropyRadiomicsLib.io.formats import damaged
 from EntropyRadiomicsLib.io.images.compression import check_streams
-from EntropyRadiomicsLib.io.images.raster import Raster, native, real_voxels
+from EntropyRadiomicsLib.io.images.raster import Raster, choice_advice, native, real_voxels
 from EntropyRadiomicsLib.io.images.units import millimetres
 from EntropyRadiomicsLib.io.images.volumes import Unplaced, check_grid, vector
 from EntropyRadiomicsLib.io.limits import check_voxels
@@ -32,19 +33,21 @@ _MALFORMED = (
 )
 
 
-def read_tiff(path: Path) -> Raster:
-    """The pages, as slices."""
+def read_tiff(path: Path, *, several: bool = False) -> Raster:
+    """The pages, as slices. With `several`, a hyperstack's channels at each time in turn are a fourth axis."""
     try:
         with tifffile.TiffFile(path) as file:
             series = file.series[0]
             sizes = {axis: size for axis, size in zip(series.axes, series.shape, strict=True) if axis != "S"}
             check_voxels(str(path), sizes.values())
-            if len(file.series) > 1 or re.sub("[YXS]", "", series.axes) not in _STACK_AXES:
-                raise InputError(
-                    f"The pages of {path} are not the slices of one volume. Save one channel, size and time."
-                )
+            count = sizes.get("T", 1) * sizes.get("C", 1)
+            is_regular = len(file.series) == 1 and re.sub("[TCYXS]", "", series.axes) in _STACK_AXES
+            if not is_regular or (count > 1 and not several):
+                advice = choice_advice(count) if is_regular else "Save one channel, size and time."
+                raise InputError(f"The pages of {path} are not the slices of one volume. {advice}")
             _check_whole(file, path)
-            return _raster(path, series.keyframe, _calibrated(_stored(path, series), file), _spacing(file, str(path)))
+            stored, spacing = _calibrated(_stored(path, series), file), _spacing(file, str(path))
+            return _raster(path, series.keyframe, _by_volume(stored, sizes) if count > 1 else stored, spacing)
     except InputError:
         raise
     except _MALFORMED as error:
@@ -70,6 +73,13 @@ def _stored(path: Path, series: tifffile.TiffPageSeries) -> NDArray[Any]:
         return read_itk(path, "TIFFImageIO").volume.array
     array = np.moveaxis(series.asarray(), axes.index("S"), -1) if "S" in axes else series.asarray()
     return native(real_voxels(array if set(axes) - set("YXS") else array[None], str(path)))
+
+
+def _by_volume(stored: NDArray[Any], sizes: dict[str, int]) -> NDArray[Any]:
+    """A hyperstack's pages as (slice, row, column, volume)."""
+    axes = [list(sizes).index(axis) for axis in "TC" if axis in sizes]
+    array = np.moveaxis(stored.reshape(*sizes.values(), -1), axes, range(-len(axes) - 1, -1))
+    return array.reshape(-1, sizes["Y"], sizes["X"], math.prod(array.shape[-len(axes) - 1 :]))
 
 
 def _calibrated(stored: NDArray[Any], file: tifffile.TiffFile) -> NDArray[Any]:

@@ -29,6 +29,13 @@ class Unplaced(Volume):
 
 
 @dataclass(frozen=True, eq=False)
+class Stack(Unplaced):
+    """Numbered pictures as slices. `numbers` are those in their names."""
+
+    numbers: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Nifti(Volume):
     """A NIfTI image, whose header may place it in two ways.
 

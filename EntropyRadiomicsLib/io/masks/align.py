@@ -11,9 +11,11 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.io.addresses import check_same_numbers
 from EntropyRadiomicsLib.io.images.volumes import (
     TOLERANCE,
     Scan,
+    Stack,
     Unplaced,
     stored_levels,
     stored_slices,
@@ -43,6 +45,8 @@ _LEAST_ROTATION = 0.05  # degrees
 def placement_of(grid: Volume, target: Target, name: str) -> Placement:
     """How the regions of the mask `name` get onto the image. InputError if the grids differ, unless it may align."""
     image, shape = target.image, grid.array.shape[:3]
+    if isinstance(grid, Stack) or isinstance(image, Stack):
+        _check_stack(grid, target, name)
     if isinstance(grid, Unplaced) or isinstance(image, Unplaced):
         if isinstance(image, Scan) and image.missing and shape[0] == len(image.array) - len(image.missing):
             _check_size(shape, (shape[0], *image.array.shape[1:]), name)
@@ -102,6 +106,23 @@ def _where_slices_coincide(matrix: Floats, image: Volume, refusal: str, region: 
     if not has_same_pixels or np.abs(voxels - np.round(voxels)).max() > TOLERANCE:
         raise InputError(refusal)
     return placed
+
+
+def _check_stack(grid: Volume, target: Target, name: str) -> None:
+    """Numbered pictures fit others of the same numbers. Against anything else, only the order of slices can tell."""
+    image = target.image
+    if isinstance(grid, Stack) and isinstance(image, Stack):
+        check_same_numbers(name, grid.numbers, image.numbers)
+    elif not image.is_picture:
+        if isinstance(grid, Scan) or isinstance(image, Scan):
+            raise InputError(
+                f"{name} cannot be matched to its image: nothing shows at which end of a DICOM series numbered "
+                "pictures start. Give image and mask both as pictures, or the mask as a volume with positions."
+            )
+        target.warnings.append(
+            "only one of image and mask is numbered pictures. They are matched to the other's slices in the order "
+            "that its file stores, so check where the mask lies"
+        )
 
 
 def _without_geometry(grid: Volume, image: Volume, name: str) -> Floats:

@@ -64,6 +64,9 @@ def _numeric_names(columns: list[str], asked: Sequence[str]) -> set[str]:
 def _typed_columns(sheet: Sheet, asked: Sequence[str]) -> dict[str, Any]:
     kept = {match_column(sheet.columns, name) for name in asked}
     numeric, mark = _numeric_names(list(sheet.columns), asked), _table_mark(sheet, kept)
+    for name in numeric.intersection(sheet.twice):
+        if names.parse(name) or any(map(numbers.is_mostly_numbers, sheet.twice[name])):
+            refuse_flaws(sheet.columns[name])
     columns = dict(sheet.columns)
     for name, cells in columns.items():
         if name not in kept and not isinstance(cells, np.ndarray):

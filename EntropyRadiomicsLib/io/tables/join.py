@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,11 +18,13 @@ from EntropyRadiomicsLib.io.tables.sheets import UNNAMED, Sheet, TableSource, re
 from EntropyRadiomicsLib.io.tables.totals import without_summaries
 from EntropyRadiomicsLib.io.tables.values import as_category, refuse_flaws, text_of
 
+_SEPARATORS = re.compile(r"[\s_./\-\u2010-\u2015]+")
+
 
 def join_labels(
     frame: pd.DataFrame, labels: TableSource, *, patient: str = "patient"
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The frame with a second table's columns, as text, joined on the exact ID; and warnings that list the unmatched.
+    """The frame with a second table's columns, as text, joined on the ID; and warnings that list the unmatched.
 
     The second table's IDs are in the column `patient` names, or else in "patient", or else in its first column.
     """
@@ -39,13 +44,21 @@ def join_labels(
     columns, rows = carried_columns(sheet, [key]), _rows_by_id(sheet, key)
     if not named:
         warnings.append(f"{sheet.name} has no column '{patient}', so its first, '{key}', gives the IDs.")
+    if respelt := _respelt(ids, rows):
+        theirs, own = next(iter(respelt.items()))
+        warnings.append(
+            f"IDs in {sheet.name} that match a patient apart from separators and letter case ({len(respelt):,}), such "
+            f"as {theirs} for {own}, are taken for that patient."
+        )
+        rows = {respelt.get(one, one): at for one, at in rows.items()}
     warnings += _unmatched(ids, rows, sheet.name, key)
     joined = frame.copy()
     for name, cells in columns.items():
         if name != key:
             values = [cells[rows[one]] if one in rows else "" for one in ids]
             twin = match_column(frame.columns, name)
-            joined[twin or name] = _combined(frame[twin], values, ids, sheet.name) if twin else values
+            is_shared = twin and name not in sheet.twice
+            joined[twin or name] = _combined(frame[twin], values, ids, sheet.name) if is_shared else values
     return joined, warnings
 
 
@@ -83,13 +96,31 @@ def _rows_by_id(sheet: Sheet, key: str) -> dict[str, int]:
     return rows
 
 
+def _respelt(ids: list[str], rows: Collection[str]) -> dict[str, str]:
+    """The patient that each ID of the labels stands for, where they differ and neither side has another like it."""
+    spellings: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+    for side, names in enumerate((rows, ids)):
+        for name in names:
+            spellings[_plain(name)][side].add(name)
+    pairs = (pair for plain, pair in spellings.items() if plain and len(pair[0]) == len(pair[1]) == 1)
+    return {theirs: own for (theirs,), (own,) in pairs if theirs != own}
+
+
+def _plain(name: str) -> str:
+    """An ID without letter case or separators. One between digits counts, as P1_1 is not P11."""
+    marked = _SEPARATORS.sub("_", unicodedata.normalize("NFC", name).casefold())
+    return re.sub(r"(?<!\d)_|_(?!\d)", "", marked)
+
+
 def _unmatched(ids: list[str], rows: dict[str, int], name: str, key: str) -> list[str]:
     patients = dict.fromkeys(ids)
     unlabelled, unused = [one for one in patients if one not in rows], [one for one in rows if one not in patients]
     if len(unlabelled) == len(patients):
+        is_start = any(one.startswith(label) for one in ids[:20] for label in rows if len(label) > 2)
+        hint = " To leave the end of a folder's name out of the ID, use `cohort` with a pattern such as {patient}_*."
         raise InputError(
             f"No ID in column '{key}' of {name} ({listing(rows, 3)}) is one of the patients ({listing(patients, 3)}). "
-            "IDs must match exactly, in letter case and leading zeros too."
+            f"Apart from separators and letter case, IDs must match exactly, in leading zeros too.{hint * is_start}"
         )
     found = (("Patients with no row in", unlabelled), ("IDs that match no patient in", unused))
     return [f"{what} {name} ({len(which):,}): {listing(which, 200)}." for what, which in found if which]

@@ -9,7 +9,7 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,7 +22,7 @@ from EntropyRadiomicsLib.io.formats import existing, head
 from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.tables.delimited import plain_columns, text_rows
 from EntropyRadiomicsLib.io.tables.escaping import cleaned
-from EntropyRadiomicsLib.io.tables.values import BLANK, is_flaw, text_of
+from EntropyRadiomicsLib.io.tables.values import BLANK, flaw, is_flaw, text_of
 
 TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
@@ -40,12 +40,14 @@ class Sheet:
         columns: Each is a sequence of text or, only from `numeric_sheet`, an array of floats.
         rows: The number that each row has in the file, as a spreadsheet or an editor shows it.
         short_rows: Those that end before the header does.
+        twice: The columns that share a name and differ. In `columns`, that name has cells that are refused if used.
     """
 
     name: str
     columns: dict[str, Any]
     rows: Sequence[int]
     short_rows: Sequence[int] = ()
+    twice: dict[str, list[Sequence[str]]] = field(default_factory=dict)
 
     def require_rows(self) -> None:
         if not self.rows:
@@ -59,18 +61,24 @@ def read_sheet(source: str | os.PathLike[str], *, hint: str = "patient", most_ro
         sample = list(itertools.islice(lines, _SAMPLE))
         if not sample:
             raise InputError(f"{path} is empty. A table needs a row of column names, and rows below it.")
-        at = _header_position([cells for _, cells in sample], hint)
+        at = header_position([cells for _, cells in sample], hint)
         body = itertools.islice(itertools.chain(sample[at + 1 :], lines), most_rows)
         rows, numbers, short = _rectangle(str(path), sample[at][1], body)
     columns: dict[str, Sequence[str]] = {}
+    twice: dict[str, list[Sequence[str]]] = {}
     named = itertools.zip_longest(cleaned(sample[at][1]), zip(*rows, strict=True), fillvalue=())
     for position, (name, cells) in enumerate(named):
         name = f"{name}.{position}" if name in columns and UNNAMED.fullmatch(str(name)) else name
         if name in columns:
-            raise InputError(f"{path} has two columns named '{name}'. Rename or remove one.")
-        if any(map(_is_filled, itertools.chain([str(name)], cells))):
+            twice.setdefault(str(name), [columns[str(name)]]).append(cleaned(cells))
+        elif any(map(_is_filled, itertools.chain([str(name)], cells))):
             columns[str(name or f"Unnamed: {position}")] = cleaned(cells)
-    return Sheet(str(path), columns, numbers, short)
+    twice = {name: copies for name, copies in twice.items() if len(set(map(tuple, copies))) > 1}
+    for name in twice:
+        columns[name] = [flaw("DUPLICATED", " ".join(f"{path.name} has two columns named '{name}'".split()))] * len(
+            rows
+        )
+    return Sheet(str(path), columns, numbers, short, twice)
 
 
 def numeric_sheet(source: TableSource, hint: str, numeric: Callable[[list[str]], set[str]]) -> Sheet:
@@ -134,7 +142,7 @@ def _extent(cells: list[str]) -> int:
     return next((count for count in range(len(cells), 0, -1) if _is_filled(cells[count - 1])), 0)
 
 
-def _header_position(rows: list[list[str]], hint: str) -> int:
+def header_position(rows: list[list[str]], hint: str) -> int:
     """The first row that is about as wide and full as the data, unless a fuller one names the hinted column."""
     filled = [sum(map(_is_filled, cells)) for cells in rows]
     data = slice(len(rows) // 2, None)

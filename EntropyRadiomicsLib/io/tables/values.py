@@ -27,15 +27,16 @@ NO_NUMBER = MISSING | {"none"}
 SPREADSHEET_DAYS = (36_526, 51_136)
 """The years 2000 to 2039, as a spreadsheet counts days."""
 _PLUS, _YES = r"\(?\d?\++\)?", "pos(itive)?|yes|y|present"
-_FLAW = re.compile(r"#(MERGED|UNCALCULATED)\((.+)\)")
+_FLAW = re.compile(r"#(MERGED|UNCALCULATED|DUPLICATED)\((.+)\)")
 _REMEDIES = {
-    "MERGED": "is merged, so it has no value of its own. Unmerge the cells, and fill in each one",
-    "UNCALCULATED": "holds a formula that was never calculated. Open the workbook in a spreadsheet, and save it",
+    "MERGED": "Cell {} is merged, so it has no value of its own. Unmerge the cells, and fill in each one.",
+    "UNCALCULATED": "Cell {} holds a formula that was never calculated. Open the workbook in a spreadsheet, and save it.",
+    "DUPLICATED": "{}, which differ. Rename or remove one.",
 }
 
 
 def flaw(kind: str, where: str) -> str:
-    """The text that stands for a workbook's cell that has no value. It is refused only where its column is used."""
+    """The text that stands for a cell that has no one value. It is refused only where its column is used."""
     return f"#{kind}({where})"
 
 
@@ -44,9 +45,9 @@ def is_flaw(cell: str) -> bool:
 
 
 def refuse_flaws(cells: Iterable[str]) -> None:
-    """Refuse the first cell that is merged or uncalculated."""
+    """Refuse the first cell that is merged, uncalculated, or in one of two columns that have one name."""
     if found := next(filter(None, map(_FLAW.fullmatch, cells)), None):
-        raise InputError(f"Cell {found[2]} {_REMEDIES[found[1]]}.")
+        raise InputError(_REMEDIES[found[1]].format(found[2]))
 
 
 def text_of(value: Any) -> str:

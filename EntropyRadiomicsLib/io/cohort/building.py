@@ -1,0 +1,122 @@
+"""The table that a folder amounts to, by the user's patterns or by the usual rules."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.io.cohort import exports
+from EntropyRadiomicsLib.io.cohort.folders import read_folder
+from EntropyRadiomicsLib.io.cohort.matches import Match, find
+from EntropyRadiomicsLib.io.cohort.pairing import Draft, joined, pair, segmentations_beside
+from EntropyRadiomicsLib.io.cohort.patterns import Parts, Patterns, named_patterns
+from EntropyRadiomicsLib.io.cohort.table import FILE_COLUMN
+from EntropyRadiomicsLib.io.cohort.tree import Tree
+from EntropyRadiomicsLib.io.formats import Absent, Undecided, data_files, file_format
+from EntropyRadiomicsLib.io.tables.sheets import Sheet
+
+
+@dataclass
+class Layout:
+    """The rows, how they came about, and the patient of each folder that holds DICOM."""
+
+    rows: list[Draft]
+    notes: list[str]
+    homes: dict[Parts, str] = field(default_factory=dict)
+    has_masks: bool = False
+
+
+def by_patterns(tree: Tree, image: Patterns, mask: Patterns) -> Layout:
+    wanted, drawn = named_patterns(image), named_patterns(mask)
+    names = {name.casefold(): name for name, _ in reversed(wanted)}
+    if not wanted:
+        raise InputError("A mask pattern needs an image pattern. Add --image.")
+    if "" in names and len(names) > 1:
+        raise InputError("Some image patterns have a name, and one has none. Name each, as in t1={patient}/t1.nii.gz.")
+    if strays := [name for name, _ in drawn if name and name.casefold() not in names]:
+        raise InputError(f"There is a mask pattern for {listing(strays)}, but no image pattern of that name.")
+    notes: list[str] = []
+    images: dict[str, list[Match]] = {}
+    masks: dict[str, list[Match]] = {}
+    for name, text in drawn:
+        masks.setdefault(names.get(name.casefold(), ""), []).extend(find(tree, text, notes, is_mask=True))
+    whole = (match for found in masks.values() for match in found if "#" not in Path(match.path).name or match.series)
+    taken = {file for match in whole for file in match.files}
+    for name, text in wanted:
+        images.setdefault(names[name.casefold()], []).extend(find(tree, text, notes, is_mask=False, taken=taken))
+    return _paired(tree, images, masks, notes[:1])
+
+
+def by_rules(tree: Tree, patient: str) -> Layout:
+    """As any command reads the folder. A DICOM export that those rules leave open is read by its headers."""
+    kinds = {file_format(file) for file in tree.files.values()} - {None, "table"}
+    is_export = "dicom" in kinds and kinds <= {"dicom", "picture", "imagej"} and patient == "patient"
+    if tree.root is not None:
+        with suppress(*[InputError] * is_export):
+            layout = _of_sheet(tree, *read_folder(Path(tree.name), patient))
+            if not is_export or all(map(_is_settled, layout.rows)):
+                return layout
+    homes = exports.patient_folders(tree)
+    if not (images := exports.usual_images(tree, homes)):
+        choices = listing((f"--image '{pattern}'" for pattern in exports.offers(tree, homes)), 20)
+        raise InputError(f"No series is common to half of the patients in {tree.name}. Choose from: {choices}.")
+    note = (
+        "Each folder is one patient. The sequences are the series that at least half of them have, and that their "
+        f"segmentations reach: {listing(images)}. To choose, give patterns such as {next(iter(exports.offers(tree, homes)), '')}."
+    )
+    layout = _paired(tree, images, {}, [note])
+    layout.homes = {home: home[-1] for home in homes}
+    return layout
+
+
+def _paired(tree: Tree, images: dict[str, list[Match]], masks: dict[str, list[Match]], notes: list[str]) -> Layout:
+    rows, has_masks = joined(images, masks), bool(masks)
+    for row in rows:
+        beside = [] if masks else segmentations_beside(tree, row)
+        pair(row, dict(row.masks) if masks else {"": beside}, are_named=bool(masks))
+        has_masks |= bool(beside)
+    if masks and not any(any(row.masks.values()) for row in rows):
+        examples = (listing(f"{k} {v}" for k, v in next(iter(side.values()))[0].values) for side in (images, masks))
+        raise InputError(
+            "No mask belongs to an image: the first image has {}, and the first mask {}.".format(*examples)
+        )
+    scans = (match for found in images.values() for match in found if match.series)
+    return Layout(rows, notes, {match.home: dict(match.values)["patient"] for match in scans}, has_masks)
+
+
+def _is_settled(row: Draft) -> bool:
+    """Whether each image's folder holds one series."""
+    return all(match.series for found in row.images.values() for match in found)
+
+
+def _of_sheet(tree: Tree, sheet: Sheet, notes: list[str]) -> Layout:
+    layout = Layout([], notes, has_masks=any(name.startswith("mask") for name in sheet.columns))
+    for cells in zip(*sheet.columns.values(), strict=True):
+        named = dict(zip(sheet.columns, cells, strict=True))
+        row = Draft({name: cell for name, cell in named.items() if not FILE_COLUMN.fullmatch(name)})
+        for name, cell in named.items():
+            if column := FILE_COLUMN.fullmatch(name):
+                paths = cell.choices if isinstance(cell, Undecided) else [] if isinstance(cell, Absent) else [cell]
+                found = [_match(tree, Path(path).parts, row.values["patient"]) for path in paths if path]
+                (row.images if column[1] == "image" else row.masks)[column[2] or ""] = found
+                layout.homes |= {match.home: row.values["patient"] for match in found if match.series}
+        layout.rows.append(row)
+    return layout
+
+
+def _match(tree: Tree, parts: Parts, patient: str) -> Match:
+    """A path that the usual rules found, with its series if it has just one."""
+    assert tree.root is not None
+    path = tree.root.joinpath(*parts)
+    if file_format(path) != "dicom":
+        return Match((), str(path), [path, *data_files(path)])
+    home = parts[: parts.index(patient) + 1] if patient in parts else parts[: len(parts) - (parts in tree.files)]
+    inside = set(tree.under[parts])
+    found = [one for one in tree.series(home) if not inside.isdisjoint(one.files)]
+    found = found if parts in tree.files else [one for one in found if not (one.is_mask or one.is_accessory)]
+    if len(found) != 1:
+        return Match((), str(path), tree.under[parts])
+    return Match((), str(path), found[0].files, found[0], home)

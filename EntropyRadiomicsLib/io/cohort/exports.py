@@ -1,0 +1,130 @@
+"""A DICOM export: where its patients are, what they have, and which series to take where the user does not say."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.io.cohort.matches import Match, series_path
+from EntropyRadiomicsLib.io.cohort.pairing import Draft
+from EntropyRadiomicsLib.io.cohort.patterns import Parts
+from EntropyRadiomicsLib.io.cohort.tree import Tree
+from EntropyRadiomicsLib.io.formats import file_format
+
+if TYPE_CHECKING:
+    from EntropyRadiomicsLib.io.dicom.inventory import Series
+
+SERIES_COLUMNS = ("patient", "series", "modality", "size", "description", "drawn_on", "segments", "column")
+
+
+def patient_folders(tree: Tree) -> list[Parts]:
+    """The folders at the first level where the DICOM files part ways, or below that if those hold several patients."""
+    paths = [parts for parts, file in tree.files.items() if file_format(file) == "dicom"]
+    if not paths:
+        raise InputError(f"There are no DICOM files in {tree.name}.")
+    for depth in range(1, min(map(len, paths))):
+        homes = list(dict.fromkeys(parts[:depth] for parts in paths))
+        is_wrapper = len(homes) == 1 and depth + 1 < min(map(len, paths)) and _owners(tree, homes[0]) > 1
+        if tree.root is None or not (is_wrapper or any(_owners(tree, home) > 1 for home in homes)):
+            return homes
+    raise InputError(
+        f"The DICOM files in {tree.name} are not in a folder for each patient. Give the folder above, say where the "
+        "patients are with a pattern such as {patient}/*, or import the files into Slicer's DICOM database."
+    )
+
+
+def _owners(tree: Tree, home: Parts) -> int:
+    return len({series.owner for series in tree.series(home) if not series.is_mask})
+
+
+def usual_images(tree: Tree, homes: list[Parts]) -> dict[str, list[Match]]:
+    """The series that a segmentation reaches and that at least half of the patients have, by sequence."""
+    has_masks = any(series.is_mask for home in homes for series in tree.series(home))
+    usable = {home: list(_usable(tree.series(home), has_masks=has_masks)) for home in homes}
+    counts = [Counter(series.modality for series in own) for own in usable.values()]
+    repeated = {"MR"} | {modality for own in counts for modality, count in own.items() if count > 1}
+    has_classes = len({home[:-1] for home in homes}) > 1
+    images: dict[str, list[Match]] = defaultdict(list)
+    for home, own in usable.items():
+        values = (("patient", home[-1]), *[("class", "/".join(home[:-1]))] * has_classes)
+        for series in own:
+            name = sequence_name(series.description if series.modality in repeated else "", series.modality)
+            images[name].append(Match(values, series_path(tree, series, home), series.files, series, home))
+    least = sum(map(bool, usable.values())) / 2
+    return {name: found for name, found in images.items() if len({match.home for match in found}) >= least}
+
+
+def _usable(everything: list[Series], *, has_masks: bool) -> Iterator[Series]:
+    masks = [series for series in everything if series.is_mask]
+    for series in everything:
+        is_plain = not (series.is_mask or series.is_accessory or series.volumes)
+        is_reached = not has_masks or not masks or any(mask.shares_frame(series) for mask in masks)
+        if (is_plain and is_reached) or any(mask.is_drawn_on(series) for mask in masks):
+            yield series
+
+
+def sequence_name(description: str, modality: str) -> str:
+    plain = "-".join(re.findall(r"[^\W_]+", description.replace("*", "star").replace("+", " plus ").casefold()))
+    return plain or {"PT": "pet", "": "scan"}.get(modality, modality.lower())
+
+
+def offers(tree: Tree, homes: list[Parts]) -> dict[str, str]:
+    """A pattern for each description in the export, the commonest first, and a title that says how many have it."""
+    start = "".join(f"{part}/" for part in homes[0][:-1]) if len({h[:-1] for h in homes}) == 1 else "{class}/"
+    start += "*/" * (len(homes[0]) - 1 - start.count("/"))
+    holders: dict[tuple[str, str, int, str], set[Parts]] = defaultdict(set)
+    for home in homes:
+        for series in tree.series(home):
+            if not (series.is_mask or series.is_accessory):
+                for number, title in list(enumerate(series.volumes, 1)) or [(0, "")]:
+                    holders[series.modality, series.description, number, title].add(home)
+    found = {}
+    for (modality, description, number, title), own in sorted(holders.items(), key=lambda item: -len(item[1])):
+        volume = f"#{number}" if number else ""
+        name = sequence_name(description, modality) + volume.replace("#", "-")
+        pattern = f"{name}={start}{{patient}}#{re.sub('[;#{}]', '*', description) or modality}{volume}"
+        words = " ".join(filter(None, (modality, description, volume, title)))
+        found.setdefault(pattern, f"{words} ({len(own):,} of {len(homes):,})")
+    return found
+
+
+def series_lines(tree: Tree, homes: dict[Parts, str], rows: list[Draft]) -> list[dict[str, str]]:
+    """A line for each series of each patient's folder, which also says what it is paired with and used as."""
+    uses: dict[Series | None, dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        for column, found in row.cells.items():
+            for match in found:
+                uses[match.series][column] = None
+    lines = []
+    for home, patient in homes.items():
+        for series in (everything := tree.series(home)):
+            volumes = (f"#{at} {title}".strip() for at, title in enumerate(series.volumes, 1))
+            size = f"{series.size} ({listing(volumes, 4)})" if series.volumes else series.size
+            drawn_on = listing(f"#{other.number}" for other in everything if series.is_drawn_on(other))
+            number = series.files[0].name if series.is_mask and "." in series.number else f"#{series.number}"
+            cells = (number, series.modality, size, series.description, drawn_on, listing(series.segments, 6))
+            lines.append(dict(zip(SERIES_COLUMNS, (patient, *cells, listing(uses[series])), strict=True)))
+    return lines
+
+
+def doubts_on_patients(tree: Tree, homes: dict[Parts, str]) -> list[str]:
+    """Where the folders and the IDs in the headers disagree on who is one patient."""
+    patients: dict[int, set[str]] = defaultdict(set)
+    for home, patient in homes.items():
+        for series in tree.series(home):
+            if not series.is_mask:
+                patients[series.owner].add(patient)
+    doubts = []
+    counts = Counter(patient for own in patients.values() for patient in own)
+    if mixed := [patient for patient, count in counts.items() if count > 1]:
+        doubts.append(f"The headers in the folder of {listing(mixed)} have several patient IDs. Check who is in it.")
+    if len(patients) > 1 and (alike := [" and ".join(sorted(own)) for own in patients.values() if len(own) > 1]):
+        doubts.append(
+            f"These have one patient ID in their headers: {listing(alike)}. If they are one patient, give their rows "
+            "one ID, or they may be in training and test folds at once."
+        )
+    return doubts

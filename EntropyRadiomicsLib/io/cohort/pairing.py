@@ -1,0 +1,93 @@
+"""From what the patterns matched to the rows of a table, in which each image has its mask."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from EntropyRadiomicsLib.io.cohort.matches import Match, Values
+from EntropyRadiomicsLib.io.cohort.tree import Tree
+
+
+@dataclass
+class Draft:
+    """A row. `images` and `masks` are by sequence, and have every match that could fill the cell."""
+
+    values: dict[str, str]
+    images: dict[str, list[Match]] = field(default_factory=dict)
+    masks: dict[str, list[Match]] = field(default_factory=dict)
+
+    @property
+    def cells(self) -> dict[str, list[Match]]:
+        sides = (("image", self.images), ("mask", self.masks))
+        return {f"{role}_{name}" if name else role: found for role, side in sides for name, found in side.items()}
+
+
+def joined(images: dict[str, list[Match]], masks: dict[str, list[Match]]) -> list[Draft]:
+    """A row for each set of matches that agree in every name that they share. A mask alone makes no row."""
+    rows: dict[str, list[Draft]] = defaultdict(list)
+    for role, columns in (("images", images), ("masks", masks)):
+        for name, matches in columns.items():
+            for patient, groups in _by_patient(matches).items():
+                rows[patient] = _extended(rows[patient], groups, role, name)
+    return [row for own in rows.values() for row in own]
+
+
+def _by_patient(matches: Iterable[Match]) -> dict[str, dict[Values, list[Match]]]:
+    patients: dict[str, dict[Values, list[Match]]] = defaultdict(lambda: defaultdict(list))
+    for match in {match.path: match for match in matches}.values():
+        patients[dict(match.values)["patient"]][tuple(sorted(match.values))].append(match)
+    return patients
+
+
+def _extended(rows: list[Draft], groups: dict[Values, list[Match]], role: str, name: str) -> list[Draft]:
+    """One patient's rows, with one more column."""
+
+    def with_cell(row: Draft, values: Values) -> Draft:
+        new = Draft(row.values | dict(values), dict(row.images), dict(row.masks))
+        (new.images if role == "images" else new.masks)[name] = groups[values]
+        return new
+
+    extended, used = [], set()
+    for row in rows:
+        agreeing = [values for values in groups if all(row.values.get(key, one) == one for key, one in values)]
+        extended += [with_cell(row, values) for values in agreeing] or [row]
+        used.update(agreeing)
+    return extended + [with_cell(Draft({}), values) for values in groups if values not in used and role == "images"]
+
+
+def segmentations_beside(tree: Tree, row: Draft) -> list[Match]:
+    """The RTSTRUCTs and SEGs in the folder of the row's patient."""
+    homes = dict.fromkeys(match.home for found in row.images.values() for match in found if match.series)
+    masks = (series for home in homes for series in tree.series(home) if series.is_mask)
+    return [Match((), str(series.files[0]), series.files, series) for series in masks]
+
+
+def pair(row: Draft, offered: dict[str, list[Match]], *, are_named: bool) -> None:
+    """Give each DICOM image those of the offered masks that belong to it.
+
+    Args:
+        offered: By sequence, or under "" for all.
+        are_named: Whether the user's pattern matched them, so that one with no references is used too.
+    """
+    images = {name: found for name, found in row.images.items() if all(match.series for match in found)}
+    own = {}
+    for name, found in images.items():
+        masks = offered.get(name, offered.get("", []))
+        if masks and all(mask.series and mask.series.is_mask for mask in masks):
+            own[name] = masks
+            row.images[name] = [one for one in found if _drawn_on(masks, [one])] or found
+    in_use = [mask for name, masks in own.items() for mask in _drawn_on(masks, row.images[name])]
+    for name, masks in own.items():
+        found = row.images[name]
+        near = [m for m in masks if any(m.series and one.series and m.series.shares_frame(one.series) for one in found)]
+        shared = [mask for mask in near if mask in in_use] or near
+        row.masks[name] = _drawn_on(masks, found) or shared or (masks if are_named else [])
+    if own and "" not in own and own.keys() == row.images.keys():
+        row.masks.pop("", None)
+
+
+def _drawn_on(masks: list[Match], images: list[Match]) -> list[Match]:
+    scans = [image.series for image in images if image.series]
+    return [mask for mask in masks if mask.series and any(map(mask.series.is_drawn_on, scans))]

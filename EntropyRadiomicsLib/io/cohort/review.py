@@ -1,0 +1,98 @@
+"""What a user should know of a table that was built: the cases that would fail, and what deserves a look."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import counted, listing
+from EntropyRadiomicsLib.io.addresses import check_numbers, check_same_numbers
+from EntropyRadiomicsLib.io.cohort.building import Layout
+from EntropyRadiomicsLib.io.cohort.matches import Match
+from EntropyRadiomicsLib.io.cohort.pairing import Draft
+from EntropyRadiomicsLib.io.cohort.tree import Tree
+
+
+def problems(tree: Tree, layout: Layout) -> list[str]:
+    """A line for each reason why a case cannot be measured as it stands, which starts with its patient."""
+    lines = []
+    for row in layout.rows:
+        own = [*_undecided(tree, row), *_stack_faults(tree, row)]
+        if layout.has_masks and (bare := [n for n, found in row.images.items() if found and not _masks(row, n)]):
+            own.append(f"there is no mask{f' for {listing(bare)}' if any(bare) else ''}. Add one, or remove the row.")
+        lines += [f"{row.values['patient']}: {problem}" for problem in own]
+    return list(dict.fromkeys(lines))
+
+
+def _masks(row: Draft, sequence: str) -> list[Match]:
+    return row.masks.get(sequence) or row.masks.get("", [])
+
+
+def _undecided(tree: Tree, row: Draft) -> Iterator[str]:
+    for column, found in row.cells.items():
+        paths = listing((tree.shown(match.path) for match in found), 4)
+        if len(found) > 1:
+            yield f"several files fit {column}: {paths}. Narrow the pattern, or leave one in the table's cell."
+        elif found and found[0].is_partial:
+            yield f"the pattern of {column} matches only a part of the series {paths}. Let it match the folder."
+
+
+def _stack_faults(tree: Tree, row: Draft) -> Iterator[str]:
+    for sequence, images in row.images.items():
+        stacks = [found[0] for found in (images, _masks(row, sequence)) if len(found) == 1 and found[0].numbers]
+        names = [tree.shown(stack.path).rpartition("#")[0] or tree.shown(stack.path) for stack in stacks]
+        try:
+            for name, stack in zip(names, stacks, strict=True):
+                check_numbers(name, stack.numbers)
+            if len(stacks) == 2:
+                check_same_numbers(names[1], stacks[1].numbers, stacks[0].numbers)
+        except InputError as error:
+            yield str(error)
+
+
+def doubts(layout: Layout) -> Iterator[str]:
+    rows = layout.rows
+    for name in dict.fromkeys(name for row in rows for name in row.images):
+        if lacking := _patients([row for row in rows if not row.images.get(name)]):
+            yield f"There is no {name} image for {lacking}."
+    if repeated := [patient for patient, count in Counter(row.values["patient"] for row in rows).items() if count > 1]:
+        yield f"These have several rows, and each counts as one patient: {listing(repeated, 5)}."
+    if not layout.has_masks:
+        yield "There are no masks, so each image is measured whole."
+    yield from _doubts_on_masks(rows)
+
+
+def _doubts_on_masks(rows: list[Draft]) -> Iterator[str]:
+    borrowed: dict[str, list[Draft]] = defaultdict(list)
+    served: dict[tuple[str, str], set[str]] = defaultdict(set)
+    segments: dict[str, None] = {}
+    for row in rows:
+        for name, images in row.images.items():
+            if len(images) != 1 or len(masks := _masks(row, name)) != 1:
+                continue
+            served[name, masks[0].path].add(images[0].path)
+            if (scan := images[0].series) and (drawn := masks[0].series) and drawn.is_mask:
+                segments |= dict.fromkeys(drawn.segments if len(drawn.segments) > 1 else ())
+                if not drawn.is_drawn_on(scan):
+                    borrowed[name].append(row)
+    for name, own in borrowed.items():
+        yield (
+            f"The mask of the {name or 'chosen'} series was drawn on another series, for {_patients(own)}. It is "
+            "placed by its position in the patient, with no registration."
+        )
+    if reused := [Path(mask).name for (_, mask), images in served.items() if len(images) > 1]:
+        yield f"These masks each serve different scans in several rows: {listing(reused, 3)}. Check that they should."
+    if segments:
+        yield f"The masks have several segments ({listing(segments)}), and all are measured. To choose, use --segment."
+
+
+def _patients(rows: list[Draft]) -> str:
+    patients = dict.fromkeys(row.values["patient"] for row in rows)
+    return f"{counted(len(patients), 'patient')} ({listing(patients, 5)})" if patients else ""
+
+
+def unused_files(tree: Tree, layout: Layout) -> list[Path]:
+    used = {file for row in layout.rows for found in row.cells.values() for match in found for file in match.files}
+    return [file for file in tree.files.values() if file not in used]

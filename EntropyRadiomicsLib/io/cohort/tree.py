@@ -1,0 +1,75 @@
+"""The files that a cohort is built from, and the DICOM series among them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.workers import Progress
+from EntropyRadiomicsLib.io.cohort.patterns import Parts
+from EntropyRadiomicsLib.io.formats import existing, files_under
+
+if TYPE_CHECKING:
+    from EntropyRadiomicsLib.io.dicom.inventory import Series
+
+
+class Tree:
+    """A folder's files, or each patient's files as if they were in a folder named by the ID.
+
+    Attributes:
+        root: The folder, if there is one.
+        files: Each file by its path under that.
+        under: For each file or folder, the files that are in it at any depth.
+    """
+
+    def __init__(self, source: str | Path | Mapping[str, Sequence[str | Path]], progress: Progress | None) -> None:
+        self.root: Path | None = None
+        if isinstance(source, Mapping):
+            owned = ((patient, Path(file).absolute()) for patient, files in source.items() for file in files)
+            self.files: dict[Parts, Path] = {(owner, str(at)): file for at, (owner, file) in enumerate(owned)}
+        elif existing(source).is_dir():
+            self.root = Path(source).resolve()
+            self.files = {file.relative_to(self.root).parts: file for file in files_under(self.root)}
+        else:
+            raise InputError(f"{source} is not a folder. Give the folder that holds all the patients.")
+        self.name = str(source) if self.root else "the chosen patients"
+        if not self.files:
+            raise InputError(f"There are no files in {self.name}.")
+        self.under: dict[Parts, list[Path]] = defaultdict(list)
+        for parts, file in self.files.items():
+            for depth in range(len(parts) + 1):
+                self.under[parts[:depth]].append(file)
+        self._series: dict[Parts, list[Series]] = {}
+        self._progress, self._read = progress, 0
+
+    def series(self, home: Parts) -> list[Series]:
+        """The series and segmentations in a patient's folder. Anonymisers may reuse UIDs, so patients are kept apart."""
+        if home not in self._series:
+            from EntropyRadiomicsLib.io.dicom.inventory import inventory
+
+            self._series[home] = inventory(self.under[home])
+            self._read = min(self._read + len(self.under[home]), len(self.files))
+            if self._progress:
+                self._progress("Reading headers", self._read, len(self.files))
+        return self._series[home]
+
+    def address(self, series: Series, home: Parts) -> str:
+        """The shortest path that means this series of the patient's folder, and no other."""
+        if len(series.files) == 1:
+            return str(series.files[0])
+        folder = series.folder
+        if self.root is None:  # the folder may hold files that were not given
+            return f"{folder}#{series.uid}"
+        others = [
+            other.number
+            for other in self.series(home)
+            if other is not series and not other.is_mask and any(folder in file.parents for file in other.files)
+        ]
+        return f"{folder}#{series.uid if series.number in others else series.number}" if others else str(folder)
+
+    def shown(self, path: str | Path) -> str:
+        """A path as a message gives it."""
+        return Path(path).relative_to(self.root).as_posix() if self.root else str(path)

@@ -1,0 +1,131 @@
+"""The series and the segmentations in a set of DICOM files, from their headers alone."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.io.dicom import files
+from EntropyRadiomicsLib.io.dicom.choice import is_accessory, series_number, stack_members
+from EntropyRadiomicsLib.io.dicom.files import Frame, parsing
+from EntropyRadiomicsLib.io.dicom.masks.references import References
+from EntropyRadiomicsLib.io.dicom.planes import planes_of
+from EntropyRadiomicsLib.io.dicom.repeats import volumes_of
+from EntropyRadiomicsLib.io.formats import file_format
+from EntropyRadiomicsLib.io.limits import size_text
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A series of images, or one RTSTRUCT or SEG.
+
+    Attributes:
+        number: What chooses it after `#`.
+        owner: A hash of the patient's ID, which only tells whether two series are of one patient.
+        frames: Its frames of reference.
+        instances: The UIDs of its images or, for a mask, of those that it names.
+        named_series: The UIDs of the series that a mask names.
+        volumes: What sets each of its volumes apart, if it has several.
+        is_projections: Whether its files are pictures with no position, which make no volume.
+    """
+
+    files: list[Path]
+    uid: str
+    number: str
+    modality: str
+    description: str
+    owner: int
+    frames: set[str]
+    instances: set[str]
+    size: str = ""
+    volumes: list[str] = field(default_factory=list)
+    is_accessory: bool = False
+    is_projections: bool = False
+    is_mask: bool = False
+    named_series: set[str] = field(default_factory=set)
+    segments: list[str] = field(default_factory=list)
+
+    @property
+    def folder(self) -> Path:
+        return Path(os.path.commonpath([file.parent for file in self.files]))
+
+    def is_drawn_on(self, other: Series) -> bool:
+        """Whether it is a mask that names the other series, or images of it."""
+        names_it = other.uid in self.named_series or not self.instances.isdisjoint(other.instances)
+        return self.is_mask and not other.is_mask and names_it
+
+    def shares_frame(self, other: Series) -> bool:
+        return not self.frames.isdisjoint(other.frames)
+
+
+def inventory(paths: Iterable[Path]) -> list[Series]:
+    """What these files hold, by series number. One that cannot be read is in no series."""
+    images: dict[str, list[Frame]] = defaultdict(list)
+    found = []
+    for path in dict.fromkeys(paths):
+        try:
+            if file_format(path) == "dicom":
+                first = Frame(path, files.read_header(path), 0)
+                with parsing(path):
+                    if files.sop_class(first.dataset) in (files.RTSTRUCT, *files.SEG):
+                        found.append(_mask(first))
+                    elif files.has_pixels(first.dataset):
+                        images[str(first.dataset.get("SeriesInstanceUID"))].append(first)
+        except InputError:
+            continue  # it is listed as unused, and fails the case whose folder it is in
+    for members in images.values():
+        with parsing(members[0].path):
+            found.append(_images(members))
+    return sorted(found, key=lambda series: (series.is_mask, len(series.number), series.number, series.files[0]))
+
+
+def _identity(first: Frame) -> tuple[str, str, str, str, int]:
+    dataset = first.dataset
+    description = " ".join(str(dataset.get("SeriesDescription") or dataset.get("StructureSetLabel") or "").split())
+    uid, modality = str(dataset.get("SeriesInstanceUID")), str(dataset.get("Modality") or "")
+    return uid, series_number(first), modality, description, hash(str(dataset.get("PatientID")))
+
+
+def _mask(first: Frame) -> Series:
+    dataset, references = first.dataset, References(first.path)
+    structures = dataset.get("StructureSetROISequence") or ()
+    frames = [dataset.get("FrameOfReferenceUID"), *(one.get("ReferencedFrameOfReferenceUID") for one in structures)]
+    names = [one.get("ROIName") for one in structures]
+    names += [one.get("SegmentLabel") or one.get("SegmentNumber") for one in dataset.get("SegmentSequence") or ()]
+    return Series(
+        [first.path],
+        *_identity(first),
+        frames=set(map(str, filter(None, frames))),
+        instances={uid for uid, _ in references.instances},
+        is_mask=True,
+        named_series=references.series,
+        segments=list(map(str, filter(None, names))),
+    )
+
+
+def _images(members: list[Frame]) -> Series:
+    stack = stack_members(list({one.reference: one for one in members}.values()), [])
+    first = stack[0].dataset
+    count, volumes, is_projections = sum(int(one.dataset.get("NumberOfFrames") or 1) for one in stack), [], False
+    try:
+        frames = [frame for one in stack for frame in files.frames_of(one.path, one.dataset)]
+        planes = planes_of(frames, str(stack[0].path))
+        is_projections = planes is None
+        if planes is not None and len(found := volumes_of(frames, planes.heights)) > 1:
+            count, volumes = len(found[0].frames), [volume.title for volume in found]
+    except InputError:
+        pass  # it is still listed, and its case fails with this message if it is chosen
+    return Series(
+        [one.path for one in members],
+        *_identity(stack[0]),
+        frames=set(map(str, filter(None, [first.get("FrameOfReferenceUID")]))),
+        instances={one.reference[0] for one in members},
+        size=size_text((first.Columns, first.Rows, count)),
+        volumes=volumes,
+        is_accessory=all(map(is_accessory, members)),
+        is_projections=is_projections,
+    )
