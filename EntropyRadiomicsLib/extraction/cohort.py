@@ -14,6 +14,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case, CaseResult, Engine, Variant
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.repeats import once_each
 from EntropyRadiomicsLib.core.workers import Died, Workers
 from EntropyRadiomicsLib.extraction.builder import TableBuilder
 from EntropyRadiomicsLib.extraction.cache import CaseCache, software_digest
@@ -65,7 +66,7 @@ def extract_cohort(
                 builder.add(index, cohort.cases[index], result)
     table = builders[0].build(cohort.warnings)
     if table.frame.empty:
-        raise InputError("No case could be measured.\n" + "\n".join(table.failures[:10]))
+        raise InputError("No case could be measured.\n" + "\n".join(once_each(table.failures)[:10]))
     rows = {key: row for row, key in enumerate(builders[0].keys())}
     altered = {variant: _aligned(builder, rows) for variant, builder in zip(variants, builders[1:], strict=True)}
     return Extraction(table, altered)

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.repeats import once_each
 from EntropyRadiomicsLib.core.workers import Died, Progress, Workers
 from EntropyRadiomicsLib.extraction.auto import fitted_protocol
 from EntropyRadiomicsLib.extraction.cohort import failure_message
@@ -75,6 +76,14 @@ def check(
     if output is not None:
         write_table(table, Path(output))
     return table
+
+
+def messages(table: pd.DataFrame, status: str) -> list[str]:
+    """The warnings or the errors of a check, each with its case. One that many rows have is given once."""
+    rows = table[table["status"] == status].fillna({"patient": "", "image": ""})
+    cases = [f"{patient} ({image})" if image else patient for patient, image in rows[["patient", "image"]].to_numpy()]
+    lines = list(zip(cases, rows["message"], strict=True))
+    return [text for case, text in lines if not case] + once_each(f"{case}: {text}" for case, text in lines if case)
 
 
 def check_output(path: str | Path) -> Output:

@@ -69,7 +69,7 @@ def cohort(
         layout = (
             by_patterns(tree, image, mask) if named_patterns(image) + named_patterns(mask) else by_rules(tree, patient)
         )
-    layout.rows.sort(key=lambda row: [_in_order(value) for _, value in _identity(row).items()])
+    layout.rows.sort(key=lambda row: [_in_order(value) for value in _identity(row).values()])
     table = _table(layout, None if output is None else Path(output).parent.resolve(), size)
     unused = [file for file in review.unused_files(tree, layout) if output is None or not same_file(output, file)]
     table.attrs = {

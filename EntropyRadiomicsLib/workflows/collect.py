@@ -17,9 +17,11 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.cohort.table import FILE_COLUMN, read_cohort, source_kind
 from EntropyRadiomicsLib.io.load_image import read_image
 from EntropyRadiomicsLib.io.segmented import read_segmented
-from EntropyRadiomicsLib.io.tables.columns import match_column
+from EntropyRadiomicsLib.io.tables.appending import append_rows
+from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.features import read_table
 from EntropyRadiomicsLib.io.tables.join import join_labels
+from EntropyRadiomicsLib.io.tables.sheets import Sheet, read_sheet
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import names
 
@@ -84,38 +86,51 @@ def open_case(cohort: str | Path, which: int | str, *, patient: str = "patient")
     return opened
 
 
-def add_case(table: Path, case: Case, segments: Sequence[str], cells: Mapping[str, str], *, replace: bool) -> int:
+def add_case(
+    table: Path,
+    case: Case,
+    segments: Sequence[str],
+    cells: Mapping[str, str],
+    *,
+    replace: bool,
+    patient_column: str = "patient",
+) -> int:
     """Copy a case's files beside a cohort table, add a row for each segment, and return the number of patients.
 
-    The table is made if it is not there. With `replace`, the rows take the place of the patient's rows of the same
-    segments; no file is ever overwritten or removed.
+    The table is made if it is not there, and otherwise keeps its separator, its columns and the text of its other rows.
+    With `replace`, the rows take the place of the patient's rows of the same segments; no file is ever overwritten or
+    removed.
     """
     patient = case.patient.strip()
     if not patient:
         raise InputError("The patient's ID is empty. Give the same ID to all of a patient's lesions.")
-    if table.suffix.lower() != ".csv":
-        raise InputError(f"Cases can be added only to a .csv table, and {table} is not one. Save it as CSV.")
-    if table.exists() and any(map(names.parse, read_table(table).columns)):
+    if table.suffix.lower() not in (".csv", ".tsv"):
+        raise InputError(f"Cases can be added only to a .csv or .tsv table, and {table} is not one. Save it as CSV.")
+    sheet = read_sheet(table, hint=patient_column) if table.exists() else None
+    if sheet and any(map(names.parse, sheet.columns)):
         raise InputError(f"{table} is a feature table. Cases can be added only to a cohort table.")
-    if taken := [name for name in cells if not _describing([name]) or match_column(["patient", "segment"], name)]:
+    reserved = [patient_column, "segment"]
+    if taken := [name for name in cells if not _describing([name]) or match_column(reserved, name)]:
         raise InputError(f"'{taken[0]}' cannot name a label's column. Use a name such as 'diagnosis'.")
     folder = _new_folder(table.parent / "cases", patient)
     copies = _copies(case, folder)
-    row = {
-        "patient": patient,
-        **{name: copy.relative_to(table.parent).as_posix() for name, (_, copy) in copies.items()},
+    row = {patient_column: patient} | {
+        name: to.relative_to(table.parent).as_posix() for name, (_, to) in copies.items()
     }
-    added = pd.DataFrame([{**row, "segment": segment, **cells} for segment in segments])
-    frame = _appended(read_table(table), added, replace=replace) if table.exists() else added
+    added = [{**row, "segment": segment, **cells} for segment in segments]
+    added, dropped = _fitted(sheet, added, patient_column, replace=replace) if sheet else (added, [])
     folder.mkdir(parents=True)
     try:
         for source, copy in copies.values():
             shutil.copyfile(source, copy)
-        write_table(frame, table)
+        if sheet:
+            append_rows(table, sheet, added, dropped)
+        else:
+            write_table(pd.DataFrame(added), table)
     except OSError:
         shutil.rmtree(folder)
         raise
-    return int(frame[match_column(frame.columns, "patient")].nunique())
+    return len({patient, *(sheet.columns[find_column(sheet.columns, patient_column)] if sheet else ())})
 
 
 def _describing(columns: Sequence[str]) -> list[str]:
@@ -141,22 +156,37 @@ def _copies(case: Case, folder: Path) -> dict[str, tuple[Path, Path]]:
     return {column: (source, folder / source.name) for column, source in files.items()}
 
 
-def _appended(frame: pd.DataFrame, added: pd.DataFrame, *, replace: bool) -> pd.DataFrame:
-    spelled = {name: match_column(frame.columns, name) or name for name in added.columns}
-    patient, segment = spelled["patient"], spelled["segment"]
-    wanted = [name for name in added.columns if name.startswith("image")]
-    if patient not in frame or any(spelled[name] not in frame for name in wanted):
+def _fitted(
+    sheet: Sheet, added: list[dict[str, str]], patient: str, *, replace: bool
+) -> tuple[list[dict[str, str]], list[int]]:
+    """The rows in the table's own columns, and the numbers of those that they replace."""
+    columns = list(sheet.columns)
+    wanted = [patient, *(name for name in added[0] if name.startswith("image"))]
+    if not all(match_column(columns, name) for name in wanted):
         raise InputError(
-            f"This case needs the columns patient, {', '.join(wanted)}, and the table has {', '.join(frame.columns)}. "
+            f"This case needs the columns {', '.join(wanted)}, and the table has {', '.join(columns)}. "
             "Name the volumes as the cohort's sequences are named, or start another cohort."
         )
-    added = added.rename(columns=spelled)
-    same = frame[patient] == added[patient].iloc[0]
-    if segment in frame:
-        same &= frame[segment].isin([*added[segment], ""])
-    if same.any() and not replace:
+    own_masks = [match_column(columns, name.replace("image", "mask", 1)) for name in wanted[1:]]
+    if "mask" in added[0] and not match_column(columns, "mask") and all(own_masks):
+        added = [_without(row, "mask") | dict.fromkeys(filter(None, own_masks), row["mask"]) for row in added]
+    segment, drawn = match_column(columns, "segment"), [row["segment"] for row in added]
+    if segment is None:  # the saved mask holds just these segments, and a row that names none measures all
+        added = [_without(added[0], "segment")]
+    rows = zip(sheet.rows, sheet.columns[find_column(columns, patient)], strict=True)
+    same = [
+        number
+        for at, (number, one) in enumerate(rows)
+        if one == added[0][patient] and (segment is None or sheet.columns[segment][at] in (*drawn, ""))
+    ]
+    if same and not replace:
+        way = "give the segment another name" if segment else "add a column 'segment' that names the first one's"
         raise InputError(
-            f"Patient {added[patient].iloc[0]} is already in the cohort with this segment. Choose to replace it or, "
-            "for another lesion, give the segment another name."
+            f"Patient {added[0][patient]} is already in the cohort with this segment. Choose to replace it or, for "
+            f"another lesion, {way}."
         )
-    return pd.concat([frame[~same], added], ignore_index=True).fillna("")
+    return [{match_column(columns, name) or name: cell for name, cell in row.items()} for row in added], same
+
+
+def _without(row: dict[str, str], column: str) -> dict[str, str]:
+    return {name: cell for name, cell in row.items() if name != column}

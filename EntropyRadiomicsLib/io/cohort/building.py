@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -55,17 +54,22 @@ def by_rules(tree: Tree, patient: str) -> Layout:
     kinds = {file_format(file) for file in tree.files.values()} - {None, "table"}
     is_export = "dicom" in kinds and kinds <= {"dicom", "picture", "imagej"} and patient == "patient"
     if tree.root is not None:
-        with suppress(*[InputError] * is_export):
+        try:
             layout = _of_sheet(tree, *read_folder(Path(tree.name), patient))
-            if not is_export or all(map(_is_settled, layout.rows)):
+            if not is_export or _is_settled(tree, layout):
                 return layout
+        except InputError:
+            if not is_export:
+                raise
     homes = exports.patient_folders(tree)
-    if not (images := exports.usual_images(tree, homes)):
-        choices = listing((f"--image '{pattern}'" for pattern in exports.offers(tree, homes)), 20)
-        raise InputError(f"No series is common to half of the patients in {tree.name}. Choose from: {choices}.")
+    images, offers = exports.usual_images(tree, homes), [f"--image '{one}'" for one in exports.offers(tree, homes)]
+    if not images:
+        raise InputError(
+            f"No series is common to half of the patients in {tree.name}. Choose from: {listing(offers, 20)}."
+        )
     note = (
-        "Each folder is one patient. The sequences are the series that at least half of them have, and that their "
-        f"segmentations reach: {listing(images)}. To choose, give patterns such as {next(iter(exports.offers(tree, homes)), '')}."
+        "The sequences are the series that at least half of the patients have, and that their segmentations reach: "
+        f"{listing(images)}. To choose, give patterns such as {listing(offers[:1])}."
     )
     layout = _paired(tree, images, {}, [note])
     layout.homes = {home: home[-1] for home in homes}
@@ -87,9 +91,10 @@ def _paired(tree: Tree, images: dict[str, list[Match]], masks: dict[str, list[Ma
     return Layout(rows, notes, {match.home: dict(match.values)["patient"] for match in scans}, has_masks)
 
 
-def _is_settled(row: Draft) -> bool:
-    """Whether each image's folder holds one series."""
-    return all(match.series for found in row.images.values() for match in found)
+def _is_settled(tree: Tree, layout: Layout) -> bool:
+    """Whether each image is one series, and the headers agree on who is one patient."""
+    images = (match for row in layout.rows for found in row.images.values() for match in found)
+    return all(match.series for match in images) and not exports.split_patients(tree, layout.homes)
 
 
 def _of_sheet(tree: Tree, sheet: Sheet, notes: list[str]) -> Layout:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from EntropyRadiomicsLib.core.errors import InputError
@@ -22,23 +23,29 @@ SERIES_COLUMNS = ("patient", "series", "modality", "size", "description", "drawn
 
 
 def patient_folders(tree: Tree) -> list[Parts]:
-    """The folders at the first level where the DICOM files part ways, or below that if those hold several patients."""
-    paths = [parts for parts, file in tree.files.items() if file_format(file) == "dicom"]
-    if not paths:
+    """The folders at the first level where most hold one patient, by the ID in each folder's first and last file."""
+    from EntropyRadiomicsLib.io.dicom.inventory import inventory
+
+    folders: dict[Parts, list[Path]] = defaultdict(list)
+    for parts, file in tree.files.items():
+        if file_format(file) == "dicom":
+            folders[parts[:-1]].append(file)
+    if not folders:
         raise InputError(f"There are no DICOM files in {tree.name}.")
-    for depth in range(1, min(map(len, paths))):
-        homes = list(dict.fromkeys(parts[:depth] for parts in paths))
-        is_wrapper = len(homes) == 1 and depth + 1 < min(map(len, paths)) and _owners(tree, homes[0]) > 1
-        if tree.root is None or not (is_wrapper or any(_owners(tree, home) > 1 for home in homes)):
-            return homes
+    if tree.root is None:
+        return list(folders)
+    ends = {folder: (*inventory(files[:1]), *inventory(files[-1:])) for folder, files in folders.items()}
+    ids = {folder: own for folder, found in ends.items() if (own := {one.owner for one in found if not one.is_mask})}
+    for depth in range(1, min(map(len, ids), default=0) + 1):
+        homes: dict[Parts, set[int]] = defaultdict(set)
+        for folder, own in ids.items():
+            homes[folder[:depth]] |= own
+        if 2 * sum(len(own) > 1 for own in homes.values()) < len(homes):
+            return list(homes)
     raise InputError(
         f"The DICOM files in {tree.name} are not in a folder for each patient. Give the folder above, say where the "
         "patients are with a pattern such as {patient}/*, or import the files into Slicer's DICOM database."
     )
-
-
-def _owners(tree: Tree, home: Parts) -> int:
-    return len({series.owner for series in tree.series(home) if not series.is_mask})
 
 
 def usual_images(tree: Tree, homes: list[Parts]) -> dict[str, list[Match]]:
@@ -82,7 +89,7 @@ def offers(tree: Tree, homes: list[Parts]) -> dict[str, str]:
             if not (series.is_mask or series.is_accessory):
                 for number, title in list(enumerate(series.volumes, 1)) or [(0, "")]:
                     holders[series.modality, series.description, number, title].add(home)
-    found = {}
+    found: dict[str, str] = {}
     for (modality, description, number, title), own in sorted(holders.items(), key=lambda item: -len(item[1])):
         volume = f"#{number}" if number else ""
         name = sequence_name(description, modality) + volume.replace("#", "-")
@@ -111,18 +118,28 @@ def series_lines(tree: Tree, homes: dict[Parts, str], rows: list[Draft]) -> list
     return lines
 
 
-def doubts_on_patients(tree: Tree, homes: dict[Parts, str]) -> list[str]:
-    """Where the folders and the IDs in the headers disagree on who is one patient."""
+def _patients_by_header(tree: Tree, homes: dict[Parts, str]) -> dict[int, set[str]]:
     patients: dict[int, set[str]] = defaultdict(set)
     for home, patient in homes.items():
         for series in tree.series(home):
             if not series.is_mask:
                 patients[series.owner].add(patient)
+    return patients
+
+
+def split_patients(tree: Tree, homes: dict[Parts, str]) -> list[str]:
+    """The patients who share an ID in their headers, unless an anonymiser gave everyone the same."""
+    patients = _patients_by_header(tree, homes)
+    return [" and ".join(sorted(own)) for own in patients.values() if len(own) > 1 and len(patients) > 1]
+
+
+def doubts_on_patients(tree: Tree, homes: dict[Parts, str]) -> list[str]:
+    """Where the folders and the IDs in the headers disagree on who is one patient."""
     doubts = []
-    counts = Counter(patient for own in patients.values() for patient in own)
+    counts = Counter(patient for own in _patients_by_header(tree, homes).values() for patient in own)
     if mixed := [patient for patient, count in counts.items() if count > 1]:
         doubts.append(f"The headers in the folder of {listing(mixed)} have several patient IDs. Check who is in it.")
-    if len(patients) > 1 and (alike := [" and ".join(sorted(own)) for own in patients.values() if len(own) > 1]):
+    if alike := split_patients(tree, homes):
         doubts.append(
             f"These have one patient ID in their headers: {listing(alike)}. If they are one patient, give their rows "
             "one ID, or they may be in training and test folds at once."

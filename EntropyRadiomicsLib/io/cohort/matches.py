@@ -30,6 +30,7 @@ class Match:
         files: Those that it is read from.
         home: The patient's folder, for DICOM.
         numbers: Those of a stack's slices, in order.
+        volume: The `#` and number of the series' volume, if one is chosen.
         is_partial: Whether the pattern matched only some files of the series, which no path can express.
     """
 
@@ -39,6 +40,7 @@ class Match:
     series: Series | None = None
     home: Parts = ()
     numbers: list[int] = field(default_factory=list)
+    volume: str = ""
     is_partial: bool = False
 
 
@@ -121,10 +123,10 @@ def _dicom(tree: Tree, pattern: Pattern, hits: dict[Parts, dict[str, str]], *, i
         for series in chosen:
             members = [file for file in series.files if file in files]
             if len(members) == 1 or series.is_projections:
-                yield from (Match(own, f"{file}{volume}", [file], series, home) for file in members)
+                yield from (Match(own, f"{file}{volume}", [file], series, home, volume=volume) for file in members)
             else:
                 path = series_path(tree, series, home, volume)
-                yield Match(own, path, members, series, home, is_partial=members != series.files)
+                yield Match(own, path, members, series, home, volume=volume, is_partial=members != series.files)
 
 
 def series_path(tree: Tree, series: Series, home: Parts, volume: str = "") -> str:
@@ -141,9 +143,8 @@ def _chosen(inside: list[Series], choice: str, *, is_mask: bool, are_files: bool
         return usual, ""
     offered = inside if is_mask else scans
     if not (are_files and choice.isdecimal()) and (named := _named(offered, choice)):
-        if not (choice.isdecimal() and named == usual and len(usual) == 1 and usual[0].volumes):
-            return named, ""
-    if choice.isdecimal():  # no series has that number, or the only one has volumes, which the number is then about
+        return named, ""
+    if choice.isdecimal():
         return (usual if len(usual) == 1 and (are_files or usual[0].volumes) else []), f"#{choice}"
     match = re.fullmatch(r"(.+)(#\d+)", choice)
     return (_named(offered, match[1]), match[2]) if match else ([], "")

@@ -77,7 +77,8 @@ def pair(row: Draft, offered: dict[str, list[Match]], *, are_named: bool) -> Non
         masks = offered.get(name, offered.get("", []))
         if masks and all(mask.series and mask.series.is_mask for mask in masks):
             own[name] = masks
-            row.images[name] = [one for one in found if _drawn_on(masks, [one])] or found
+            if not name or len({one.series.description for one in found if one.series}) == 1:  # a repeated scan
+                row.images[name] = [one for one in found if _drawn_on(masks, [one])] or found
     in_use = [mask for name, masks in own.items() for mask in _drawn_on(masks, row.images[name])]
     for name, masks in own.items():
         found = row.images[name]

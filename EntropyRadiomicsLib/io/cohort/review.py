@@ -19,7 +19,7 @@ def problems(tree: Tree, layout: Layout) -> list[str]:
     """A line for each reason why a case cannot be measured as it stands, which starts with its patient."""
     lines = []
     for row in layout.rows:
-        own = [*_undecided(tree, row), *_stack_faults(tree, row)]
+        own = [*_undecided(tree, row), *_stack_faults(tree, row), *_open_volumes(tree, row)]
         if layout.has_masks and (bare := [n for n, found in row.images.items() if found and not _masks(row, n)]):
             own.append(f"there is no mask{f' for {listing(bare)}' if any(bare) else ''}. Add one, or remove the row.")
         lines += [f"{row.values['patient']}: {problem}" for problem in own]
@@ -37,6 +37,16 @@ def _undecided(tree: Tree, row: Draft) -> Iterator[str]:
             yield f"several files fit {column}: {paths}. Narrow the pattern, or leave one in the table's cell."
         elif found and found[0].is_partial:
             yield f"the pattern of {column} matches only a part of the series {paths}. Let it match the folder."
+
+
+def _open_volumes(tree: Tree, row: Draft) -> Iterator[str]:
+    for sequence, images in row.images.items():
+        if len(images) != 1 or not (series := images[0].series) or not series.volumes:
+            continue
+        number, count = int(images[0].volume[1:] or 0), len(series.volumes)
+        is_named = any(mask.series and mask.series.instances & series.instances for mask in _masks(row, sequence))
+        if not (1 <= number <= count or (is_named and not images[0].volume)):
+            yield f"{tree.shown(images[0].path)} has {count} volumes. End its pattern with one of #1 to #{count}."
 
 
 def _stack_faults(tree: Tree, row: Draft) -> Iterator[str]:
@@ -57,6 +67,10 @@ def doubts(layout: Layout) -> Iterator[str]:
     for name in dict.fromkeys(name for row in rows for name in row.images):
         if lacking := _patients([row for row in rows if not row.images.get(name)]):
             yield f"There is no {name} image for {lacking}."
+        scans = (found[0].series for row in rows if len(found := row.images.get(name, [])) == 1)
+        if len(kinds := Counter(f"{one.modality} '{one.description}'" for one in scans if one)) > 1:
+            told = listing((f"{kind} ({count:,})" for kind, count in kinds.most_common()), 6)
+            yield f"The {name or 'chosen'} series are described differently: {told}. Check that they are alike."
     if repeated := [patient for patient, count in Counter(row.values["patient"] for row in rows).items() if count > 1]:
         yield f"These have several rows, and each counts as one patient: {listing(repeated, 5)}."
     if not layout.has_masks:

@@ -46,7 +46,7 @@ class Tree:
         self._progress, self._read = progress, 0
 
     def series(self, home: Parts) -> list[Series]:
-        """The series and segmentations in a patient's folder. Anonymisers may reuse UIDs, so patients are kept apart."""
+        """The series and segmentations in a patient's folder. Each is read alone, as anonymisers may reuse UIDs."""
         if home not in self._series:
             from EntropyRadiomicsLib.io.dicom.inventory import inventory
 

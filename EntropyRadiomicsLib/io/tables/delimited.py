@@ -27,6 +27,7 @@ from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 
 _SAMPLE = 80
 _DELIMITERS = ",;\t|"
+_DECLARED = re.compile(r'"?sep=(.)"?\s*')
 EXACT_FLOATS = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}
 """The option with which pandas parses every bit. From 3.1 it always does, and warns of the option."""
 
@@ -35,10 +36,9 @@ def text_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """Each row's number and cells."""
     with closing(_lines(path)) as lines:
         sample = list(itertools.islice(lines, _SAMPLE))
-        declared = re.fullmatch(r'"?sep=(.)"?\s*', sample[0]) if sample else None
-        if declared:
+        delimiter = delimiter_of(sample)
+        if sample and _DECLARED.fullmatch(sample[0]):
             sample[0] = "\n"
-        delimiter = declared[1] if declared else _delimiter(sample)
         reader = csv.reader(itertools.chain(sample, lines, ["\0"]), delimiter=delimiter, skipinitialspace=True)
         number = 0
         try:
@@ -147,8 +147,11 @@ def _lines(path: Path) -> Any:
         raise damaged(path, str(error)) from error
 
 
-def _delimiter(sample: list[str]) -> str:
-    """The separator that most lines hold equally often. Commas lose a tie, as they may be decimal marks."""
+def delimiter_of(lines: list[str]) -> str:
+    """The separator that is declared, or that most lines hold equally often. Commas lose a tie, as decimal marks."""
+    sample = lines[:_SAMPLE]
+    if sample and (declared := _DECLARED.fullmatch(sample[0])):
+        return declared[1]
     lines = [line for line in re.sub(r'"[^"]*"', "x", "".join(sample)).splitlines() if line.strip()]
 
     def agreement(delimiter: str) -> tuple[int, int, bool, int]:

@@ -40,6 +40,7 @@ class Sheet:
         columns: Each is a sequence of text or, only from `numeric_sheet`, an array of floats.
         rows: The number that each row has in the file, as a spreadsheet or an editor shows it.
         short_rows: Those that end before the header does.
+        header_row: The number of the row that has the columns' names.
         twice: The columns that share a name and differ. In `columns`, that name has cells that are refused if used.
     """
 
@@ -48,6 +49,7 @@ class Sheet:
     rows: Sequence[int]
     short_rows: Sequence[int] = ()
     twice: dict[str, list[Sequence[str]]] = field(default_factory=dict)
+    header_row: int = 1
 
     def require_rows(self) -> None:
         if not self.rows:
@@ -61,7 +63,7 @@ def read_sheet(source: str | os.PathLike[str], *, hint: str = "patient", most_ro
         sample = list(itertools.islice(lines, _SAMPLE))
         if not sample:
             raise InputError(f"{path} is empty. A table needs a row of column names, and rows below it.")
-        at = header_position([cells for _, cells in sample], hint)
+        at = _header_position([cells for _, cells in sample], hint)
         body = itertools.islice(itertools.chain(sample[at + 1 :], lines), most_rows)
         rows, numbers, short = _rectangle(str(path), sample[at][1], body)
     columns: dict[str, Sequence[str]] = {}
@@ -78,7 +80,7 @@ def read_sheet(source: str | os.PathLike[str], *, hint: str = "patient", most_ro
         columns[name] = [flaw("DUPLICATED", " ".join(f"{path.name} has two columns named '{name}'".split()))] * len(
             rows
         )
-    return Sheet(str(path), columns, numbers, short, twice)
+    return Sheet(str(path), columns, numbers, short, twice, sample[at][0])
 
 
 def numeric_sheet(source: TableSource, hint: str, numeric: Callable[[list[str]], set[str]]) -> Sheet:
@@ -142,7 +144,7 @@ def _extent(cells: list[str]) -> int:
     return next((count for count in range(len(cells), 0, -1) if _is_filled(cells[count - 1])), 0)
 
 
-def header_position(rows: list[list[str]], hint: str) -> int:
+def _header_position(rows: list[list[str]], hint: str) -> int:
     """The first row that is about as wide and full as the data, unless a fuller one names the hinted column."""
     filled = [sum(map(_is_filled, cells)) for cells in rows]
     data = slice(len(rows) // 2, None)

@@ -30,7 +30,9 @@ _PLUS, _YES = r"\(?\d?\++\)?", "pos(itive)?|yes|y|present"
 _FLAW = re.compile(r"#(MERGED|UNCALCULATED|DUPLICATED)\((.+)\)")
 _REMEDIES = {
     "MERGED": "Cell {} is merged, so it has no value of its own. Unmerge the cells, and fill in each one.",
-    "UNCALCULATED": "Cell {} holds a formula that was never calculated. Open the workbook in a spreadsheet, and save it.",
+    "UNCALCULATED": (
+        "Cell {} holds a formula that was never calculated. Open the workbook in a spreadsheet, and save it."
+    ),
     "DUPLICATED": "{}, which differ. Rename or remove one.",
 }
 

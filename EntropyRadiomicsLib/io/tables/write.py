@@ -57,18 +57,18 @@ def write_workbook(sheets: Mapping[str, pd.DataFrame], path: str | os.PathLike[s
 
 def _is_ascii(frame: pd.DataFrame) -> bool:
     text = frame.select_dtypes(exclude="number").to_numpy(dtype=object).flat
-    return all(_field(cell).isascii() for cell in itertools.chain(map(str, frame.columns), text))
+    return all(csv_field(cell).isascii() for cell in itertools.chain(map(str, frame.columns), text))
 
 
 def _rows(frame: pd.DataFrame) -> Iterator[list[str]]:
-    yield [_field(str(name)) for name in frame.columns]
+    yield [csv_field(str(name)) for name in frame.columns]
     step = max(_CELLS_AT_ONCE // max(frame.shape[1], 1), 1)
     for start in range(0, len(frame), step):
         for row in frame.iloc[start : start + step].to_numpy(dtype=object).tolist():
-            yield [repr(value) if type(value) is float and value == value else _field(value) for value in row]
+            yield [repr(value) if type(value) is float and value == value else csv_field(value) for value in row]
 
 
-def _field(value: Any) -> str:
+def csv_field(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return "" if value != value else repr(float(value))
     text = escape(value if isinstance(value, str) else text_of(value))
