@@ -5,6 +5,7 @@ from .extraction.table import FeatureTable as FeatureTable
 from .protocol import Protocol as Protocol
 from .protocol import load_protocol as load_protocol
 from .workflows.check import check as check
+from .workflows.cohort import cohort as cohort
 from .workflows.demo import demo as demo
 from .workflows.extract import extract as extract
 from .workflows.extract import extract_table as extract_table

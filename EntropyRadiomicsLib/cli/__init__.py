@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from EntropyRadiomicsLib.cli import listing, measuring, modelling
+from EntropyRadiomicsLib.cli import collecting, listing, measuring, modelling
 from EntropyRadiomicsLib.cli.output import FAULT, REFUSED, say
 from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning, explained
 from EntropyRadiomicsLib.core.garbage import collect_rarely
@@ -25,6 +25,7 @@ app = typer.Typer(
 )
 for _command in (
     modelling.demo,
+    collecting.cohort,
     measuring.check,
     measuring.extract,
     modelling.study,

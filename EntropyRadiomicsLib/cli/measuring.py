@@ -25,7 +25,7 @@ def check(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find what is wrong with a cohort, before any long work."""
-    from EntropyRadiomicsLib.workflows.check import check
+    from EntropyRadiomicsLib.workflows.check import check, messages
 
     table = check(
         source,
@@ -41,10 +41,11 @@ def check(
     )
     say_choices(table.attrs["choices"])
     cases = table[table["patient"].notna()]
-    show_table(cases.drop(columns="message").replace("", None).dropna(axis="columns", how="all"))
-    for row in table[table["status"] != "ok"].fillna({"patient": "", "image": ""}).itertuples():
-        case = f"{row.patient} ({row.image})" if row.image else row.patient
-        say(": ".join(filter(None, (row.status.capitalize(), case, row.message))))
+    if not (read := cases[cases["voxels"].notna()]).empty:
+        show_table(read.drop(columns="message").replace("", None).dropna(axis="columns", how="all"))
+    for status in ("warning", "error"):
+        for message in messages(table, status):
+            say(f"{status.capitalize()}: {message}")
     counts = cases["status"].value_counts()
     say(
         f"{counted(cases['patient'].nunique(), 'patient')}, {counted(len(cases), 'row')}: {counts.get('ok', 0):,} ok, "

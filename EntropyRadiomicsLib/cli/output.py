@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from EntropyRadiomicsLib.core.repeats import once_each
 from EntropyRadiomicsLib.core.wording import counted
 
 if TYPE_CHECKING:
@@ -35,12 +36,12 @@ def show_table(frame: pd.DataFrame) -> None:
 
 
 def finish(failures: Sequence[str], warnings: Sequence[str] = ()) -> None:
-    """List the warnings and every failure, and end with status 1 if anything failed."""
+    """List the warnings and each failure, once if many cases have it, and end with status 1 if anything failed."""
     for warning in warnings[:_MOST_WARNINGS]:
         say(f"Warning: {warning}", error=True)
     if len(warnings) > _MOST_WARNINGS:
         say(f"... and {counted(len(warnings) - _MOST_WARNINGS, 'more warning')}, in the files written.", error=True)
-    for failure in failures:
+    for failure in once_each(failures):
         say(f"Failed: {failure}", error=True)
     if failures:
         raise typer.Exit(SOME_FAILED)

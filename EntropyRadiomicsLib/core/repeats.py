@@ -22,7 +22,7 @@ def once_each(messages: Iterable[str]) -> list[str]:
     for message in messages:
         case, _, text = message.partition(": ")
         patient = case.partition(" (")[0]
-        anonymous = text.replace(patient, "") if " " in patient else text  # its space would split a path
+        anonymous = re.sub(rf"(?<!\w){re.escape(patient)}(?![^\W_])", "", text)
         groups.setdefault(_OWN.sub("", anonymous) or message, []).append((patient, message))
     lines = []
     for group in groups.values():

@@ -11,6 +11,7 @@ from EntropyRadiomicsLib.cli import app
 COMMANDS = {info.name: info.callback for info in app.registered_commands}
 FUNCTIONS = {
     "demo": ("demo", "demo"),
+    "cohort": ("cohort", "cohort"),
     "check": ("check", "check"),
     "extract": ("extract", "extract_table"),
     "study": ("study", "run_study"),
