@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from EntropyRadiomicsLib.learning.data.acquisition import acquisition_views
 from EntropyRadiomicsLib.learning.outcomes import Prediction, Units
 from EntropyRadiomicsLib.learning.results import Confounding
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers, crossed
 from EntropyRadiomicsLib.stats.association import association_p, strongest_column
 
 LABEL_P = 0.05
@@ -20,10 +21,17 @@ PREDICTION_P = 0.1
 A result that comes from the column alone is no clearer than either link, so it cannot rule out chance and pass these.
 """
 MOST_CUTS = 200
+MOST_CELLS = 64
+"""Two columns with more combinations of categories than this are not tested together."""
+
+Views = list[Floats]
 
 
 def confounding(acquisition: pd.DataFrame, site: str, units: Units, prediction: Prediction) -> Confounding | None:
     """Divide the units until no column is a confounder within the groups, and judge the predictions there.
+
+    Once no column is one by itself, two may be together, as where one class was scanned at 3 T on one manufacturer's
+    scanners and at 1.5 T on the other's. Pairs are many, so they share `LABEL_P` between them.
 
     Args:
         acquisition: One row a unit. The groups start as the units' own, which are those of its column `site`.
@@ -34,21 +42,27 @@ def confounding(acquisition: pd.DataFrame, site: str, units: Units, prediction: 
     outcome, together = units.outcome, np.zeros(len(units.names), np.int64)
     response, ranks = outcome.response(units.target), pd.DataFrame(prediction.values).rank(pct=True).to_numpy()
     views = {str(name): acquisition_views(cells) for name, cells in acquisition.items()}
+    singles: dict[tuple[str, ...], Views] = {(name,): own for name, own in views.items() if name != site}
+    pairs = _interactions(views)
+    pair_p = LABEL_P / max(len(pairs), 1)
 
-    def confounders(names: list[str], groups: Integers) -> list[str]:
-        """Keep those that go with the labels and the predictions, the clearest first."""
-        p = {name: _least_p(views[name], response, groups) for name in names}
-        linked = sorted((name for name in names if p[name] <= LABEL_P), key=p.__getitem__)
-        return [name for name in linked if _least_p(views[name], ranks, groups) <= PREDICTION_P]
+    def clearest(candidates: dict[tuple[str, ...], Views], groups: Integers, limit: float) -> tuple[str, ...]:
+        """Of those that go with the labels and the predictions, name the one that goes most clearly with the labels."""
+        p = {names: _least_p(own, response, groups) for names, own in candidates.items()}
+        linked = sorted((names for names in p if p[names] <= limit), key=p.__getitem__)
+        return next((names for names in linked if _least_p(candidates[names], ranks, groups) <= PREDICTION_P), ())
 
-    found = confounders([site], together) if site else []
+    found = list(clearest({(site,): views[site]}, together, LABEL_P)) if site else []
     groups = together if units.groups is None else _numbered(units.groups)
-    others = [name for name in views if name != site]
-    while linked := confounders(others, groups):
-        finer = _numbered(np.c_[groups, _parts(acquisition[linked[0]], response, groups)])
+    while names := clearest(singles, groups, LABEL_P) or clearest(pairs, groups, pair_p):
+        if len(names) == 1:
+            parts = [_parts(acquisition[names[0]], response, groups)]
+        else:
+            parts = [views[name][-1].argmax(axis=1) for name in names]
+        finer = _numbered(np.column_stack([groups, *parts]))
         if finer.max() == groups.max():
-            others.remove(linked[0])
-        groups, found = finer, [*found, linked[0]]
+            del (singles if len(names) == 1 else pairs)[names]
+        groups, found = finer, [*found, *names]
     if not found:
         return None
     within, pooled = (
@@ -58,7 +72,22 @@ def confounding(acquisition: pd.DataFrame, site: str, units: Units, prediction: 
     return Confounding(tuple(dict.fromkeys(found)), pooled.score, within)
 
 
-def _least_p(views: list[Floats], response: Floats, groups: Integers) -> float:
+def _interactions(views: dict[str, Views]) -> dict[tuple[str, ...], Views]:
+    """Multiply the centred views of each pair of columns. Columns that divide the units alike count as one."""
+    distinct: dict[bytes, str] = {}
+    for name, own in views.items():
+        if own:
+            distinct.setdefault(np.hstack(own).tobytes(), name)
+    found: dict[tuple[str, ...], Views] = {}
+    for first, second in combinations(distinct.values(), 2):
+        kinds = (0, -1) if len(views[first]) + len(views[second]) > 2 else (0,)
+        pairs = [[view - view.mean(axis=0) for view in (views[first][kind], views[second][kind])] for kind in kinds]
+        if products := [crossed(*pair) for pair in pairs if pair[0].shape[1] * pair[1].shape[1] <= MOST_CELLS]:
+            found[first, second] = products
+    return found
+
+
+def _least_p(views: Views, response: Floats, groups: Integers) -> float:
     return min((association_p(view, response, groups) for view in views), default=1.0)
 
 

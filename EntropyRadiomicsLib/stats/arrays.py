@@ -86,3 +86,8 @@ def squared_distances(first: Floats, second: Floats) -> Floats:
     distances += np.einsum("ij,ij->i", first, first)[:, None]
     distances += np.einsum("ij,ij->i", second, second)
     return np.maximum(distances, 0, out=distances)
+
+
+def crossed(first: Floats, second: Floats) -> Floats:
+    """Multiply each column of one array by each column of the other, as an interaction does."""
+    return (first[:, :, None] * second[:, None, :]).reshape(len(first), -1)

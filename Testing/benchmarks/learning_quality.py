@@ -25,7 +25,7 @@ from Testing.unit.learning.cohorts import (
     run,
     validated,
 )
-from Testing.unit.learning.scanned import FEATURES, by_gain, by_scanner, by_several, by_site, by_spacing, plain
+from Testing.unit.learning.scanned import FEATURES, by_gain, by_pair, by_scanner, by_several, by_site, by_spacing, plain
 
 
 def tables():
@@ -99,6 +99,8 @@ def false_findings():
         "intensity scales 5 SD apart": (partial(by_gain, gap=5), quick()),
         "one class at the middle spacing": (by_spacing, quick()),
         "four settings 0.5 SD apart": (by_several, quick()),
+        "manufacturer with field strength, for all": (partial(by_pair, agreement=1), quick()),
+        "manufacturer with field strength, for 80%": (by_pair, quick()),
         "four sites, folds": (by_site, quick()),
         "four sites, folds with ComBat": (by_site, quick(combat=True)),
         "four sites, left out in turn": (by_site, by_sites),

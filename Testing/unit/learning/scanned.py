@@ -54,6 +54,15 @@ def by_several(seed, gap=0.5, **options):
     return shifted(table, seed, settings).assign(**dict(zip(names, 10 + settings.T, strict=True)))
 
 
+def by_pair(seed, agreement=0.8, **options):
+    """One class has mostly 3 T from one manufacturer and 1.5 T from the other, so neither column tells it alone."""
+    table, random = plain(seed, **options), np.random.default_rng([seed, 2])
+    maker = random.random(len(table)) < 0.5
+    strong = (maker == _labels(table)) == (random.random(len(table)) < agreement)
+    scanners = {"manufacturer": np.where(maker, "A", "B"), "field_strength": np.where(strong, 3, 1.5)}
+    return shifted(table, seed, np.eye(4)[2 * maker + strong]).assign(**scanners)
+
+
 def by_site(seed, shares=(0.25, 0.4, 0.6, 0.75), **options):
     """Sites with their own offsets, and these shares of class b."""
     table, shares = plain(seed, **{"patients": 120} | options), np.array(shares)

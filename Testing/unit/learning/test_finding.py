@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.report.sections.classes.conclusion import answers, verd
 from EntropyRadiomicsLib.report.slicer.prediction import model_sentences
 from EntropyRadiomicsLib.stats.association import association_p
 from Testing.unit.learning.cohorts import judged, quick, run, validated
-from Testing.unit.learning.scanned import by_gain, by_scanner, by_site, by_spacing, plain
+from Testing.unit.learning.scanned import by_gain, by_pair, by_scanner, by_site, by_spacing, plain
 
 pytestmark = pytest.mark.filterwarnings("error")
 SITES_OUT = {"design": "leave-one-site-out"}
@@ -41,9 +41,16 @@ def test_acquisition_alone_is_confounded_and_the_verdict_says_why(make, cause):
         assert result.alternatives["acquisition"].auc.low > 0.6
 
 
-@pytest.mark.parametrize("make", [plain, by_scanner, by_gain, by_site])
+@pytest.mark.parametrize("make", [plain, by_scanner, by_gain, by_pair, by_site])
 def test_a_signal_that_holds_beyond_acquisition_is_shown(make):
     assert finding(judged(make(0, signal=1.5), quick())) == "shown"
+
+
+@pytest.mark.parametrize("first", ["manufacturer", "site"])
+def test_a_confounder_that_shows_only_in_two_columns_together_is_found(first):
+    for seed in range(3):
+        result = judged(by_pair(seed, agreement=0.9).rename(columns={"manufacturer": first}), quick())
+        assert (finding(result), set(result.confounding.columns)) == ("confounded", {first, "field_strength"})
 
 
 def test_acquisition_that_the_model_does_not_use_is_no_confounder():
