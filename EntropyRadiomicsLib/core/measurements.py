@@ -46,12 +46,16 @@ class Measurements:
 
 @dataclass(frozen=True)
 class Feature:
-    """A catalogue entry. An `optional` feature is measured only when a protocol names it."""
+    """A catalogue entry. An `optional` feature is measured only when a protocol names it.
+
+    `ibsi_tag` is that of its IBSI 1 reference values, without the aggregation. It is empty if there are none.
+    """
 
     name: str
     formula: str
     unit: str = ""
     optional: bool = False
+    ibsi_tag: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +68,7 @@ class Family:
         label: What a methods text calls it, as in "24 GLCM features".
         is_texture: Whether a methods text must state the bins and the neighbours for it.
         in_pyradiomics: Whether the reference engine can compute it, and so `verify` compares it.
+        beyond_pyradiomics: The features that the reference engine lacks even so.
     """
 
     name: str
@@ -73,6 +78,7 @@ class Family:
     features: tuple[Feature, ...]
     is_texture: bool = False
     in_pyradiomics: bool = False
+    beyond_pyradiomics: tuple[str, ...] = ()
 
     @property
     def feature_names(self) -> list[str]:

@@ -81,7 +81,8 @@ def _placed(lesion: ImageRegion, protocol: Protocol, millimetres: float = 0) -> 
     """Keep as much around the region as the features and the filters read, and these millimetres more."""
     reach = filters.reach(protocol.filters)
     voxels = features.margin(protocol.features) + reach.voxels
-    return placed(*lesion, protocol, voxels=voxels, millimetres=millimetres + reach.millimetres)
+    millimetres += features.reach(protocol.features) + reach.millimetres
+    return placed(*lesion, protocol, voxels=voxels, millimetres=millimetres)
 
 
 def region_size(prepared: Prepared) -> float:
@@ -179,7 +180,8 @@ class _Extractor:
             return region, prepared_lesion(ImageRegion(lesion.image, region), protocol)
         settings = protocol.augmentation or AugmentationSettings()
         image, region = _placed(lesion, protocol, augmentation_reach(*lesion, settings))
-        random, room = self._generator(location, variant, settings.seed), max(protocol.regions.outer_rings, default=0)
+        random = self._generator(location, variant, settings.seed)
+        room = max(protocol.regions.outer_rings, default=0) + features.reach(protocol.features)
         return lesion.region, finished(*augmented(image, region, across, settings, random, room=room), protocol)
 
     def _generator(self, location: Location, variant: Variant, seed: int) -> np.random.Generator:

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.entropy.families import SUMMARIES
 from EntropyRadiomicsLib.extraction.case import prepare
 from EntropyRadiomicsLib.extraction.catalogue import describe, families
-from EntropyRadiomicsLib.extraction.region import image_types
+from EntropyRadiomicsLib.extraction.region import image_types, intensity_limits
 from EntropyRadiomicsLib.preprocess.boxes import corner
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
@@ -121,6 +121,7 @@ def _voxel_function(image: Volume, region: Region, mapped: Mapped) -> Callable[[
     else:
         from EntropyRadiomicsLib.features.fused import windows
 
+        settings = settings.limited_by(intensity_limits(mapped.protocol, mapped.image_type)[0])
         at_centres = windows.window_function(filtered, inside.mask, mapped.radius, mapped.name, settings)
     matrix = np.linalg.inv(filtered.affine) @ image.affine
 

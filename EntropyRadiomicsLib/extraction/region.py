@@ -61,14 +61,14 @@ def measure_region(
     prepared: Prepared, protocol: Protocol, *, across: int, engine: Engine, with_rings: bool
 ) -> tuple[Measurements, int]:
     """Measure the features, named `[<ring>_]<filter>_<family>_<Name>`, and the first image type's grey levels."""
-    image, region, outline, _, other_patches = prepared
+    image, region, outline, grid, other_patches = prepared
     result = Measurements(warnings=gap_warnings(prepared, protocol))
     result.include(_shape(prepared, protocol.features, _engines(engine)[0]), "original_")
 
     parts: dict[str, Region | str] = {"": region}
     if with_rings:
         parts |= measurable_rings(image, outline, protocol, result.warnings)
-    measured = _measure_parts(image, parts, protocol, across, engine)
+    measured = _measure_parts(image, parts, protocol, across, engine, outline if image is grid else None)
     for ring in parts:
         for name, by_part, _ in measured:
             _include(result, by_part[ring], prefix(ring, name))
@@ -79,13 +79,23 @@ def measure_region(
 
 
 def _measure_parts(
-    image: Volume, parts: dict[str, Region | str], protocol: Protocol, across: int, engine: Engine
+    image: Volume,
+    parts: dict[str, Region | str],
+    protocol: Protocol,
+    across: int,
+    engine: Engine,
+    outline: Region | None = None,
 ) -> list[tuple[str, dict[str, Measurements], int]]:
-    """Give each image type's name, its features in each part, and its grey levels in the first: the region itself."""
+    """Give each image type's name, its features in each part, and its grey levels in the first: the region itself.
+
+    `outline` is that region before resegmentation, where it lies on the image's grid.
+    """
     regions = [part for part in parts.values() if isinstance(part, Region)]
-    margin = features.margin(protocol.features)
-    box = grown(union([part.box for part in regions]), [margin] * 3, image.array.shape)
-    job = _Job(protocol, parts, box, margin, across, *_engines(engine))
+    voxels, millimetres = features.margin(protocol.features), features.reach(protocol.features)
+    margins = [max(voxels, count) for count in layers(millimetres, image.spacing)]
+    outline = outline if outline and features.reads_outline(protocol.features) else regions[0]
+    box = grown(union([part.box for part in (outline, *regions)]), margins, image.array.shape)
+    job = _Job(protocol, parts, outline, image.is_picture, box, margins, across, *_engines(engine))
 
     filtered = _filtered(image, box, regions, protocol, across)
     batch = thread_count() if regions[0].mask.size >= _THREADED_VOXELS else 1
@@ -93,6 +103,12 @@ def _measure_parts(
     while images := list(islice(filtered, batch)):
         measured += thread_map(job.measure, images)
     return measured
+
+
+def intensity_limits(protocol: Protocol, image_type: str) -> tuple[float | None, float | None]:
+    """Give the absolute limits of resegmentation, which bound a lesion's intensities until a filter changes them."""
+    resegment = protocol.preprocess.resegment
+    return (resegment.absolute if resegment and image_type == "original" else None) or (None, None)
 
 
 def _engines(engine: Engine) -> tuple[ModuleType, ModuleType]:
@@ -161,12 +177,14 @@ def _include(result: Measurements, part: Measurements, start: str) -> None:
 
 @dataclass(frozen=True)
 class _Job:
-    """What is measured on each filtered image, whose voxels are those of `box`."""
+    """What is measured on each filtered image, whose voxels are those of `box`. `outline` holds the lesion."""
 
     protocol: Protocol
     parts: dict[str, Region | str]
+    outline: Region
+    is_picture: bool
     box: Box
-    margin: int
+    margins: list[int]
     across: int
     classic: ModuleType
     entropies: ModuleType
@@ -178,16 +196,20 @@ class _Job:
             if isinstance(part, str):
                 by_part[ring] = self._undefined(filtered, part, with_entropy)
             else:
-                region = Region(part.name, part.mask, within(part.box, self.box))
-                by_part[ring], levels[ring] = self._measure(filtered, region, with_entropy)
+                by_part[ring], levels[ring] = self._measure(filtered, part, ring, with_entropy)
         return filtered.name, by_part, levels[""]
 
-    def _measure(self, filtered: _Filtered, region: Region, with_entropy: bool) -> tuple[Measurements, int]:
-        box = grown(region.box, [self.margin] * 3, filtered.image.array.shape)
+    def _measure(self, filtered: _Filtered, part: Region, ring: str, with_entropy: bool) -> tuple[Measurements, int]:
+        region, outline = (
+            Region(each.name, each.mask, within(each.box, self.box)) for each in (part, part if ring else self.outline)
+        )
+        box = grown(outline.box, self.margins, filtered.image.array.shape)
         image, mask = filtered.image.crop(box), mask_on(region, box)
         if filtered.name != "original" and count_gaps(filtered.image, region):
             return self._undefined(filtered, filters.missing_reason(filtered.name), with_entropy), 0
-        result, levels = self.classic.measure(image, mask, filtered.features)
+        limits = (None, None) if ring else intensity_limits(self.protocol, filtered.name)
+        context = features.Context(mask_on(outline, box), limits, self.is_picture)
+        result, levels = self.classic.measure(image, mask, filtered.features, context)
         if with_entropy and self.protocol.entropy:
             tight = image if box == region.box else image.crop(within(region.box, box))
             result.include(self.entropies.measure(tight, region.mask, self.protocol.entropy, flat_axis=self.across))

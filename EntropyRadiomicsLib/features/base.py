@@ -1,4 +1,4 @@
-"""The three kinds of classic family, and which slices a protocol keeps to."""
+"""Three kinds of classic family, and which slices a protocol keeps to."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
+IBSI = "IBSI 1 (Zwanenburg et al., Radiology 2020)"
+
 
 @dataclass(frozen=True, kw_only=True)
 class IntensityFamily(Family):
@@ -20,10 +22,12 @@ class IntensityFamily(Family):
     Attributes:
         measure: Gives at least the chosen features inside the mask, by their names in the catalogue.
         margin: Gives the number of voxels around the mask that `measure` reads.
+        reach: The same in millimetres.
     """
 
     measure: Callable[[Volume, Mask, FeatureSettings], Measurements]
     margin: Callable[[FeatureSettings], int] = lambda settings: 0
+    reach: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,12 +55,17 @@ class FusedFamily(Family):
 
     @classmethod
     def of_kernel(
-        cls, name: str, columns: Sequence[Feature], *, synonyms: Mapping[str, str] | None = None, **fields: Any
+        cls,
+        name: str,
+        columns: Sequence[Feature],
+        *,
+        synonyms: Mapping[str, tuple[str, str]] | None = None,
+        **fields: Any,
     ) -> FusedFamily:
         """Describe a kernel's columns, given in the order that it writes them. The family has PyRadiomics' order."""
         features, outputs = list(columns), {each.name: KernelColumn(name, index) for index, each in enumerate(columns)}
-        for older, usual in (synonyms or {}).items():
-            features.append(Feature(older, f"An older name of {usual}", optional=True))
+        for older, (usual, tag) in (synonyms or {}).items():
+            features.append(Feature(older, f"An older name of {usual}", optional=True, ibsi_tag=tag))
             outputs[older] = outputs[usual]
         features.sort(key=lambda feature: feature.name + "Feature")
         source = f"{fields.pop('source')}, as in PyRadiomics (van Griethuysen et al., Cancer Res 2017)"

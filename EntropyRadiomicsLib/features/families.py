@@ -6,8 +6,10 @@ from typing import Any
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Family
 from EntropyRadiomicsLib.core.wording import suggestion
-from EntropyRadiomicsLib.features import firstorder, lbp, suv
+from EntropyRadiomicsLib.features import firstorder, lbp, peaks, suv
 from EntropyRadiomicsLib.features.base import FusedFamily, IntensityFamily
+from EntropyRadiomicsLib.features.ibsi import gldzm, histogram, ivh, spatial
+from EntropyRadiomicsLib.features.ibsi.base import SampleFamily
 from EntropyRadiomicsLib.features.shape import shape2d, shape3d
 from EntropyRadiomicsLib.features.sift import family as sift
 from EntropyRadiomicsLib.features.texture import glcm, gldm, glrlm, glszm, haralick, ngtdm
@@ -23,6 +25,11 @@ FAMILIES = (
     glszm.FAMILY,
     ngtdm.FAMILY,
     haralick.FAMILY,
+    gldzm.FAMILY,
+    histogram.FAMILY,
+    ivh.FAMILY,
+    spatial.FAMILY,
+    peaks.FAMILY,
     lbp.FAMILY,
     sift.FAMILY,
     suv.FAMILY,
@@ -43,7 +50,7 @@ def chosen(settings: FeatureSettings, kind: type[Family] = Family) -> list[tuple
 
 def column_names(settings: FeatureSettings) -> list[str]:
     """List the names of the values that `features.measure` gives."""
-    families = [*chosen(settings, FusedFamily), *chosen(settings, IntensityFamily)]
+    families = [*chosen(settings, FusedFamily), *chosen(settings, SampleFamily), *chosen(settings, IntensityFamily)]
     return [f"{family.name}_{name}" for family, names in families for name in names]
 
 
@@ -56,6 +63,12 @@ def check_name(family: Family, name: str) -> None:
 
 def _names(family: Family, choice: tuple[str, ...]) -> list[str]:
     for name in choice:
-        if name != "all":
+        if name not in ("all", "ibsi"):
             check_name(family, name)
-    return [each.name for each in family.features if each.name in choice or ("all" in choice and not each.optional)]
+    if "ibsi" in choice and not any(each.ibsi_tag for each in family.features):
+        raise InputError(f"IBSI has standardised no feature of the family {family.name}. Choose all, none or names.")
+    return [
+        each.name
+        for each in family.features
+        if each.name in choice or ("all" in choice and not each.optional) or ("ibsi" in choice and each.ibsi_tag)
+    ]

@@ -7,19 +7,31 @@ from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features.base import IntensityFamily, ShapeFamily, flat_axis
 from EntropyRadiomicsLib.features.families import chosen
-from EntropyRadiomicsLib.features.fused import levels, whole
+from EntropyRadiomicsLib.features.fused import whole
+from EntropyRadiomicsLib.features.ibsi.base import SampleFamily
+from EntropyRadiomicsLib.features.intensity import levels
+from EntropyRadiomicsLib.features.intensity.sample import Context, Sample
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 
-def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> tuple[Measurements, int]:
+def measure(
+    image: Volume, mask: Mask, settings: FeatureSettings, context: Context | None = None
+) -> tuple[Measurements, int]:
     """Measure every chosen intensity feature inside the mask, and count the occupied grey levels.
 
-    The image needs `margin(settings)` voxels around the mask, where the whole image has them.
+    The image needs `margin(settings)` voxels and `reach(settings)` millimetres around the mask, where the whole
+    image has them.
 
     Example:
         >>> measure(Volume(pixels), mask, FeatureSettings(bin_count=16))[0].values["glcm_Contrast"]
     """
-    result, occupied = whole.measure(image, mask, settings)
+    context = context or Context.plain(image, mask)
+    sample = Sample(image, mask, settings.limited_by(context.limits[0]), context)
+    sample = sample.tight() if reach(settings) else sample
+    sample = sample.slices_first() if settings.average_slices else sample
+    result, occupied = whole.measure(sample)
+    for family, names in chosen(settings, SampleFamily):
+        result.include(family.measure(sample).only(names), f"{family.name}_")
     for family, names in chosen(settings, IntensityFamily):
         result.include(family.measure(image, mask, settings).only(names), f"{family.name}_")
     return result, occupied
@@ -57,3 +69,13 @@ def grey_levels(image: Volume, mask: Mask, settings: FeatureSettings) -> int:
 def margin(settings: FeatureSettings) -> int:
     """Give the number of voxels around a region that its features read."""
     return max((family.margin(settings) for family, _ in chosen(settings, IntensityFamily)), default=0)
+
+
+def reach(settings: FeatureSettings) -> float:
+    """Give the millimetres around a region that its features read."""
+    return max((family.reach for family, _ in chosen(settings, IntensityFamily)), default=0)
+
+
+def reads_outline(settings: FeatureSettings) -> bool:
+    """Whether a chosen family needs the image to hold `Context.outline`, and not just the mask."""
+    return bool(chosen(settings, SampleFamily))

@@ -7,7 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Mask
+from EntropyRadiomicsLib.core.measurements import Feature, Measurements
 from EntropyRadiomicsLib.core.volume import Vector, Volume
+from EntropyRadiomicsLib.features.base import IBSI, IntensityFamily
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 RADIUS = (3000 / (4 * math.pi)) ** (1 / 3)
 """Of the sphere, in millimetres. The image needs this much around the mask, where the whole image has it."""
@@ -43,3 +46,25 @@ def _sphere(spacing: Vector, shape: tuple[int, ...]) -> Array:
     left = RADIUS**2 - (z * spacing[0]) ** 2 - (y * spacing[1]) ** 2
     halves = np.minimum(np.sqrt(left[left >= 0]) // spacing[2], wide)
     return np.column_stack([z[left >= 0], y[left >= 0], halves]).astype(np.int64)
+
+
+def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> Measurements:
+    """Measure both features."""
+    return Measurements(dict(zip(FAMILY.feature_names, intensity_peaks(image, mask), strict=True)))
+
+
+FAMILY = IntensityFamily(
+    name="localintensity",
+    title="Local intensity: means in a sphere of 1 cm³, which may reach out of the region",
+    label="local intensity",
+    source=IBSI,
+    features=(
+        Feature("LocalPeak", "The mean around the region's brightest voxel", "image unit", ibsi_tag="loc_peak_loc"),
+        Feature(
+            "GlobalPeak", "The highest mean around any voxel of the region", "image unit", ibsi_tag="loc_peak_glob"
+        ),
+    ),
+    measure=measure,
+    margin=lambda settings: 1,  # or the crop around a lesion in one thick slice would pass for a picture
+    reach=RADIUS,
+)

@@ -37,4 +37,6 @@ class Override(Settings):
         changes = self.model_dump(exclude={"image_type"}, exclude_none=True)
         if self.bin_count or self.bin_width:
             changes = {"bin_count": None, "bin_width": None, "bin_start": None} | changes
+        if self.force_2d is False:
+            changes["average_slices"] = False
         return FeatureSettings.model_validate(features.model_dump() | changes)

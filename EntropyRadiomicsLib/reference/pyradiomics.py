@@ -16,23 +16,28 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features import firstorder
 from EntropyRadiomicsLib.features.base import FusedFamily, flat_axis
 from EntropyRadiomicsLib.features.families import chosen
-from EntropyRadiomicsLib.features.fused.levels import bin_edges, binning_warnings, intensities, level_counts
+from EntropyRadiomicsLib.features.intensity.levels import bin_edges, binning_warnings, intensities, level_counts
+from EntropyRadiomicsLib.features.intensity.sample import Context
 from EntropyRadiomicsLib.features.measuring import shape_families
 from EntropyRadiomicsLib.features.suv import UptakeFamily
 from EntropyRadiomicsLib.features.texture import glcm
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.names import SHAPE_FAMILIES
 
+_IBSI_SWITCHES = ("average_slices", "glrlm_every_direction")
 _NOT_COMPUTED = "PyRadiomics gives no value"
 
 
-def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> tuple[Measurements, int]:
+def measure(
+    image: Volume, mask: Mask, settings: FeatureSettings, context: Context | None = None
+) -> tuple[Measurements, int]:
     """Measure as `features.measure` does, with PyRadiomics.
 
     Under the `pyradiomics` convention it bins the image itself. Otherwise it is handed our grey levels, since it has
     no setting for their edges; and where we leave a value undefined, it still gives its stand-in.
     """
     _refuse_what_it_lacks(settings)
+    settings = settings.limited_by(context.limits[0] if context else None)
     ordered = np.sort(intensities(image, mask))
     edges = bin_edges(ordered, settings)
     counts = level_counts(ordered, edges)
@@ -82,6 +87,19 @@ def _refuse_what_it_lacks(settings: FeatureSettings) -> None:
     asked = [family for family, _ in chosen(settings) if not isinstance(family, UptakeFamily)]
     if lacking := [family.name for family in asked if not family.in_pyradiomics]:
         raise InputError(f"PyRadiomics has no {' or '.join(lacking)} family. Choose none, or use the native engine.")
+    lacking = [name for family, names in chosen(settings) for name in names if name in family.beyond_pyradiomics]
+    if lacking := lacking + [key for key in _IBSI_SWITCHES if getattr(settings, key)]:
+        raise InputError(f"PyRadiomics has no {' or '.join(lacking)}. Do without, or use the native engine.")
+
+
+def nearest_settings(settings: FeatureSettings) -> dict[str, Any]:
+    """Give the changes that leave only what PyRadiomics can compute, under its own convention."""
+    changes: dict[str, Any] = {"convention": "pyradiomics", "bin_start": None, "bins_from_limit": False}
+    for family, names in chosen(settings):
+        changes[family.name] = [
+            name for name in names if family.in_pyradiomics and name not in family.beyond_pyradiomics
+        ]
+    return changes | dict.fromkeys(_IBSI_SWITCHES, False)
 
 
 def _source(family: FusedFamily, name: str) -> tuple[str, str]:

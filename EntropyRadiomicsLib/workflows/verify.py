@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -22,13 +22,13 @@ from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.auto import fitted_protocol
 from EntropyRadiomicsLib.extraction.case import extract_case
 from EntropyRadiomicsLib.extraction.locations import ImageRegion, read_locations
-from EntropyRadiomicsLib.features.families import FAMILIES
 from EntropyRadiomicsLib.io.outputs import guard_outputs, table_output
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource, load_protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.reference import entropyhub
+from EntropyRadiomicsLib.reference.pyradiomics import nearest_settings
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import (
@@ -141,10 +141,9 @@ def _require_peers() -> None:
 
 
 def _comparisons(case: Case, protocol: Protocol, notes: list[str]) -> Iterator[tuple[str, str, _Values]]:
-    lacking = {family.name: "none" for family in FAMILIES if not family.in_pyradiomics}
-    features = {"convention": "pyradiomics", "bin_start": None, **lacking}
+    features = nearest_settings(protocol.features)
     sequences = [
-        own.model_copy(update={"entropy": None, "features": own.features and _as_peer(protocol, own.name, features)})
+        own.model_copy(update={"entropy": None, "features": own.features and _as_peer(protocol, own.name)})
         for own in protocol.sequences
     ]
     classic = load_protocol(protocol, {"entropy": None, "features": features, "sequences": sequences})
@@ -162,8 +161,9 @@ def _comparisons(case: Case, protocol: Protocol, notes: list[str]) -> Iterator[t
     yield "EntropyHub", f"{side}×{side} square, scales 1–{scales}", partial(_entropies, square, settings)
 
 
-def _as_peer(protocol: Protocol, sequence: str, changes: Mapping[str, Any]) -> FeatureSettings:
-    return load_protocol(protocol.for_sequence(sequence), {"features": changes}).features
+def _as_peer(protocol: Protocol, sequence: str) -> FeatureSettings:
+    own = protocol.for_sequence(sequence)
+    return load_protocol(own, {"features": nearest_settings(own.features)}).features
 
 
 def _classic(case: Case, protocol: Protocol, engine: Engine) -> dict[str, float]:

@@ -29,7 +29,7 @@ def texture_values(
     with_mcc: bool,
     wanted: int = EVERY,
 ) -> dict[str, Array]:
-    """Run at least the named kernels. Each gives a row of values for each region.
+    """Run at least the named kernels. Each gives a row of values for each region, or one for all slices.
 
     With a `wanted` column, the others may be left unwritten.
     """
@@ -45,6 +45,8 @@ def texture_values(
     tasks += [partial(directions.values_by_direction, stack, part, wanted, with_mcc, settings) for part in parts]
     results = thread_map(call, tasks) if threads > 1 else list(map(call, tasks))
     values = dict(zip(names, results, strict=False))
+    if stack.of_slices:
+        values = {name: directions.mean_of_defined(rows[:, None]) for name, rows in values.items()}
     if parts:
         by_direction = np.concatenate(results[len(names) :]) if len(parts) > 1 else results[-1]
         values["glcm"], values["glrlm"] = directions.mean_over_directions(by_direction, stack, settings)

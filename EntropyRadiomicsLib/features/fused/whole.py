@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.arrays import Array, Mask
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.measurements import Measurements
-from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features import firstorder
-from EntropyRadiomicsLib.features.base import FusedFamily, flat_axis
+from EntropyRadiomicsLib.features.base import FusedFamily
 from EntropyRadiomicsLib.features.families import chosen
-from EntropyRadiomicsLib.features.fused import levels, statistics
 from EntropyRadiomicsLib.features.fused.matrices import MCC, texture_values
-from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, reach_in
+from EntropyRadiomicsLib.features.ibsi.base import SampleFamily
+from EntropyRadiomicsLib.features.intensity import levels, statistics
+from EntropyRadiomicsLib.features.intensity.sample import Sample
+from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 
@@ -23,21 +24,25 @@ class _Plan(NamedTuple):
 
     Attributes:
         columns: For each family: its kernel, its columns' names, and their places in that kernel's row.
-        binned: Whether any of them depends on the grey levels.
+        binned: Whether any feature depends on the grey levels.
+        shared: Whether other families read the sample afterwards.
     """
 
     columns: list[tuple[str, list[str], Array]]
     textures: set[str]
     with_mcc: bool
+    with_dispersion: bool
     binned: bool
+    shared: bool
 
 
-def measure(image: Volume, mask: Mask, settings: FeatureSettings) -> tuple[Measurements, int]:
+def measure(sample: Sample) -> tuple[Measurements, int]:
     """Measure the chosen features of the fused families, and count the occupied grey levels."""
+    settings = sample.settings
     plan, result = _plan(settings), Measurements()
-    rows, stack, occupied = _from_intensities(image, mask, settings, plan, result.warnings)
+    rows, stack, occupied = _from_intensities(sample, plan, result.warnings)
     if stack is not None:
-        rows |= texture_values(stack, plan.textures, image.spacing, settings, with_mcc=plan.with_mcc)
+        rows |= texture_values(stack, plan.textures, sample.image.spacing, settings, with_mcc=plan.with_mcc)
     for kernel, names, places in plan.columns:
         row = rows[kernel][0]
         found = row[places].tolist()
@@ -58,31 +63,32 @@ def _plan(settings: FeatureSettings) -> _Plan:
         columns.append((outputs[0].kernel, [f"{family.name}_{name}" for name in names], places))
         wanted.update(outputs)
     textures = {output.kernel for output in wanted} - {"firstorder"}
-    return _Plan(columns, textures, MCC in wanted, any(map(levels.is_binned, wanted)))
+    with_dispersion = any(firstorder.FAMILY.outputs[name] in wanted for name in firstorder.DISPERSIONS)
+    others = [family for family, _ in chosen(settings, SampleFamily)]
+    binned = any(map(levels.is_binned, wanted)) or any(family.is_texture for family in others)
+    return _Plan(columns, textures, MCC in wanted, with_dispersion, binned, bool(others))
 
 
-def _from_intensities(
-    image: Volume, mask: Mask, settings: FeatureSettings, plan: _Plan, warnings: list[str]
-) -> tuple[dict[str, Array], Stack | None, int]:
+def _from_intensities(sample: Sample, plan: _Plan, warnings: list[str]) -> tuple[dict[str, Array], Stack | None, int]:
     """Give the first-order values, the grey levels if a texture needs them, and how many levels are occupied.
 
-    The intensities take most of the memory, and are freed on return.
+    The intensities take most of the memory, and are freed unless another family needs them.
     """
-    values = levels.intensities(image, mask)
-    ordered = np.sort(values)
-    edges = levels.bin_edges(ordered, settings, needed=plan.binned)
-    rows, stack, occupied = {}, None, 0
+    settings = sample.settings
+    edges = sample.edges if plan.binned else levels.bin_edges(sample.ordered, settings, needed=False)
+    rows, occupied = {}, 0
     if settings.firstorder:
-        sizes = np.array([len(ordered)])
-        rows["firstorder"] = statistics.values(ordered[None], sizes, edges, math.prod(image.spacing), settings)
+        voxel = math.prod(sample.image.spacing)
+        row = statistics.of_region(sample.ordered, edges, voxel, settings, with_dispersion=plan.with_dispersion)
+        rows["firstorder"] = row[None]
     if plan.binned:
-        counts = levels.level_counts(ordered, edges)
-        warnings += levels.binning_warnings(ordered, counts, settings)
-        occupied = int(np.count_nonzero(counts))
-    del ordered
-    if plan.textures:
-        reach = reach_in(mask.shape, settings.distances, flat_axis(image, settings))
-        stack = levels.region_stack(values, mask, edges, reach)
+        warnings += levels.binning_warnings(sample.ordered, sample.counts, settings)
+        occupied = int(np.count_nonzero(sample.counts))
+    if not plan.shared:
+        del sample.ordered
+    stack = sample.aggregated if plan.textures else None
+    if not plan.shared:
+        del sample.values
     return rows, stack, occupied
 
 
@@ -90,14 +96,20 @@ def _reason(kernel: str, name: str, row: Array, occupied: int) -> str:
     """Say why a value of the kernel's row is not a number."""
     if kernel == "firstorder":
         if levels.is_flat(row[[firstorder.FAMILY.outputs[end].column for end in ("Minimum", "Maximum")]]):
-            return "every voxel of the region has the same intensity"
+            return firstorder.ONE_INTENSITY
         if name == "firstorder_RobustMeanAbsoluteDeviation":
-            return "no voxel lies between the 10th and the 90th percentile"
+            return firstorder.NO_MIDDLE
+        if name == "firstorder_CoefficientOfVariation" and math.isfinite(
+            row[firstorder.FAMILY.outputs["Variance"].column]
+        ):
+            return firstorder.ZERO_MEAN
+        if name == "firstorder_QuartileCoefficientOfDispersion":
+            return "the 25th and the 75th percentile add up to 0"
         return "the intensities are too large or too small for floating-point arithmetic"
     if np.isnan(row).all():
         return "no two voxels of the region are neighbours"
     if occupied == 1:
-        return "every voxel of the region has the same grey level"
+        return firstorder.ONE_LEVEL
     if name == "ngtdm_Busyness":
         return "level times share is the same for all grey levels, so the divisor is 0"
     return "the grey level does not vary among neighbouring voxels"

@@ -15,8 +15,9 @@ from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features.base import KernelColumn, flat_axis
 from EntropyRadiomicsLib.features.families import MAPPED, check_name
-from EntropyRadiomicsLib.features.fused import statistics
-from EntropyRadiomicsLib.features.fused.levels import (
+from EntropyRadiomicsLib.features.fused.matrices import MCC, texture_values
+from EntropyRadiomicsLib.features.intensity import statistics
+from EntropyRadiomicsLib.features.intensity.levels import (
     bin_edges,
     binning_warnings,
     intensities,
@@ -24,7 +25,6 @@ from EntropyRadiomicsLib.features.fused.levels import (
     level_counts,
     region_stack,
 )
-from EntropyRadiomicsLib.features.fused.matrices import MCC, texture_values
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack, flat_positions, reach_in, with_border
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
@@ -54,7 +54,10 @@ def window_function(
             ordered = windows[tuple(centres.T)].reshape(len(centres), -1)
             ordered.sort()
             sizes = np.count_nonzero(ordered < math.inf, axis=1)
-            return statistics.values(ordered, sizes, edges, math.prod(image.spacing), settings)
+            with_dispersion = column >= statistics.FIRST_DISPERSION
+            return statistics.values(
+                ordered, sizes, edges, math.prod(image.spacing), settings, with_dispersion=with_dispersion
+            )
 
     else:
         whole, reach = region_stack(values, mask, edges, radii), reach_in(sides, settings.distances, axis)

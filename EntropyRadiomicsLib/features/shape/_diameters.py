@@ -23,14 +23,15 @@ def plane_diameter(vertices: Integers, shape: tuple[int, ...], spacing: Floats, 
     return math.sqrt(widest) / 2, corners
 
 
-def diameters(vertices: Integers, shape: tuple[int, ...], spacing: Floats) -> list[float]:
-    """The diameter within the planes across each axis, then in space.
+def diameters(vertices: Integers, shape: tuple[int, ...], spacing: Floats) -> tuple[list[float], Integers]:
+    """The diameter within the planes across each axis, then in space; and vertices that span the hull.
 
     A corner of the hull in space is a corner in each of its three planes, which few vertices are.
     """
     widths, corners = zip(*(plane_diameter(vertices, shape, spacing, axis) for axis in range(3)), strict=True)
     candidates = np.flatnonzero(corners[0] & corners[1] & corners[2])
-    return [*widths, math.sqrt(_farthest(vertices, candidates, spacing, np.empty((4, len(candidates))))) / 2]
+    widest = math.sqrt(_farthest(vertices, candidates, spacing, np.empty((4, len(candidates))))) / 2
+    return [*widths, widest], vertices[candidates]
 
 
 @leaf

@@ -1,6 +1,7 @@
 """The shape of a region in 3D, from its marching-cubes mesh and its principal axes."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from EntropyRadiomicsLib.core.arrays import Floats, Integers
 from EntropyRadiomicsLib.core.measurements import Feature, Measurements
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features.base import ShapeFamily
+from EntropyRadiomicsLib.features.shape import _densities
 from EntropyRadiomicsLib.features.shape._common import (
     AXIS,
     DISPROPORTION,
@@ -29,28 +31,32 @@ _LEAK = (
 _NO_VOLUME = "PyRadiomics' mesh of this region has holes and encloses no volume"
 _PLANE = "Largest distance between two vertices of the mesh that share their {}"
 _FEATURES = (
-    ELONGATION,
-    Feature("Flatness", "Least axis length / major axis length: 1 for a ball, 0 for a sheet"),
-    Feature("LeastAxisLength", AXIS.format("smallest"), "mm"),
-    MAJOR,
+    replace(ELONGATION, ibsi_tag="morph_pca_elongation"),
+    Feature(
+        "Flatness", "Least axis length / major axis length: 1 for a ball, 0 for a sheet", ibsi_tag="morph_pca_flatness"
+    ),
+    Feature("LeastAxisLength", AXIS.format("smallest"), "mm", ibsi_tag="morph_pca_least_axis"),
+    replace(MAJOR, ibsi_tag="morph_pca_maj_axis"),
     Feature("Maximum2DDiameterColumn", _PLANE.format("row index (usually a coronal plane)"), "mm"),
     Feature("Maximum2DDiameterRow", _PLANE.format("column index (usually a sagittal plane)"), "mm"),
     Feature("Maximum2DDiameterSlice", _PLANE.format("slice index (usually an axial plane)"), "mm"),
-    Feature("Maximum3DDiameter", "Largest distance between two vertices of the mesh", "mm"),
-    Feature("MeshVolume", "Volume V inside the marching-cubes mesh of the region", "mm³"),
-    MINOR,
-    Feature("Sphericity", "Area of a sphere of the same volume / A: (36π V²)^⅓ / A"),
-    Feature("SurfaceArea", "Area A of the mesh", "mm²"),
-    Feature("SurfaceVolumeRatio", "A / V", "1/mm"),
-    Feature("VoxelVolume", "Number of voxels × the volume of one", "mm³"),
-    Feature("Compactness1", "V / √(π A³)", optional=True),
-    Feature("Compactness2", "36π V² / A³, the cube of Sphericity", optional=True),
-    DISPROPORTION,
+    Feature("Maximum3DDiameter", "Largest distance between two vertices of the mesh", "mm", ibsi_tag="morph_diam"),
+    Feature("MeshVolume", "Volume V inside the marching-cubes mesh of the region", "mm³", ibsi_tag="morph_volume"),
+    replace(MINOR, ibsi_tag="morph_pca_min_axis"),
+    Feature("Sphericity", "Area of a sphere of the same volume / A: (36π V²)^⅓ / A", ibsi_tag="morph_sphericity"),
+    Feature("SurfaceArea", "Area A of the mesh", "mm²", ibsi_tag="morph_area_mesh"),
+    Feature("SurfaceVolumeRatio", "A / V", "1/mm", ibsi_tag="morph_av"),
+    Feature("VoxelVolume", "Number of voxels × the volume of one", "mm³", ibsi_tag="morph_vol_approx"),
+    Feature("Compactness1", "V / √(π A³)", optional=True, ibsi_tag="morph_comp_1"),
+    Feature("Compactness2", "36π V² / A³, the cube of Sphericity", optional=True, ibsi_tag="morph_comp_2"),
+    replace(DISPROPORTION, ibsi_tag="morph_sph_dispr"),
+    Feature("Asphericity", "1 / Sphericity − 1", optional=True, ibsi_tag="morph_asphericity"),
+    *_densities.FEATURES,
 )
 
 
 def measure(mask: Volume, settings: FeatureSettings) -> Measurements:
-    """Measure every feature. The `pyradiomics` convention has that library's mesh, holes included."""
+    """Measure at least the chosen features. The `pyradiomics` convention has that library's mesh, holes included."""
     from EntropyRadiomicsLib.features.shape._diameters import diameters
     from EntropyRadiomicsLib.features.shape._survey import survey
 
@@ -63,11 +69,26 @@ def measure(mask: Volume, settings: FeatureSettings) -> Measurements:
         area, volume = _area_and_volume(found.cubes, pyradiomics_cubes(), spacing)
         if abs(volume - closed_volume) > 0.01 * closed_volume:
             result.warnings.append(_LEAK)
-    result.values.update(zip(_DIAMETERS, diameters(found.vertices, region.shape, spacing), strict=True))
+    widths, corners = diameters(found.vertices, region.shape, spacing)
+    result.values.update(zip(_DIAMETERS, widths, strict=True))
     result.values |= {"VoxelVolume": found.voxels * math.prod(mask.spacing), "SurfaceArea": area}
     of_volume = _volume_features(area, volume if volume > 0 else math.nan)
     result.include(Measurements(of_volume) if volume > 0 else Measurements.missing(of_volume, _NO_VOLUME))
+    if {"ibsi", *_densities.NAMES}.intersection(settings.shape):
+        result.include(
+            _densities.densities(result.values, spacing * region.shape, corners * (spacing / 2))
+            if volume > 0
+            else Measurements.missing(_densities.NAMES, _NO_VOLUME)
+        )
     return result
+
+
+def mesh_volume(mask: Volume) -> float:
+    """Measure the volume of the closed mesh alone."""
+    from EntropyRadiomicsLib.features.shape._survey import survey
+
+    spacing = np.array(mask.spacing, np.float64)
+    return _area_and_volume(survey(tight(mask), spacing).cubes, closed_cubes(), spacing)[1]
 
 
 def _area_and_volume(tally: Integers, cubes: Cubes, spacing: Floats) -> tuple[float, float]:
@@ -88,6 +109,7 @@ def _volume_features(area: float, volume: float) -> dict[str, float]:
         "Compactness1": volume / math.sqrt(math.pi * area**3),
         "Compactness2": sphericity**3,
         "SphericalDisproportion": 1 / sphericity,
+        "Asphericity": 1 / sphericity - 1,
     }
 
 
@@ -100,4 +122,5 @@ FAMILY = ShapeFamily(
     measure=measure,
     dimensions=3,
     in_pyradiomics=True,
+    beyond_pyradiomics=("Asphericity", *_densities.NAMES),
 )

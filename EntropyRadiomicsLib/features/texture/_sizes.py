@@ -1,4 +1,4 @@
-"""The features that GLRLM, GLSZM and GLDM share: each counts things by grey level and size."""
+"""The features that GLRLM, GLSZM, GLDZM and GLDM share: each counts things by grey level and size."""
 
 from EntropyRadiomicsLib.core.measurements import Feature
 
@@ -32,9 +32,20 @@ def size_names(small: str, large: str, level: str, uniformity: str, thing: str) 
     return (*(f"{name}Emphasis" for name in (*emphases, *joint)), *uniformities, *spreads)
 
 
-def size_columns(names: tuple[str, ...], things: str, size: str, optional: tuple[str, ...] = ()) -> list[Feature]:
+def size_tags(matrix: str, small: str, large: str, counted: str, uniformity: str, size: str, thing: str) -> list[str]:
+    """Spell IBSI's tags for the quantities, from its letters for them, such as `sr` and `lr`."""
+    joint = (f"{extent}{grey}ge" for extent in (small, large) for grey in "lh")
+    uniformities = (f"{of}nu{scaled}" for of in ("gl", uniformity) for scaled in ("", "_norm"))
+    emphases = f"{small}e", f"{large}e", f"lg{counted}e", f"hg{counted}e"
+    spreads = "gl_var", f"{size}_var", f"{size}_entr", f"{thing}_perc"
+    return [f"{matrix}_{tag}" for tag in (*emphases, *joint, *uniformities, *spreads)]
+
+
+def size_columns(
+    names: tuple[str, ...], tags: list[str], things: str, size: str, optional: tuple[str, ...] = ()
+) -> list[Feature]:
     """Describe the quantities, from a family's words for what it counts and for the size of one."""
     return [
-        Feature(name, formula.format(things=things, size=size), "bits" if "Entropy" in name else "", name in optional)
-        for name, formula in zip(names, _FORMULAS, strict=True)
+        Feature(name, formula.format(things=things, size=size), "bits" * ("Entropy" in name), name in optional, tag)
+        for name, formula, tag in zip(names, _FORMULAS, tags, strict=True)
     ]

@@ -24,6 +24,7 @@ def test_every_preset_measures_pictures_and_volumes(name, make):
     assert load_protocol(name).description
     assert all(map(parse, measured.values))
     assert undefined == set(measured.reasons)
+    undefined -= {"original_spatial_IntegratedIntensity"} if make is picture else set()  # which needs a volume
     assert all(parse(column).scale for column in undefined)  # only entropy may run out of room
 
 

@@ -21,7 +21,7 @@ def speckle(size, seed=0, share=0.5):
 
 
 def measure(mask, spacing=SPACING, convention="standard", family=shape3d):
-    return family.measure(Volume(mask, spacing), FeatureSettings(convention=convention))
+    return family.measure(Volume(mask, spacing), FeatureSettings(convention=convention, shape=["all", "ibsi"]))
 
 
 @pytest.mark.parametrize("family", [shape3d, shape2d])
@@ -37,7 +37,7 @@ def test_one_voxel_is_an_octahedron_without_axes():
     result = measure(np.ones((1, 1, 1), bool), (2.0, 2.0, 2.0))
     assert result.values["MeshVolume"] == pytest.approx(4 / 3)
     assert result.values["SurfaceArea"] == pytest.approx(4 * math.sqrt(3))
-    assert set(result.reasons) == {"Elongation", "Flatness"}
+    assert set(result.reasons) == {"Elongation", "Flatness", "VolumeDensityEllipsoid", "AreaDensityEllipsoid"}
 
 
 def test_an_ellipsoid_has_its_volume_axes_and_diameter():

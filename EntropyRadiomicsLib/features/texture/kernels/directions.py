@@ -62,13 +62,14 @@ def values_by_direction(
     top, longest, pooled = stack.top, max(stack.shape), settings.weighting is not None
     voxels = min(len(stack.at), math.prod(stack.shape))
     table_size = (top + 1) * (top + longest + 2)
+    every_run = settings.glrlm_every_direction or stack.of_slices
     columns = QUANTITIES + len(glcm.COLUMNS) if chosen.with_pairs else QUANTITIES
     out = np.full((len(chosen.offsets), len(stack), columns), math.nan)
     _measure(
         (stack.levels, stack.at, stack.starts, top, np.array(stack.shape)),
         chosen.offsets,
         chosen.weights,
-        (pooled, settings.symmetrical_glcm, with_mcc, settings.convention == "pyradiomics", wanted),
+        (pooled, settings.symmetrical_glcm, with_mcc, settings.convention == "pyradiomics", every_run, wanted),
         (
             np.zeros(len(stack.levels), np.uint32),
             np.zeros((3 if pooled else 1, table_size), np.uint32),
@@ -85,15 +86,24 @@ def values_by_direction(
 
 
 def mean_over_directions(by_direction: Array, stack: Stack, settings: FeatureSettings) -> tuple[Array, Array]:
-    """The GLCM and GLRLM values of each region, over the directions in which they are defined."""
-    means = np.empty(by_direction.shape[1:])
-    _mean_of_defined(by_direction, means)
+    """The GLCM and GLRLM values of each region, over the directions in which they are defined.
+
+    Slices give one row, in which each direction of each slice counts once.
+    """
+    means = mean_of_defined(by_direction.reshape(-1, 1, by_direction.shape[2]) if stack.of_slices else by_direction)
     pairs = means[:, QUANTITIES:]
     if pairs.size and settings.convention == "pyradiomics" and not pairs[:, _MCC].all():
-        levels, starts = stack.levels[stack.at], stack.starts[:-1]
+        levels, starts = stack.levels[stack.at], stack.starts[: len(means)]
         single = np.minimum.reduceat(levels, starts) == np.maximum.reduceat(levels, starts)
         pairs[single & (pairs[:, _MCC] == 0), _MCC] = 1  # its stand-in for a region with a single level
     return pairs, means[:, :QUANTITIES]
+
+
+def mean_of_defined(values: Array) -> Array:
+    """Average along the first of three axes, without the NaNs."""
+    means = np.empty(values.shape[1:])
+    _mean_of_defined(values, means)
+    return means
 
 
 @leaf
@@ -114,13 +124,13 @@ def _measure(
     regions: tuple[Array, Array, Array, int, Array],
     every: Array,
     weights: Array,
-    options: tuple[bool, bool, bool, bool, int],
+    options: tuple[bool, bool, bool, bool, bool, int],
     counting: tuple[Array, Array, Array],
     listing: tuple[Array, Array, Array],
     out: Array,
 ) -> None:
     levels, at, starts, top, shape = regions
-    pooled, symmetrical, with_mcc, stand_ins, wanted = options
+    pooled, symmetrical, with_mcc, stand_ins, every_run, wanted = options
     voxel_keys, tables, touched = counting
     cells, pools, work = listing
     table = tables[0]
@@ -136,7 +146,7 @@ def _measure(
             counted = count_keys(voxel_keys, voxels, table, touched)
             keys = touched[: add_implied(counted, top, width, table, touched) if pair_weight > 0 else counted]
 
-            has_runs = run_weight > 0 and share_a_line(levels, voxels, offset, step, shape)
+            has_runs = run_weight > 0 and (every_run or share_a_line(levels, voxels, offset, step, shape))
             found = cells[: run_cells(table, keys, top, width, cells) if has_runs else 0]
             if pooled:
                 pooled_runs = pool_cells(found, run_weight, pools[1], pooled_runs, tables[2], width, last)

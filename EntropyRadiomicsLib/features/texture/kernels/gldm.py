@@ -11,10 +11,10 @@ from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 
 def values(stack: Stack, wanted: int, settings: FeatureSettings) -> Array:
-    """The quantities of `size_features` for each region."""
+    """The quantities of `size_features` for each region, and then DependenceEnergy."""
     steps, own = stack.nines(settings.distances)
     table = np.zeros((stack.top + 1, steps.size - own + 2), np.uint32)
-    out = np.empty((len(stack), QUANTITIES))
+    out = np.empty((len(stack), QUANTITIES + 1))
     _measure(
         *(stack.levels, stack.at, stack.starts, steps, own, min(settings.gldm_a, stack.top)),
         np.empty(STRETCH, np.int16),
@@ -24,7 +24,7 @@ def values(stack: Stack, wanted: int, settings: FeatureSettings) -> Array:
         wanted,
         out,
     )
-    out[:, -1] = 1  # DependencePercentage: dependences do not divide the voxels among them, as runs and zones do
+    out[:, -2] = 1  # DependencePercentage: dependences do not divide the voxels among them, as runs and zones do
     return out
 
 
@@ -55,9 +55,13 @@ def _measure(
             cell["row"], cell["column"] = level, dependence
             size += table[level, dependence] == 0
             table[level, dependence] += 1
+        squares = 0.0
         for cell in cells[:size]:
             cell["count"] = table[cell["row"], cell["column"]]
             table[cell["row"], cell["column"]] = 0
+            squares += cell["count"] * cell["count"]
+        voxels = starts[region + 1] - starts[region]
+        out[region, QUANTITIES] = squares / (voxels * voxels)
         size_features(cells[:size], wanted, work[0], work[1], out[region])
 
 

@@ -15,19 +15,29 @@ _SMALL_TABLE = 1 << 15  # up to this size, each level has room for any zone and 
 
 def values(stack: Stack, wanted: int) -> Array:
     """The quantities of `size_features` for each region."""
+    return _run(stack, wanted)[0]
+
+
+def zones(stack: Stack) -> tuple[Array, Array]:
+    """The piece at each position of a single region, and the pieces' parents, which `root_of` follows to a zone."""
+    return _run(stack, QUANTITIES - 1)[1:]
+
+
+def _run(stack: Stack, wanted: int) -> tuple[Array, Array, Array]:
     voxels = min(len(stack.at), len(stack.levels) // len(stack))
     table = np.zeros(max(voxels + 1, min((stack.top + 1) * voxels + 1, _SMALL_TABLE)), np.uint32)
     out = np.empty((len(stack), QUANTITIES))
+    labels, pieces = np.empty(len(stack.levels), np.uint32), np.empty((4, voxels + 1), np.uint32)
     _measure(
         (stack.levels, stack.at, stack.starts),
         (np.append(stack.steps((1,)), 0), _joins(stack.reach)),
-        (np.zeros(len(stack.levels), np.uint16), np.empty(len(stack.levels), np.uint32)),
-        (np.empty((4, voxels + 1), np.uint32), np.arange(stack.top + 1, dtype=np.int64) * voxels),
+        (np.zeros(len(stack.levels), np.uint16), labels),
+        (pieces, np.arange(stack.top + 1, dtype=np.int64) * voxels),
         (table, np.empty(voxels + 1, CELL), np.zeros(stack.top + 1), np.zeros(voxels + 1)),
         wanted,
         out,
     )
-    return out
+    return out, labels, pieces[0]
 
 
 @lru_cache(maxsize=64)
@@ -75,16 +85,16 @@ def _measure(
         voxels = at[starts[region] : starts[region + 1]]
         end, met = _label(levels, voxels, neighbours, by_position, pieces)
         for voxel in meetings[:met]:
-            label, rest = _root(parents, labels[voxel]), joins[equal[voxel], 1]
+            label, rest = root_of(parents, labels[voxel]), joins[equal[voxel], 1]
             while rest:
-                other = _root(parents, labels[np.uint64(voxel - steps[joins[rest, 0]])])
+                other = root_of(parents, labels[np.uint64(voxel - steps[joins[rest, 0]])])
                 label, other = min(label, other), max(label, other)
                 parents[other] = label
                 rest = joins[rest, 1]
         start = _gather_zones(parents[:end], sizes, zone_levels)
         if not roomy:
             _pack_rows(sizes[start:end], zone_levels[start:end], rows)
-        size = _zone_cells(sizes[start:end], zone_levels[start:end], rows, table, cells)
+        size = zone_cells(sizes[start:end], zone_levels[start:end], rows, table, cells)
         size_features(cells[:size], wanted, by_level, by_size, out[region])
 
 
@@ -114,7 +124,7 @@ def _label(
 
 
 @inner
-def _root(parents: Array, label: np.uint32) -> np.uint32:
+def root_of(parents: Array, label: np.uint32) -> np.uint32:
     """The first piece of a zone. It is seldom more than three steps away, and those cost less than a branch."""
     root = parents[parents[parents[label]]]
     while parents[root] != root:
@@ -150,7 +160,7 @@ def _pack_rows(sizes: Array, levels: Array, rows: Array) -> None:
 
 
 @inner
-def _zone_cells(sizes: Array, levels: Array, rows: Array, table: Array, cells: Array) -> int:
+def zone_cells(sizes: Array, levels: Array, rows: Array, table: Array, cells: Array) -> int:
     """Count the zones by level and size. A level's row starts at `rows[level]`; the table is zero before and after."""
     found = 0
     for zone in range(len(sizes)):

@@ -1,6 +1,6 @@
 """Which voxels are neighbours, and how regions are laid out so that a neighbour is a fixed step away."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 
@@ -46,6 +46,7 @@ class Stack:
         starts: Region k has the voxels `at[starts[k] : starts[k + 1]]`.
         shape: Of one box with its border.
         top: The highest grey level.
+        of_slices: Whether the regions are the slices of one, whose values are to be averaged.
     """
 
     levels: Array
@@ -54,9 +55,15 @@ class Stack:
     shape: Shape
     reach: Shape
     top: int
+    of_slices: bool = False
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    def by_slice(self) -> "Stack":
+        """Make a region of each occupied slice of a single region, which has no neighbours along its first axis."""
+        starts = np.unique(self.at.searchsorted(np.arange(self.shape[0] + 1) * (self.shape[1] * self.shape[2])))
+        return replace(self, starts=starts, shape=(1, *self.shape[1:]), of_slices=True)
 
     def steps(self, distances: tuple[int, ...]) -> Array:
         """The `offsets` as distances in `levels`."""

@@ -17,18 +17,21 @@ _FLAT_COARSENESS = 1e6
 def values(stack: Stack, wanted: int, settings: FeatureSettings) -> Array:
     """Compute the NGTDM's features of each region.
 
-    A voxel with no neighbour has a difference of 0, except that IBSI leaves it out.
+    A voxel with no neighbour has a difference of 0, except that IBSI leaves it out. A flat slice enters the mean
+    over slices with IBSI's stand-ins, which are PyRadiomics' too.
     """
     out = np.empty((len(stack), len(COLUMNS)))
     _measure(
         *(stack.levels, stack.at, stack.starts, *stack.nines(settings.distances)),
-        *(settings.convention != "ibsi", settings.convention == "pyradiomics"),
+        *(settings.convention != "ibsi", settings.convention == "pyradiomics" or stack.of_slices),
         wanted != FAMILY.outputs["Coarseness"].column,
         np.empty(STRETCH, np.uint32),
         np.empty(STRETCH, np.uint16),
         np.zeros((5, stack.top + 1)),
         out,
     )
+    if stack.of_slices:
+        out[np.isnan(out).any(axis=1)] = math.nan  # no voxel of that slice has a neighbour
     return out
 
 

@@ -1,4 +1,4 @@
-"""The formulas that GLRLM, GLSZM and GLDM share: each counts things by grey level (row) and size (column)."""
+"""The formulas that GLRLM, GLSZM, GLDZM and GLDM share: each counts things by grey level (row) and size (column)."""
 
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner

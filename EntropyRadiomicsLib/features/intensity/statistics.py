@@ -6,18 +6,33 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, leaf, summing
-from EntropyRadiomicsLib.features.firstorder import COLUMNS
-from EntropyRadiomicsLib.features.fused.levels import DOUBLE_ROUND_OFF, level_of, levels_per_unit
+from EntropyRadiomicsLib.features.firstorder import COLUMNS, DISPERSIONS, FAMILY
+from EntropyRadiomicsLib.features.intensity.levels import DOUBLE_ROUND_OFF, level_of, levels_per_unit
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import count_log, entropy, store
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
+FIRST_DISPERSION = len(COLUMNS) - len(DISPERSIONS)
+_MEDIAN, _MEAN, _DEVIATION = (FAMILY.outputs[name].column for name in ("Median", "Mean", "StandardDeviation"))
 
-def values(ordered: Array, sizes: Array, edges: Array, voxel_volume: float, settings: FeatureSettings) -> Array:
+
+def of_region(
+    ordered: Array, edges: Array, voxel_volume: float, settings: FeatureSettings, *, with_dispersion: bool
+) -> Array:
+    """Compute COLUMNS for one region's sorted intensities."""
+    sizes = np.array([len(ordered)])
+    return values(ordered[None], sizes, edges, voxel_volume, settings, with_dispersion=with_dispersion)[0]
+
+
+def values(
+    ordered: Array, sizes: Array, edges: Array, voxel_volume: float, settings: FeatureSettings, *, with_dispersion: bool
+) -> Array:
     """Compute COLUMNS for each row of `ordered`, which starts with a region's `sizes[row]` sorted intensities."""
     out = np.empty((len(ordered), len(COLUMNS)))
     flat = 0.0 if settings.convention == "pyradiomics" else math.nan
     excess = 3.0 if settings.convention == "ibsi" else 0.0
     _statistics(ordered, sizes, edges, voxel_volume, float(settings.voxel_shift), flat, excess, out)
+    if with_dispersion:
+        _dispersions(ordered, sizes, out)
     return out
 
 
@@ -43,6 +58,26 @@ def _statistics(
         store((low, p10, _percentile(x, 0.5), p90, high, quartiles, high - low), row)
         store((mean, deviation, robust, variance, math.sqrt(variance), skewness, kurtosis), row[7:])
         store((square * size, square * size * volume, math.sqrt(square), bits, uniformity), row[14:])
+
+
+@leaf
+def _dispersions(ordered: Array, sizes: Array, out: Array) -> None:
+    """Add DISPERSIONS to the other statistics. A divisor that is only round-off counts as 0."""
+    for region in range(len(sizes)):
+        x, row = ordered[region, : sizes[region]], out[region]
+        tiny = DOUBLE_ROUND_OFF * max(-x[0], x[-1])
+        lower, upper = _percentile(x, 0.25), _percentile(x, 0.75)
+        variation = row[_DEVIATION] / row[_MEAN] if abs(row[_MEAN]) > tiny else math.nan
+        dispersion = (upper - lower) / (upper + lower) if abs(upper + lower) > tiny else math.nan
+        store((_mean_distance(x, row[_MEDIAN]), variation, dispersion), row[FIRST_DISPERSION:])
+
+
+@summing
+def _mean_distance(x: Array, centre: float) -> float:
+    total = 0.0
+    for index in range(len(x)):
+        total += abs(x[index] - centre)
+    return total / len(x)
 
 
 @inner

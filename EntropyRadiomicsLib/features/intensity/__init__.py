@@ -1,0 +1,1 @@
+"""From a region's intensities to their statistics and their grey levels."""
