@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,24 @@ from EntropyRadiomicsLib.protocol.filters import Boundary
 MOST_VOXELS = 400_000_000
 """The limit on an image with its padding. Its spectrum and a filter's gains then take about 3 GB."""
 MISSING_ANYWHERE = "a voxel is missing anywhere in the image, or in 2D in its slice"
-_CHUNK = 1 << 17
+_CHUNK = 1 << 16
+
+
+class Gains:
+    """A filter's gain at each frequency, kept in blocks of rows that leave out what it does not pass.
+
+    Args:
+        values: Real gains on the frequencies of `rfftn`. They may stop early along x.
+        phase: A factor of them all.
+    """
+
+    def __init__(self, values: Array, phase: complex = 1) -> None:
+        self.width, self.phase, passes = values.shape[2], phase, values.any(axis=0)
+        self.blocks = [
+            (rows, values[:, rows, : columns[-1] + 1].copy())
+            for rows in _chunks(values.shape[1], values[:, 0].size)
+            if (columns := np.flatnonzero(passes[rows].any(axis=0))).size
+        ]
 
 
 class Spectrum:
@@ -27,7 +45,7 @@ class Spectrum:
 
     def __init__(self, given: FilterInput, margin: Sequence[int], boundary: Boundary) -> None:
         """`margin` is the least padding along x, y and z."""
-        across = given.plane_axis
+        self._given, across = given, given.plane_axis
         self._order = (0, 1, 2) if across is None else (across, *given.axes[::-1])
         self._array, self._box = given.array.transpose(self._order), [given.box[axis] for axis in self._order]
         self._boundary, self._is_3d = boundary, across is None
@@ -40,56 +58,57 @@ class Spectrum:
                 f"the simoncelli and riesz filters transform the whole image, which with its padding has "
                 f"{math.prod(self.shape):,} voxels, and the limit is {MOST_VOXELS:,}. Resample it to larger voxels"
             )
-        self._values: Array | None = None
 
-    def filtered(self, gains: Array) -> Array:
-        """Give the image on the box, under gains on the frequencies of `rfftn`. They may stop early along x."""
-        from scipy.fft import ifft, irfft
+    def filtered(self, gains: Gains | None) -> Array:
+        """Give the filtered image on the box. Without gains it has no value."""
+        from scipy.fft import fft, ifft, irfft
 
-        if self._values is None:
-            self._values = self._transformed()
-        values, kept = self._values, gains.shape[2]
+        if gains is None:
+            return self._given.undefined()
+        planes = self._planes
         z, y, x = (slice(side.start + pad, side.stop + pad) for side, pad in zip(self._box, self._pads, strict=True))
         result = np.empty([side.stop - side.start for side in self._box], np.float32)
-        planes = np.empty((len(result), self.shape[1], kept), np.complex64)
+        passed = np.zeros((len(result), self.shape[1], gains.width), np.complex64)
 
-        def along_z(rows: slice) -> None:
-            passed = values[:, rows, :kept] * gains[:, rows]
-            planes[:, rows] = ifft(passed, axis=0, overwrite_x=True)[z] if self._is_3d else passed
+        def along_z(block: tuple[slice, Array]) -> None:
+            rows, factors = block
+            place = np.s_[:, rows, : factors.shape[2]]
+            if self._is_3d:
+                values = fft(planes[place], axis=0)
+                values *= factors
+                passed[place] = ifft(values, axis=0, overwrite_x=True)[z]
+            else:
+                np.multiply(planes[place], factors, out=passed[place])
 
         def in_planes(slices: slice) -> None:
-            lines = ifft(planes[slices], axis=1, overwrite_x=True)[:, y]
-            result[slices] = irfft(lines, self.shape[2], axis=2)[..., x]
+            lines = ifft(passed[slices], axis=1, overwrite_x=True)[:, y]
+            result[slices] = irfft(lines if gains.phase == 1 else lines * gains.phase, self.shape[2])[..., x]
 
-        thread_map(along_z, _chunks(self.shape[1], len(values) * kept))
-        thread_map(in_planes, _chunks(len(result), self.shape[1] * kept))
+        thread_map(along_z, gains.blocks)
+        thread_map(in_planes, _chunks(len(result), passed[0].size))
         return result.transpose(np.argsort(self._order))
 
-    def _transformed(self) -> Array:
-        from scipy.fft import fft, rfft2
+    @cached_property
+    def _planes(self) -> Array:
+        """Each slice's spectrum. It is all NaN if the slice has a missing voxel."""
+        from scipy.fft import rfft2
 
         depth, height, width = self._array.shape
         slices = slice(0, depth) if self._is_3d else self._box[0]
         window = self._array[slices]
         if any(self._pads):
             window = padded(self._array, (slices, slice(0, height), slice(0, width)), self._pads, self._boundary)
-        values = np.empty((len(window), self.shape[1], self.shape[2] // 2 + 1), np.complex64)
+        planes = np.empty((len(window), self.shape[1], self.shape[2] // 2 + 1), np.complex64)
 
-        def in_planes(part: slice) -> None:
+        def transform(part: slice) -> None:
             # No filter here passes a constant. Taking one off keeps digits, and makes a flat image give zero.
             level = window[:1, :1, :1] if self._is_3d else window[part, :1, :1]
             with np.errstate(invalid="ignore"):
-                plain = np.subtract(window[part], level, dtype=np.float32, order="C")
-            values[part] = rfft2(plain)
+                planes[part] = rfft2(np.subtract(window[part], level, dtype=np.float32, order="C"))
 
-        def along_z(rows: slice) -> None:
-            values[:, rows] = fft(values[:, rows], axis=0)
-
-        thread_map(in_planes, _chunks(len(values), values[0].size))
-        if self._is_3d:
-            thread_map(along_z, _chunks(self.shape[1], values[:, 0].size))
-        values[~np.isfinite(values[:, 0, 0])] = np.nan  # infinity too
-        return values
+        thread_map(transform, _chunks(len(planes), planes[0].size))
+        planes[~np.isfinite(planes[:, 0, 0])] = np.nan
+        return planes
 
 
 def _fast_padding(length: int, least: int) -> int:

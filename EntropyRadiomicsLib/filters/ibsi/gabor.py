@@ -23,7 +23,7 @@ from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
 _CUTOFF = 5.5
 """In sigmas of the envelope, and of its spectrum. There each is 3e-7 of its peak."""
-_CHUNK = 1 << 18  # padded pixels that are transformed at a time
+_CHUNK = 1 << 17  # padded pixels that are transformed at a time
 _ALIASED = "the wavelength is under two voxels (lengthen it, or resample)"
 
 
@@ -35,10 +35,9 @@ class _Wave(NamedTuple):
 
 
 class _Band(NamedTuple):
-    """The frequencies that one direction passes, along y and x, and its gain at each."""
+    """The frequencies that one direction passes, as places in a flat spectrum, and its gain at each. Both are (x, y)."""
 
-    rows: Integers
-    columns: Integers
+    places: Integers
     gains: Array
 
 
@@ -75,43 +74,43 @@ def _in_planes(given: FilterInput, wave: _Wave, across: int) -> Array:
     """Give the pooled modulus on the box, filtering the planes across one axis."""
     from scipy.fft import next_fast_len
 
-    order = (*(axis for axis in range(3) if axis != across), across)
-    array, (rows, columns, slices) = given.array.transpose(order), (given.box[axis] for axis in order)
-    steps = given.image.spacing[order[0]], given.image.spacing[order[1]]
+    order = (across, *(axis for axis in range(3) if axis != across))
+    array, (slices, rows, columns) = given.array.transpose(order), (given.box[axis] for axis in order)
+    steps = given.image.spacing[order[1]], given.image.spacing[order[2]]
     if wave.wavelength < 1.99 * max(steps):
         return given.undefined()
     radii = tuple(kernel_radius(_extent(wave.sigma, wave.gamma), step, "gabor_sigmas") for step in steps)
     height, width = rows.stop - rows.start, columns.stop - columns.start
     lengths = next_fast_len(height + 2 * radii[0]), next_fast_len(width + 2 * radii[1])
     bands, depth = _bands(wave, steps, radii, lengths), max(1, _CHUNK // math.prod(lengths))
-    result = np.empty((height, width, slices.stop - slices.start), np.float32)
+    result = np.empty((slices.stop - slices.start, height, width), np.float32)
 
     def filter_chunk(first: int) -> None:
-        part, start = result[..., first : first + depth], slices.start + first
-        box = rows, columns, slice(start, start + part.shape[2])
-        window, missing = filled(padded(array, box, (*radii, 0), given.settings.gabor_boundary))
+        part, start = result[first : first + depth], slices.start + first
+        box = slice(start, start + len(part)), rows, columns
+        window, missing = filled(padded(array, box, (0, *radii), given.settings.gabor_boundary))
         part[:] = _pooled(window, bands, lengths, (height, width), given.settings.gabor_pooling == "max")
         if missing is not None:
-            part[near(missing, (*radii, 0))[radii[0] :, radii[1] :][:height, :width]] = np.nan
+            part[near(missing, (0, *radii))[:, radii[0] :, radii[1] :][:, :height, :width]] = np.nan
 
-    thread_map(filter_chunk, range(0, result.shape[2], depth))
+    thread_map(filter_chunk, range(0, len(result), depth))
     return result.transpose(np.argsort(order))
 
 
 def _pooled(window: Array, bands: list[_Band], lengths: tuple[int, int], size: tuple[int, int], largest: bool) -> Array:
-    """Pool the directions. The planes lie along the window's last axis."""
+    """Pool the directions. Each inverse transform runs along the last axis, where it is quickest."""
     from scipy.fft import fft2, ifft
 
-    spectrum = fft2(window, lengths, axes=(0, 1))
-    result = np.zeros((*size, window.shape[2]), np.float32)
+    spectrum = fft2(window, lengths).reshape(len(window), -1)
+    result = np.zeros((len(window), *size), np.float32)
     for band in bands:
-        passed = spectrum[band.rows[:, None], band.columns]
+        passed = spectrum.take(band.places, axis=1, mode="clip")
         passed *= band.gains
-        lines = ifft(passed, lengths[0], axis=0, norm="forward", overwrite_x=True)[: size[0]]
-        values = ifft(lines, lengths[1], axis=1, norm="forward", overwrite_x=True)[:, : size[1]]
+        lines = ifft(passed, lengths[0], norm="forward", overwrite_x=True)[..., : size[0]]
+        values = ifft(lines.swapaxes(1, 2), lengths[1], norm="forward", overwrite_x=True)[..., : size[1]]
         (np.maximum if largest else np.add)(result, np.abs(values), out=result)
-    flat = (window == window[0, 0]).all(axis=(0, 1))
-    result[..., flat] = result[0, 0, flat]  # or round-off would pass for texture
+    flat = (window == window[:, :1, :1]).all(axis=(1, 2))
+    result[flat] = result[flat, :1, :1]  # or round-off would pass for texture
     return result if largest else result / len(bands)
 
 
@@ -129,8 +128,8 @@ def _bands(wave: _Wave, steps: tuple[float, float], radii: tuple[int, ...], leng
         kernel[np.ix_(*(np.arange(-2 * radius, 1) for radius in radii))] = np.exp(exponent)
         gains = fft2(kernel, norm="forward")
         passed = np.abs(gains) > math.exp(-(_CUTOFF**2) / 2) * np.abs(gains).max()
-        rows, columns = _arc(passed.any(axis=1)), _arc(passed.any(axis=0))
-        bands.append(_Band(rows, columns, gains[rows[:, None], columns, None].astype(np.complex64)))
+        rows, columns = _arc(passed.any(axis=1)), _arc(passed.any(axis=0))[:, None]
+        bands.append(_Band(rows * lengths[1] + columns, gains[rows, columns].astype(np.complex64, order="C")))
     return bands
 
 

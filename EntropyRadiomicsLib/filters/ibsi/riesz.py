@@ -11,10 +11,12 @@ from functools import lru_cache
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array
+from EntropyRadiomicsLib.core.volume import Vector
 from EntropyRadiomicsLib.filters.base import WHOLE_IMAGE, Filter, FilterInput, Standard
 from EntropyRadiomicsLib.filters.ibsi import exact_laplacian, simoncelli
-from EntropyRadiomicsLib.filters.ibsi.fourier import MISSING_ANYWHERE, Spectrum
+from EntropyRadiomicsLib.filters.ibsi.fourier import MISSING_ANYWHERE, Gains, Spectrum
 from EntropyRadiomicsLib.filters.ibsi.naming import fitting, padding_text
+from EntropyRadiomicsLib.filters.ibsi.separable import Stencil
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
 _CUTOFF = 4.0
@@ -34,35 +36,30 @@ def _names(given: FilterInput) -> list[str]:
 
 def _images(given: FilterInput) -> Iterator[Array]:
     settings, boundary = given.settings, given.settings.riesz_boundary
-    steps = tuple(given.image.spacing[axis] for axis in given.axes)
+    x, y, z = (*(given.image.spacing[axis] for axis in given.axes), math.inf)[:3]
+    axes = (2, 1, 0)[: len(given.axes)]  # as a spectrum has them
     for sigma in settings.riesz_sigmas:
-        stencil = exact_laplacian.stencil(sigma, _CUTOFF, given.image.spacing, given.axes, "riesz_sigmas")
-        spectrum = Spectrum(given, [(stencil.margins[axis] if stencil else 0) + _TAIL for axis in given.axes], boundary)
+        stencil = exact_laplacian.stencil(sigma, _CUTOFF, (z, y, x), axes, "riesz_sigmas")
+        spectrum = Spectrum(given, [stencil.margins[axis] + _TAIL if stencil else 0 for axis in axes], boundary)
         for order in _orders(given):
-            yield (
-                spectrum.filtered(_of_laplacian(spectrum.shape, sigma, steps, order)) if stencil else given.undefined()
-            )
+            yield spectrum.filtered(_of_laplacian(spectrum.shape, stencil, (z, y, x), order) if stencil else None)
     for level in settings.riesz_levels:
-        spectrum = Spectrum(given, [simoncelli.margin(level, boundary) + _TAIL] * len(steps), boundary)
+        spectrum = Spectrum(given, [simoncelli.margin(level, boundary) + _TAIL] * len(axes), boundary)
         for order in _orders(given):
-            gains = _of_simoncelli(spectrum.shape, level, order)
-            yield given.undefined() if gains is None else spectrum.filtered(gains)
+            yield spectrum.filtered(_of_simoncelli(spectrum.shape, level, order))
 
 
 @lru_cache(maxsize=1)
-def _of_laplacian(shape: tuple[int, int, int], sigma: float, steps: tuple[float, ...], order: str) -> Array:
-    spacing = (*steps, 1.0)[2], steps[1], steps[0]
-    stencil = exact_laplacian.stencil(sigma, _CUTOFF, spacing, (2, 1, 0)[: len(steps)], "riesz_sigmas")
-    assert stencil is not None
-    gains = np.float32(0)
+def _of_laplacian(shape: tuple[int, int, int], stencil: Stencil, spacing: Vector, order: str) -> Gains:
+    gains = np.zeros((*shape[:2], shape[2] // 2 + 1), np.float32)
     for term in stencil.terms:
         z, y, x = (_cosine_sum(taps, at) for [[taps]], at in zip(term, _frequencies(shape), strict=True))
-        gains = gains + z * y * stencil.scale * x
-    return _transformed(np.asarray(gains), shape, spacing, order)
+        gains += z * y * stencil.scale * x
+    return _transformed(gains, shape, spacing, order)
 
 
 @lru_cache(maxsize=1)
-def _of_simoncelli(shape: tuple[int, int, int], level: int, order: str) -> Array | None:
+def _of_simoncelli(shape: tuple[int, int, int], level: int, order: str) -> Gains | None:
     gains = simoncelli.band(shape, level)
     return None if gains is None else _transformed(gains, shape, (1.0, 1.0, 1.0), order)
 
@@ -78,8 +75,8 @@ def _cosine_sum(taps: tuple[float, ...], frequencies: Array) -> Array:
     return np.asarray(np.cos(2 * np.pi * frequencies[..., None] * places) @ taps, np.float32)
 
 
-def _transformed(gains: Array, shape: tuple[int, int, int], spacing: Sequence[float], order: str) -> Array:
-    """Multiply the gains by the transform's. An odd order has none at the highest frequency, which has no sign."""
+def _transformed(gains: Array, shape: tuple[int, int, int], spacing: Vector, order: str) -> Gains:
+    """Multiply the gains, in place, by the transform's. An odd order has none at the highest frequency, which has no sign."""
     powers, kept = [order.count(letter) for letter in "zyx"], gains.shape[2]
     squares, factors = [], []
     for cycles, step, power in zip(_frequencies(shape), spacing, powers, strict=True):
@@ -89,8 +86,10 @@ def _transformed(gains: Array, shape: tuple[int, int, int], spacing: Sequence[fl
     lengths = np.sqrt(squares[0] + squares[1] + squares[2])
     lengths[0, 0, 0] = 1
     norm = math.sqrt(math.factorial(len(order)) / math.prod(map(math.factorial, powers)))
-    result = gains * (factors[0] * factors[1] * norm) * factors[2] / lengths ** len(order)
-    return np.asarray(result * (1, -1j, -1, 1j)[len(order) % 4])
+    gains *= factors[0] * factors[1] * norm * (-1) ** (len(order) // 2)
+    gains *= factors[2]
+    gains /= lengths ** len(order)
+    return Gains(gains, -1j if len(order) % 2 else 1)
 
 
 def _describe(settings: FilterSettings) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.filters.base import WHOLE_IMAGE, Filter, FilterInput, Standard
-from EntropyRadiomicsLib.filters.ibsi.fourier import MISSING_ANYWHERE, Spectrum
+from EntropyRadiomicsLib.filters.ibsi.fourier import MISSING_ANYWHERE, Gains, Spectrum
 from EntropyRadiomicsLib.filters.ibsi.naming import padding_text
 from EntropyRadiomicsLib.protocol.filters import Boundary, FilterSettings
 
@@ -30,7 +30,7 @@ def margin(level: int, boundary: Boundary) -> int:
 
 
 def band(shape: tuple[int, int, int], level: int) -> Array | None:
-    """Give the gains for `Spectrum.filtered`, or None if the grid is so coarse that they would pass a constant."""
+    """Give the values of `Gains`, or None if the grid is so coarse that they would pass a constant."""
     grids = [np.fft.ifftshift(np.linspace(-1, 1, length) * (length > 1)) * 2**level for length in shape]
     squares = [(grid**2).astype(np.float32) for grid in grids]
     if sum(each[0] for each in squares) > 0.25:
@@ -48,7 +48,10 @@ def band(shape: tuple[int, int, int], level: int) -> Array | None:
     return gains if gains.any() else None
 
 
-_last_band = lru_cache(maxsize=2)(band)  # a scan's lesions, and the copies of each, come in a row
+@lru_cache(maxsize=2)  # a scan's lesions, and the copies of each, come in a row
+def _gains(shape: tuple[int, int, int], level: int) -> Gains | None:
+    values = band(shape, level)
+    return None if values is None else Gains(values)
 
 
 def _images(given: FilterInput) -> Iterator[Array]:
@@ -56,8 +59,7 @@ def _images(given: FilterInput) -> Iterator[Array]:
     for pad, levels in groupby(given.settings.simoncelli_levels, lambda level: margin(level, boundary)):
         spectrum = Spectrum(given, [pad] * len(given.axes), boundary)
         for level in levels:
-            gains = _last_band(spectrum.shape, level)
-            yield given.undefined() if gains is None else spectrum.filtered(gains)
+            yield spectrum.filtered(_gains(spectrum.shape, level))
 
 
 def _describe(settings: FilterSettings) -> str:
