@@ -13,10 +13,10 @@ from EntropyRadiomicsLib.filters.base import FilterInput
 from EntropyRadiomicsLib.filters.ibsi.boundary import padded
 from EntropyRadiomicsLib.protocol.filters import Boundary
 
-MOST_VOXELS = 400_000_000
+MOST_VOXELS = 250_000_000
 """The limit on an image with its padding. Its spectrum and a filter's gains then take about 3 GB."""
 MISSING_ANYWHERE = "a voxel is missing anywhere in the image, or in 2D in its slice"
-_CHUNK = 1 << 16
+_CHUNK = 1 << 17
 
 
 class Gains:
@@ -30,9 +30,8 @@ class Gains:
     def __init__(self, values: Array, phase: complex = 1) -> None:
         self.width, self.phase, passes = values.shape[2], phase, values.any(axis=0)
         self.blocks = [
-            (rows, values[:, rows, : columns[-1] + 1].copy())
+            (rows, values[:, rows, : np.flatnonzero(passes[rows].any(axis=0)).max(initial=0) + 1].copy())
             for rows in _chunks(values.shape[1], values[:, 0].size)
-            if (columns := np.flatnonzero(passes[rows].any(axis=0))).size
         ]
 
 
@@ -59,8 +58,8 @@ class Spectrum:
                 f"{math.prod(self.shape):,} voxels, and the limit is {MOST_VOXELS:,}. Resample it to larger voxels"
             )
 
-    def filtered(self, gains: Gains | None) -> Array:
-        """Give the filtered image on the box. Without gains it has no value."""
+    def filtered(self, gains: Gains | None, *, last: bool) -> Array:
+        """Give the filtered image on the box. Without gains it has no value. The `last` overwrites the spectrum."""
         from scipy.fft import fft, ifft, irfft
 
         if gains is None:
@@ -68,7 +67,8 @@ class Spectrum:
         planes = self._planes
         z, y, x = (slice(side.start + pad, side.stop + pad) for side, pad in zip(self._box, self._pads, strict=True))
         result = np.empty([side.stop - side.start for side in self._box], np.float32)
-        passed = np.zeros((len(result), self.shape[1], gains.width), np.complex64)
+        passed = planes[: len(result), :, : gains.width]
+        passed = passed if last else np.empty_like(passed)
 
         def along_z(block: tuple[slice, Array]) -> None:
             rows, factors = block
@@ -79,6 +79,7 @@ class Spectrum:
                 passed[place] = ifft(values, axis=0, overwrite_x=True)[z]
             else:
                 np.multiply(planes[place], factors, out=passed[place])
+            passed[:, rows, factors.shape[2] :] = 0
 
         def in_planes(slices: slice) -> None:
             lines = ifft(passed[slices], axis=1, overwrite_x=True)[:, y]

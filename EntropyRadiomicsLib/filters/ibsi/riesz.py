@@ -35,18 +35,19 @@ def _names(given: FilterInput) -> list[str]:
 
 
 def _images(given: FilterInput) -> Iterator[Array]:
-    settings, boundary = given.settings, given.settings.riesz_boundary
+    settings, boundary, orders = given.settings, given.settings.riesz_boundary, _orders(given)
     x, y, z = (*(given.image.spacing[axis] for axis in given.axes), math.inf)[:3]
     axes = (2, 1, 0)[: len(given.axes)]  # as a spectrum has them
     for sigma in settings.riesz_sigmas:
         stencil = exact_laplacian.stencil(sigma, _CUTOFF, (z, y, x), axes, "riesz_sigmas")
         spectrum = Spectrum(given, [stencil.margins[axis] + _TAIL if stencil else 0 for axis in axes], boundary)
-        for order in _orders(given):
-            yield spectrum.filtered(_of_laplacian(spectrum.shape, stencil, (z, y, x), order) if stencil else None)
+        for order in orders:
+            gains = _of_laplacian(spectrum.shape, stencil, (z, y, x), order) if stencil else None
+            yield spectrum.filtered(gains, last=order == orders[-1])
     for level in settings.riesz_levels:
         spectrum = Spectrum(given, [simoncelli.margin(level, boundary) + _TAIL] * len(axes), boundary)
-        for order in _orders(given):
-            yield spectrum.filtered(_of_simoncelli(spectrum.shape, level, order))
+        for order in orders:
+            yield spectrum.filtered(_of_simoncelli(spectrum.shape, level, order), last=order == orders[-1])
 
 
 @lru_cache(maxsize=1)

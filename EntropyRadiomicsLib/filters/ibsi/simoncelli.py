@@ -56,10 +56,10 @@ def _gains(shape: tuple[int, int, int], level: int) -> Gains | None:
 
 def _images(given: FilterInput) -> Iterator[Array]:
     boundary = given.settings.simoncelli_boundary
-    for pad, levels in groupby(given.settings.simoncelli_levels, lambda level: margin(level, boundary)):
-        spectrum = Spectrum(given, [pad] * len(given.axes), boundary)
+    for pad, group in groupby(given.settings.simoncelli_levels, lambda level: margin(level, boundary)):
+        spectrum, levels = Spectrum(given, [pad] * len(given.axes), boundary), list(group)
         for level in levels:
-            yield spectrum.filtered(_gains(spectrum.shape, level))
+            yield spectrum.filtered(_gains(spectrum.shape, level), last=level == levels[-1])
 
 
 def _describe(settings: FilterSettings) -> str:
