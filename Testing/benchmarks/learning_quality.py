@@ -8,7 +8,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from EntropyRadiomicsLib.learning.comparators import Judged
 from EntropyRadiomicsLib.learning.finding import finding
+from EntropyRadiomicsLib.learning.subgroups import by_subgroup
 from EntropyRadiomicsLib.learning.validation.training import Training
 from EntropyRadiomicsLib.stats import delong
 from Testing.shared_data import DATA
@@ -123,6 +125,21 @@ def power():
         yield _findings_line(name, make, quick())
 
 
+def subgroups(runs=200):
+    """How often Cochran's Q says that subgroups differ: halves of equal signal, sixths of it, and unequal halves."""
+    for patients, signals in ((80, (0, 0)), (80, (0.7, 0.7)), (80, (1.2, 0)), (200, (1.2, 0))):
+        found, place = [], np.arange(patients) // 2
+        columns = pd.DataFrame({"halves": place % 2, "sixths": place % 6}).astype(str)
+        for seed in range(runs):
+            first, second = (plain(seed, patients, signal) for signal in signals)
+            validation, search = validated(first.where(columns["halves"] == "0", second), quick())
+            units, (prediction, _) = validation.units, validation.predict(search)
+            headline = Judged("", units, prediction, units.score(prediction.values))
+            found.append([each.p <= 0.05 for each in by_subgroup(headline, columns, np.arange(patients)).values()])
+        halves, sixths = np.mean(found, axis=0)
+        yield f"{patients} patients, signals {signals}: halves differ in {halves:.1%}, sixths in {sixths:.1%}"
+
+
 def coverage(runs=200):
     """How often each interval holds the final model's value in new patients, by cohort size and strength of signal."""
     settings = quick(validation={"repeats": "auto"})
@@ -166,7 +183,8 @@ def _chance_line(name, settings, options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tables, brain, chance, presets, signal, false_findings, power, coverage)}
+    every = (tables, brain, chance, presets, signal, false_findings, power, subgroups, coverage)
+    parts = {part.__name__: part for part in every}
     for name in sys.argv[1:] or parts:
         for line in parts[name]():
             print(f"{name}: {line}", flush=True)
