@@ -1,7 +1,7 @@
 """Which voxels show tissue, and which air or padding.
 
-No step counts the voxels of air, as a percentile or Otsu's threshold would, so more or less of it changes nothing.
-Nor does a gain or an offset.
+The limit between them does not count the voxels of air, as a percentile or Otsu's threshold would, so more or less of
+it changes nothing. Nor does a gain or an offset.
 """
 
 import numpy as np
@@ -17,6 +17,7 @@ SHARE = 0.25
 _HIGHEST = 0.4  # and no further than this towards the level beside the region
 _WINDOW = 5  # pixels a side, over which noise is averaged
 _BESIDE = 10  # voxels around the region, which are mostly tissue
+_LARGE = 0.1  # of the tissue's voxels
 _BINS = 4096
 
 
@@ -33,10 +34,20 @@ def tissue_mask(image: Volume, region: Region) -> Mask:
     heights = np.zeros(array.shape, np.float32)
     np.subtract(array, array[shown].min().astype(np.float64), out=heights, where=shown)
     means = _local_means(heights, shown, window)
-    beside = _level_beside(means, shown, region)
+    beside = _level_beside(means, shown, region, window)
     # The means find noisy air, and the voxels' own values find air that is thin or touches the skin.
     bright = shown & (means >= _air_limit(means[shown], beside))
-    return bright & (heights >= min(SHARE * heights[bright].mean(dtype=np.float64), _HIGHEST * beside))
+    tissue = bright & (heights >= min(SHARE * heights[bright].mean(dtype=np.float64), _HIGHEST * beside))
+    return shown if _is_darker_tissue(array, shown & ~tissue, tissue, across) else tissue
+
+
+def _is_darker_tissue(array: Array, dark: Mask, tissue: Mask, across: int) -> bool:
+    """Whether a large dark part is too bright for air. One that surrounds the tissue is air with an offset."""
+    if np.count_nonzero(dark) < _LARGE * np.count_nonzero(tissue):
+        return False
+    slices = np.moveaxis(dark, across, 0)
+    surrounds = np.concatenate([slices[:, [0, -1]].ravel(), slices[:, :, [0, -1]].ravel()]).mean() > 0.5
+    return not surrounds and 0 < array[tissue].mean(dtype=np.float64) < 2 * array[dark].mean(dtype=np.float64)
 
 
 def _without_padding(array: Array, across: int) -> Mask:
@@ -58,13 +69,16 @@ def _local_means(heights: NDArray[np.float32], shown: Mask, window: list[int]) -
     from scipy.ndimage import uniform_filter
 
     sums, counts = (uniform_filter(part, window, np.float32, mode="constant") for part in (heights, shown))
+    sums[sums < 1e-9 * sums.max()] = 0  # what a running sum leaves of round-off
     return np.divide(sums, counts, out=sums, where=shown)
 
 
-def _level_beside(means: NDArray[np.float32], shown: Mask, region: Region) -> float:
+def _level_beside(means: NDArray[np.float32], shown: Mask, region: Region, window: list[int]) -> float:
     """The upper quartile around the region, or the highest level if the region leaves nothing."""
+    from scipy.ndimage import maximum_filter
+
     box = grown(region.box, [_BESIDE] * 3, means.shape)
-    beside = means[box][shown[box] & ~mask_on(region, box)]
+    beside = means[box][shown[box] & ~maximum_filter(mask_on(region, box), window)]
     return float(np.percentile(beside, 75) if beside.size else means[shown].max())
 
 

@@ -1,4 +1,4 @@
-"""What air and a bias field do to the `mri` preset on real MRI: `python -m Testing.benchmarks.mri_quality air|n4`."""
+"""What air, shading and pixel size do to real MRI: `python -m Testing.benchmarks.mri_quality air|n4|pixels`."""
 
 import sys
 import time
@@ -6,9 +6,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from skimage.transform import resize_local_mean
 
 import EntropyRadiomicsLib as er
-from EntropyRadiomicsLib.core.volume import Region
+from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.preprocess.boxes import mask_on
 from EntropyRadiomicsLib.preprocess.tissue import tissue_mask
@@ -79,9 +80,8 @@ def n4(random):
         print(f"{len(scans)} {name}: the median change of a feature, in its SD over the scans and relative")
         for title, (one, other) in pairs.items():
             change = (one - other).abs()
-            print(
-                f"  {title}: {(change / plain.std()).stack().median():.2f}, {(change / plain.abs()).stack().median():.1%}"
-            )
+            spread, relative = ((change / unit).stack().median() for unit in (plain.std(), plain.abs()))
+            print(f"  {title}: {spread:.2f}, {relative:.1%}")
         features(scans[:1], "mri", None)  # loads the kernels
         for protocol in ("mri", corrected):
             start = time.process_time()
@@ -89,6 +89,31 @@ def n4(random):
             print(f"  CPU seconds a scan: {(time.process_time() - start) / len(scans[:4]):.2f}", flush=True)
 
 
+def with_pixels(image, mask, pixel):
+    """A picture of 0.49 mm pixels, as the means over larger ones."""
+    shape = [1, *(round(side * 0.49 / pixel) for side in image.array.shape[1:])]
+    spacing = (1, *(0.49 * np.divide(image.array.shape, shape)[1:]).tolist())
+    values, inside = (resize_local_mean(volume.array.astype(float), shape) for volume in (image, mask))
+    return Volume(values, spacing), Volume(inside >= 0.5, spacing)
+
+
+def pixels(random):
+    gliomas = (
+        pd.read_csv(DATA / "brain_tumour_cheng/manifest.csv").query("diagnosis == 'glioma'").groupby("patient").first()
+    )
+    scans = [scan(*("brain_tumour_cheng/" + files)) for files in gliomas[["image", "mask"]][::2].to_numpy()]
+    print(f"{len(scans)} slices: the largest shift of a feature's mean, in its SD over the slices")
+    for pixel in (0.6, 0.9, 1.4):
+        for smoothing in (None, [1, 1, 0]):
+            resample = {"spacing": [pixel, pixel], "smoothing": smoothing, "tolerance": 0.02, "grid": "region"}
+            protocol = {"preprocess": {"normalize": {"over": "tissue"}, "resample": resample}}
+            fine, coarse = (
+                features([with_pixels(*pair, side) for pair in scans], protocol, {"regions": LEAN["regions"]})
+                for side in (0.49, pixel)
+            )
+            print(f"{pixel} mm, smoothing {smoothing}: {((fine - coarse).mean().abs() / fine.std()).max():.2f}")
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", er.ResultWarning)
-    {"air": air, "n4": n4}[sys.argv[1]](np.random.default_rng(0))
+    {"air": air, "n4": n4, "pixels": pixels}[sys.argv[1]](np.random.default_rng(0))

@@ -79,6 +79,17 @@ def test_the_tissue_is_the_body_in_any_units(air, gain, offset, texture, contras
     assert not found[~body].any()
 
 
+@pytest.mark.parametrize("noise", [0, 10])
+@pytest.mark.parametrize("cortex", [300, 400])
+def test_the_darker_of_two_plain_tissues_is_no_air(noise, cortex):
+    image, labels, body = head(1)
+    white = np.hypot(*np.indices((96, 96)) - 44) < 28
+    pixels = np.where(white, 400, cortex) + 333.3 * (labels.array == 1)
+    stripped = body * (pixels + noise * np.random.default_rng(0).normal(size=body.shape))
+    found = tissue_mask(image.with_array(stripped), Region.from_mask("", labels.array == 1))
+    assert found[body].mean() > 0.95 and not found[~body].any()
+
+
 def test_the_zeros_around_a_z_scored_brain_are_padding():
     image, labels, body = head(air="zero")
     found = tissue_mask(image.with_array((image.array - 400) / 50 * body), Region.from_mask("", labels.array == 1))
