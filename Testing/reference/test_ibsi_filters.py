@@ -1,11 +1,14 @@
 """The filters against IBSI 2: its 33 response maps, and its 323 feature values of the CT phantom."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import SimpleITK as sitk
 
+import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.filters import filtered_images
+from EntropyRadiomicsLib.protocol.features import FAMILY_NAMES
 from Testing.reference.filter_peers import only
 
 
@@ -77,3 +80,49 @@ def test_every_response_map_is_compared(data):
 @pytest.mark.parametrize("name", MAPS)
 def test_a_response_map_is_within_one_percent_of_its_range(data, name):
     assert map_error(data, name) < 0.01
+
+
+CT_FILTERS = {
+    "types": ["original", "mean", "laplacian", "laws", "gabor", "swt", "simoncelli"],
+    "laplacian_sigmas": [1.5],
+    "gabor_wavelengths": [2],
+    "gabor_gamma": 1.5,
+    "gabor_three_planes": True,
+    "swt_wavelet": "db3",
+    "swt_levels": [1, 2],
+    "swt_bands": ["LH", "HH", "LLH", "HHH"],
+}
+
+
+def ct_errors(data, configuration):
+    """Each value's distance from IBSI's, in tolerances. A is in slices; B is in 3D, at 1 mm."""
+    in_slices = configuration == "A"
+    d, kernel, low, high = ("2D", "L5E5", "LH", "HH") if in_slices else ("3D", "L5E5E5", "LLH", "HHH")
+    images = [
+        *("original", f"mean-size-5-{d}", f"laplacian-sigma-1-5-mm-{d}", f"laws-{kernel}-max-energy-7"),
+        f"gabor-sigma-5-mm-wavelength-2-mm-mean-{d}",
+        *(f"swt-db3-level-1-{low}-mean", f"swt-db3-level-2-{high}-mean"),
+        *(f"simoncelli-level-1-{d}", f"simoncelli-level-2-{d}"),
+    ]
+    resample = None if in_slices else {"spacing": [1, 1, 1], "interpolator": "bspline", "rounding": "nearest"}
+    changes = {
+        "preprocess": {"resample": resample, "resegment": {"absolute": [-1000, 400]}},
+        "filters": CT_FILTERS,
+        "features": dict.fromkeys(FAMILY_NAMES, "none") | {"firstorder": "ibsi", "force_2d": in_slices},
+    }
+    files = (data / f"ibsi/ct_phantom/{name}.nii.gz" for name in ("image", "mask"))
+    row = er.extract(*files, protocol=er.load_protocol("ibsi", changes)).iloc[0]
+    names = er.list_features().query("family == 'firstorder'").set_index("ibsi_tag")["name"]
+    reference = pd.read_csv(data / "ibsi/reference_values/ibsi_2_ct_phantom.csv").dropna()
+    return {
+        (test, tag): abs(row[f"{images[int(test[0]) - 1]}_firstorder_{names[tag]}"] - value) / tolerance
+        for test, _, tag, value, tolerance in reference.to_numpy()
+        if test.endswith(configuration)
+    }
+
+
+@pytest.mark.parametrize(("configuration", "count"), [("A", 162), ("B", 161)])
+def test_every_value_of_the_ct_phantom_is_within_tolerance(data, configuration, count):
+    errors = ct_errors(data, configuration)
+    assert len(errors) == count
+    assert {key: error for key, error in errors.items() if not error <= 1} == {}
