@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.volume import Vector
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput, Reach, Standard
 from EntropyRadiomicsLib.filters.ibsi.boundary import kernel_radius, reach_under
-from EntropyRadiomicsLib.filters.ibsi.naming import number, padding_text
+from EntropyRadiomicsLib.filters.ibsi.naming import number, numbers_text, padding_text
 from EntropyRadiomicsLib.filters.ibsi.separable import Stencil, response, term_of
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
@@ -53,8 +53,8 @@ def _images(given: FilterInput) -> Iterator[Array]:
 
 def _describe(settings: FilterSettings) -> str:
     return (
-        f"laplacian is IBSI's Laplacian of Gaussian, cut off at {settings.laplacian_cutoff:g} sigma, with "
-        f"{padding_text(settings.laplacian_boundary)}"
+        f"laplacian is IBSI's Laplacian of Gaussian of sigma {numbers_text(settings.laplacian_sigmas, ' mm')}, cut off "
+        f"at {settings.laplacian_cutoff:g} sigma, with {padding_text(settings.laplacian_boundary)}"
     )
 
 

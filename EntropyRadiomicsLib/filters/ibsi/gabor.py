@@ -14,10 +14,9 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Integers
 from EntropyRadiomicsLib.core.threads import thread_map
-from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput, Reach, Standard
 from EntropyRadiomicsLib.filters.ibsi.boundary import kernel_radius, padded, reach_under
-from EntropyRadiomicsLib.filters.ibsi.naming import number, padding_text, pooled_name, pooled_text
+from EntropyRadiomicsLib.filters.ibsi.naming import number, numbers_text, padding_text, pooled_name, pooled_text
 from EntropyRadiomicsLib.filters.window import filled, near
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
@@ -35,7 +34,7 @@ class _Wave(NamedTuple):
 
 
 class _Band(NamedTuple):
-    """The frequencies that one direction passes, as places in a flat spectrum, and its gain at each. Both are (x, y)."""
+    """The places in a flat spectrum that one direction passes, and its gain at each. Both are (x, y)."""
 
     places: Integers
     gains: Array
@@ -145,11 +144,13 @@ def _extent(sigma: float, gamma: float) -> float:
 
 
 def _describe(settings: FilterSettings) -> str:
-    angles = listed((f"{angle:g}°" for angle in settings.gabor_angles), most=36)
+    angles = numbers_text(settings.gabor_angles, "°")
     planes = ", in a volume averaged over three orthogonal planes" if settings.gabor_three_planes else ""
     return (
-        f"gabor is the modulus of IBSI's Gabor filter with gamma {settings.gabor_gamma:g}"
-        f"{pooled_text(settings.gabor_pooling, angles)}{planes}, with {padding_text(settings.gabor_boundary)}"
+        f"gabor is the modulus of IBSI's Gabor filter of sigma {numbers_text(settings.gabor_sigmas, ' mm')}, "
+        f"wavelength {numbers_text(settings.gabor_wavelengths, ' mm')} and gamma {settings.gabor_gamma:g}"
+        f"{pooled_text(settings.gabor_pooling, angles) or f', at {angles}'}{planes}, with "
+        f"{padding_text(settings.gabor_boundary)}"
     )
 
 

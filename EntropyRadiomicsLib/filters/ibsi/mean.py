@@ -6,7 +6,7 @@ from functools import cache
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput, Standard
 from EntropyRadiomicsLib.filters.ibsi.boundary import reach_under
-from EntropyRadiomicsLib.filters.ibsi.naming import padding_text
+from EntropyRadiomicsLib.filters.ibsi.naming import numbers_text, padding_text
 from EntropyRadiomicsLib.filters.ibsi.separable import Stencil, pooled, response
 
 
@@ -25,7 +25,8 @@ FILTER = Filter(
     _images,
     lambda given: [f"mean-size-{size}-{len(given.axes)}D" for size in given.settings.mean_sizes],
     describe=lambda settings: (
-        f"mean is IBSI's mean filter, sized in voxels, with {padding_text(settings.mean_boundary)}"
+        f"mean is IBSI's mean filter of {numbers_text(settings.mean_sizes)} voxels a side, with "
+        f"{padding_text(settings.mean_boundary)}"
     ),
     reach=lambda settings: reach_under(settings.mean_boundary, voxels=max(settings.mean_sizes) // 2),
     standard=Standard("Mean filter", "S60F", "The mean of the cube around each voxel"),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.filters.base import FilterInput
 from EntropyRadiomicsLib.protocol.filters import Boundary, Pooling
 
@@ -10,6 +11,10 @@ from EntropyRadiomicsLib.protocol.filters import Boundary, Pooling
 def number(value: float) -> str:
     """Write a number for a column's name: 1.5 is `1-5`, and 2.0 is `2`."""
     return str(float(value)).removesuffix(".0").replace(".", "-")
+
+
+def numbers_text(values: Sequence[float], unit: str = "") -> str:
+    return listed((f"{value:g}{unit}" for value in values), most=len(values))
 
 
 def pooled_name(pooling: Pooling) -> str:

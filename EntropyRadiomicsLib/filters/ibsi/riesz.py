@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.core.volume import Vector
 from EntropyRadiomicsLib.filters.base import WHOLE_IMAGE, Filter, FilterInput, Standard
 from EntropyRadiomicsLib.filters.ibsi import exact_laplacian, simoncelli
 from EntropyRadiomicsLib.filters.ibsi.fourier import MISSING_ANYWHERE, Gains, Spectrum
-from EntropyRadiomicsLib.filters.ibsi.naming import fitting, padding_text
+from EntropyRadiomicsLib.filters.ibsi.naming import fitting, numbers_text, padding_text
 from EntropyRadiomicsLib.filters.ibsi.separable import Stencil
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
 
@@ -77,7 +77,7 @@ def _cosine_sum(taps: tuple[float, ...], frequencies: Array) -> Array:
 
 
 def _transformed(gains: Array, shape: tuple[int, int, int], spacing: Vector, order: str) -> Gains:
-    """Multiply the gains, in place, by the transform's. An odd order has none at the highest frequency, which has no sign."""
+    """Multiply the gains in place by the transform's. An odd order drops the highest frequency, which has no sign."""
     powers, kept = [order.count(letter) for letter in "zyx"], gains.shape[2]
     squares, factors = [], []
     for cycles, step, power in zip(_frequencies(shape), spacing, powers, strict=True):
@@ -94,9 +94,14 @@ def _transformed(gains: Array, shape: tuple[int, int, int], spacing: Vector, ord
 
 
 def _describe(settings: FilterSettings) -> str:
-    cutoff = f", with the Laplacian of Gaussian cut off at {_CUTOFF:g} sigma" if settings.riesz_sigmas else ""
+    wavelets = []
+    if settings.riesz_sigmas:
+        sigmas = numbers_text(settings.riesz_sigmas, " mm")
+        wavelets.append(f"Laplacian of Gaussian of sigma {sigmas}, cut off at {_CUTOFF:g} sigma")
+    if settings.riesz_levels:
+        wavelets.append(f"Simoncelli wavelet at level {numbers_text(settings.riesz_levels)}")
     return (
-        f"riesz is IBSI's Riesz transform of the whole image, not steered{cutoff}, with "
+        f"riesz is IBSI's Riesz transform, not steered, of the whole image's {', and of its '.join(wavelets)}, with "
         f"{padding_text(settings.riesz_boundary)}"
     )
 

@@ -14,7 +14,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.filters.base import WHOLE_IMAGE, Filter, FilterInput, Standard
 from EntropyRadiomicsLib.filters.ibsi.fourier import MISSING_ANYWHERE, Gains, Spectrum
-from EntropyRadiomicsLib.filters.ibsi.naming import padding_text
+from EntropyRadiomicsLib.filters.ibsi.naming import numbers_text, padding_text
 from EntropyRadiomicsLib.protocol.filters import Boundary, FilterSettings
 
 TOO_SMALL = "the image is too small along an axis for this level (lower it, or set features.force_2d)"
@@ -64,7 +64,8 @@ def _images(given: FilterInput) -> Iterator[Array]:
 
 def _describe(settings: FilterSettings) -> str:
     return (
-        f"simoncelli is IBSI's Simoncelli wavelet of the whole image, with {padding_text(settings.simoncelli_boundary)}"
+        f"simoncelli is IBSI's Simoncelli wavelet of the whole image at level "
+        f"{numbers_text(settings.simoncelli_levels)}, with {padding_text(settings.simoncelli_boundary)}"
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput, Standard
 from EntropyRadiomicsLib.filters.ibsi.boundary import reach_under
-from EntropyRadiomicsLib.filters.ibsi.naming import fitting, padding_text, pooled_name, pooled_text
+from EntropyRadiomicsLib.filters.ibsi.naming import fitting, numbers_text, padding_text, pooled_name, pooled_text
 from EntropyRadiomicsLib.filters.ibsi.separable import Stencil, Taps, pooled, response
 from EntropyRadiomicsLib.protocol.filters import FilterSettings, Pooling
 
@@ -57,7 +57,8 @@ def _dilated(kernel: list[float], level: int) -> Taps:
 
 def _describe(settings: FilterSettings) -> str:
     return (
-        f"swt is IBSI's undecimated separable wavelet {settings.swt_wavelet}{pooled_text(settings.swt_pooling)}, with "
+        f"swt is IBSI's undecimated separable wavelet {settings.swt_wavelet} at level "
+        f"{numbers_text(settings.swt_levels)}{pooled_text(settings.swt_pooling)}, with "
         f"{padding_text(settings.swt_boundary)}"
     )
 
