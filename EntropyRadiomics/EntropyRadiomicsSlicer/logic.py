@@ -179,10 +179,14 @@ class Logic:
     def runStudy(
         self,
         source: PathName,
-        label: str,
+        label: str | None = None,
         outputDirectory: PathName | None = None,
         *,
         positive: str | None = None,
+        time: str | None = None,
+        event: str | None = None,
+        horizon: float | None = None,
+        value: str | None = None,
         protocol: ProtocolChoice = None,
         outerRings: Widths = None,
         innerRings: Widths = None,
@@ -204,20 +208,22 @@ class Logic:
         scheduler: str | None = None,
         wait: bool = True,
     ) -> Any:
-        """Fit and validate a classifier on a cohort or a feature table, and return its `Result`.
+        """Fit and validate a model on a cohort or a feature table, and return its `Result`.
 
+        It predicts the classes in `label`, survival from `time` and `event`, or a measured `value`.
         The study folder is by default a new one beside the source. The protocol is by default the one that measured
         a feature table, or else `auto`.
         """
         options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
         options |= {"label": label, "covariates": covariates, "site": site, "keep": keep, "engine": engine}
+        options |= {"time": time, "event": event, "horizon": horizon, "value": value}
         options |= {"positive": positive, "features": features, "exclude": exclude}
         options |= {"external": absolute(external), "second_reader": absolute(secondReader)}
         options |= {"subgroups": subgroups, "external_site": externalSite}
         options |= {"output": absolute(outputDirectory or newStudyFolder(source)), "overwrite": overwrite}
         settings = protocolArguments(protocol, outerRings, innerRings)
         arguments = {"source": absolute(source), "protocol": settings, "options": options}
-        receive = partial(Result.add, "Study", _("Study of {name}").format(name=label))
+        receive = partial(Result.add, "Study", _("Study of {name}").format(name=label or time or value))
         return submit("run_study", _("Running the study"), arguments, receive, wait=wait)
 
     def runDemo(

@@ -10,6 +10,9 @@ from EntropyRadiomicsLib.cli.output import finish, say, say_choices, show_table
 from EntropyRadiomicsLib.core.wording import counted
 
 _MOST_SHOWN = 10
+_Event = Annotated[
+    str | None, Option(metavar="COLUMN", help="For survival: 1, yes or dead if follow-up ended in the event.")
+]
 
 
 def demo(
@@ -32,12 +35,21 @@ def study(
     source: Annotated[
         Path, Argument(metavar="COHORT|FEATURES", help="A cohort's table or folder, or a feature table.")
     ],
-    label: Annotated[str, Option(metavar="COLUMN", help="The column to predict, or `segment` for the segment's name.")],
     output: options.StudyFolder,
+    label: Annotated[
+        str | None, Option(metavar="COLUMN", help="The classes to predict, or `segment` for the segment's name.")
+    ] = None,
     positive: Annotated[
         str | None,
         Option(metavar="CLASS", help="Of two classes, the one to find; by default the disease or the rarer."),
     ] = None,
+    time: Annotated[str | None, Option(metavar="COLUMN", help="For survival: the length of follow-up.")] = None,
+    event: _Event = None,
+    horizon: Annotated[
+        float | None,
+        Option(metavar="TIME", help="The time at which survival is judged; by default near the median follow-up."),
+    ] = None,
+    value: Annotated[str | None, Option(metavar="COLUMN", help="A measured value to predict.")] = None,
     protocol: Annotated[str | None, options.PROTOCOL] = None,
     patient: options.Patient = "patient",
     covariates: Annotated[str, Option(metavar="A,B", help="Clinical columns to use as predictors too.")] = "",
@@ -67,13 +79,17 @@ def study(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Train and validate a classifier, and write its report."""
+    """Train and validate a model of classes, survival or a value, and write its report."""
     from EntropyRadiomicsLib.workflows.study import run_study
 
     done = run_study(
         source,
         label,
         positive=positive,
+        time=time,
+        event=event,
+        horizon=horizon,
+        value=value,
         protocol=protocol,
         patient=patient,
         covariates=covariates,
@@ -106,8 +122,9 @@ def predict(
     segment: options.Segments = None,
     patient: options.Patient = "patient",
     label: Annotated[
-        str | None, Option(metavar="COLUMN", help="True classes to validate against; by default the study's column.")
+        str | None, Option(metavar="COLUMN", help="True classes, values or times; by default the study's column.")
     ] = None,
+    event: _Event = None,
     labels: options.Labels = None,
     covariate: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="A clinical value of one image's patient; repeat for more.")
@@ -128,6 +145,7 @@ def predict(
         segment=segment,
         patient=patient,
         label=label,
+        event=event,
         labels=labels,
         covariates=dict(text.split("=", 1) for text in covariate or ()),
         output=output,
@@ -136,7 +154,7 @@ def predict(
         scheduler=scheduler,
     )
     if len(scored.predictions) <= _MOST_SHOWN:
-        show_table(scored.predictions.drop(columns=["contributions", "warnings"]))
+        show_table(scored.predictions.filter(regex="^(?!(overall_)?curve_at_|contributions$|warnings$)"))
     say(f"Wrote {counted(len(scored.predictions), 'prediction')} to {output}.\n{loaded}")
     if scored.validation:
         say(scored.validation_text)

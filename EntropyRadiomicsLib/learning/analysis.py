@@ -20,6 +20,7 @@ from EntropyRadiomicsLib.learning.explain.shap import explain
 from EntropyRadiomicsLib.learning.judgement import judge
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.results import StudyResult
+from EntropyRadiomicsLib.learning.score import published_score
 from EntropyRadiomicsLib.learning.trial import FinalModels, unseen_sets
 from EntropyRadiomicsLib.learning.validation import summaries
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, searches
@@ -58,11 +59,13 @@ def analyse(
 
     configurations = [each for part in found.values() for each in part]
     validation = cross_validate(dataset, patients, configurations, settings, workers)
+    score, validated_score = published_score(validation, search, workers) if settings.score_sizes else (None, None)
     with fitting():
-        judged = judge(data, validation, found)
+        judged = judge(data, validation, found, validated_score)
         choice = validation.final_choice(search)
         training = Training(dataset, patients, validation.shares, settings)
         model, ranking = final.final_model(data, protocol, validation, training, search, choice)
+        model = replace(model, formulas=(score.formula,) if score else ())
         importances = importance(validation, training, search, choice, ranking)
         external, left_out = (None, []) if external is None else scored_by(model, external)
         finals = FinalModels(data, validation, training, found, judged.models)
@@ -81,6 +84,7 @@ def analyse(
         stability=stability(validation, search, judged.choices),
         alternatives=judged.alternatives,
         comparisons=judged.comparisons,
+        score=score,
         by_site=judged.by_site,
         by_subgroup=judged.by_subgroup,
         left_sites_out=settings.validation.design == "leave-one-site-out",

@@ -65,6 +65,8 @@ def _giveaways(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]:
     counters = data.features.columns[(steps == 1).all(axis=0)]
     if len(data.features) >= FEW_PATIENTS and len(counters):
         yield f"{listing(counters)} counts the rows, yet was a predictor. If it is no measurement, remove the column."
+    if strata.nunique() < 2:
+        return
     copies = data.features.columns[data.features.nunique() == strata.nunique()]
     if copies := [name for name in copies if (data.features[name].groupby(strata).nunique() == 1).all()]:
         yield f"{listing(copies)} has one value a {word}, yet was a predictor. If it restates the label, remove it."

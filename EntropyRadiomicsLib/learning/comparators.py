@@ -5,10 +5,11 @@ Each is the best of a few candidates, so that a gain over it never comes from fi
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from itertools import product
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -142,6 +143,23 @@ def _as_they_are(table: pd.DataFrame) -> Floats:
     return table.to_numpy(float) if table.shape[1] else np.zeros((len(table), 1))
 
 
+def _cube_roots(table: pd.DataFrame) -> Floats:
+    return np.cbrt(table.to_numpy(float))
+
+
+def _logarithms(table: pd.DataFrame) -> Floats:
+    return np.log(table.where(table > 0).to_numpy(float))
+
+
+def _highest(candidates: Iterable[Judged]) -> Judged:
+    return max(candidates, key=lambda each: round(each.score.value, 12))
+
+
+class _Recipe(NamedTuple):
+    scaling: str
+    parameters: dict[str, Any]
+
+
 class _PlainModels:
     """The outcome's plain estimator, on one row a unit and with none of the study's optional steps.
 
@@ -157,8 +175,9 @@ class _PlainModels:
         self.validation, self.units, self.table = validation, units, table
         study = validation.settings
         self.settings = AnalysisSettings(
-            seed=study.seed, threshold=study.threshold, calibrate=False, scaling="normal-scores"
+            seed=study.seed, threshold=study.threshold, risk_groups=study.risk_groups, calibrate=False
         )
+        self.grid = units.outcome.plain_estimator().grid()
         self.folds = [split.test for split in validation.splits]
         if not same_folds or study.validation.design == "leave-one-patient-out":
             self.folds = partition(
@@ -167,24 +186,32 @@ class _PlainModels:
 
     def best(self, candidates: Sequence[Judged]) -> Judged:
         """Take the candidate that scores highest, or guessing if none does better."""
-        guess = self._on_everyone("guessing, which no model of these inputs beat", [], _as_they_are)
-        return max([guess, *candidates], key=lambda each: round(each.score.value, 12))
+        guess = self._on_everyone("guessing, which no model of these inputs beat", [], _as_they_are, self.grid[0])
+        return _highest([guess, *candidates])
 
     def as_it_stands(self, column: int) -> Judged:
         """Rank the units by one number. Only its direction is learned, which folds would often get wrong if weak."""
-        return self._on_everyone("ranking by one predictor", [column], partial(_ranked_like, self.table))
+        encoders: list[Encoder] = [partial(_ranked_like, self.table)]
+        design = "ranking by one predictor" if self.units.outcome.judges_ranks else "a curve through one predictor"
+        if not self.units.outcome.judges_ranks:
+            encoders += [_as_they_are, _cube_roots, *([_logarithms] if self.table[column].min() > 0 else [])]
+        return _highest(self._on_everyone(design, [column], *each) for each in product(encoders, self.grid))
 
     def cross_validated(self, columns: Sequence[int | str], encode: Encoder = _as_they_are) -> Judged:
+        scalings = ("normal-scores",) if self.units.outcome.judges_ranks else ("normal-scores", "standard")
+        return _highest(self._in_folds(columns, encode, _Recipe(*each)) for each in product(scalings, self.grid))
+
+    def _in_folds(self, columns: Sequence[int | str], encode: Encoder, recipe: _Recipe) -> Judged:
         values, everyone = encode(self.table[columns]), self.validation.patients
         tested = [np.flatnonzero(among(self.units.patients, fold)) for fold in self.folds]
-        raw = [self._fit(values, everyone - fold, self.settings)(values) for fold in self.folds]
+        raw = [self._fit(values, everyone - fold, recipe)(values) for fold in self.folds]
         unseen = np.concatenate([each[rows] for each, rows in zip(raw, tested, strict=True)])
-        fit = partial(self._fit, values, everyone, self.settings)
+        fit = partial(self._fit, values, everyone, recipe)
         return self._judged("cross-validation", group_means(unseen, np.concatenate(tested)), columns, encode, fit)
 
-    def _on_everyone(self, design: str, columns: Sequence[int], encode: Encoder) -> Judged:
-        values, settings = encode(self.table[columns]), self.settings.model_copy(update={"scaling": "standard"})
-        fitted = self._fit(values, self.validation.patients, settings)
+    def _on_everyone(self, design: str, columns: Sequence[int], encode: Encoder, parameters: dict[str, Any]) -> Judged:
+        values = encode(self.table[columns])
+        fitted = self._fit(values, self.validation.patients, _Recipe("standard", parameters))
         return self._judged(design, fitted(values), columns, encode, lambda: fitted)._replace(refitted=False)
 
     def _judged(
@@ -203,11 +230,14 @@ class _PlainModels:
         prediction = decision.predict(raw).rounded()
         return Judged(design, units, prediction, units.score(prediction.values), final=final)
 
-    def _fit(self, values: Floats, patients: Patients, settings: AnalysisSettings) -> _Fitted:
+    def _fit(self, values: Floats, patients: Patients, recipe: _Recipe) -> _Fitted:
         """Fit on these patients' rows of `values`."""
         dataset, estimator = self._dataset(values), self.units.outcome.plain_estimator()
         predictors = PredictorSet("", "", (), tuple(range(len(dataset.inputs))))
-        parameters = tuple(estimator.grid()[0].items())
+        parameters, settings = (
+            tuple(recipe.parameters.items()),
+            self.settings.model_copy(update={"scaling": recipe.scaling}),
+        )
         configuration = Configuration(predictors, Selector(), Selector().size[0], estimator.method, parameters)
         training = Training(dataset, patients, self.validation.shares, settings, self.validation.patients)
         ((_, member),) = training.fit([configuration])

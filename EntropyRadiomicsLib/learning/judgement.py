@@ -44,8 +44,10 @@ class Judgement(NamedTuple):
     models: dict[str, Judged]
 
 
-def judge(data: StudyData, validation: CrossValidation, searches: dict[str, list[Configuration]]) -> Judgement:
-    """Predict with each search and each comparator, and measure them all."""
+def judge(
+    data: StudyData, validation: CrossValidation, searches: dict[str, list[Configuration]], score: Judged | None = None
+) -> Judgement:
+    """Predict with each search and each comparator, and measure them all with the published `score`."""
     units, design = validation.units, methods.design(validation)
     predicted = {name: validation.predict(search) for name, search in searches.items()}
     nested = {name: Judged(design, units, each, units.score(each.values)) for name, (each, _) in predicted.items()}
@@ -59,7 +61,7 @@ def judge(data: StudyData, validation: CrossValidation, searches: dict[str, list
             acquisition, confounded.columns if confounded else (), validation
         )
 
-    models = rivals | nested
+    models = rivals | ({"score": score} if score else {}) | nested
     performances = {name: model.performance() for name, model in models.items()}
     return Judgement(
         headline=_with_site_and_fold(performances.pop(HEADLINE), data, validation),
@@ -112,7 +114,8 @@ def comparisons(
         score = units.score(models[first].prediction.values)
         score = score if first == HEADLINE else _at_least_chance(score, units)
         other = _at_least_chance(models[second].score, units)
-        gain = paired_difference(score, other, units.patients, units.strata, refitted=refitted)
+        strata = units.outcome.imagined_strata(units.target)
+        gain = paired_difference(score, other, units.patients, strata, refitted=refitted)
         lines.append({"first": first, "second": second} | gain)
     return pd.DataFrame(lines)
 

@@ -76,6 +76,7 @@ def paragraphs(
             *_preparation(data, validation, search, training),
             *_search(validation, search, words),
             *_weights(data, validation, words),
+            *_score(data, validation),
         ),
         "Validation": (*_validation(validation, external, words), *_sites(validation, external, training, words)),
         "Predictions and performance": tuple(words.sentences),
@@ -92,11 +93,10 @@ def _cohort(data: StudyData, validation: CrossValidation, external: StudyData | 
     source = len(units.patient_names) + len(data.lost)
     opening = f"Of the {source:,} patients in the source, the" if data.lost else "The"
     yield f"{opening} analysis included {patients}{rows}."
-    strata = zip(units.outcome.stratum_names, np.bincount(units.strata), strict=True)
-    counts = "; ".join(f"{name}, n = {count:,}" for name, count in strata)
+    outcome = units.outcome.described(units.target)
     covariates = f" and the covariates {listed(data.covariates.columns, most=30)}" if data.covariates.shape[1] else ""
     features = counted(data.features.shape[1], "feature")
-    yield f"The outcome was “{data.label_column}” ({counts}), and the candidate predictors were {features}{covariates}."
+    yield f"The outcome was {outcome}, and the candidate predictors were {features}{covariates}."
     if held_out := len(units.patient_names) - len(validation.patients):
         yield (
             f"Before any model was fitted, {held_out:,} patients were drawn at random within each {words.stratum} and "
@@ -138,7 +138,7 @@ def _search(validation: CrossValidation, search: list[Configuration], words: Wor
     if len(search) > 1 and settings.choice == "best":
         yield f"The configuration with the best {words.criterion} in the inner folds was taken."
     elif len(search) > 1:
-        yield f"The configurations' {words.outputs} were averaged, weighted by their {words.score} in the inner folds."
+        yield f"The configurations' {words.outputs} were averaged, weighted by inner-fold {words.weighing}."
 
 
 def _weights(data: StudyData, validation: CrossValidation, words: Wording) -> Iterator[str]:
@@ -153,6 +153,18 @@ def _weights(data: StudyData, validation: CrossValidation, words: Wording) -> It
         yield f"Where a {unit} had several sets of measurements, their {words.outputs} were averaged."
     if copies := len(validation.dataset.copies):
         yield f"Training patients contributed augmented copies ({copies:,} rows in all); none was tested."
+
+
+def _score(data: StudyData, validation: CrossValidation) -> Iterator[str]:
+    if sizes := validation.settings.score_sizes:
+        estimator = ESTIMATORS[data.outcome.sparse_estimator().method].title
+        covariates = ", with the covariates" if data.covariates.shape[1] else ""
+        yield (
+            f"A score was also fitted, and validated in the same folds: {estimator} on the first "
+            f"{' or '.join(map(str, sizes))} features to enter the LASSO path{covariates}. It took the predictors in "
+            "their own units, without harmonisation or oversampling, and the training mean for a missing value. The "
+            "inner folds chose its size."
+        )
 
 
 def _validation(validation: CrossValidation, external: StudyData | None, words: Wording) -> Iterator[str]:
@@ -217,12 +229,12 @@ def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -
             "associated with both the outcome and the predictions (generalised Cochran–Mantel–Haenszel test), the "
             f"patients were divided by it until none was, and the {words.score} was computed again within those groups."
         )
-    if searched := [name for name in alternatives if name not in COMPARATORS]:
+    if searched := [name for name in alternatives if name not in (*COMPARATORS, "score")]:
         names = listed((FEATURE_SETS.get(name, name) for name in searched), most=30)
         yield f"The whole procedure was repeated on the same folds with {names}{' in turn' * (len(searched) > 1)}."
     if alternatives:
         yield (
-            f"{words.score}s were compared by {words.test}, with one pseudo-patient a {words.stratum} added to the "
+            f"{words.score}s were compared by {words.test}, with {words.imagined} added to the "
             "variance, which was then doubled, and no correction for multiple comparisons. A comparator that did worse "
             "than chance counted as chance."
         )

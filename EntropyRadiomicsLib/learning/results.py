@@ -8,11 +8,32 @@ from typing import Generic
 import pandas as pd
 
 from EntropyRadiomicsLib.learning.data.study import StudyData
-from EntropyRadiomicsLib.learning.outcomes.base import PerformanceT
+from EntropyRadiomicsLib.learning.model.formula import Formula
+from EntropyRadiomicsLib.learning.outcomes.base import Decision, PerformanceT, Units
 from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
 OTHER_PREDICTORS = "other predictors"
+RADIOMIC_SCORE = "radiomic score"
+
+
+@dataclass(frozen=True)
+class PublishedScore:
+    """A sparse linear model, fitted on the training `units`. Its validation is the alternative "score".
+
+    Attributes:
+        decision: What turns the formula's sums into predictions, such as the baseline hazard.
+        values: Units × the formula's inputs.
+        shares: For each feature, the share of the outer folds whose formula had it.
+        joint: For each output, a row a unit: `RADIOMIC_SCORE`, out of fold and in SDs, and the covariates.
+    """
+
+    formula: Formula
+    decision: Decision
+    units: Units
+    values: Floats
+    shares: dict[str, float]
+    joint: dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -87,7 +108,7 @@ class StudyResult(Generic[PerformanceT]):
             `final` (true for the final model's predictors).
         stability: `feature`, and `share`: the share of outer folds whose model selected it.
         alternatives: Models of one kind of predictor, on the headline's folds, under "size", "covariates",
-            "clinical", "acquisition", "classic", "entropy", "both" and so on.
+            "clinical", "acquisition", "score", "classic", "entropy", "both" and so on.
         comparisons: Paired differences in score: `first`, `second` (keys of `alternatives`, or "headline"),
             `difference`, `low`, `high`, `p` (DeLong's test, allowing for refitting) and `p_uncorrected`.
         subset_sizes: Where the folds choose among sizes of a selection: `size`, and `score`, the best out-of-fold one.
@@ -120,6 +141,7 @@ class StudyResult(Generic[PerformanceT]):
     robustness: pd.DataFrame = field(default_factory=pd.DataFrame)
     warnings: tuple[str, ...] = ()
     by_site: dict[str, PerformanceT] = field(default_factory=dict)
+    score: PublishedScore | None = None
     left_sites_out: bool = False
     confounding: Confounding[PerformanceT] | None = None
     test_alternatives: dict[str, dict[str, PerformanceT]] = field(default_factory=dict)

@@ -89,10 +89,10 @@ _BLEND = (
 )
 """The default classifiers: linear ones with and without selection, and non-linear ones with it. None keeps a patient's
 row. A small cohort cannot tell which kind suits it, so all are blended."""
-_FEWER = (Selector(method="lasso", size=(2, 4, 8, 16)),)
-_COX_BLEND = (Cox(penalty=(1.0, 10.0)), Cox(penalty=(3.0,), selectors=_FEWER))
+_FEWER = (Selector(method="lasso", size=(1, 2, 3, 4, 6, 8, 16)),)
+_COX_BLEND = (Cox(penalty=(0.3, 2.0, 10.0)), Cox(penalty=(3.0,), selectors=_FEWER))
 _RIDGE_BLEND = (
-    Ridge(penalty=(0.1, 3.0), link=("identity", "log")),
+    Ridge(penalty=(0.1, 1.0, 10.0), link=("identity", "log")),
     Ridge(penalty=(0.3,), link=("identity", "log"), selectors=_FEWER),
 )
 
@@ -144,8 +144,10 @@ class AnalysisSettings(Settings):
         description="Predict the most probable class, or use Youden's cut-offs from the inner folds.",
     )
     risk_groups: int = Field(default=2, ge=2, le=4, description="The groups of equal size that risks are divided into.")
-    score_sizes: Grid[Annotated[int, Field(ge=1, le=30)]] = Field(
-        default=(1, 2, 4, 8), description="The numbers of features that the published score chooses among."
+    score_sizes: tuple[Annotated[int, Field(ge=1, le=30)], ...] = Field(
+        default=(1, 2, 4, 8),
+        max_length=30,
+        description="The numbers of features that the score to publish chooses among. With none, there is no score.",
     )
     comparisons: tuple[Literal["size", "covariates", "classifiers", "selectors"] | FeatureSet, ...] = Field(
         default=("size", "covariates", "classic", "entropy", "both"),

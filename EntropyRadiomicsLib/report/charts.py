@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from EntropyRadiomicsLib.report.palette import GREY, PLAIN, Colour
 
@@ -82,6 +83,13 @@ class Bars:
 
 
 Chart: TypeAlias = Lines | Bars
+
+
+def round_marks(low: float, high: float, count: int) -> NDArray[np.float64]:
+    """Give about `count` round numbers that span a range."""
+    from matplotlib.ticker import MaxNLocator
+
+    return np.array(MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(low, high))
 
 
 def guide(label: str, x: ArrayLike, y: ArrayLike, colour: str = GREY, line: str = "dash") -> Series:

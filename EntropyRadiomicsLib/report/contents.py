@@ -4,13 +4,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome
+from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome, Survival, Value
 from EntropyRadiomicsLib.report.document import Section
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.sections import (
     audit,
     baseline,
     checklists,
+    comparisons,
+    conclusion,
+    configurations,
+    explanation,
     flow,
     gallery,
     importance,
@@ -18,19 +22,14 @@ from EntropyRadiomicsLib.report.sections import (
     overview,
     robustness,
     saved_model,
+    score,
+    sites,
     subgroups,
     trials,
 )
-from EntropyRadiomicsLib.report.sections.classes import (
-    comparisons,
-    conclusion,
-    configurations,
-    entropy,
-    explanation,
-    groups,
-    performance,
-    sites,
-)
+from EntropyRadiomicsLib.report.sections.classes import entropy, groups, performance
+from EntropyRadiomicsLib.report.sections.survival import performance as survival
+from EntropyRadiomicsLib.report.sections.value import performance as value
 
 
 class Entry(NamedTuple):
@@ -44,21 +43,24 @@ class Entry(NamedTuple):
 MODEL, DATA, PAPER, CHECKLISTS = "More on the model", "More on the data", "For a paper", "Checklists"
 SECTIONS = [
     Entry(overview.heading),
-    Entry(conclusion.section, Classification),
+    Entry(conclusion.section),
     Entry(overview.cautions),
     Entry(performance.headline, Classification),
     Entry(performance.probabilities, Classification),
     Entry(performance.tests, Classification),
-    Entry(sites.section, Classification),
+    Entry(survival.sections, Survival),
+    Entry(value.sections, Value),
+    Entry(sites.section),
     Entry(subgroups.section),
     Entry(saved_model.cutoffs, Classification),
-    Entry(explanation.importance, Classification),
+    Entry(score.section),
+    Entry(explanation.importance),
     Entry(entropy.leading, Classification),
-    Entry(configurations.tables, Classification),
-    Entry(comparisons.models, Classification, under=MODEL),
+    Entry(configurations.tables),
+    Entry(comparisons.models, under=MODEL),
     Entry(trials.section, under=MODEL),
-    Entry(comparisons.permutation, Classification, under=MODEL),
-    Entry(explanation.contributions, Classification, under=MODEL),
+    Entry(comparisons.permutation, under=MODEL),
+    Entry(explanation.contributions, under=MODEL),
     Entry(importance.stability, under=MODEL),
     Entry(configurations.clusters, Classification, under=MODEL),
     Entry(flow.section, under=DATA),

@@ -31,7 +31,7 @@ def write_report(
     synthetic: bool = False,
     workers: Workers,
 ) -> None:
-    """Write report.html, figures/, results.json, predictions.csv and results.xlsx into an empty folder."""
+    """Write report.html, figures/, results.json, predictions.csv, score.csv and results.xlsx into an empty folder."""
     directory = Path(directory)
     sections = report_sections(Findings(result, table, protocol, overlays, synthetic))
     named = figures(sections)
@@ -46,5 +46,7 @@ def write_report(
         write_table(figure.numbers, directory / f"figures/{name}.csv")
     write_workbook(sheets(sections), directory / "results.xlsx")
     write_table(result.headline.predictions, directory / "predictions.csv")
+    if result.score:
+        write_table(result.score.formula.table(), directory / "score.csv")
     write_whole(directory / "results.json", results_json(sections))
     write_whole(directory / "report.html", page.encode(errors="replace"))

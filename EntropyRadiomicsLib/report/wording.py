@@ -25,6 +25,7 @@ _MODELS = {
     "covariates": "Covariates alone",
     "clinical": "Covariates and size",
     "acquisition": "Acquisition alone",
+    "score": "The score",
     "classic": "Classic features",
     "entropy": "Entropy features",
     "both": "Classic and entropy",

@@ -101,7 +101,8 @@ def fit_cox(values: Floats, strata: Sequence[RiskSets], penalties: Floats) -> Fl
     def loss(scaled: Floats) -> tuple[float, Floats]:
         coefficients = scale * scaled
         likelihood, gradient = _gradient(values, strata, coefficients)
-        return penalties @ np.square(coefficients) / 2 - likelihood, scale * (penalties * coefficients - gradient)
+        pull = penalties * coefficients
+        return float(pull @ coefficients) / 2 - likelihood, scale * (pull - gradient)
 
     options = {"ftol": 0, "gtol": 1e-6, "maxiter": 1_000}
     return scale * minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options=options).x

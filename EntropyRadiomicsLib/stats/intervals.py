@@ -165,8 +165,8 @@ def paired_difference(
     reach = Z * math.sqrt(widened)
     return {
         "difference": difference,
-        "low": max(difference - reach, -1),
-        "high": min(difference + reach, 1),
+        "low": max(difference - reach, -1) if difference >= -1 else difference - reach,
+        "high": min(difference + reach, 1) if difference <= 1 else difference + reach,
         "p": delong.p_value(difference, widened),
         "p_uncorrected": delong.p_value(difference, variance),
     }

@@ -24,7 +24,7 @@ def maximise(derivatives: Callable[[Floats], Derivatives], penalties: Floats) ->
     highest = -np.inf
     for _ in range(MOST_STEPS):
         likelihood, gradient, information = derivatives(coefficients)
-        likelihood -= penalties @ np.square(coefficients) / 2
+        likelihood -= float(penalties @ np.square(coefficients)) / 2
         if not likelihood >= highest - 1e-9:
             step = step / 2
         else:

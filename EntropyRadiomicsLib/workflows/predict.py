@@ -1,4 +1,4 @@
-"""A saved model, from images or features to probabilities."""
+"""A saved model, from images or features to predictions."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -18,14 +19,15 @@ from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.extraction.table_files import companions
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs, json_object, table_output
-from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
+from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.write import write_table
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
-from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.learning.outcomes import Outcome, Survival
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
-from EntropyRadiomicsLib.report.sections.classes.measures import performance_json
-from EntropyRadiomicsLib.stats.intervals import UNDEFINED, Estimate
+from EntropyRadiomicsLib.report.metrics import METRICS, amounts, recorded
+from EntropyRadiomicsLib.report.sections.outcomes import performance_json, presenter_of
+from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.extract import measure_cases
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import (
@@ -41,7 +43,9 @@ from EntropyRadiomicsLib.workflows.sources import (
     segment_names,
 )
 
-_PREDICTED = re.compile("(overall_)?(predicted|p_.*)", re.DOTALL)
+_PREDICTED = re.compile(
+    "(overall_)?(predicted(_low|_high)?|risk(_group)?|(p|survival_at|curve_at)_.*|score(_.*)?)", re.DOTALL
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class Scored:
     predictions: pd.DataFrame
     failures: list[str]
     warnings: list[str]
-    validation: ClassPerformance | None
+    validation: Any
 
     @property
     def validation_text(self) -> str:
@@ -59,7 +63,7 @@ class Scored:
             return ""
         found = self.validation
         patients = found.predictions["patient"].nunique()
-        return f"In {patients} patients, by {found.design}: {_figures(found.auc, found.accuracy)}."
+        return f"In {patients} patients, by {found.design}: {_figures(found.estimates)}."
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,10 +82,9 @@ class Model:
 
         summary = self.trained.summary
         caveats = " ".join([*finding_sentences(summary), "For research use only."])
-        auc, accuracy = (Estimate(**summary[key]) if summary[key] else UNDEFINED for key in ("auc", "accuracy"))
         figures = (
-            f"A model of {self.trained.label_column} ({', '.join(self.classes)}). In its study of "
-            f"{summary['patients']} patients: {_figures(auc, accuracy)}. {caveats}"
+            f"A model of {presenter_of(self.trained.outcome).subject}. In its study of "
+            f"{summary['patients']} patients: {_figures(recorded(summary))}. {caveats}"
         )
         return "\n".join(filter(None, [figures, self.trained.decision_rule, self.trained.privacy_notice]))
 
@@ -97,7 +100,10 @@ class Model:
         scheduler: str | None = None,
         progress: Progress | bool | None = True,
     ) -> pd.DataFrame:
-        """A row for each region: `predicted`, `p_<class>`, the main `contributions` and any `warnings`.
+        """A row for each region: the prediction, the published `score`, the main `contributions` and any `warnings`.
+
+        The prediction is `predicted` and `p_<class>` for classes; `risk`, `risk_group`, `survival_at_<horizon>` and
+        `curve_at_<time>` for survival; and `predicted`, `predicted_low` and `predicted_high` for a value.
 
         Args:
             source: An image, images by sequence name, a cohort or a feature table.
@@ -122,6 +128,7 @@ class Model:
         segment: Segments = None,
         patient: str = "patient",
         label: str | None = None,
+        event: str | None = None,
         labels: str | Path | None = None,
         covariates: Mapping[str, object] | None = None,
         output: str | Path | None = None,
@@ -133,7 +140,8 @@ class Model:
         """As `predict`, with the failed cases and, where there are labels, an external validation.
 
         Args:
-            label: The column of true classes. By default, the one that the model was trained on, if it is there.
+            label: The column of true classes, values or times. By default the study's, if it is there.
+            event: For survival, the column of events. By default the study's.
             labels: A second table whose columns are joined on the patient ID.
             output: The table to write. A validation goes beside it, as `<name>.validation.json`.
             overwrite: Also replace files that are not earlier predictions.
@@ -141,20 +149,31 @@ class Model:
         Example:
             >>> print(load_model("out/model.ermodel").score("cohort.csv", output="predictions.csv").validation_text)
         """
+        outcome, asked, cache = self._outcome(label, event), bool(label or event), None
         opened = self._open(source, mask, segment, patient, labels, covariates)
-        columns, cache = _columns(opened), None
-        column = find_column(columns, label) if label else match_column(columns, self.trained.label_column)
+        columns = _columns(opened)
+        known = asked or all(match_column(columns, name) for name in outcome.columns)
+        truth = outcome.found_in(columns) if known else None
         if output is not None:
-            outputs = [predictions_output(output), *([_validation_output(Path(output))] if column else [])]
+            outputs = [predictions_output(output), *([_validation_output(Path(output))] if truth else [])]
             inputs = [source, labels, self.path, *([] if isinstance(opened, FeatureTable) else input_files(opened))]
             guard_outputs(outputs, inputs, overwrite=overwrite)
             cache = companions(Path(output)).cache
         with shown(progress) as callback:
             table = self._measured(opened, Workers(jobs, scheduler, callback), cache)
-        scored = self._scored(table, column, insist=bool(label))
+        scored = self._scored(table, truth, insist=asked)
         if output is not None:
-            _write(scored, Path(output))
+            _write(scored, outcome, Path(output))
         return scored
+
+    def _outcome(self, label: str | None, event: str | None) -> Outcome:
+        """Give the model's outcome, under the columns that the user named."""
+        outcome = replace(self.trained.outcome, column=label or self.trained.label_column)
+        if isinstance(outcome, Survival):
+            return replace(outcome, event=event or outcome.event)
+        if event:
+            raise InputError("--event is for a model of survival, and this is none. Give its labels as --label.")
+        return outcome
 
     def _open(
         self,
@@ -189,7 +208,7 @@ class Model:
 
     def _read(self, source: Subject, segment: Segments, patient: str, labels: str | Path | None) -> FeatureTable:
         trained, study = self.trained, self.trained.provenance
-        texts = [trained.label_column, *filter(None, [trained.site_column or study.site])]
+        texts = [*trained.outcome.text_columns, *filter(None, [trained.site_column or study.site])]
         table = read_measured(
             source, patient, labels, segment, texts=texts, likely=trained.protocol, usual_patient=study.patient
         )
@@ -209,7 +228,7 @@ class Model:
         notes = [Note(None, "", "warning", "", doubt) for doubt in doubts]
         return only_rows(replace(table, note_list=[*table.note_list, *notes]), rows)
 
-    def _scored(self, table: FeatureTable, label: str | None, *, insist: bool = False) -> Scored:
+    def _scored(self, table: FeatureTable, truth: Outcome | None, *, insist: bool = False) -> Scored:
         """Predict, and validate. Rows that the model does not suit fail; labels not asked for are never an error."""
         reasons = self.trained.refusals(table.frame)
         frame = table.frame if reasons.astype(bool).all() else table.frame[reasons == ""]
@@ -218,13 +237,13 @@ class Model:
         lines = predictions[predictions["warnings"] != ""].drop_duplicates("patient")
         doubts = [*table.warnings, *(f"{line.patient}: {line.warnings}" for line in lines.itertuples())]
         validation = None
-        if label and (insist or frame["patient"].nunique() > 1):
+        if truth and (insist or frame["patient"].nunique() > 1):
             try:
-                validation = self.trained.validate(frame, label)
+                validation = self.trained.test(*self.trained.testable(frame, truth))
             except InputError as error:
                 if insist:
                     raise
-                doubts.append(f"The column {label} gave no validation. {error}")
+                doubts.append(f"The column {truth.column} gave no validation. {error}")
         return Scored(predictions, [*table.failures, *dict.fromkeys(refused)], doubts, validation)
 
 
@@ -242,11 +261,16 @@ def load_model(path: str | Path) -> Model:
     return Model(trained, Path(path))
 
 
-def _figures(auc: Estimate, accuracy: Estimate) -> str:
-    return ", ".join(
-        f"{name} undefined" if pd.isna(value) else f"{name} {value:.2f} (95% interval {low:.2f} to {high:.2f})"
-        for name, (value, low, high) in (("AUC", auc), ("accuracy", accuracy))
-    )
+def _figures(estimates: Mapping[str, Estimate]) -> str:
+    """Write the first two measures."""
+    texts = []
+    for key, estimate in list(estimates.items())[:2]:
+        name = METRICS[key].phrase.removeprefix("the ")
+        value, low, high = amounts(*estimate) if METRICS[key].scale == "unit" else (f"{each:.2f}" for each in estimate)
+        texts.append(
+            f"{name} undefined" if pd.isna(estimate.value) else f"{name} {value} (95% interval {low} to {high})"
+        )
+    return ", ".join(texts)
 
 
 def _columns(opened: Case | Cohort | FeatureTable) -> list[str]:
@@ -269,12 +293,12 @@ def _validation_output(predictions: Path) -> Output:
     return Output(path, "a validation", lambda file: json_object(file).keys() >= {"format", "patients", "design"})
 
 
-def _write(scored: Scored, output: Path) -> None:
+def _write(scored: Scored, outcome: Outcome, output: Path) -> None:
     """Write the predictions and their validation together. An earlier validation goes with its predictions."""
     beside = _validation_output(output)
     with staging(output.parent, output.name) as stage:
         write_table(scored.predictions, stage.new / output.name)
         if scored.validation is not None:
-            write_whole(stage.new / beside.path.name, performance_json(scored.validation))
+            write_whole(stage.new / beside.path.name, performance_json(outcome, scored.validation))
         is_left_alone = scored.validation is None and beside.is_foreign()
         stage.commit([output.name] if is_left_alone else [beside.path.name, output.name])

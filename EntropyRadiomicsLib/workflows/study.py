@@ -23,6 +23,7 @@ from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.external_site import with_external_site
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
+from EntropyRadiomicsLib.workflows.outcome_options import chosen_outcome
 from EntropyRadiomicsLib.workflows.predict import Model
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import column_names, patterns, segment_names
@@ -58,6 +59,21 @@ class Study:
         return self.result.headline.accuracy
 
     @property
+    def c_index(self) -> Estimate:
+        """For survival, the nested Harrell's C, likewise."""
+        return self.result.headline.c_index
+
+    @property
+    def r2(self) -> Estimate:
+        """For a measured value, the nested R², likewise."""
+        return self.result.headline.r2
+
+    @property
+    def score(self) -> pd.DataFrame | None:
+        """The formula to publish, as score.csv has it. None if the protocol turns it off."""
+        return self.result.score.formula.table() if self.result.score else None
+
+    @property
     def predictions(self) -> pd.DataFrame:
         """Each patient's out-of-fold prediction."""
         return self.result.headline.predictions
@@ -70,7 +86,7 @@ class Study:
     @property
     def conclusion(self) -> str:
         """What the study found, in plain words."""
-        from EntropyRadiomicsLib.report.sections.classes.conclusion import conclusion
+        from EntropyRadiomicsLib.report.sections.conclusion import conclusion
 
         return "\n".join(conclusion(self.result, synthetic=self.synthetic))
 
@@ -114,9 +130,13 @@ class Study:
 
 def run_study(
     source: Table,
-    label: str,
+    label: str | None = None,
     *,
     positive: str | int | None = None,
+    time: str | None = None,
+    event: str | None = None,
+    horizon: float | None = None,
+    value: str | None = None,
     protocol: ProtocolSource | None = None,
     patient: str = "patient",
     covariates: str | Sequence[str] = (),
@@ -138,12 +158,16 @@ def run_study(
     progress: Progress | bool | None = True,
     cache: Path | None = None,
 ) -> Study:
-    """Measure a cohort, or read a feature table, then fit and validate a classifier.
+    """Measure a cohort, or read a feature table, then fit and validate a model of classes, survival or a value.
 
     Args:
         source: A cohort (a table or a folder) or a feature table. Either may be a DataFrame.
-        label: The column to predict. `segment` makes each segment's name its label.
+        label: The column of classes to predict. `segment` makes each segment's name its label.
         positive: Of two classes, the one to be found. By default one such as yes, 1 or malignant, or else the rarer.
+        time: For survival, the column with the length of follow-up.
+        event: The column that says whether follow-up ended in the event: 1, yes or dead.
+        horizon: The time at which survival is judged, in the unit of `time`. By default near the median follow-up.
+        value: The column of a measured value to predict.
         protocol: By default `auto` for a cohort, and for a feature table the one that measured it.
         covariates: Clinical columns to use as predictors beside the features.
         features: Patterns of the columns to use as features, such as `"*_glcm_*"`. By default, every measurement.
@@ -162,9 +186,11 @@ def run_study(
     Example:
         >>> study = run_study("cohort.csv", label="diagnosis")
         >>> study.save("out")
+        >>> run_study("cohort.csv", time="months", event="died").c_index
     """
     wanted = Wanted(patterns(features), patterns(exclude))
-    roles = Roles(label, patient, column_names(covariates), site, column_names(keep), text_of(positive), wanted)
+    outcome = chosen_outcome(label=label, positive=positive, time=time, event=event, horizon=horizon, value=value)
+    roles = Roles(outcome, patient, column_names(covariates), site, column_names(keep), wanted)
     roles = roles._replace(subgroups=column_names(subgroups), external_site=text_of(external_site))
     chosen = None if protocol is None else usable_protocol(protocol, engine)
     inputs = StudyInputs.read(source, external, second_reader, roles, chosen, labels=labels, segment=segment)

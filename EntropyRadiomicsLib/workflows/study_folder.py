@@ -23,11 +23,12 @@ USUAL_FIGURES = (
     *("roc", "roc-by-model", "confusion", "calibration", "decision-curve", "comparison", "permutation"),
     *("configuration-clusters", "importance", "stability", "subset-size", "shap-summary", "shap-violin"),
     *("shap-decision", "strongest-differences", "label-correlations", "correlation-matrix", "entropy-original"),
+    *("nomogram", "kaplan-meier", "residuals"),
 )
 """The figures whose names are checked before the work. Any other is checked once it is drawn."""
 
 _FIGURE_SUFFIXES = (".svg", ".png", ".csv")
-_PREDICTION_COLUMNS = {"patient", "lesion", "site", "fold", "label", "predicted"}
+_PREDICTION_COLUMNS = ({"patient", "label", "predicted"}, {"patient", "time", "event", "risk", "risk_group"})
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ class StudyFolder:
             Output(model, "a model", _is_model),
             protocol_output(self.path / "protocol.yaml", lambda ran: ran == TrainedModel.load(model).protocol),
             table_output(self.path / "predictions.csv", "a study's predictions", _are_predictions),
+            table_output(self.path / "score.csv", "a study's score", _is_score),
             Output(self.path / "results.xlsx", "a study's results", _is_workbook),
             Output(self.path / "results.json", "a study's results", _is_summary),
             Output(self.path / "report.html", "a study's report", _is_report),
@@ -154,8 +156,13 @@ def _is_model(path: Path) -> bool:
 
 
 def _are_predictions(columns: list[str]) -> bool:
-    others = {name for name in columns if not name.startswith("p_")}
-    return {"patient", "label", "predicted"} <= others <= _PREDICTION_COLUMNS and len(others) < len(columns)
+    """Whether these are a study's columns, with none added."""
+    own = [name for name in columns if not name.startswith(("p_", "survival_at_", "predicted_"))]
+    return len(own) < len(columns) and set(own) - {"lesion", "site", "fold"} in _PREDICTION_COLUMNS
+
+
+def _is_score(columns: list[str]) -> bool:
+    return columns in (["predictor", "coefficient"], ["predictor", "coefficient", "class"])
 
 
 def _is_workbook(path: Path) -> bool:

@@ -25,7 +25,7 @@ from EntropyRadiomicsLib.learning.data.roles import site_column, study_data
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.subgroups import subgroup_table
 from EntropyRadiomicsLib.learning.data.units import check_labels
-from EntropyRadiomicsLib.learning.outcomes import Classification
+from EntropyRadiomicsLib.learning.outcomes import Outcome
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
@@ -47,12 +47,11 @@ _Opened: TypeAlias = Cohort | FeatureTable
 class Roles(NamedTuple):
     """The columns that the user named."""
 
-    label: str
+    outcome: Outcome
     patient: str
     covariates: tuple[str, ...]
     site: str | None
     keep: tuple[str, ...] = ()
-    positive: str = ""
     wanted: Wanted = Wanted()
     subgroups: tuple[str, ...] = ()
     external_site: str = ""
@@ -188,7 +187,7 @@ class StudyInputs:
             site = match_column(frame.columns, study.site_column) if study.site_column else None
         data = study_data(
             frame,
-            study.outcome if study else Classification(self.roles.label, positive=self.roles.positive),
+            study.outcome if study else self.roles.outcome,
             covariates=self.roles.covariates,
             site=site,
             settings=self.protocol.analysis,
@@ -205,8 +204,8 @@ def _open(
     source: Table, roles: Roles, likely: Protocol | None, labels: str | Path | None, segment: Segments
 ) -> _Opened:
     if kind_of(source) == "features":
-        texts = [roles.label, *filter(None, [roles.site])]
-        joined = [*texts, *roles.covariates, *roles.subgroups]
+        texts = [*roles.outcome.text_columns, *filter(None, [roles.site])]
+        joined = [*roles.outcome.columns, *texts, *roles.covariates, *roles.subgroups]
         return read_measured(source, roles.patient, labels, segment, texts=texts, likely=likely, joined=joined)
     cases = read_cases(source, segment=segment, patient=roles.patient, labels=labels)
     if isinstance(cases, Case):
@@ -236,7 +235,7 @@ def _protocol_for(main: _Opened, chosen: Protocol | None) -> tuple[Protocol, lis
 
 
 def _without_people(opened: _Opened, roles: Roles) -> _Opened:
-    asked = [roles.label, *roles.covariates, *roles.subgroups, *filter(None, [roles.site])]
+    asked = [*roles.outcome.columns, *roles.covariates, *roles.subgroups, *filter(None, [roles.site])]
     if isinstance(opened, Cohort):
         return cohort_without_people(opened, roles.keep, asked)
     return table_without_people(opened, roles.keep, asked)
@@ -279,7 +278,7 @@ def _external_patients(main: _Opened, roles: Roles) -> frozenset[str]:
     cells = (
         _cells(main).assign(patient=[case.patient for case in main.cases]) if isinstance(main, Cohort) else main.frame
     )
-    column = site_column(list(cells.columns), roles.site, Classification(roles.label), None)
+    column = site_column(list(cells.columns), roles.site, roles.outcome, None)
     return patients_at(roles.external_site, None if column is None else cells[column], cells["patient"])
 
 
@@ -295,14 +294,15 @@ def _only_subgroups(main: _Opened, roles: Roles, labels: str | Path | None) -> t
 def _check_cohort(cohort: Cohort, roles: Roles, settings: AnalysisSettings | None) -> None:
     """Without settings, the cohort only tests the model: it needs the columns, but no site and no size."""
     cells = _cells(cohort)
-    label, *_ = [find_column(cells.columns, name) for name in (roles.label, *roles.covariates)]
+    outcome = roles.outcome.found_in(cells.columns)
+    for name in roles.covariates:
+        find_column(cells.columns, name)
     if settings is None:
         return
-    site_column(list(cells.columns), roles.site, Classification(label), settings)
+    site_column(list(cells.columns), roles.site, outcome, settings)
     measured = [name for name in roles.subgroups if name == "segment" or parse(name) or name.startswith(DIAGNOSTICS)]
-    subgroup_table(cells, [name for name in roles.subgroups if name not in measured], Classification(label))
-    if label != "segment":  # the segments' names are known only once the masks are read
-        outcome = Classification(label, positive=roles.positive)
+    subgroup_table(cells, [name for name in roles.subgroups if name not in measured], outcome)
+    if outcome.column != "segment":  # the segments' names are known only once the masks are read
         check_labels(outcome, pd.Series([case.patient for case in cohort.cases]), cells, settings)
 
 

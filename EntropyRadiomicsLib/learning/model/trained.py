@@ -24,6 +24,7 @@ from EntropyRadiomicsLib.learning.model.domain import Domain, sequence_of
 from EntropyRadiomicsLib.learning.model.ensemble import Ensemble, Preparation
 from EntropyRadiomicsLib.learning.model.file import read_model, write_model
 from EntropyRadiomicsLib.learning.model.fingerprints import recognised
+from EntropyRadiomicsLib.learning.model.formula import Formula
 from EntropyRadiomicsLib.learning.model.privacy import privacy_notice
 from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.model.sketch import Sketch
@@ -51,6 +52,7 @@ class Testable(NamedTuple):
 @stored(
     "model", "protocol", "outcome", "sequences", "summary", "inputs", "preparation", "ensemble", "domain",
     "fingerprints", "named_predictors", "site_column", "per_lesion", "measures_images", "provenance", "sketches",
+    "formulas",
 )  # fmt: skip
 @dataclass(frozen=True)
 class TrainedModel(Generic[PerformanceT]):
@@ -61,6 +63,7 @@ class TrainedModel(Generic[PerformanceT]):
         summary: The validated performance, as JSON values.
         fingerprints: A one-way digest of each training row.
         sketches: What knows a near-copy of a training row; none where the features are few.
+        formulas: The published score, if the study had one.
         named_predictors: The predictors that are explained one by one, strongest first.
         site_column: The column by which ComBat harmonises; "" without ComBat.
         per_lesion: Whether the labels were those of lesions, not of patients.
@@ -82,6 +85,7 @@ class TrainedModel(Generic[PerformanceT]):
     measures_images: bool = True
     provenance: Provenance = field(default_factory=Provenance)
     sketches: tuple[Sketch, ...] = ()
+    formulas: tuple[Formula, ...] = ()
 
     def __post_init__(self) -> None:
         """Predict once, so that a model whose parts do not fit together is never built."""
@@ -159,16 +163,21 @@ class TrainedModel(Generic[PerformanceT]):
         raw = self.ensemble.raw(prepared)
         prediction = self._decide(raw)
         identity = {column: table[column] for column in named(table, ROW_NAMES)}
-        lines = {"patient": patients, **identity, **self.outcome.prediction_columns(prediction)}
+        lines = {"patient": patients, **identity, **self.outcome.prediction_columns(prediction), **self._scores(table)}
         unit = np.unique(self._units(table, patients).to_numpy(str), return_inverse=True)[1]
         if unit.max() + 1 < len(unit):
             pooled = self.outcome.prediction_columns(self._decide(group_means(raw, unit)[unit]))
+            pooled |= self._scores(table, unit)
             lines |= {f"overall_{name}": column for name, column in pooled.items()}
         lines["contributions"] = self._contributions(prepared, self.outcome.explained_outputs(prediction))
         notes = self.domain.departures(table, values, self.inputs)
+        unscored = [
+            f"No score: the table lacks {listing(names)}." for each in self.formulas if (names := each.lacking(table))
+        ]
         for sentences, site, seen in zip(notes, sites, self._recognised(table, values), strict=True):
             if seen:
                 sentences.append("This case was in the training data, so its prediction is no test of the model.")
+            sentences += unscored
             if self.site_column and site not in self.preparation.harmonised_sites:
                 which = f"ComBat has not seen the site '{site}'" if site else f"no '{self.site_column}' is given"
                 sentences.append(f"Not harmonised: {which}.")
@@ -214,6 +223,9 @@ class TrainedModel(Generic[PerformanceT]):
         tested, unit = units_of(self.outcome, patients, labels, units, sites)
         raw = self.ensemble.raw(self.preparation.apply(encode(table, self.inputs), self._sites(table)))
         return self.outcome.evaluate(design, tested, self._decide(group_means(raw, unit)), refitted=False)
+
+    def _scores(self, table: pd.DataFrame, unit: Integers | None = None) -> dict[str, Floats]:
+        return {name: sums for formula in self.formulas for name, sums in formula.columns(table, unit).items()}
 
     def _known_features(self, table: pd.DataFrame, values: Floats) -> pd.DataFrame:
         """Take the features of a sketch, or those among the inputs' `values` if the table has more of them."""

@@ -16,10 +16,12 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.tables.columns import find_column
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings
-from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings, softmax
 from EntropyRadiomicsLib.stats.delong import Score
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
+TRUST = 0.3
+"""How much the logarithm of a configuration's weight in a blend rises with each standard error of its score."""
 Target: TypeAlias = np.ndarray
 """Labels as numbers. The first axis runs over rows or units; the rest is the outcome's own."""
 
@@ -42,10 +44,9 @@ class Decision(ABC):
     def predict(self, raw: Floats) -> Prediction:
         """Calibrate units × outputs."""
 
-    @property
-    def line(self) -> tuple[float, float]:
-        """The slope and offset by which a linear score's sum becomes its prediction."""
-        return 1.0, 0.0
+    def split(self) -> tuple[float, float | Floats, Self]:
+        """Give the slope and offset that calibrate a linear model's sums, and the decision that is left after them."""
+        return 1.0, 0.0, self
 
     def cutoffs_of(self, outputs: Sequence[str]) -> dict[str, float]:
         """Give the named outputs' cut-offs, if they can overrule the calibrated values."""
@@ -92,6 +93,7 @@ class Wording(NamedTuple):
         test: What `score`s are compared by.
         importance: What shuffling a predictor measures, such as "mean change in the risk".
         sentences: How predictions were decided and evaluated.
+        weighing: What `Outcome.weights` goes by, and `imagined` what `Outcome.imagined_strata` adds.
     """
 
     stratum: str
@@ -103,6 +105,8 @@ class Wording(NamedTuple):
     test: str
     importance: str
     sentences: Sequence[str]
+    weighing: str = "score"
+    imagined: str = "one pseudo-patient"
 
 
 PerformanceT = TypeVar("PerformanceT", bound=Performance)
@@ -127,6 +131,16 @@ class Outcome(ABC, Generic[PerformanceT]):
     def columns(self) -> tuple[str, ...]:
         """The columns that hold the labels. An outcome with several overrides this and `found_in`."""
         return (self.column,)
+
+    @property
+    def title(self) -> str:
+        """What is predicted, for a heading."""
+        return f"“{self.column}”"
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        """Those of the columns that are read as text, though they may look like numbers."""
+        return self.columns
 
     def found_in(self, columns: Collection[str]) -> Self:
         """Spell the outcome's columns as a table does. InputError if it lacks one."""
@@ -192,6 +206,16 @@ class Outcome(ABC, Generic[PerformanceT]):
         """Find the best configuration, from configurations × units × outputs."""
         return int(np.argmax([self.score(target, each).value for each in raw]))
 
+    def weights(self, target: Target, raw: Floats) -> Floats:
+        """Weigh configurations × units × outputs for a blend.
+
+        The weights are nearly equal, unless a score stands several standard errors from the others: inner folds are
+        too noisy to pick a winner from, but they do show a configuration that fails.
+        """
+        scores = np.array([self.score(target, each).value for each in raw])
+        error = np.sqrt(max(scores.mean() * (1 - scores.mean()), 0.01) / len(target))
+        return softmax(TRUST * scores / error)
+
     @abstractmethod
     def decide(self, target: Target, raw: Floats, shares: Floats, settings: AnalysisSettings) -> Decision:
         """Learn from raw outputs for unseen patients. `shares` are the strata's shares of the cohort."""
@@ -212,6 +236,18 @@ class Outcome(ABC, Generic[PerformanceT]):
         """Give, for each prediction, the output that its contributions explain."""
         return np.zeros(len(prediction.values), np.int64)
 
+    def link(self, values: Floats) -> Floats:
+        """Turn calibrated outputs back into a linear model's sums."""
+        return values
+
+    def linear_outputs(self, sums: Floats) -> dict[str, Floats]:
+        """Take, from rows × outputs of a linear model, the columns that a published score has, by name."""
+        return {"": sums[:, 0]}
+
+    def imagined_strata(self, target: Target) -> Integers:
+        """Give a stratum for each row that a score rests on. A comparison imagines one more patient in each stratum."""
+        return self.strata(target)
+
     @abstractmethod
     def effects(self, units: Units, columns: Floats, widening: float) -> dict[str, list[Estimate]]:
         """Regress the labels on a few columns, within the units' groups, and give the coefficients by output."""
@@ -219,6 +255,10 @@ class Outcome(ABC, Generic[PerformanceT]):
     @abstractmethod
     def counts(self, target: Target) -> str:
         """Describe some units' labels in a few words, such as "12 events"."""
+
+    def described(self, target: Target) -> str:
+        """Describe a cohort's labels for the methods text."""
+        return f"{self.title} ({self.counts(target)})"
 
     @abstractmethod
     def wording(self, settings: AnalysisSettings) -> Wording:

@@ -11,9 +11,9 @@ from EntropyRadiomicsLib.learning.data.encoding import Input
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
 from EntropyRadiomicsLib.learning.estimators.base import Estimator
-from EntropyRadiomicsLib.learning.outcomes import Outcome
 from EntropyRadiomicsLib.learning.steps.selection import SELECTORS
-from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, Selector
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings, Selector
 from EntropyRadiomicsLib.protocol.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, FeatureName, parse
 
 HEADLINE = "headline"
@@ -85,7 +85,8 @@ def searches(data: StudyData, inputs: Sequence[Input], settings: AnalysisSetting
         # One kind of feature: there is nothing to set against it, but it may be set against the covariates.
         for name in ("classic", "entropy", "both") if not covariates else ("both",):
             sets.pop(name, None)
-    found = {name: _configurations(each, data.outcome, settings) for name, each in sets.items() if each}
+    estimators = data.outcome.estimators(settings)
+    found = {name: configurations(each, estimators, settings) for name, each in sets.items() if each}
     if "classifiers" in settings.comparisons:
         found |= _divided(found[HEADLINE], lambda each: each.estimator.title)
     if "selectors" in settings.comparisons:
@@ -125,11 +126,13 @@ def _predictor_sets(
     return [PredictorSet(kind, feature_set, tuple(places), fixed) for kind, places in columns.items()]
 
 
-def _configurations(sets: list[PredictorSet], outcome: Outcome, settings: AnalysisSettings) -> list[Configuration]:
+def configurations(
+    sets: list[PredictorSet], estimators: Sequence[EstimatorSettings], settings: AnalysisSettings
+) -> list[Configuration]:
     """Combine the sets, estimators, selectors and parameters. A selector that keeps every feature counts as none."""
     found = []
     for predictors in sets:
-        for estimator in outcome.estimators(settings):
+        for estimator in estimators:
             for selector in estimator.selectors or settings.selectors:
                 for size in selector.size:
                     selects = selector.method != "none" and size < len(predictors.features)

@@ -14,10 +14,7 @@ from EntropyRadiomicsLib.learning.validation.configurations import Configuration
 from EntropyRadiomicsLib.learning.validation.folds import Patients, Split, among, outer_splits, stratum_shares
 from EntropyRadiomicsLib.learning.validation.training import Training, fitting
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers, group_means, softmax
-
-TRUST = 0.3
-"""How much the logarithm of a configuration's weight in a blend rises with each standard error of its score."""
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers, group_means
 
 
 class Fit(NamedTuple):
@@ -83,19 +80,13 @@ class CrossValidation:
         return self._choose(np.unique(units), np.stack([group_means(each, units) for each in raw]))
 
     def _choose(self, units: Integers, raw: Floats) -> Choice:
-        """Weigh the configurations, and let the outcome decide.
-
-        A blend's weights are nearly equal, unless a score stands several standard errors from the others: inner folds
-        are too noisy to pick a winner from, but they do show a configuration that fails.
-        """
+        """Let the outcome weigh the configurations and decide."""
         outcome, target = self.dataset.units.outcome, self.dataset.units.target[units]
         if self.settings.choice == "best":
             weights = np.zeros(len(raw))
             weights[outcome.best(target, raw, self.settings)] = 1
         else:
-            scores = np.array([outcome.score(target, each).value for each in raw])
-            error = np.sqrt(max(scores.mean() * (1 - scores.mean()), 0.01) / len(units))
-            weights = softmax(TRUST * scores / error)
+            weights = outcome.weights(target, raw)
         return Choice(weights, outcome.decide(target, np.tensordot(weights, raw, axes=1), self.shares, self.settings))
 
     def _unseen(self, places: list[int], pairs: Sequence[tuple[Patients, Patients]]) -> tuple[Integers, Floats]:

@@ -120,7 +120,8 @@ class Training:
         for (_, votes), places in groups.items():
             columns = self.columns(configurations[places[0]])
             rows = (self.fold.rows._replace(weights=self._votes) if votes else self.fold.rows).of(columns)
-            given = FitInput(oversample(rows, seed) if self.settings.smote else rows, seed, {})
+            covariates = int(self.fold.covariates[columns].sum())
+            given = FitInput(oversample(rows, seed) if self.settings.smote else rows, seed, {}, covariates)
             for place in places:
                 estimator, parameters = configurations[place].estimator, dict(configurations[place].parameters)
                 if not len(columns):

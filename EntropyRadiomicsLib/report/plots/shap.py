@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
 
 from EntropyRadiomicsLib.report.palette import GREY, HIGH, LOW, MIDDLING, UNDEFINED, colours
 from EntropyRadiomicsLib.report.plots.canvas import ROW, label_rows, panels
@@ -19,10 +20,13 @@ Panel = tuple[Axes, np.ndarray, np.ndarray]
 _VALUES = {"Low value": LOW, "Middling": MIDDLING, "High value": HIGH, "Missing or text": UNDEFINED}
 
 
-def summary(numbers: pd.DataFrame) -> Figure:
-    """Draw a dot for each row and feature, spread sideways where dots crowd."""
+def summary(numbers: pd.DataFrame, *, axis: str = "") -> Figure:
+    """Draw a dot for each row and feature, spread sideways where dots crowd. An `axis` is not in percent."""
     figure, parts = _changes_by_class(numbers)
     for axes, shap, rank in parts:
+        if axis:
+            axes.set(xlabel=axis, title="")
+            axes.xaxis.set_major_formatter(ScalarFormatter())
         shade = _shades(rank)
         y = np.arange(len(shap))[:, None] + _spread(shap)
         for index, colour in enumerate(_VALUES.values()):

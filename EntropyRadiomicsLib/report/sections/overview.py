@@ -17,7 +17,7 @@ def heading(findings: Findings) -> Iterator[Section]:
     data = findings.result.data
     facts = (
         counted(data.patients.nunique(), "patient"),
-        counted(len(data.classes), findings.words.stratum),
+        data.outcome.counts(data.outcome.target(data.labels[~data.units.duplicated()])),
         counted(data.features.shape[1], "feature"),
         f"protocol {findings.protocol.name}",
     )
@@ -37,7 +37,7 @@ def heading(findings: Findings) -> Iterator[Section]:
         "synthetic": findings.synthetic,
         "final_model": findings.result.final_model,
     }
-    yield Section(f"Predicting “{data.label_column}”", blocks, sheets={}, results=results, scene=[])
+    yield Section(f"Predicting {data.outcome.title}", blocks, sheets={}, results=results, scene=[])
 
 
 def cautions(findings: Findings) -> Iterator[Section]:
@@ -80,6 +80,7 @@ def files(findings: Findings) -> Iterator[Section]:
         *("Beside this report, ", Span("figures/")),
         " holds each figure as SVG and 300 dpi PNG, with its numbers as CSV. ",
         *(Span("results.xlsx"), " holds every table in full, "),
+        *((Span("score.csv"), " the formula, ") if findings.result.score else ()),
         *(Span("predictions.csv"), f" each {unit_name(findings.result.data)}'s prediction, and "),
         *(Span("protocol.yaml"), " every setting."),
     ]

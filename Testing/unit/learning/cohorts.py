@@ -21,6 +21,7 @@ from EntropyRadiomicsLib.stats.intervals import paired_difference
 
 PRESETS = ("default", "nsclc-mri", "nsclc-ct", "glioblastoma-subregions", "prostate-mpmri", "ground-glass-ct")
 QUICK = {"classifiers": [{"method": "logistic"}], "comparisons": [], "explained_rows": 0, "validation": {"repeats": 1}}
+QUICK["score_sizes"] = []
 
 
 def feature_names(count, image_types=("original",), sequences=("",)):

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.learning.validation.permutation import shuffled_target
-from EntropyRadiomicsLib.report.sections.classes.conclusion import answers, verdict
+from EntropyRadiomicsLib.report.sections.conclusion import answers, verdict
 from EntropyRadiomicsLib.report.slicer.prediction import model_sentences
 from EntropyRadiomicsLib.stats.association import association_p
 from Testing.unit.learning.cohorts import judged, quick, run, validated

@@ -13,6 +13,8 @@ import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.learning.estimators.base import Fitted
+from EntropyRadiomicsLib.learning.estimators.linear import FittedLinear
+from EntropyRadiomicsLib.learning.estimators.ridge import FittedLogLinear
 from EntropyRadiomicsLib.learning.model import file as model_file
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.stored import LAYOUTS
@@ -62,7 +64,8 @@ def test_every_kind_of_model_predicts_the_same_after_saving(tmp_path):
     table, trained = every_part()
     replace(trained, measures_images=False).save(tmp_path / "model.ermodel")
     loaded = TrainedModel.load(tmp_path / "model.ermodel")
-    assert {type(member.fitted) for member in loaded.ensemble.members} == {
+    others = {FittedLinear, FittedLogLinear}  # of the other outcomes, whose own tests save them
+    assert {type(member.fitted) for member in loaded.ensemble.members} | others == {
         cls for cls in LAYOUTS if issubclass(cls, Fitted) and cls.__module__.startswith("EntropyRadiomicsLib")
     }
     assert (loaded.protocol, loaded.summary, loaded.measures_images) == (trained.protocol, trained.summary, False)
@@ -218,7 +221,14 @@ def test_the_stored_names_are_those_of_format_2():
     assert len({layout.kind for layout in own}) == len(own)
     assert {layout.kind: " ".join(layout.attributes) for layout in own} == {
         "model": "protocol outcome sequences summary inputs preparation ensemble domain fingerprints named_predictors "
-        "site_column per_lesion measures_images provenance sketches",
+        "site_column per_lesion measures_images provenance sketches formulas",
+        "formula": "inputs outputs coefficients intercepts fill",
+        "linear": "coefficients intercepts",
+        "log-linear": "coefficients intercepts shift",
+        "survival": "column event horizon times stratified",
+        "survival-decision": "slope offset hazards cutoffs",
+        "value": "column edges",
+        "value-decision": "slope offset centre reach widening",
         "classes": "column classes positive",
         "class-decision": "fitted_shares shares inverse_temperature cutoffs compared_by",
         "sketch": "columns centre spread bundles whitening radius cells",

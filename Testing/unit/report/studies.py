@@ -18,7 +18,7 @@ from EntropyRadiomicsLib.report.contents import report_sections
 from EntropyRadiomicsLib.report.document import Table
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.folder import write_report
-from EntropyRadiomicsLib.report.sections.classes.configurations import GRID_METRICS
+from EntropyRadiomicsLib.report.sections.configurations import GRID_METRICS
 from EntropyRadiomicsLib.stats.groups import is_entropy
 from Testing.unit.learning.cohorts import auc_difference
 
@@ -126,7 +126,7 @@ def _grid(image_types):
         image_types, ("classic", "entropy", "both"), ["none"], ("kNN", "SVM", "logistic regression"), [""]
     )
     grid = pd.DataFrame(choices, columns=["image_type", "feature_set", "selector", "classifier", "parameters"])
-    for metric in GRID_METRICS:
+    for metric in list(GRID_METRICS)[:6]:
         grid[f"{metric}_mean"], grid[f"{metric}_sd"] = random.uniform(0.5, 0.9, len(grid)), 0.08
     return grid.assign(chosen=0, weight=1 / len(grid))
 

@@ -9,7 +9,7 @@ import pytest
 
 from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.learning.finding import finding
-from EntropyRadiomicsLib.report.sections.classes.conclusion import conclusion, verdict
+from EntropyRadiomicsLib.report.sections.conclusion import conclusion, verdict
 from EntropyRadiomicsLib.report.wording import RESEARCH_ONLY, SYNTHETIC, interval
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from Testing.unit.report.studies import feature_table, full_result

@@ -18,7 +18,7 @@ from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.tables.features import read_features, read_table
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.report.overlays import Overlay
-from EntropyRadiomicsLib.report.sections.classes.measures import performance_json
+from EntropyRadiomicsLib.report.sections.outcomes import performance_json
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from Testing.unit.report.studies import bare_result, feature_table, full_result, write
 
@@ -117,7 +117,7 @@ def test_results_json_and_predictions_hold_the_headline_exactly(folder, result):
     assert (summary["format"], summary["patients"], summary["classes"]) == (1, 24, ["benign", "malignant"])
     assert summary["auc"] == result.headline.auc._asdict()
     assert summary["accuracy"] == result.headline.accuracy._asdict()
-    assert json.loads(performance_json(result.headline)).items() <= summary.items()
+    assert json.loads(performance_json(result.data.outcome, result.headline)).items() <= summary.items()
     predictions = read_features(folder / "predictions.csv")
     assert list(predictions) == ["patient", "label", "predicted", "p_benign", "p_malignant"]
     assert predictions["p_benign"].tolist() == result.headline.predictions["p_benign"].tolist()

@@ -24,7 +24,7 @@ from EntropyRadiomicsLib.report.plots.files import drawn
 from EntropyRadiomicsLib.report.render.results import results_json
 from EntropyRadiomicsLib.report.render.scene import sections_page
 from EntropyRadiomicsLib.report.render.workbook import sheets
-from EntropyRadiomicsLib.report.sections.classes import conclusion
+from EntropyRadiomicsLib.report.sections import conclusion
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from Testing.unit.learning.test_extending import Value, ValuePerformance
 from Testing.unit.report.studies import bare_result, feature_table, findings_of, full_result, sections_of, write

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -46,6 +46,12 @@ class ClassDecision(Decision):
 
     def scaled(self, raw: Floats, inverse_temperature: float | Floats) -> Floats:
         return softmax(np.log(self.priors) + inverse_temperature * np.log(raw / self.fitted_shares + FLOOR))
+
+    def split(self) -> tuple[float, float | Floats, Self]:
+        """Leave out the floor, which a linear model's probabilities do not need."""
+        if (power := self.inverse_temperature) is None:
+            return 1.0, 0.0, self
+        return power, np.log(self.priors) - power * np.log(self.fitted_shares), replace(self, inverse_temperature=None)
 
     def cutoffs_of(self, outputs: Sequence[str]) -> dict[str, float]:
         return {} if np.ptp(self.cutoffs) < 1e-9 else dict(zip(outputs, self.cutoffs.tolist(), strict=True))

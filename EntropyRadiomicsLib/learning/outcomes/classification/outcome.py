@@ -116,7 +116,7 @@ class Classification(Outcome[performance.ClassPerformance]):
         return Logistic()
 
     def sparse_estimator(self) -> EstimatorSettings:
-        return Logistic(C=(0.05, 0.5))
+        return Logistic(C=(0.3,))
 
     def score(self, target: Target, values: Floats) -> Score:
         return macro_auc(target, values)
@@ -154,6 +154,16 @@ class Classification(Outcome[performance.ClassPerformance]):
         """Give the predicted classes."""
         return prediction.details.argmax(axis=1)
 
+    def link(self, values: Floats) -> Floats:
+        return np.log(np.maximum(values, 1e-12))
+
+    def linear_outputs(self, sums: Floats) -> dict[str, Floats]:
+        """Give the log odds of the positive class or, of more than two, each one's sum."""
+        if self.positive_class is None:
+            return dict(zip(self.classes, sums.T, strict=True))
+        place = self.classes.index(self.positive_class)
+        return {self.positive_class: sums[:, place] - sums[:, 1 - place]}
+
     def effects(self, units: Units, columns: Floats, widening: float) -> dict[str, list[Estimate]]:
         """Give the log odds ratios of the positive class or, of more than two, of each against the rest."""
         names = [self.positive_class] if self.positive_class else self.classes
@@ -162,6 +172,10 @@ class Classification(Outcome[performance.ClassPerformance]):
 
     def counts(self, target: Target) -> str:
         return counted(len(self.classes), "class")
+
+    def described(self, target: Target) -> str:
+        counts = zip(self.classes, np.bincount(target), strict=True)
+        return f"{self.title} ({'; '.join(f'{name}, n = {count:,}' for name, count in counts)})"
 
     def wording(self, settings: AnalysisSettings) -> Wording:
         macro = "The AUC is the mean over the classes, each against the rest. " if len(self.classes) > 2 else ""
@@ -181,4 +195,6 @@ class Classification(Outcome[performance.ClassPerformance]):
             test="DeLong's paired test",
             importance="mean change in the probability",
             sentences=[*decision.sentences(settings), performance.METHODS, intervals],
+            weighing="AUC",
+            imagined="one pseudo-patient a class",
         )

@@ -1,11 +1,12 @@
 """From a blend's mean log hazard to a calibrated risk, a survival curve and a risk group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from EntropyRadiomicsLib.learning.outcomes.base import Decision, Prediction
-from EntropyRadiomicsLib.learning.outcomes.slope import trusted_slope
+from EntropyRadiomicsLib.learning.outcomes.inner_folds import trusted_slope
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats
@@ -27,9 +28,8 @@ class SurvivalDecision(Decision):
     hazards: Floats
     cutoffs: Floats
 
-    @property
-    def line(self) -> tuple[float, float]:
-        return self.slope, self.offset
+    def split(self) -> tuple[float, float, Self]:
+        return self.slope, self.offset, replace(self, slope=1.0, offset=0.0)
 
     def predict(self, raw: Floats) -> Prediction:
         risks = self.slope * raw.reshape(len(raw), 1) + self.offset

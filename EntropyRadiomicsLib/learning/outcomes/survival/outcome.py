@@ -11,6 +11,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.io.tables.columns import find_column
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Prediction, Target, Units, Wording, refuse_smote
+from EntropyRadiomicsLib.learning.outcomes.inner_folds import likelihood_weights
 from EntropyRadiomicsLib.learning.outcomes.survival.decision import SurvivalDecision, decide
 from EntropyRadiomicsLib.learning.outcomes.survival.labels import read_labels
 from EntropyRadiomicsLib.learning.outcomes.survival.performance import SurvivalPerformance
@@ -24,6 +25,7 @@ from EntropyRadiomicsLib.stats.cox import RiskSets
 from EntropyRadiomicsLib.stats.delong import Score
 from EntropyRadiomicsLib.stats.effects import cox_effects
 from EntropyRadiomicsLib.stats.intervals import REFITTED, Estimate
+from EntropyRadiomicsLib.stats.kaplan_meier import kaplan_meier
 
 FEWEST_EVENTS = 10
 FEWEST_CENSORED_TO_STRATIFY = 10
@@ -53,6 +55,14 @@ class Survival(Outcome[SurvivalPerformance]):
     @property
     def columns(self) -> tuple[str, ...]:
         return self.column, self.event
+
+    @property
+    def title(self) -> str:
+        return f"survival (“{self.column}”, “{self.event}”)"
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        return (self.event,)
 
     def found_in(self, columns: Collection[str]) -> Self:
         found = replace(self, column=find_column(columns, self.column), event=find_column(columns, self.event))
@@ -113,6 +123,9 @@ class Survival(Outcome[SurvivalPerformance]):
     def score_within(self, target: Target, values: Floats, groups: Integers) -> Score:
         return harrell_c(*_parts(target), values[:, 0], groups)
 
+    def weights(self, target: Target, raw: Floats) -> Floats:
+        return likelihood_weights(self.response(target)[:, 0], raw)
+
     def decide(self, target: Target, raw: Floats, shares: Floats, settings: AnalysisSettings) -> SurvivalDecision:
         return decide(*_parts(target), raw, np.array(self.times), settings)
 
@@ -134,11 +147,21 @@ class Survival(Outcome[SurvivalPerformance]):
         at_horizon = {f"{AT_HORIZON}{self.horizon:g}": prediction.details[:, self._horizon_place]}
         return {"risk": prediction.values[:, 0], "risk_group": np.array(names)[group], **at_horizon, **curve}
 
+    def imagined_strata(self, target: Target) -> Integers:
+        return np.zeros(max(int(target[:, 1].sum()), 1), np.int64)
+
     def effects(self, units: Units, columns: Floats, widening: float) -> dict[str, list[Estimate]]:
         return {"": cox_effects(columns, *_parts(units.target), units.groups, widening)}
 
     def counts(self, target: Target) -> str:
         return counted(int(target[:, 1].sum()), "event")
+
+    def described(self, target: Target) -> str:
+        times, events = _parts(target)
+        followed = kaplan_meier(times, ~events).median()
+        median = "" if np.isnan(followed) else f"; median follow-up {followed:g}, by the reverse Kaplan–Meier estimate"
+        counts = f"{self.counts(target)}, {(~events).sum():,} censored"
+        return f"the time “{self.column}” to the event “{self.event}” ({counts}{median})"
 
     def wording(self, settings: AnalysisSettings) -> Wording:
         slope = "calibration slope, the " if settings.calibrate else ""
@@ -166,6 +189,7 @@ class Survival(Outcome[SurvivalPerformance]):
             test="a paired test of U-statistics",
             importance="mean change in the risk",
             sentences=sentences,
+            weighing="tempered likelihood",
         )
 
     @property

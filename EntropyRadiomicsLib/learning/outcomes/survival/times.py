@@ -46,7 +46,7 @@ def curve_times(times: Floats, heading: str, horizon: float) -> tuple[float, ...
 
 def _suits(times: Floats, events: Flags, horizon: float) -> bool:
     counts = (events & (times <= horizon)).sum(), outlasts(times, events, horizon).sum()
-    return horizon > 0 and min(counts) >= FEWEST_EITHER_SIDE
+    return bool(horizon > 0 and min(counts) >= FEWEST_EITHER_SIDE)
 
 
 def _steps(span: float, heading: str) -> list[float]:

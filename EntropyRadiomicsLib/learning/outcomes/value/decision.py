@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from EntropyRadiomicsLib.learning.outcomes.base import Decision, Prediction
-from EntropyRadiomicsLib.learning.outcomes.slope import trusted_slope
+from EntropyRadiomicsLib.learning.outcomes.inner_folds import trusted_slope
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.arrays import Floats
@@ -32,9 +33,8 @@ class ValueDecision(Decision):
     reach: float = 1.0
     widening: float = 0.0
 
-    @property
-    def line(self) -> tuple[float, float]:
-        return self.slope, self.offset
+    def split(self) -> tuple[float, float, Self]:
+        return self.slope, self.offset, replace(self, slope=1.0, offset=0.0)
 
     def predict(self, raw: Floats) -> Prediction:
         values = self.slope * raw.reshape(len(raw), 1) + self.offset

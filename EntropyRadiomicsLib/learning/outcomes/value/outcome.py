@@ -11,6 +11,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import counted, listing
 from EntropyRadiomicsLib.io.tables.values import number_table, text_of
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Prediction, Target, Units, Wording, refuse_smote
+from EntropyRadiomicsLib.learning.outcomes.inner_folds import likelihood_weights
 from EntropyRadiomicsLib.learning.outcomes.value import decision, performance
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
@@ -38,6 +39,10 @@ class Value(Outcome[performance.ValuePerformance]):
     chance = 0.0
     judges_ranks = False
     edges: tuple[float, ...] = ()
+
+    @property
+    def text_columns(self) -> tuple[str, ...]:
+        return ()
 
     def read(self, table: pd.DataFrame) -> pd.Series:
         return number_table(table, [self.column])[self.column]
@@ -88,7 +93,7 @@ class Value(Outcome[performance.ValuePerformance]):
         return settings.regressors
 
     def plain_estimator(self) -> EstimatorSettings:
-        return Ridge()
+        return Ridge(link=("identity", "log"))
 
     def sparse_estimator(self) -> EstimatorSettings:
         return Ridge(penalty=(0.3,))
@@ -98,6 +103,9 @@ class Value(Outcome[performance.ValuePerformance]):
 
     def score_within(self, target: Target, values: Floats, groups: Integers) -> Score:
         return performance.r_squared(target, values[:, 0], groups)
+
+    def weights(self, target: Target, raw: Floats) -> Floats:
+        return likelihood_weights(target, raw)
 
     def decide(self, target: Target, raw: Floats, shares: Floats, settings: AnalysisSettings) -> decision.ValueDecision:
         return decision.decide(target, raw, settings)
@@ -113,6 +121,9 @@ class Value(Outcome[performance.ValuePerformance]):
     def prediction_columns(self, prediction: Prediction) -> dict[str, Any]:
         """Give `predicted`, and its 95% prediction interval as `predicted_low` and `predicted_high`."""
         return performance.value_columns(prediction)
+
+    def imagined_strata(self, target: Target) -> Integers:
+        return np.zeros(len(target), np.int64)
 
     def effects(self, units: Units, columns: Floats, widening: float) -> dict[str, list[Estimate]]:
         return {"": linear_effects(columns, units.target, units.groups, widening)}
@@ -141,4 +152,5 @@ class Value(Outcome[performance.ValuePerformance]):
             test="a paired test of the squared errors",
             importance="mean change in the prediction",
             sentences=sentences,
+            weighing="tempered likelihood",
         )

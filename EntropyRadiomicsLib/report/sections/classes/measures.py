@@ -8,13 +8,10 @@ import pandas as pd
 
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
 from EntropyRadiomicsLib.report.charts import Lines, Series, guide
-from EntropyRadiomicsLib.report.document import Scores, Table
+from EntropyRadiomicsLib.report.document import Table
 from EntropyRadiomicsLib.report.palette import colours
-from EntropyRadiomicsLib.report.render.results import as_json
 from EntropyRadiomicsLib.report.wording import interval, scores
 from EntropyRadiomicsLib.stats.intervals import Estimate
-
-TITLES = {"auc": "AUC", "accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}
 
 
 def shown_classes(performance: ClassPerformance) -> list[str]:
@@ -48,18 +45,6 @@ def positive_sentence(performance: ClassPerformance) -> str:
 def commonest_share(performance: ClassPerformance) -> float:
     """Give the accuracy of always naming the commonest class."""
     return performance.predictions["label"].value_counts(normalize=True).max()
-
-
-def auc_and_accuracy(auc: Estimate | None, accuracy: Estimate, verb: str = "was") -> str:
-    """Write "the AUC was 0.82 (0.75 to 0.88) and the accuracy 77% (70% to 83%)"."""
-    return (
-        f"the AUC {verb} {interval(*auc) if auc else 'undefined'} and the accuracy {interval(*accuracy, percent=True)}"
-    )
-
-
-def score_cards(performance: ClassPerformance, auc_title: str = "AUC") -> Scores:
-    titles, estimates = TITLES | {"auc": auc_title}, performance.estimates
-    return Scores({titles[key]: scores(*estimate, percent=key != "auc") for key, estimate in estimates.items()})
 
 
 def class_table(performance: ClassPerformance, unit: str) -> Table:
@@ -133,14 +118,3 @@ def performance_results(performance: ClassPerformance) -> dict[str, Any]:
         "per_class": performance.per_class.to_dict("records"),
         "confusion": performance.confusion.to_numpy().tolist(),
     }
-
-
-def performance_json(performance: ClassPerformance) -> str:
-    """Write one test of a model as JSON, with the keys that results.json has for it."""
-    return as_json(
-        {
-            "classes": list(performance.confusion.index),
-            "positive": performance.positive,
-            **performance_results(performance),
-        }
-    )

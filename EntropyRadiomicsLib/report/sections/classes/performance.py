@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
 from EntropyRadiomicsLib.report.benefit import CAPTION, decision_chart
 from EntropyRadiomicsLib.report.charts import Series
@@ -14,6 +13,7 @@ from EntropyRadiomicsLib.report.palette import colours
 from EntropyRadiomicsLib.report.plots import heatmaps
 from EntropyRadiomicsLib.report.sections.classes import measures
 from EntropyRadiomicsLib.report.sections.classes.comparisons import metrics_table
+from EntropyRadiomicsLib.report.sections.measured import cards, performance_sheet, tested_once
 from EntropyRadiomicsLib.report.wording import interval, model_title, unit_name
 
 
@@ -22,11 +22,6 @@ def headline(findings: Findings) -> Iterator[Section]:
     result, unit = findings.result, unit_name(findings.result.data)
     nested = result.headline
     models = {"headline": nested} | result.tests | result.alternatives
-    estimates = [
-        (name, model.design, metric, *estimate)
-        for name, model in models.items()
-        for metric, estimate in model.estimates.items()
-    ]
     per_class = pd.concat({name: model.per_class for name, model in models.items()}, names=["model"])
     yield Section(
         "How well it predicts",
@@ -36,7 +31,7 @@ def headline(findings: Findings) -> Iterator[Section]:
             measures.class_table(nested, unit),
         ],
         sheets={
-            "Performance": pd.DataFrame(estimates, columns=["model", "design", "metric", "value", "low", "high"]),
+            "Performance": performance_sheet(models),
             "Classes": per_class.reset_index("model"),
             "Confusion": measures.confusion_frame(nested),
             "Predictions": nested.predictions,
@@ -63,8 +58,8 @@ def tests(findings: Findings) -> Iterator[Section]:
     unit = unit_name(findings.result.data)
     for name, test in findings.result.tests.items():
         blocks: list[Block] = [
-            f"The final model was tested once on {counted(len(test.predictions), unit)}, kept apart from the start.",
-            measures.score_cards(test),
+            tested_once(test, unit),
+            cards(test),
             *_discrimination(test, unit, name),
             measures.class_table(test, unit),
             Section(

@@ -8,7 +8,7 @@ from EntropyRadiomicsLib.report.charts import Lines, Series
 from EntropyRadiomicsLib.report.document import Block, Figure, Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.palette import colour
-from EntropyRadiomicsLib.report.sections.classes.measures import shown_classes
+from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 from EntropyRadiomicsLib.report.wording import MISSING, first_of, model_title
 from EntropyRadiomicsLib.stats.clusters import metric_clusters
 
@@ -21,9 +21,10 @@ GRID_METRICS = {
     "recall": "Recall",
     "specificity": "Specificity",
     "f1": "F1",
+    "c_index": "C-index",
+    "r2": "R²",
 }
-_MEANS = [f"{metric}_mean" for metric in GRID_METRICS]
-_CHOICES = {"image_type": "Image", "selector": "Selection", "classifier": "Classifier", "parameters": "Parameters"}
+_CHOICES = {"image_type": "Image", "selector": "Selection", "classifier": "Model", "parameters": "Parameters"}
 
 
 def tables(findings: Findings) -> Iterator[Section]:
@@ -34,11 +35,10 @@ def tables(findings: Findings) -> Iterator[Section]:
         use = "“Chosen” counts the folds whose training patients picked a row."
         if blended:
             use = "The model blends them, with the weights shown, averaged over the folds."
-        first, *others = shown_classes(findings.result.headline)
+        note = presenter_of(findings.result.data.outcome).grid_note(findings.result)
         blocks.append(
             "Mean ± SD over the folds. The best of many tries flatters a model, and an SD is not an interval: quote "
-            f"the conclusion's figures, not these. Bold is a column's highest value. {use} Precision, recall, "
-            f"specificity and F1 are {'means over the classes' if others else f'for finding “{first}”'}."
+            f"the conclusion's figures, not these. Bold is a column's highest value. {use}{note}"
         )
         sets = grid.groupby("feature_set", sort=False)
         blocks += [_table(model_title(name) if sets.ngroups > 1 else "", rows, blended=blended) for name, rows in sets]
@@ -65,18 +65,26 @@ def clusters(findings: Findings) -> Iterator[Section]:
 
 
 def _clustered(grid: pd.DataFrame) -> pd.DataFrame:
-    return grid if grid.empty else grid.assign(cluster=metric_clusters(grid[_MEANS]))
+    return grid.assign(cluster=metric_clusters(_means(grid))) if len(_metrics(grid)) > 1 else grid
+
+
+def _metrics(grid: pd.DataFrame) -> list[str]:
+    return [metric for metric in GRID_METRICS if f"{metric}_mean" in grid]
+
+
+def _means(grid: pd.DataFrame) -> pd.DataFrame:
+    return grid[[f"{metric}_mean" for metric in _metrics(grid)]]
 
 
 def _table(title: str, every: pd.DataFrame, *, blended: bool) -> Table:
     """Tabulate the best rows. The last column says how much the folds relied on each."""
-    rows = every if len(every) <= MOST_CONFIGURATIONS else every.nlargest(MOST_CONFIGURATIONS, "auc_mean")
+    rows = every if len(every) <= MOST_CONFIGURATIONS else every.nlargest(MOST_CONFIGURATIONS, _means(every).columns[0])
     choices = [column for column in _CHOICES if column == "classifier" or rows[column].nunique() > 1]
     if "parameters" in choices and rows.groupby("classifier")["parameters"].nunique().max() == 1:
         choices.remove("parameters")
     shown = rows[choices].rename(columns=_CHOICES)
-    for metric, heading in GRID_METRICS.items():
-        shown[heading] = list(map(_mean_sd, rows[f"{metric}_mean"], rows[f"{metric}_sd"]))
+    for metric in _metrics(rows):
+        shown[GRID_METRICS[metric]] = list(map(_mean_sd, rows[f"{metric}_mean"], rows[f"{metric}_sd"]))
     if blended:
         shown["Weight"] = rows["weight"].map("{:.0%}".format)
     else:
@@ -94,6 +102,6 @@ def _mean_sd(mean: float, sd: float) -> str:
 
 def _highest(rows: pd.DataFrame, first_column: int) -> frozenset[tuple[int, int]]:
     """Find the places of each metric's highest value, unless all are equal."""
-    means = rows[_MEANS].round(2)
+    means = _means(rows).round(2)
     best = (means == means.max()) & (means > means.min())
     return frozenset((row, first_column + column) for row, column in zip(*best.to_numpy().nonzero(), strict=True))

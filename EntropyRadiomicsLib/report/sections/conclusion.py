@@ -13,17 +13,15 @@ from EntropyRadiomicsLib.learning.finding import (
     finding,
     is_confounded,
 )
-from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
+from EntropyRadiomicsLib.learning.outcomes import Performance
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.document import Answers, Block, Section, Summary, Text
 from EntropyRadiomicsLib.report.findings import Findings
-from EntropyRadiomicsLib.report.sections.classes.measures import (
-    auc_and_accuracy,
-    commonest_share,
-    positive_sentence,
-    score_cards,
-)
-from EntropyRadiomicsLib.report.sections.classes.verdict import is_wide, unrecognised_classes, verdict
+from EntropyRadiomicsLib.report.metrics import two_measures
+from EntropyRadiomicsLib.report.sections.measured import cards
+from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
+from EntropyRadiomicsLib.report.sections.presenter import Presenter, difference
+from EntropyRadiomicsLib.report.sections.verdict import verdict
 from EntropyRadiomicsLib.report.wording import (
     RESEARCH_ONLY,
     SYNTHETIC,
@@ -41,10 +39,9 @@ _HOLLOW = " That means little, as the better of the two is not shown to beat cha
 def section(findings: Findings) -> Iterator[Section]:
     """Open the report with the verdict, the main estimates, and the answers to a reader's questions."""
     result, sentences = findings.result, conclusion(findings.result, synthetic=findings.synthetic)
-    auc = "AUC within sites" if result.by_site else "AUC"
     blocks: list[Block] = [
         Text([verdict(result)], "verdict"),
-        score_cards(result.headline, f"{auc}, mean over classes" if len(result.data.classes) > 2 else auc),
+        cards(result.headline, _words(result).score_title(result)),
         Answers(answers(result)),
         Text([f"Estimated by {result.headline.design}. {RESEARCH_ONLY}"], "note"),
     ]
@@ -62,7 +59,7 @@ def section(findings: Findings) -> Iterator[Section]:
 def _confounding_results(result: StudyResult) -> dict[str, object] | None:
     if not (found := result.confounding):
         return None
-    return {"columns": list(found.columns), "pooled": found.pooled._asdict(), "within": found.within.auc._asdict()}
+    return {"columns": list(found.columns), "pooled": found.pooled._asdict(), "within": found.within.score._asdict()}
 
 
 def conclusion(result: StudyResult, *, synthetic: bool = False) -> list[str]:
@@ -82,7 +79,7 @@ def answers(result: StudyResult) -> dict[str, str]:
     no_size = "The model was not compared with lesion size, so size may explain its result."
     found = {
         "How good?": _quality(result),
-        "Better than chance?": _chance(result) + _weak_classes(result) + _too_few_shuffles(result),
+        "Better than chance?": _chance(result) + _words(result).after_chance(result) + _too_few_shuffles(result),
         "More than the scanner?": _acquisition(result),
         "More than size?": _beyond(result, "size", "lesion size alone") or no_size,
         "More than simple features?": _beyond(result, "firstorder-shape", "first-order and shape features alone"),
@@ -91,43 +88,38 @@ def answers(result: StudyResult) -> dict[str, str]:
         if result.data.size.shape[1]
         else "",
         "Does entropy add anything?": _entropy(result),
-        "Does it hold up?": " ".join(_test(name, test) for name, test in result.tests.items()),
+        "Would a simple formula do?": _formula(result),
+        "Does it hold up?": " ".join(_test(result, name, test) for name, test in result.tests.items()),
         "In other hospitals?": _hospitals(result),
     }
     return {question: answer for question, answer in found.items() if answer}
 
 
+def _words(result: StudyResult) -> Presenter:
+    return presenter_of(result.data.outcome)
+
+
 def _quality(result: StudyResult) -> str:
-    headline, unit = result.headline, unit_name(result.data)
-    auc, low, high = scores(*headline.auc)
+    headline, unit, words = result.headline, unit_name(result.data), _words(result)
+    value, low, high = scores(*headline.score)
     cases = counted(headline.predictions["patient"].nunique(), "patient")
     if unit != "patient":
         cases = f"{counted(len(headline.predictions), unit)} of {cases}"
     within = " within sites" if result.by_site else ""
-    score = f"the AUC{within} was {auc} (95% interval {low} to {high}), where 0.5 is guessing and 1 is perfect"
-    if math.isnan(headline.auc.value):
-        score = "there is no AUC, since no site has patients of two classes to compare"
-    text = (
-        f"In {cases}, {score}. "
-        f"The model named the right class for {interval(*headline.accuracy, percent=True)}; always naming the "
-        f"commonest class would be right for {commonest_share(headline):.0%}{_by_site_alone(result)}."
-        f"{positive_sentence(headline)}"
+    score = (
+        f"the {words.score}{within} was {value} (95% interval {low} to {high}), where {words.outcome.chance:g} is "
+        "guessing and 1 is perfect"
     )
-    if is_wide(headline.auc) and not math.isnan(headline.auc.value):
+    if math.isnan(headline.score.value):
+        score = f"there is no {words.score}, since no site has {words.comparable} to compare"
+    text = f"In {cases}, {score}. {words.quality(result)}"
+    if words.is_wide(headline.score) and not math.isnan(headline.score.value):
         text += " The interval is wide: more patients are needed for a firm answer."
     return text
 
 
-def _by_site_alone(result: StudyResult) -> str:
-    """Give the accuracy that recognising the site would earn, since accuracy is not judged within sites."""
-    if not result.by_site:
-        return ""
-    right = sum(each.per_class["count"].max() for each in result.by_site.values())
-    return f", and naming each site's commonest for {right / len(result.headline.predictions):.0%}"
-
-
 def _chance(result: StudyResult) -> str:
-    auc, p = result.headline.auc, decisive_permutation_p(result)
+    score, p, chance = result.headline.score, decisive_permutation_p(result), result.data.outcome.chance
     shuffles = "" if p is None else f"{p_phrase(p)} against {counted(len(result.permutation), 'shuffle')} of the labels"
     if beats_chance(result):
         subject = (
@@ -137,38 +129,34 @@ def _chance(result: StudyResult) -> str:
             if result.tests
             else "It"
         )
-        text = f"{subject} did better than chance: the whole interval lies above 0.5"
+        text = f"{subject} did better than chance: the whole interval lies above {chance:g}"
         return f"{text}, and {shuffles}." if shuffles else f"{text}."
-    if math.isnan(auc.value):
+    if math.isnan(score.value):
         return "Chance is not ruled out."
-    if auc.low > 0.5:
-        return f"Chance is not ruled out: the interval lies above 0.5, but {shuffles}."
-    if auc.high < 0.5:
+    if score.low > chance:
+        return f"Chance is not ruled out: the interval lies above {chance:g}, but {shuffles}."
+    if score.high < chance:
         return "It did worse than chance, which can happen when patients are few and the features say nothing."
-    text = "Chance is not ruled out: the interval includes 0.5"
+    text = f"Chance is not ruled out: the interval includes {chance:g}"
     return f"{text} ({shuffles})." if shuffles else f"{text}."
-
-
-def _weak_classes(result: StudyResult) -> str:
-    weak = unrecognised_classes(result) if beats_chance(result) else ""
-    return f" That is a mean over the classes: for {weak}, chance is not ruled out." if weak else ""
 
 
 def _acquisition(result: StudyResult) -> str:
     if "acquisition" not in result.alternatives:
         return "The table does not say how the images were acquired, so the scanner may explain the result."
-    text = f"Acquisition alone gave an AUC of {interval(*result.alternatives['acquisition'].auc)}"
+    words = _words(result)
+    text = f"Acquisition alone gave {words.a_score} of {interval(*result.alternatives['acquisition'].score)}"
     if not (confounding := result.confounding):
         return (
-            f"{text}, and nothing recorded about it went with both the classes and the predictions. What is not "
+            f"{text}, and nothing recorded about it went with both the {words.labels} and the predictions. What is not "
             "recorded, such as the resolution of a picture that states no pixel size, could not be checked."
         )
-    text += f". The classes and the predictions both went with {acquisition_words(confounding.columns)}. "
-    text += f"The model's AUC was {interval(*confounding.pooled)} over all patients"
-    if math.isnan(confounding.within.auc.value):
-        return f"{text}, but no two of different classes were scanned alike, so scan and disease cannot be separated."
-    text += f", and {interval(*confounding.within.auc)} among those who were scanned alike"
-    holds = above_chance(result, confounding.within.auc)
+    text += f". The {words.labels} and the predictions both went with {acquisition_words(confounding.columns)}. "
+    text += f"The model's {words.score} was {interval(*confounding.pooled)} over all patients"
+    if math.isnan(confounding.within.score.value):
+        return f"{text}, but no group scanned alike has {words.comparable}, so scan and disease cannot be separated."
+    text += f", and {interval(*confounding.within.score)} among those who were scanned alike"
+    holds = above_chance(result, confounding.within.score)
     return f"{text}, which is still better than chance." if holds else f"{text}, which does not rule out chance."
 
 
@@ -176,11 +164,11 @@ def _hospitals(result: StudyResult) -> str:
     if not result.left_sites_out or not result.by_site:
         return "" if "external" in result.tests else "The model has not been tested on an external cohort."
     text = "Each site was predicted by a model fitted on the other sites alone"
-    aucs = [each.auc.value for each in result.by_site.values() if not math.isnan(each.auc.value)]
-    if len(aucs) < 2:
+    values = [each.score.value for each in result.by_site.values() if not math.isnan(each.score.value)]
+    if len(values) < 2:
         return f"{text}, so the estimates are for hospitals that it had not seen."
-    least, greatest = scores(min(aucs), max(aucs))
-    return f"{text}. In those hospitals, which it had not seen, the AUC ranged from {least} to {greatest}."
+    (least, greatest), score = scores(min(values), max(values)), _words(result).score
+    return f"{text}. In those hospitals, which it had not seen, the {score} ranged from {least} to {greatest}."
 
 
 def _too_few_shuffles(result: StudyResult) -> str:
@@ -189,57 +177,58 @@ def _too_few_shuffles(result: StudyResult) -> str:
     return ""
 
 
-def _difference(result: StudyResult, first: str, second: str) -> Estimate | None:
-    """Find the first model's AUC less the second's, in whichever order they were compared."""
-    for row in result.comparisons.itertuples():
-        if (row.first, row.second) == (first, second):
-            return Estimate(row.difference, row.low, row.high)
-        if (row.first, row.second) == (second, first):
-            return Estimate(-row.difference, -row.high, -row.low)
-    return None
-
-
 def _claim(gain: Estimate, *, better: str, worse: str, unclear: str) -> str:
     if gain.low > 0:
         return better
     return worse if gain.high < 0 else unclear
 
 
-def _counted_auc(result: StudyResult, key: str) -> str:
-    auc = result.alternatives[key].auc.value
-    return scores(auc)[0] + (" (counted as 0.5)" if auc < 0.5 else "")
+def _counted(result: StudyResult, key: str) -> str:
+    score, chance = result.alternatives[key].score.value, result.data.outcome.chance
+    return scores(score)[0] + (f" (counted as {chance:g})" if score < chance else "")
 
 
 def _beyond(result: StudyResult, key: str, rival: str) -> str:
-    gain = _difference(result, "headline", key)
+    gain = difference(result, "headline", key)
     if gain is None or math.isnan(gain.value):
         return ""
     claim = _claim(gain, better="did better than", worse="did worse than", unclear="was not shown to beat")
-    auc = _counted_auc(result, key)
-    text = f"The model {claim} {rival}, whose AUC was {auc}: the difference is {interval(*gain, signed=True)}."
+    score = f"{_words(result).score} was {_counted(result, key)}"
+    text = f"The model {claim} {rival}, whose {score}: the difference is {interval(*gain, signed=True)}."
     return text + _HOLLOW if gain.low > 0 and not beats_chance(result) else text
 
 
 def _entropy(result: StudyResult) -> str:
-    gain = _difference(result, "both", "classic")
+    gain = difference(result, "both", "classic")
     if gain is None or math.isnan(gain.value):
         return ""
     claim = _claim(gain, better="improved on", worse="worsened", unclear="was not shown to add to")
-    without, both = (_counted_auc(result, key) for key in ("classic", "both"))
+    without, both = (_counted(result, key) for key in ("classic", "both"))
     text = (
-        f"Entropy {claim} the classic features: the AUC was {without} without it and {both} with it, "
-        f"a change of {interval(*gain, signed=True)}."
+        f"Entropy {claim} the classic features: the {_words(result).score} was {without} without it and {both} with "
+        f"it, a change of {interval(*gain, signed=True)}."
     )
-    if gain.low > 0 and not result.alternatives["both"].auc.low > 0.5:
+    if gain.low > 0 and not above_chance(result, result.alternatives["both"].score):
         text += _HOLLOW
     if alone := result.alternatives.get("entropy"):
-        text += f" Entropy alone reached {interval(*alone.auc)}."
+        text += f" Entropy alone reached {interval(*alone.score)}."
     return text
 
 
-def _test(name: str, test: ClassPerformance) -> str:
+def _formula(result: StudyResult) -> str:
+    gain = difference(result, "headline", "score")
+    if gain is None or math.isnan(gain.value):
+        return ""
+    claim = _claim(gain, better="did better", worse="did worse", unclear="was not shown to do better")
+    return (
+        f"The score, a short linear formula, reached {_words(result).a_score} of "
+        f"{interval(*result.alternatives['score'].score)} in the same folds; the model {claim}."
+    )
+
+
+def _test(result: StudyResult, name: str, test: Performance) -> str:
     patients = counted(test.predictions["patient"].nunique(), f"{name} patient")
-    if math.isnan(test.auc.value):
-        return f"In {patients}, the accuracy was {interval(*test.accuracy, percent=True)}; they do not give an AUC."
-    text = f"In {patients}, {auc_and_accuracy(test.auc, test.accuracy)}"
-    return f"{text}." if test.auc.low > 0.5 else f"{text}, which does not rule out chance."
+    text = f"In {patients}, {two_measures(test.estimates)}"
+    if math.isnan(test.score.value):
+        return f"{text}; they do not give {_words(result).a_score}."
+    return f"{text}." if above_chance(result, test.score) else f"{text}, which does not rule out chance."

@@ -1,4 +1,4 @@
-"""What the model relies on to tell the classes apart."""
+"""What the model relies on."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -7,42 +7,60 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import counted
+from EntropyRadiomicsLib.learning.finding import beats_chance
+from EntropyRadiomicsLib.learning.outcomes import Classification
 from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS, Explanation
 from EntropyRadiomicsLib.report.document import Figure, Section
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.plots import shap as plots
-from EntropyRadiomicsLib.report.sections.classes.conclusion import beats_chance
 from EntropyRadiomicsLib.report.sections.classes.measures import shown_classes
 from EntropyRadiomicsLib.report.sections.importance import importance_section
+from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 
 MOST_SHAP_FEATURES = 15
 
 
 def importance(findings: Findings) -> Iterator[Section]:
     """Rank the final model's predictors."""
-    yield importance_section(findings, purpose="telling the classes apart", beats_chance=beats_chance(findings.result))
+    purpose = presenter_of(findings.result.data.outcome).purpose
+    yield importance_section(findings, purpose=purpose, beats_chance=beats_chance(findings.result))
 
 
 def contributions(findings: Findings) -> Iterator[Section]:
     """Show the final model's SHAP values."""
-    if findings.result.explanation is not None:
-        shown = shown_classes(findings.result.headline)
-        blocks = list(_shap(findings.result.explanation, findings.result.data.classes, shown))
-        hint = "how each predictor moves the answer"
-        yield Section("SHAP contributions", blocks, hint, sheets={}, results={}, scene=[])
+    result, outcome = findings.result, findings.result.data.outcome
+    if result.explanation is None:
+        return
+    if isinstance(outcome, Classification):
+        blocks = list(_shap(result.explanation, outcome.classes, shown_classes(result.headline)))
+    else:
+        blocks = [_one_output(result.explanation, presenter_of(outcome).explained({}))]
+    yield Section("SHAP contributions", blocks, "how each predictor moves the answer", sheets={}, results={}, scene=[])
+
+
+def _one_output(explanation: Explanation, output: str) -> Figure:
+    numbers, draw = (
+        _leading(_contributions(explanation, [output], [0])),
+        partial(plots.summary, axis=f"Change in {output}"),
+    )
+    return Figure("shap summary", "SHAP summary", _caption(explanation, output), numbers, draw)
+
+
+def _caption(explanation: Explanation, output: str) -> str:
+    return (
+        f"How far each predictor moved {output}, in {counted(len(explanation.inputs), 'row')} that the final model was "
+        "trained on. Colour is the third of the predictor's values in which a row lies."
+    )
+
+
+def _leading(numbers: pd.DataFrame) -> pd.DataFrame:
+    return numbers[numbers["leading"]].drop(columns=["leading", "label", "baseline"])
 
 
 def _shap(explanation: Explanation, classes: Sequence[str], shown: Sequence[str]) -> Iterator[Figure]:
     numbers = _contributions(explanation, classes, [classes.index(name) for name in shown])
-    leading = numbers[numbers["leading"]].drop(columns=["leading", "label", "baseline"])
-    yield Figure(
-        "shap summary",
-        "SHAP summary",
-        f"How far each predictor moved each class's probability, in {counted(len(explanation.inputs), 'row')} that the "
-        "final model was trained on. Colour is the third of the predictor's values in which a row lies.",
-        leading,
-        plots.summary,
-    )
+    leading, caption = _leading(numbers), _caption(explanation, "each class's probability")
+    yield Figure("shap summary", "SHAP summary", caption, leading, plots.summary)
     caption = "The same contributions as distributions."
     yield Figure("shap violin", "SHAP violin plot", caption, leading, plots.violin)
     yield Figure(

@@ -1,0 +1,72 @@
+"""The words and tables of a study of a measured value."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, cast
+
+from EntropyRadiomicsLib.learning.outcomes.value.decision import ValueDecision
+from EntropyRadiomicsLib.learning.outcomes.value.performance import ValuePerformance
+from EntropyRadiomicsLib.learning.results import PublishedScore, StudyResult
+from EntropyRadiomicsLib.report.charts import Chart, Range, round_marks
+from EntropyRadiomicsLib.report.document import Table
+from EntropyRadiomicsLib.report.metrics import amount_interval, amounts
+from EntropyRadiomicsLib.report.sections.presenter import Answer, Presenter, unbeaten_rival
+from EntropyRadiomicsLib.report.sections.value import measures
+from EntropyRadiomicsLib.report.wording import interval
+
+
+class ValuePresenter(Presenter):
+    score, a_score, labels = "R²", "an R²", "measured values"
+    comparable = "patients with different values"
+    purpose = "predicting the value"
+    least_scores = (0.8, 0.6, 0.3)
+    effect, is_ratio = "Change", False
+    wide = 0.35
+
+    @property
+    def subject(self) -> str:
+        return f"the value of {self.outcome.column}"
+
+    @property
+    def goal(self) -> str:
+        return f"predict “{self.outcome.column}”"
+
+    def shown(self, result: StudyResult) -> str:
+        return f"The model predicted “{self.outcome.column}” {self.graded(result)}{unbeaten_rival(result)}."
+
+    def quality(self, result: StudyResult) -> str:
+        found: ValuePerformance = result.headline
+        return (
+            f"The mean absolute error was {amount_interval(*found.mae)}; always predicting the mean would give "
+            f"{amounts(found.mae_of_guessing)[0]}. The 95% prediction intervals held the measured value for "
+            f"{interval(*found.coverage, percent=True)}."
+        )
+
+    def results(self, performance: ValuePerformance) -> dict[str, Any]:
+        estimates = ("calibration_slope", "mean_error", "coverage")
+        return performance.summary() | {name: getattr(performance, name)._asdict() for name in estimates}
+
+    def validation_items(self, performance: ValuePerformance) -> tuple[list[Table], Chart]:
+        table = replace(measures.measure_table(performance), title="Metrics")
+        return [table], measures.agreement_chart(performance, self.outcome.column)
+
+    def answer(self, title: str, prediction: Mapping[str, Any]) -> Answer:
+        value, low, high = amounts(*(prediction[key] for key in ("predicted", "predicted_low", "predicted_high")))
+        return Answer(
+            f"the model predicts {value} for {self.outcome.column}, with a 95% prediction interval of {low} to {high}.",
+            {"Predicted": value, "95% prediction interval": f"{low} to {high}"},
+        )
+
+    def explained(self, prediction: Mapping[str, Any]) -> str:
+        return "the predicted value"
+
+    @property
+    def summed(self) -> str:
+        return f"the predicted “{self.outcome.column}”"
+
+    def conversion(self, score: PublishedScore) -> str:
+        reach = amounts(cast(ValueDecision, score.decision).reach)[0]
+        return f"For an average patient, the 95% prediction interval reaches {reach} to either side of the sum."
+
+    def score_scale(self, score: PublishedScore, span: Range) -> tuple[str, dict[str, float]]:
+        return f"Predicted {self.outcome.column}", {f"{mark:.6g}": mark for mark in round_marks(*span, 8)}
