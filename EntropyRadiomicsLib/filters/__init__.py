@@ -28,6 +28,8 @@ FILTERS = (
     riesz.FILTER,
 )
 BY_NAME = {entry.name: entry for entry in FILTERS}
+STANDARDISED = {entry.name: entry.standard for entry in FILTERS if entry.standard}
+"""The catalogue's entries for the filters of IBSI 2."""
 
 
 def filtered_images(
