@@ -7,6 +7,7 @@ import typing
 from pydantic_core import to_jsonable_python
 
 from EntropyRadiomicsLib.extraction.catalogue import families
+from EntropyRadiomicsLib.filters import STANDARDISED
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.problems import sections
 from EntropyRadiomicsLib.protocol.sequences import SequenceSettings
@@ -22,6 +23,9 @@ def catalogue():
         yield f"## `{family.name}`: {family.title}\n\nSource: {family.source}"
         rows = [(f"`{each.name}`{' (optional)' * each.optional}", each.formula, each.unit) for each in family.features]
         yield table(("Name", "Formula", "Unit"), rows)
+    yield "## The filters of IBSI 2\n\nEach is a choice under `filters.types`; see [Filters](filters.md#ibsi-2)."
+    rows = [(f"`{name}`", *standard) for name, standard in STANDARDISED.items()]
+    yield table(("Type", "Filter", "IBSI identifier", "Formula"), rows)
 
 
 def settings():

@@ -37,6 +37,16 @@ def features(
             remarks = ", ".join(filter(None, (feature.unit, "optional" if feature.optional else "")))
             _entry(f"  {feature.name}", f"{feature.formula} [{remarks}]" if remarks else feature.formula, column=40)
         say("")
+    if family is None:
+        _standard_filters()
+
+
+def _standard_filters() -> None:
+    from EntropyRadiomicsLib.filters import STANDARDISED
+
+    say("The filters of IBSI 2, for filters.types in a protocol")
+    for name, (title, identifier, formula) in STANDARDISED.items():
+        _entry(f"  {name}", f"{title}. {formula} [{identifier}]", column=40)
 
 
 def _entry(name: str, text: str, *, column: int) -> None:

@@ -11,7 +11,18 @@ import subprocess
 import sys
 import tempfile
 
-NAMES = ("entropy", "classic", "filters", "pipeline", "readers", "learning", "report", "interfaces", "slicer_logic")
+NAMES = (
+    "entropy",
+    "classic",
+    "filters",
+    "ibsi_filters",
+    "pipeline",
+    "readers",
+    "learning",
+    "report",
+    "interfaces",
+    "slicer_logic",
+)
 HEADER = "| Task | Time | Peer | Ratio | Memory | Note |\n|---|---|---|---|---|---|"
 
 

@@ -194,6 +194,27 @@ def test_a_map_is_the_command_lines_and_lies_over_the_lesion_in_colour_with_a_le
     assert colours[values == np.nanmax(values)][0][:3] == pytest.approx((252, 232, 36), abs=3)
 
 
+def test_a_filtered_image_is_measured_and_mapped_as_on_the_command_line(user, phantom, tmp_path):
+    from EntropyRadiomicsSlicer.locations import RESOURCES
+
+    files = [RESOURCES / "SampleData" / f"EntropyPhantom{suffix}" for suffix in (".nrrd", ".seg.nrrd")]
+    protocol, column = tmp_path / "mine.yaml", "laws-L5E5-max-energy-7_glcm_Contrast"
+    protocol.write_text("filters: {types: [laws]}")
+    command_line("map", *files, "--feature", column, "--protocol", protocol, "-o", tmp_path / "map.nrrd")
+    user.choose("MeasureProtocol", "From a file…")
+    user.click("MeasureProtocolFileFile", path=protocol)
+    user.run("MeasureRun")
+    assert float(columns(latest().valuesNode)[column][0]) > 0
+
+    user.unfold("MapSection")
+    user.choose("MapFeature", "glcm_Contrast")
+    user.type("MapImageType", "laws-L5E5-max-energy-7")
+    user.run("MapRun")
+    composite = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
+    values = slicer.util.arrayFromVolume(slicer.mrmlScene.GetNodeByID(composite.GetForegroundVolumeID()))
+    assert np.array_equal(values, sitk.GetArrayFromImage(sitk.ReadImage(tmp_path / "map.nrrd")), equal_nan=True)
+
+
 def test_a_reopened_scene_keeps_a_volume_that_the_segments_were_not_drawn_on(user, phantom, tmp_path):
     slicer.vtkSlicerVolumesLogic.CloneVolume(slicer.mrmlScene, phantom[0], "Second sequence")
     phantom[1].SetReferenceImageGeometryParameterFromVolumeNode(phantom[0])

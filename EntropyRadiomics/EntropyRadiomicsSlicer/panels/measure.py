@@ -8,7 +8,7 @@ from EntropyRadiomicsSlicer import sample
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.panels.activity import Activity
-from EntropyRadiomicsSlicer.panels.fields import ChoiceField, NumberField
+from EntropyRadiomicsSlicer.panels.fields import ChoiceField, NumberField, TextField
 from EntropyRadiomicsSlicer.panels.form import Form, Note, addButton
 from EntropyRadiomicsSlicer.panels.lesion import LesionPicker
 from EntropyRadiomicsSlicer.panels.lookup import Lookup
@@ -43,6 +43,8 @@ class MeasurePanel:
         toolTip = _("The feature to measure in a small window around each voxel of the lesion.")
         self._feature = ChoiceField(form, _("Feature:"), "MapFeature", toolTip, self._mapFeatures)
         self._formula = Note(form, "MapFormula")
+        toolTip = _("A filtered image of the protocol, as its columns name it, such as wavelet-LH or mean-size-5-2D.")
+        self._imageType = TextField(form, _("Image type:"), "MapImageType", toolTip, "original")
         toolTip = _("How far the window reaches from its centre. A larger window gives a smoother map.")
         self._radius = NumberField(
             form, _("Window radius:"), "MapRadius", toolTip, most=16, zero=_("Automatic"), suffix=_(" voxels")
@@ -69,7 +71,9 @@ class MeasurePanel:
             "segments": lesion["segments"],
             "protocol": self._protocol.protocol(),
         }
-        start = f"{next(iter(lesion['volumes']))}_original_" if selection.volumeCount() > 1 else ""
+        start = f"{imageType}_" if (imageType := self._imageType.value()) else ""
+        if selection.volumeCount() > 1:
+            start = f"{next(iter(lesion['volumes']))}_{start or 'original_'}"
         return self._logic.featureMap(*self._mapped, start + self._feature.value(), **options, wait=False)
 
     def _showMap(self, mapNode: Any) -> str:
