@@ -193,7 +193,7 @@ def _grids(search: list[Configuration]) -> str:
             text = f"{value:g}" if isinstance(value, float) else "unlimited" if value is None else str(value)
             grids.setdefault(each.estimator.title, {}).setdefault(name.replace("_", " "), {})[text] = None
     return listed(
-        f"{title} ({'; '.join(name + ' ' + ', '.join(values) for name, values in grid.items())})"
+        f"{title} ({'; '.join(name + ' = ' + ' or '.join(values) for name, values in grid.items())})"
         for title, grid in grids.items()
     )
 
@@ -220,7 +220,7 @@ def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -
         each = "each " if len(plain) > 1 else ""
         yield (
             f"The model was compared with {listed(plain)}, {each}represented by the best of a cross-validated "
-            f"{estimator}, a single predictor as it stands, and guessing."
+            f"{estimator}, a ranking by a single predictor, and guessing."
         )
     if "acquisition" in alternatives:
         columns = [*data.acquisition.columns, *([] if data.site is None else [data.site.name])]
@@ -232,6 +232,8 @@ def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -
     if searched := [name for name in alternatives if name not in (*COMPARATORS, "score")]:
         names = listed((FEATURE_SETS.get(name, name) for name in searched), most=30)
         yield f"The whole procedure was repeated on the same folds with {names}{' in turn' * (len(searched) > 1)}."
+        if "classic" in searched:
+            yield "Classic features are all those other than the entropies."
     if alternatives:
         yield (
             f"{words.score}s were compared by {words.test}, with {words.imagined} added to the "

@@ -25,7 +25,7 @@ def decision_chart(
         ["The study's model", 'Treat all', 'Treat none']
     """
     series = [
-        Series(name, thresholds, benefit, colour(number), width=1 if number else 1.5)
+        Series(name, thresholds, benefit, colour(number + 2) if number else colour(0), width=1 if number else 1.5)
         for number, (name, benefit) in enumerate(models.items())
     ]
     series += [

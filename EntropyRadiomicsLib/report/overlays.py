@@ -20,7 +20,7 @@ class Overlay:
     Attributes:
         aspect: A pixel's height over its width.
         cells: What the feature table's rows of this region hold, such as the `patient` and the `segment`.
-        lines: What follows the caption.
+        lines: What follows the caption, and `wrong` whether they tell of a wrong class.
     """
 
     caption: str
@@ -29,6 +29,7 @@ class Overlay:
     aspect: float = 1.0
     cells: Mapping[str, str] = field(default_factory=dict)
     lines: Sequence[str] = ()
+    wrong: bool = False
 
 
 def thumbnail(overlay: Overlay) -> bytes:

@@ -2,13 +2,14 @@
 
 import math
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
@@ -46,7 +47,7 @@ STYLE: dict[str, Any] = {
     "figure.constrained_layout.w_pad": 0.07,
     "figure.constrained_layout.h_pad": 0.07,
     "legend.frameon": False,
-    "legend.handlelength": 0.9,
+    "legend.handlelength": 1.2,
     "legend.handletextpad": 0.5,
     "legend.columnspacing": 1.4,
     "legend.borderaxespad": 0.2,
@@ -82,9 +83,18 @@ def fitted(text: str, inches: float) -> str:
 
 
 def panels(
-    count: int = 1, *, columns: int = 1, width: float = WIDTH, height: float, key: Collection[tuple[str, Colour]] = ()
+    count: int = 1,
+    *,
+    columns: int = 1,
+    width: float = WIDTH,
+    height: float,
+    key: Collection[tuple[str, Colour]] = (),
+    dashes: Mapping[str, Any] | None = None,
 ) -> tuple[Figure, list[Axes]]:
-    """Make a figure with a grid of axes, each about `height` inches tall, under a key of labels and their colours."""
+    """Make a figure with a grid of axes, each about `height` inches tall, under a key of labels and their colours.
+
+    A label with a line style in `dashes` is keyed by such a line, and any other by a patch.
+    """
     labels = [fitted(label, width - 0.5) for label, _ in key]
     key_columns = max(1, int((width - 0.1) / (max(map(text_width, labels), default=0) + 0.3)))
     rows, key_rows = math.ceil(count / columns), math.ceil(len(labels) / key_columns)
@@ -96,7 +106,13 @@ def panels(
         axes.xaxis.set_major_locator(MaxNLocator(min(5, 7 - columns), steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if key:
-        figure.legend([Patch(color=colour) for _, colour in key], labels, loc="outside upper center", ncols=key_columns)
+        handles = [
+            Line2D([], [], color=colour, ls=dashes[label], lw=0.8)
+            if dashes and label in dashes
+            else Patch(color=colour)
+            for label, colour in key
+        ]
+        figure.legend(handles, labels, loc="outside upper center", ncols=key_columns)
     return figure, grid
 
 

@@ -25,9 +25,12 @@ def lines(charts: Sequence[Lines]) -> Figure:
     else:
         columns, width, height = (3, WIDTH, 1.75) if first.square else (min(count, 4), WIDTH, 1.3)
     key = [(_key_label(one), one.colour) for chart in charts for one in chart.series if one.keyed]
-    figure, grid = panels(count, columns=columns, width=width, height=height, key=list(dict.fromkeys(key)))
+    dashes = {_key_label(one): _LINES[one.line] for one in first.series if one.line not in ("solid", "none")}
+    figure, grid = panels(count, columns=columns, width=width, height=height, key=dict.fromkeys(key), dashes=dashes)
     for index, (axes, chart) in enumerate(zip(grid, charts, strict=True)):
         _draw_lines(axes, chart)
+        if chart.square and count == 1:
+            axes.locator_params(nbins=6)
         if chart.rows:
             axes.hlines(range(len(chart.rows)), *axes.get_xlim(), color=palette.PALE, lw=0.5, zorder=0)
             label_rows(axes, chart.rows, shown=index % columns == 0)

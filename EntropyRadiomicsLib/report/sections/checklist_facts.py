@@ -11,6 +11,7 @@ from EntropyRadiomicsLib.learning.methods import COMPARATORS
 from EntropyRadiomicsLib.learning.outcomes import Classification
 from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.report.findings import Findings
+from EntropyRadiomicsLib.report.sections.importance import final_importance
 
 
 def facts_of(findings: Findings) -> dict[str, Any]:
@@ -29,7 +30,7 @@ def _data(findings: Findings) -> dict[str, Any]:
         "classes": isinstance(data.outcome, Classification),
         "features": counted(data.features.shape[1], "feature"),
         "covariates": listed(data.covariates.columns),
-        "missing": f"{missing.sum():,}" if missing.any() else "",
+        "missing": counted(missing.sum(), "value") if missing.any() else "",
         "sites": counted(len(result.by_site), "site") if result.by_site else "",
     }
 
@@ -37,9 +38,9 @@ def _data(findings: Findings) -> dict[str, Any]:
 def _measurement(findings: Findings) -> dict[str, Any]:
     protocol, result = findings.table.protocol, findings.result
     names = [name for column in result.data.features if (name := parse(column))]
-    sequences = list(dict.fromkeys(name.sequence for name in names))
+    sequences = list(dict.fromkeys(name.sequence for name in names if name.sequence))
     textures = {family.name for family in families() if family.is_texture}
-    settings = [protocol.for_sequence(sequence).preprocess for sequence in sequences] if protocol else []
+    settings = [protocol.for_sequence(sequence).preprocess for sequence in sequences or [""]] if protocol else []
     return {
         # Another tool's columns, joined to a table of ours, were not measured by its protocol.
         "protocol": protocol is not None and len(names) == result.data.features.shape[1],
@@ -56,6 +57,7 @@ def _analysis(findings: Findings) -> dict[str, Any]:
     result, settings, words, rivals = findings.result, findings.protocol.analysis, findings.words, _rivals(findings)
     selects = result.grid["selector"] != "none" if len(result.grid) else pd.Series([False])
     filtered = settings.screening.max_correlation is not None or settings.screening.min_variance > 0
+    used = final_importance(result)["feature"]
     return {
         "score": words.score,
         "test": words.test,
@@ -68,7 +70,8 @@ def _analysis(findings: Findings) -> dict[str, Any]:
         "subgroups": listed(result.by_subgroup),
         "smote": settings.smote,
         "icc_limit": settings.screening.min_icc,
-        "reduction": filtered or selects.all(),
+        "reduction": (filtered or selects.all()) and not result.data.features.columns.isin(used).all(),
+        "part_selects": selects.any() and not selects.all(),
         "some_reduction": filtered or selects.any(),
         "compared": bool(rivals),
         "clinical": listed(COMPARATORS[name] for name in ("size", "covariates") if name in rivals),

@@ -67,7 +67,8 @@ def _shap(explanation: Explanation, classes: Sequence[str], shown: Sequence[str]
         "shap decision",
         "SHAP decision plot",
         "Each line is one row, coloured by its true class. It starts at the bottom from the average probability, and "
-        "each predictor moves it towards the model's answer at the top.",
+        "each predictor moves it towards the model's answer at the top. The model was trained on these rows, so the "
+        "classes part better here than in new patients.",
         numbers.drop(columns="leading"),
         partial(plots.decision, classes=classes),
     )

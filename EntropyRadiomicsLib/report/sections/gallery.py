@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,15 @@ from EntropyRadiomicsLib.report.overlays import Overlay
 from EntropyRadiomicsLib.report.wording import cell_text
 
 MOST_OVERLAYS = 240
-_Case = tuple[str, str, float]
-"""What was known and what was predicted, in words, and the size of the error."""
+
+
+class _Case(NamedTuple):
+    """What was known and what was predicted, in words; the size of the error; and whether a class was wrong."""
+
+    known: str
+    predicted: str
+    error: float
+    wrong: bool = False
 
 
 def section(findings: Findings) -> Iterator[Section]:
@@ -26,7 +33,7 @@ def section(findings: Findings) -> Iterator[Section]:
     cases = judged_cases(findings.result)
     found = cases.reindex(_units(findings, overlays)).reset_index(drop=True)
     order = worst_and_sample(list(found.sort_values("error", ascending=False, kind="stable").index), MOST_OVERLAYS)
-    shown = [replace(overlays[place], lines=_lines(found.loc[place]) if len(cases) else ()) for place in order]
+    shown = [_captioned(overlays[place], found.loc[place]) if len(cases) else overlays[place] for place in order]
     text = "These are parts of the study's images: bear that in mind before you share this file."
     if len(shown) < len(overlays):
         text = f"{len(shown)} of {len(overlays):,} pictures are shown. {text}"
@@ -49,8 +56,8 @@ def worst_and_sample(items: Sequence[Any], most: int) -> list[Any]:
 
 
 def judged_cases(result: StudyResult) -> pd.DataFrame:
-    """Give each training or held-out unit's `patient`, `known`, `predicted` and `error`, the worst first."""
-    columns = ["known", "predicted", "error"]
+    """Give each training or held-out unit's `patient` and the fields of its `_Case`, the worst first."""
+    columns = list(_Case._fields)
     if (judge := _JUDGES.get(result.data.outcome.kind)) is None:
         return pd.DataFrame(columns=["patient", *columns])
     unseen = [result.headline, *([result.tests["held-out"]] if "held-out" in result.tests else [])]
@@ -66,13 +73,13 @@ def _classes(lines: pd.DataFrame) -> list[_Case]:
     for line in lines.to_dict("records"):
         true, predicted = line["label"], line["predicted"]
         said = f"Predicted: {predicted} ({line[f'p_{predicted}']:.0%})"
-        cases.append((f"Class: {true}", said, (true != predicted) + 1 - line[f"p_{true}"]))
+        cases.append(_Case(f"Class: {true}", said, (true != predicted) + 1 - line[f"p_{true}"], true != predicted))
     return cases
 
 
 def _values(lines: pd.DataFrame) -> list[_Case]:
     return [
-        (f"Measured: {cell_text(label, 3)}", f"Predicted: {cell_text(predicted, 3)}", abs(label - predicted))
+        _Case(f"Measured: {cell_text(label, 3)}", f"Predicted: {cell_text(predicted, 3)}", abs(label - predicted))
         for label, predicted in zip(lines["label"], lines["predicted"], strict=True)
     ]
 
@@ -84,7 +91,7 @@ def _survival(lines: pd.DataFrame) -> list[_Case]:
     for time, event, risk, group in zip(times, events, risks, lines["risk_group"], strict=True):
         wrong = (event & (times > time) & (risks > risk)) | (events & (times < time) & (risks < risk))
         known = f"{'Event' if event else 'Censored'} at {cell_text(time)}"
-        cases.append((known, f"Risk: {risk:.2f} ({group})", float(wrong.sum())))
+        cases.append(_Case(known, f"Risk: {risk:.2f} ({group})", float(wrong.sum())))
     return cases
 
 
@@ -111,5 +118,7 @@ def _units(findings: Findings, overlays: Sequence[Overlay]) -> list[str | None]:
     return [min(own) if len(own) == 1 else None for own in found]
 
 
-def _lines(case: pd.Series) -> tuple[str, ...]:
-    return ("No prediction",) if pd.isna(case["error"]) else (case["known"], case["predicted"])
+def _captioned(overlay: Overlay, case: pd.Series) -> Overlay:
+    if pd.isna(case["error"]):
+        return replace(overlay, lines=("No prediction",))
+    return replace(overlay, lines=(case["known"], case["predicted"]), wrong=bool(case["wrong"]))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from EntropyRadiomicsLib.core.version import VERSION
+from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.extraction import methods as measuring
 from EntropyRadiomicsLib.learning.methods import PATIENTS
 from EntropyRadiomicsLib.learning.outcomes import Classification
@@ -41,14 +42,27 @@ def section(findings: Findings) -> Iterator[Section]:
 def paragraphs(findings: Findings) -> dict[str, str]:
     """Give each paragraph under its heading, without citations."""
     result = findings.result
-    features = measuring.sentences(findings.table, result.data.features.columns)
+    features = (*measuring.sentences(findings.table, result.data.features.columns), *_other_masks(findings))
     statistics = [
         *(groups.statistics(findings) if isinstance(result.data.outcome, Classification) else ()),
         *([_SETS] if result.tests else []),
         f"The analysis was run in EntropyRadiomics {VERSION}, which builds on scikit-learn and SciPy.",
     ]
-    parts = {PATIENTS: (), "Features": tuple(features)} | result.paragraphs | {"Statistics": statistics}
+    parts = {PATIENTS: (), "Features": features} | result.paragraphs | {"Statistics": statistics}
     return {heading: " ".join(sentences) for heading, sentences in parts.items() if sentences}
+
+
+def _other_masks(findings: Findings) -> Iterator[str]:
+    if (robustness := findings.result.robustness).empty:
+        return
+    masks = "a second reader's masks"
+    if not findings.result.second_reader:
+        shift = findings.protocol.regions.perturbation
+        masks = (
+            f"{counted(robustness['masks'].iloc[0] - 1, 'perturbed mask')} each, with the outline moved at random "
+            f"(SD in pixels, {shift:g})"
+        )
+    yield f"To assess robustness, the regions were measured again with {masks}, and each feature's ICC(2,1) was found."
 
 
 def cited(texts: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:

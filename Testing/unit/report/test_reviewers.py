@@ -168,6 +168,7 @@ def test_the_gallery_has_the_worst_errors_first_and_keeps_them_in_a_sample(monke
     assert [each.caption for each in shown] == [*right.index, "X"]
     worst = lines.loc[right.index[0]]
     assert shown[0].lines == (f"Class: {worst['label']}", f"Predicted: {worst['predicted']} ({1 - right.iloc[0]:.0%})")
+    assert [each.wrong for each in shown] == [*(right < 0.5), False]
     assert shown[-1].lines == ("No prediction",)
     monkeypatch.setattr(gallery, "MOST_OVERLAYS", 10)
     assert [each.caption for each in pictures(findings, cells)][:5] == list(right.index[:5])

@@ -29,7 +29,8 @@ METHODS = (
     "Discrimination was measured by the area under the ROC curve (AUC), and the predicted classes by their "
     "sensitivity, specificity, precision, F1 score and accuracy. Calibration was assessed by the Brier score, a "
     "calibration plot, and the slope and intercept of a logistic regression on the predicted log odds (the intercept "
-    "with the slope held at 1, both with Wald's intervals), and clinical use by the net benefit at each threshold."
+    "with the slope held at 1; both with Wald's intervals, whose variance was multiplied by "
+    f"{REFITTED.at_chance:g} under cross-validation). Clinical usefulness was assessed by the net benefit."
 )
 
 

@@ -1,6 +1,7 @@
 """How well the study's model predicts, in the folds and in the tests."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -99,12 +100,12 @@ def _probabilities(
         "On the diagonal, a stated probability comes true as often as it says. Each point is a group of about equal "
         f"size. Brier score {performance.brier:.3f}; 0 is perfect.{_for_positive(performance)}"
     )
-    series = [
-        Series(name, rows["predicted"], rows["observed"], colour[name], marker="circle")
-        for name, rows in bins.groupby("class", sort=False)
-    ]
-    chart = measures.unit_square("Predicted probability", "Observed share", series, diagonal="Perfect")
-    yield Figure(f"calibration {test}", f"Calibration{cohort}", caption, bins, [chart])
+    panels = []
+    for name, rows in bins.groupby("class", sort=False):
+        points = Series(name, rows["predicted"], rows["observed"], colour[name], marker="circle", keyed=False)
+        chart = measures.unit_square("Predicted probability", "Observed share", [points], diagonal="Perfect")
+        panels.append(replace(chart, title=name))
+    yield Figure(f"calibration {test}", f"Calibration{cohort}", caption, bins, panels)
     yield _decision_curve(performance, rivals, test)
     yield _calibration_table(performance, test)
 

@@ -70,7 +70,7 @@ one sequence:
   - {if: [sequences], not done: "The model was not tested against each of {sequences} alone."}
   - *unknown
 reliability:
-  - {if: [masks], in: [Robustness], partly: "Each feature has an ICC between {masks}. Say who or what drew them."}
+  - {if: [masks], in: [Robustness], partly: "Each feature has an ICC between {masks}. Add who drew them."}
   - &once {if: [not protocol], author: "No second mask was measured here."}
   - {not done: "No second mask was measured."}
 robust features:
@@ -84,7 +84,7 @@ feature statistics:
 
 # The model
 missing:
-  - {if: [missing], in: [Undefined values and warnings, Methods], done: "{missing} of the predictors' values were missing, and were imputed in each fold."}
+  - {if: [missing], in: [Predictors, Undefined values and warnings, Methods], done: "{missing} of the predictors had to be imputed, from the training patients of each fold."}
   - {in: [Undefined values and warnings, Patient flow], done: "No analysed patient lacked a predictor's value."}
 imbalance:
   - {if: [smote], in: [Methods, Patient flow], partly: "SMOTE ran in the training folds only. Say why it was needed."}
@@ -99,7 +99,7 @@ reduction:
   - {not applicable: "No feature was dropped, unless it was constant, undefined or not robust."}
 redundancy:
   - {if: [reduction], in: [Methods, Stability], done: "Every model had its features filtered or selected in the folds."}
-  - {if: [some_reduction], author: "Only some of the configurations selected features; the others kept all."}
+  - {if: [part_selects], author: "Only some of the configurations selected features; the others kept all."}
   - {if: [not protocol], author: "No feature was removed for redundancy here."}
   - {not done: "No feature was removed for redundancy."}
 dimensions:

@@ -6,11 +6,11 @@ source: >-
   Kocak B, Akinci D'Antonoli T, Mercaldo N, et al. METhodological RadiomICs Score (METRICS). Insights Imaging
   2024;15:8. doi:10.1186/s13244-023-01572-w
 conditions:
-  - "1. Regions were segmented (items 8 to 10): taken as yes."
-  - "2. Segmentation was fully automatic (item 9): for the author. The item counts until it is ruled out."
-  - "3. Features were hand-crafted (item 12): taken as yes."
-  - "4. The data were a table of features (items 14 to 16): yes."
-  - "5. Deep learning ran from image to outcome (item 17): no."
+  - "Condition 1. Regions were segmented (items 8 to 10): taken as yes."
+  - "Condition 2. Segmentation was fully automatic (item 9): for the author. The item counts until it is ruled out."
+  - "Condition 3. Features were hand-crafted (item 12): taken as yes."
+  - "Condition 4. The data were a table of features (items 14 to 16): yes."
+  - "Condition 5. Deep learning ran from image to outcome (item 17): no."
 items:
   - {item: "1", weight: 0.0368, asks: "A radiomics or machine learning guideline was followed"}
   - {item: "2", weight: 0.0735, asks: "Eligibility gives a representative sample", answer: eligibility}
