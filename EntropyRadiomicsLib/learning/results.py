@@ -118,6 +118,7 @@ class StudyResult(Generic[PerformanceT]):
         paragraphs: Sentences that say what ran, under the headings of a paper's methods.
         external: The rows of the external test, and `external_site` the site that they are, if one was held out.
         robustness: Where features were measured with several masks: `feature`, `icc`, `masks` and `regions`.
+        second_reader: Whether the other masks were a reader's, and not perturbed ones.
     """
 
     data: StudyData
@@ -139,6 +140,7 @@ class StudyResult(Generic[PerformanceT]):
     paragraphs: dict[str, tuple[str, ...]] = field(default_factory=dict)
     external: StudyData | None = None
     robustness: pd.DataFrame = field(default_factory=pd.DataFrame)
+    second_reader: bool = False
     warnings: tuple[str, ...] = ()
     by_site: dict[str, PerformanceT] = field(default_factory=dict)
     score: PublishedScore | None = None

@@ -213,7 +213,7 @@ def run_study(
         provenance = Provenance(patient, found.table.stamp, segments, bool(segment_names(segment)), site)
         model = Model(replace(trained, measures_images=found.table.protocol is not None, provenance=provenance))
         result = replace(result, warnings=(*inputs.warnings, *result.warnings))
-        result = with_external_site(result, roles.external_site)
+        result = with_external_site(replace(result, second_reader=second_reader is not None), roles.external_site)
         study = Study(result, found.table, model, inputs.protocol, inputs.cohort, paths, jobs)
         if output is not None:
             study.save(output, overwrite=overwrite, progress=callback)

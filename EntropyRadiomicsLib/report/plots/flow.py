@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -72,10 +72,8 @@ def _draw(axes: Axes, box: _Box, lines: pd.DataFrame) -> None:
     if len(texts) > MOST_LINES + 1:
         texts[MOST_LINES:] = [(f"and {len(texts) - MOST_LINES} more groups", "")]
     for line, (words, count) in enumerate(texts):
-        y, style = (
-            box.top + _PAD + ROW * (line + 0.5),
-            {"va": "center_baseline", "weight": "normal" if line else "bold"},
-        )
+        y = box.top + _PAD + ROW * (line + 0.5)
+        style: dict[str, Any] = {"va": "center_baseline", "weight": "normal" if line else "bold"}
         axes.text(box.left + _PAD, y, fitted(words, room - text_width(count) - _PAD), **style)
         axes.text(box.left + box.width - _PAD, y, count, ha="right", **style)
 

@@ -49,7 +49,8 @@ def _one_output(explanation: Explanation, output: str) -> Figure:
 def _caption(explanation: Explanation, output: str) -> str:
     return (
         f"How far each predictor moved {output}, in {counted(len(explanation.inputs), 'row')} that the final model was "
-        "trained on. Colour is the third of the predictor's values in which a row lies."
+        "trained on. Colour is the third of the predictor's values in which a row lies; categories count in "
+        "alphabetical order."
     )
 
 

@@ -187,7 +187,7 @@ def test_a_numeric_outcome_runs_through_every_part_of_a_study_and_its_model_file
     assert result.importance["feature"][0] == result.stability["feature"][0] == NAMES[0]
     assert result.explanation.values.shape[::2] == (10, 1)
     methods = " ".join([*result.methods, *result.warnings])
-    assert "The regressions were ridge regression (alpha 1, 1000)" in methods
+    assert "The regressions were ridge regression (alpha = 1 or 1000)" in methods
     assert not re.search("class|probabilit|AUC|Gini", methods)
 
     model.save(tmp_path / "model.ermodel")

@@ -50,5 +50,7 @@ def _roc_by_model(titled: Mapping[str, ClassPerformance], classes: Sequence[str]
         for name, rows in curves.groupby("model", sort=False):
             chart = measures.roc_chart(rows, colours(classes))
             series = [replace(one, note="", width=min(one.width, 1)) for one in chart.series]
-            panels.append(replace(chart, series=series, title=name, note=measures.auc_note(titled[name].auc.value)))
+            panels.append(
+                replace(chart, series=series, title=name, note=measures.auc_note(*titled[name].auc).replace(", ", "\n"))
+            )
     return Figure("roc by model", "ROC curves of each model", caption, curves, panels)
