@@ -55,7 +55,8 @@ def cohort(
 
     Returns:
         A row for each case. Its `attrs` has `notes`; `problems`, the cases that fail as they stand; `unmatched`, the
-        files that no row uses; and for DICOM `series`, a dict for each, and `offers`, a pattern for each description.
+        files that are in no row or listed series; and for DICOM `series`, a dict for each, and `offers`, a pattern for
+        each description.
 
     Example:
         >>> cohort("download", "cohort.csv", image="{patient}/*_{slice}.tif#2", mask="{patient}/*_{slice}_mask.tif")
@@ -89,7 +90,8 @@ def summary(table: pd.DataFrame) -> str:
     """What a table that `cohort` built holds, and what it leaves out."""
     text = f"{counted(len(table), 'case')} of {counted(table['patient'].nunique(), 'patient')}."
     if unmatched := table.attrs["unmatched"]:
-        text += f" No row uses {counted(len(unmatched), 'file')}: {listing(_by_folder(unmatched), 8)}."
+        files = listing(_by_folder(unmatched) if len(unmatched) > 12 else unmatched)
+        text += f" Nothing matched {counted(len(unmatched), 'file')}: {files}."
     return text
 
 

@@ -111,11 +111,16 @@ def series_lines(tree: Tree, homes: dict[Parts, str], rows: list[Draft]) -> list
         for series in (everything := tree.series(home)):
             volumes = (f"#{at} {title}".strip() for at, title in enumerate(series.volumes, 1))
             size = f"{series.size} ({listing(volumes, 4)})" if series.volumes else series.size
-            drawn_on = listing(f"#{other.number}" for other in everything if series.is_drawn_on(other))
-            number = series.files[0].name if series.is_mask and "." in series.number else f"#{series.number}"
-            cells = (number, series.modality, size, series.description, drawn_on, listing(series.segments, 6))
+            drawn_on = listing(_title(other) for other in everything if series.is_drawn_on(other))
+            cells = (_title(series), series.modality, size, series.description, drawn_on, listing(series.segments, 6))
             lines.append(dict(zip(SERIES_COLUMNS, (patient, *cells, listing(uses[series])), strict=True)))
     return lines
+
+
+def _title(series: Series) -> str:
+    if series.is_mask:
+        return series.files[0].name
+    return f"#{series.number}" if len(series.number) < 12 else f"#…{series.number[-8:]}"
 
 
 def _patients_by_header(tree: Tree, homes: dict[Parts, str]) -> dict[int, set[str]]:

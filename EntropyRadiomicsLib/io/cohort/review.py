@@ -108,5 +108,7 @@ def _patients(rows: list[Draft]) -> str:
 
 
 def unused_files(tree: Tree, layout: Layout) -> list[Path]:
+    """Those that are in no row, and in none of the series that are listed."""
     used = {file for row in layout.rows for found in row.cells.values() for match in found for file in match.files}
+    used.update(file for home in layout.homes for series in tree.series(home) for file in series.files)
     return [file for file in tree.files.values() if file not in used]

@@ -67,7 +67,7 @@ def _typed_columns(sheet: Sheet, asked: Sequence[str]) -> dict[str, Any]:
     for name in numeric.intersection(sheet.twice):
         if names.parse(name) or any(map(numbers.is_mostly_numbers, sheet.twice[name])):
             refuse_flaws(sheet.columns[name])
-    columns = dict(sheet.columns)
+    columns, numeric = dict(sheet.columns), numeric.difference(sheet.twice)
     for name, cells in columns.items():
         if name not in kept and not isinstance(cells, np.ndarray):
             columns[name] = _parsed(sheet, name, mark) if name in numeric else _with_points(cells, mark)
