@@ -13,6 +13,7 @@ from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
 from EntropyRadiomicsSlicer.requests import Lesion, absolute, protocolArguments, submit
+from EntropyRadiomicsSlicer.scene import database
 from EntropyRadiomicsSlicer.scene import volumes as sceneVolumes
 from EntropyRadiomicsSlicer.scene.results import Result
 
@@ -132,6 +133,28 @@ class Logic:
         receive = partial(sceneVolumes.addMap, f"{lesion.name()} {feature}", feature, volumeNode)
         return submit("map_feature", _("Mapping"), arguments, receive, lesion=lesion, wait=wait)
 
+    def buildCohort(
+        self,
+        source: PathName | Sequence[str],
+        output: PathName | None = None,
+        *,
+        image: str | Sequence[str] | Mapping[str, str] | None = None,
+        mask: str | Sequence[str] | Mapping[str, str] | None = None,
+        spacing: str | Sequence[float] | None = None,
+        patient: str = "patient",
+        overwrite: bool = False,
+        wait: bool = True,
+    ) -> Any:
+        """The cohort of a folder, or of a list of IDs in the DICOM database, as a table node. `output` saves it.
+
+        The options are those of the `cohort` command.
+        """
+        folder = absolute(source) if isinstance(source, str | PathLike) else database.filesOf(source)
+        options = {"output": absolute(output), "spacing": spacing, "patient": patient, "overwrite": overwrite}
+        arguments = {"folder": folder, "image": image, "mask": mask, "options": options}
+        receive = partial(_addTable, "Build", _("Cohort"))
+        return submit("build_cohort", _("Building the cohort"), arguments, receive, wait=wait)
+
     def addCaseToCohort(
         self,
         cohort: PathName,
@@ -141,6 +164,7 @@ class Logic:
         patient: str,
         columns: Mapping[str, str],
         segments: Sequence[str] | None = None,
+        patientColumn: str = "patient",
         replace: bool = False,
         wait: bool = True,
     ) -> Any:
@@ -150,7 +174,7 @@ class Logic:
         """
         lesion = Lesion(volumes, segmentationNode, segments, patient, needsSegments=True, needsAllSegments=True)
         cells = {name: str(cell) for name, cell in columns.items()}
-        arguments = {"cohort": absolute(cohort), "cells": cells, "replace": replace}
+        arguments = {"cohort": absolute(cohort), "cells": cells, "replace": replace, "column": patientColumn}
         return submit("add_case", _("Adding the case"), arguments, lesion=lesion, wait=wait)
 
     def loadCase(self, cohort: PathName, case: int | str, *, patientColumn: str = "patient", wait: bool = True) -> Any:

@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.report.slicer import measurement
 from EntropyRadiomicsLib.worker import packing
 from EntropyRadiomicsLib.worker.channel import Channel
+from EntropyRadiomicsLib.workflows import cohort as building
 from EntropyRadiomicsLib.workflows import collect, listings, phantoms
 from EntropyRadiomicsLib.workflows.check import check
 from EntropyRadiomicsLib.workflows.extract import extract_table
@@ -71,8 +72,14 @@ def check_cohort(channel: Channel, *, cohort: str, protocol: Json, options: Json
     return asdict(measurement.check_page(frame)) | {"files": packing.pack_frame(frame)}
 
 
-def add_case(channel: Channel, *, cohort: str, case: Json, cells: dict[str, str], replace: bool) -> int:
-    return collect.add_case(Path(cohort), _case(case), list(case["colours"]), cells, replace=replace)
+def build_cohort(channel: Channel, *, folder: str | Json, image: Any, mask: Any, options: Json) -> Json:
+    table = building.cohort(folder, image=image, mask=mask, progress=channel.progress, **options)
+    return asdict(measurement.built_page(table, building.summary(table))) | {"offers": table.attrs["offers"]}
+
+
+def add_case(channel: Channel, *, cohort: str, case: Json, cells: dict[str, str], replace: bool, column: str) -> int:
+    segments = list(case["colours"])
+    return collect.add_case(Path(cohort), _case(case), segments, cells, replace=replace, patient_column=column)
 
 
 def load_case(channel: Channel, *, cohort: str, case: int | str, options: Json) -> Json:

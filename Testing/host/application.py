@@ -11,7 +11,7 @@ from PyQt5.QtCore import QObject, pyqtProperty, pyqtSignal
 from PyQt5.QtGui import QFont, QIcon
 from PyQt5.QtWidgets import QApplication, QVBoxLayout, QWidget
 
-from Testing.host import launcher, mrml, scripted, widgets
+from Testing.host import dicom, launcher, mrml, scripted, widgets
 from Testing.host.pythonqt import qt, wrapped, wrapper_class
 
 NOT_IN_SLICER = ("matplotlib", "contourpy", "cycler", "fontTools", "kiwisolver")
@@ -87,7 +87,7 @@ def start(home: Path):
     mrml.start(home)
     sys.executable = str(launcher.write(home / "bin"))
     sys.modules.update(dict.fromkeys(NOT_IN_SLICER), qt=qt)
-    slicer.app = wrapped(application)
+    slicer.app, slicer.dicomDatabase = wrapped(application), wrapped(dicom.ctkDICOMDatabase())
     for cls in (widgets.qMRMLNodeComboBox, qSlicerScriptedLoadableModule, qSlicerScriptedLoadableModuleWidget):
         setattr(slicer, cls.__name__, wrapper_class(cls))
     _provide("ctk", {cls.__name__: wrapper_class(cls) for cls in (widgets.ctkCollapsibleButton, widgets.ctkMessageBox)})

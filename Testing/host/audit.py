@@ -12,10 +12,11 @@ from pathlib import Path
 
 from PyQt5.QtCore import pyqtProperty
 
-from Testing.host import application, scripted, widgets
+from Testing.host import application, dicom, scripted, widgets
 
 HEADERS = {
     widgets.ctkCollapsibleButton: ["ctkCollapsibleButton"],
+    dicom.ctkDICOMDatabase: ["ctkDICOMDatabase"],
     widgets.qMRMLNodeComboBox: ["qMRMLNodeComboBox"],
     application.qSlicerApplication: ["qSlicerApplication", "qSlicerCoreApplication"],
     application.qSlicerModuleManager: ["qSlicerModuleManager"],
@@ -35,9 +36,10 @@ PYTHON_FILES = {
 
 
 def seen_by_pythonqt(header):
-    """The writable properties, the slots and invokables, and the signals' signatures."""
+    """The properties, the slots and invokables, and the signals' signatures."""
     text = re.sub(r"//.*|/\*(?s:.*?)\*/", "", header)
     members = set(re.findall(r"Q_PROPERTY\s*\(\s*\S+ (\w+) READ \w+ WRITE", text))
+    members |= {f"{name} (read)" for name in re.findall(r"Q_PROPERTY\s*\(\s*\S+ (\w+) READ", text)}
     members |= set(re.findall(r"Q_INVOKABLE [^;(]*?(\w+)\(", text))
     parts = re.split(r"^((?:public|protected|private|signals|Q_SIGNALS)[\w ]*):", text, flags=re.MULTILINE)
     for access, body in zip(parts[1::2], parts[2::2], strict=True):
@@ -57,7 +59,8 @@ def check_headers(sources):
         headers = [next(path for source in sources for path in source.rglob(f"{name}.h")) for name in names]
         real = set().union(*(seen_by_pythonqt(header.read_text(errors="replace")) for header in headers))
         real |= decorated
-        for member in [*cls.VISIBLE, *(name for name, value in vars(cls).items() if isinstance(value, pyqtProperty))]:
+        properties = {name: value for name, value in vars(cls).items() if isinstance(value, pyqtProperty)}
+        for member in [*cls.VISIBLE, *(name if value.fset else f"{name} (read)" for name, value in properties.items())]:
             yield f"{cls.__name__}.{member}", member in real
 
 

@@ -19,6 +19,7 @@ CALLS = {  # the library's function, and the options that a node in the scene ta
     "extract": ("extract_table", {"segment", "patient", "labels", "keep", "output", "overwrite", "scheduler"}),
     "extractCohort": ("extract_table", set()),
     "featureMap": ("feature_map", {"segment", "output", "overwrite"}),
+    "buildCohort": ("cohort", {"folder"}),
     "checkCohort": ("check", {"output", "overwrite"}),
     "runStudy": ("run_study", set()),
     "runDemo": ("demo", set()),

@@ -67,6 +67,7 @@ class AddCaseSection:
         column = settings.value("StudyLabel") or "label"
         settings.setValue("StudyLabel", column)
         options: dict[str, Any] = {"patient": self._patient.value(), "columns": {column: self._class.value()}}
+        options["patientColumn"] = settings.value("StudyPatient").strip() or "patient"
         self._adding = {"patient": options["patient"], "segmentation": lesion["segmentationNode"].GetName()}
         return self._logic.addCaseToCohort(
             self._cohort.value(), **lesion, **options, replace=self._replace.value(), wait=False

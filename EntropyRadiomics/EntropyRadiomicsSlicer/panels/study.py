@@ -11,6 +11,7 @@ from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.logic import Logic, newStudyFolder
 from EntropyRadiomicsSlicer.panels.activity import Activity
+from EntropyRadiomicsSlicer.panels.building import BuildCohortSection
 from EntropyRadiomicsSlicer.panels.cases import AddCaseSection, OpenCaseSection
 from EntropyRadiomicsSlicer.panels.fields import ChoiceField, NumberField, PathField, TextField, TickList
 from EntropyRadiomicsSlicer.panels.form import WARNING_STYLE, Form, Note
@@ -28,6 +29,7 @@ class StudyPanel:
         self._form, self._logic = form, logic
         self._outline = Lookup("describe_cohort")
         form.onRefresh(self._askForOutline)
+        building = form.section(_("Build a cohort from a folder or from DICOM"), "BuildSection")
         toolTip = _("A table with the columns patient, image and mask; a folder of patients; or a table of features.")
         self._source = self._tableField(form, _("Cohort:"), "StudySource", toolTip).browseFolders()
         self._sourceNote = Note(form, "StudySourceNote", WARNING_STYLE)
@@ -35,6 +37,7 @@ class StudyPanel:
         self._label = ChoiceField(form, _("Label:"), "StudyLabel", toolTip, lambda: self._columns(_("Choose…")))
         self._protocol = ProtocolPicker(form, "Study", library, _("auto, or the feature table's own"))
         self._addAdvanced(form.section(_("Advanced"), "StudyAdvanced"))
+        BuildCohortSection(building, logic, self._patient)
 
         activity = Activity(form, "Study", isMain=True)
         self._outcome = OutcomeView(form, "Study", logic)

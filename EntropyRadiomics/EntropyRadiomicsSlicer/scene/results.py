@@ -21,6 +21,7 @@ class Result:
         summary, details, warnings: Sentences in plain words.
         files: The text of the exact table and of the files beside it, by name.
         directory: A study's folder.
+        offers: Of a cohort that was built from DICOM, a title for each pattern that would choose a sequence.
     """
 
     def __init__(self, recordNode: Any) -> None:
@@ -34,6 +35,7 @@ class Result:
         self.files: dict[str, str] = record["files"]
         self.directory: str = record["directory"]
         self.hasReport: bool = record["has_report"]
+        self.offers: dict[str, str] = record.get("offers", {})
         self._titles: list[str] = record["titles"]
 
     @property
@@ -83,7 +85,7 @@ class Result:
                 hierarchy.CreateItem(partsFolder, node)
 
         record = {key: page[key] for key in ("summary", "details", "warnings", "files", "directory", "has_report")}
-        record["format"] = settings.FORMAT
+        record |= {"format": settings.FORMAT, "offers": page.get("offers", {})}
         record["titles"] = [view["name"] for view in page["tables"] + page["charts"]]
         recordNode = _addRecordNode(name, record)
         for number, node in enumerate(views):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from EntropyRadiomicsLib.core.repeats import once_each
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.extraction.catalogue import describe
 from EntropyRadiomicsLib.extraction.table import FeatureTable
@@ -38,7 +39,7 @@ def measurement_page(table: FeatureTable, colours: Mapping[str, Colour], warning
 
 def cohort_page(table: FeatureTable) -> Page:
     """Show a cohort's feature table and its notes."""
-    frame, problems = table.frame, [*table.failures, *table.warnings]
+    frame, problems = table.frame, [*once_each(table.failures), *table.warnings]
     summary = [f"Measured {len(_features(frame)):,} features of {len(frame):,} regions."]
     summary += table.protocol.choices if table.protocol else ()
     tables = [Table("Feature table", frame, exact=True), notes_table(problems)]
@@ -53,12 +54,25 @@ def check_page(frame: pd.DataFrame) -> Page:
         f"Checked {frame['patient'].nunique():,} patients. Regions that are fine: {counts.get('ok', 0):,}. "
         f"Warnings: {counts.get('warning', 0):,}. Errors: {counts.get('error', 0):,}."
     )
-    problems = [
+    problems = once_each(
         ": ".join(filter(None, map(cell_text, (row.patient, row.message))))
         for row in ordered[ordered["status"] != "ok"].itertuples()
-    ]
+    )
     table = Table("Cohort check", in_words(ordered))
     return page(Summary([summary, *frame.attrs.get("choices", ())], warnings=problems), [table], notes=table.title)
+
+
+def built_page(frame: pd.DataFrame, summary: str) -> Page:
+    """Show the table that `cohort` built, with the series that it found and the files that it did not use."""
+    facts = frame.attrs
+    tables = [
+        Table("Cohort", frame),
+        Table("DICOM series", in_words(pd.DataFrame(facts["series"]))),
+        Table("Files that matched nothing", pd.DataFrame({"File": facts["unmatched"]})),
+        notes_table(facts["problems"]),
+    ]
+    words = Summary([summary, *facts["notes"]], warnings=once_each(facts["problems"]))
+    return page(words, [table for table in tables if not table.frame.empty])
 
 
 def _features(frame: pd.DataFrame) -> dict[str, names.FeatureName]:
