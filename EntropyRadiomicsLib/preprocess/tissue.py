@@ -47,7 +47,7 @@ def _is_darker_tissue(array: Array, dark: Mask, tissue: Mask, across: int) -> bo
         return False
     slices = np.moveaxis(dark, across, 0)
     surrounds = np.concatenate([slices[:, [0, -1]].ravel(), slices[:, :, [0, -1]].ravel()]).mean() > 0.5
-    return not surrounds and 0 < array[tissue].mean(dtype=np.float64) < 2 * array[dark].mean(dtype=np.float64)
+    return not surrounds and bool(0 < array[tissue].mean(dtype=np.float64) < 2 * array[dark].mean(dtype=np.float64))
 
 
 def _without_padding(array: Array, across: int) -> Mask:
