@@ -20,17 +20,12 @@ MISSING, MIXED = "(missing)", "(mixed)"
 def by_subgroup(headline: Judged, table: pd.DataFrame, unit: Integers) -> dict[str, Subgroups]:
     """Judge the headline within the subgroups of each column. `unit` is that of each of the table's rows."""
     divided = {str(column): _divided(cells, unit) for column, cells in table.items()}
-    performances = {
-        column: {name: headline.of((names == name).to_numpy()).performance() for name in names.cat.categories}
+    parts = {
+        column: {name: headline.of((names == name).to_numpy()) for name in names.cat.categories}
         for column, (names, _) in divided.items()
     }
-    p = pd.Series(
-        {
-            column: heterogeneity_p(each.score for name, each in found.items() if name not in (MISSING, MIXED))
-            for column, found in performances.items()
-        },
-        dtype=float,
-    )
+    performances = {column: {name: each.performance() for name, each in own.items()} for column, own in parts.items()}
+    p = pd.Series({column: _heterogeneity_p(own) for column, own in parts.items()}, dtype=float)
     adjusted = _holm(p.dropna()).reindex(p.index)
     return {
         column: Subgroups(performances[column], median, float(p[column]), float(adjusted[column]))
@@ -65,6 +60,12 @@ def _divided(cells: pd.Series, unit: Integers) -> tuple[pd.Series, float | None]
         names, order = stated.first().fillna(MISSING).mask(stated.nunique() > 1, MIXED), sorted(set(cells))
     present = [name for name in dict.fromkeys([*order, MIXED, MISSING]) if name in set(names)]
     return names.astype(pd.CategoricalDtype(present)), median
+
+
+def _heterogeneity_p(parts: dict[str, Judged]) -> float:
+    """Test without the allowance for refitting: the subgroups share their models, so that error moves them together."""
+    stated = (each for name, each in parts.items() if name not in (MISSING, MIXED))
+    return heterogeneity_p(each._replace(refitted=False).performance().score for each in stated)
 
 
 def _holm(p: pd.Series) -> pd.Series:
