@@ -67,6 +67,7 @@ def analyse(
         model, ranking = final.final_model(data, protocol, validation, training, search, choice)
         model = replace(model, formulas=(score.formula,) if score else ())
         importances = importance(validation, training, search, choice, ranking)
+        by_selector = final.selector_models(data, protocol, validation, training, search)
         external, left_out = (None, []) if external is None else scored_by(model, external)
         finals = FinalModels(data, validation, training, found, judged.models)
         trials = finals.tried_on(unseen_sets(data, validation, external))
@@ -90,9 +91,11 @@ def analyse(
         left_sites_out=settings.validation.design == "leave-one-site-out",
         confounding=judged.confounding,
         subset_sizes=summaries.subset_sizes(validation, search),
+        tuning=summaries.tuning(validation, search),
         permutation=permutation,
         permutation_p=permutation_p,
-        explanation=explain(data, validation, model, workers),
+        explanation=explain(data, validation, model, workers) if settings.explained_rows else None,
+        selector_explanations={name: explain(data, validation, each, workers) for name, each in by_selector.items()},
         cutoffs=cutoff_table(model, judged.choices),
         decision_rule=model.decision_rule,
         privacy_notice=model.privacy_notice,

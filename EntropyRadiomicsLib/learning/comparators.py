@@ -25,7 +25,7 @@ from EntropyRadiomicsLib.learning.validation.folds import Patients, among, parti
 from EntropyRadiomicsLib.learning.validation.nested import CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, Selector
-from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, group_means
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, crossed, group_means
 from EntropyRadiomicsLib.stats.delong import Score
 
 Encoder: TypeAlias = Callable[[pd.DataFrame], Floats]
@@ -108,7 +108,14 @@ def acquisition_comparator(
     for names in dict.fromkeys([tuple(acquisition.columns), tuple(confounders)]):
         if varied := [name for name in names if acquisition_views(acquisition[name])]:
             candidates.append(plain.cross_validated(varied, partial(_viewed_like, acquisition)))
+    if len(confounders) > 1:
+        candidates.append(plain.cross_validated(list(confounders[-2:]), partial(_crossed_like, acquisition)))
     return plain.best(candidates)
+
+
+def _crossed_like(training: pd.DataFrame, table: pd.DataFrame) -> Floats:
+    """Encode two columns together. Where confounders show only as a pair, that pair is as a rule the last found."""
+    return crossed(*(_viewed_like(training, table[[name]]) for name in table.columns))
 
 
 def _viewed_like(training: pd.DataFrame, table: pd.DataFrame) -> Floats:

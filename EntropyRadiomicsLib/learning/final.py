@@ -19,8 +19,8 @@ from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.model.sketch import sketches_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Performance
-from EntropyRadiomicsLib.learning.results import StudyResult
-from EntropyRadiomicsLib.learning.validation.configurations import Configuration
+from EntropyRadiomicsLib.learning.results import MOST_COMPARED, StudyResult
+from EntropyRadiomicsLib.learning.validation.configurations import Configuration, by_selector
 from EntropyRadiomicsLib.learning.validation.folds import among
 from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
@@ -72,6 +72,18 @@ def final_model(
         per_lesion=dataset.units.are_lesions,
     )
     return model, ranking
+
+
+def selector_models(
+    data: StudyData, protocol: Protocol, validation: CrossValidation, training: Training, search: list[Configuration]
+) -> dict[str, TrainedModel]:
+    """Where selectors are compared and explained, fit the final model of each, with more predictors named."""
+    settings, models = validation.settings, {}
+    if "selectors" in settings.comparisons and settings.explained_rows:
+        for name, own in by_selector(search).items():
+            model, ranking = final_model(data, protocol, validation, training, own, validation.final_choice(own))
+            models[name] = replace(model, named_predictors=tuple(ranking.index[:MOST_COMPARED]))
+    return models
 
 
 def summary(result: StudyResult) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
 OTHER_PREDICTORS = "other predictors"
+MOST_COMPARED = 50
+"""The predictors that are explained one by one where models with and without selection are compared."""
 RADIOMIC_SCORE = "radiomic score"
 
 
@@ -112,6 +114,8 @@ class StudyResult(Generic[PerformanceT]):
         comparisons: Paired differences in score: `first`, `second` (keys of `alternatives`, or "headline"),
             `difference`, `low`, `high`, `p` (DeLong's test, allowing for refitting) and `p_uncorrected`.
         subset_sizes: Where the folds choose among sizes of a selection: `size`, and `score`, the best out-of-fold one.
+        tuning: Likewise for a parameter with three values or more: `estimator`, `parameter`, `value` and `score`.
+        selector_explanations: Where selectors are compared, the SHAP values of each one's final model.
         permutation: The headline score under each shuffle of the labels, and `permutation_p` its p-value.
         cutoffs: `class`, the final model's `cutoff`, and `folds_least` and `folds_greatest`.
         decision_rule: The final model's cut-offs in words, and `privacy_notice` what it holds of patients; or "".
@@ -150,6 +154,8 @@ class StudyResult(Generic[PerformanceT]):
     test_comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
     by_subgroup: dict[str, Subgroups[PerformanceT]] = field(default_factory=dict)
     external_site: str = ""
+    tuning: pd.DataFrame = field(default_factory=pd.DataFrame)
+    selector_explanations: dict[str, Explanation] = field(default_factory=dict)
 
     @property
     def methods(self) -> tuple[str, ...]:

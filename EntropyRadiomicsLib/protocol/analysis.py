@@ -20,6 +20,7 @@ from EntropyRadiomicsLib.protocol.estimators import (
 )
 
 FeatureSet = Literal["classic", "entropy", "both", "firstorder-shape"]
+Comparison = Literal["size", "covariates", "sequences", "classifiers", "selectors"] | FeatureSet
 MAX_CONFIGURATIONS = 2_000
 MIN_TRAINING_PATIENTS = 3
 """Of each class: one to test, one for the inner fold and one to learn from."""
@@ -149,10 +150,10 @@ class AnalysisSettings(Settings):
         max_length=30,
         description="The numbers of features that the score to publish chooses among. With none, there is no score.",
     )
-    comparisons: tuple[Literal["size", "covariates", "classifiers", "selectors"] | FeatureSet, ...] = Field(
-        default=("size", "covariates", "classic", "entropy", "both"),
+    comparisons: tuple[Comparison, ...] = Field(
+        default=("size", "covariates", "classic", "entropy", "both", "sequences"),
         description="The predictors that also get a model of their own on the same folds, where the table has them. "
-        "`classifiers` and `selectors` give one to each of those.",
+        "`sequences`, `classifiers` and `selectors` give one to each of those, and `selectors` its SHAP values too.",
     )
     explained_rows: int = Field(default=100, ge=0, le=5_000, description="The rows that get SHAP values; 0 for none.")
 

@@ -23,9 +23,11 @@ from EntropyRadiomicsLib.report.sections import (
     robustness,
     saved_model,
     score,
+    sequences,
     sites,
     subgroups,
     trials,
+    tuning,
 )
 from EntropyRadiomicsLib.report.sections.classes import entropy, groups, performance
 from EntropyRadiomicsLib.report.sections.survival import performance as survival
@@ -59,9 +61,13 @@ SECTIONS = [
     Entry(configurations.tables),
     Entry(comparisons.models, under=MODEL),
     Entry(trials.section, under=MODEL),
+    Entry(sequences.section, under=MODEL),
     Entry(comparisons.permutation, under=MODEL),
     Entry(explanation.contributions, under=MODEL),
+    Entry(explanation.by_selector, under=MODEL),
     Entry(importance.stability, under=MODEL),
+    Entry(tuning.selected, under=MODEL),
+    Entry(tuning.curves, under=MODEL),
     Entry(configurations.clusters, Classification, under=MODEL),
     Entry(flow.section, under=DATA),
     Entry(baseline.section, under=DATA),

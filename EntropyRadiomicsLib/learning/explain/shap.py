@@ -19,11 +19,9 @@ BACKGROUND_ROWS = 12
 EXPLAINED_AT_ONCE = 25
 
 
-def explain(data: StudyData, validation: CrossValidation, model: TrainedModel, workers: Workers) -> Explanation | None:
+def explain(data: StudyData, validation: CrossValidation, model: TrainedModel, workers: Workers) -> Explanation:
     """Explain as many rows as the settings ask for."""
     settings, dataset = validation.settings, validation.dataset
-    if not settings.explained_rows:
-        return None
     places = {each: place for place, each in enumerate(dataset.inputs)}
     used = [places[each] for each in model.inputs]
     rows = spread_rows(validation, settings.explained_rows)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.learning.data.encoding import Input
@@ -12,12 +12,14 @@ from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
 from EntropyRadiomicsLib.learning.estimators.base import Estimator
 from EntropyRadiomicsLib.learning.steps.selection import SELECTORS
-from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings, FeatureSet
 from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings, Selector
 from EntropyRadiomicsLib.protocol.names import ENTROPY_FAMILIES, SHAPE_FAMILIES, FeatureName, parse
 
 HEADLINE = "headline"
 ALL_IMAGE_TYPES = "all"
+SEQUENCE = "sequence "
+"""What starts the name of the search that has one sequence alone."""
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,10 @@ def searches(data: StudyData, inputs: Sequence[Input], settings: AnalysisSetting
         )
     sets = {HEADLINE: headline}
     for name in settings.comparisons:
-        if name not in ("size", "covariates", "classifiers", "selectors"):
+        if name in get_args(FeatureSet):
             sets[name] = _predictor_sets(names, name, settings, ())
+    if "sequences" in settings.comparisons:
+        sets |= _by_sequence(names, headline)
     if len({_in_set(name, "entropy") for name in names}) == 1:
         # One kind of feature: there is nothing to set against it, but it may be set against the covariates.
         for name in ("classic", "entropy", "both") if not covariates else ("both",):
@@ -90,10 +94,38 @@ def searches(data: StudyData, inputs: Sequence[Input], settings: AnalysisSetting
     if "classifiers" in settings.comparisons:
         found |= _divided(found[HEADLINE], lambda each: each.estimator.title)
     if "selectors" in settings.comparisons:
-        found |= _divided(
-            found[HEADLINE], lambda each: SELECTORS[each.selector.method].title if each.selects else "no selection"
-        )
+        found |= by_selector(found[HEADLINE])
     return found
+
+
+def by_selector(search: list[Configuration]) -> dict[str, list[Configuration]]:
+    """Divide a search by its kinds of selection, if it has several."""
+    return _divided(search, lambda each: SELECTORS[each.selector.method].title if each.selects else "no selection")
+
+
+def _by_sequence(names: Sequence[FeatureName | None], headline: list[PredictorSet]) -> dict[str, list[PredictorSet]]:
+    """Narrow the headline's sets to each sequence, if it has several.
+
+    Another tool's `t1_wavelet_LLH_glcm_Contrast` reads as a sequence `t1_wavelet`. So where there are unfiltered
+    features, they name the sequences, and a column belongs to the longest of those that it starts with.
+    """
+    used = {place: name for each in headline for place in each.features if (name := names[place])}
+    unfiltered = [name for name in used.values() if name.image_type == "original"]
+    sequences = list(dict.fromkeys(name.sequence for name in unfiltered or used.values()))
+    if len(sequences) < 2 or "" in sequences:
+        return {}
+    owners = {
+        place: max((each for each in sequences if f"{name.sequence}_".startswith(f"{each}_")), key=len, default="")
+        for place, name in used.items()
+    }
+    return {
+        SEQUENCE + sequence: [
+            replace(each, features=own)
+            for each in headline
+            if (own := tuple(place for place in each.features if owners.get(place) == sequence))
+        ]
+        for sequence in sequences
+    }
 
 
 def _divided(search: list[Configuration], name: Callable[[Configuration], str]) -> dict[str, list[Configuration]]:
@@ -112,12 +144,17 @@ def _in_set(name: FeatureName | None, feature_set: str) -> bool:
     return feature_set == "both" or is_entropy == (feature_set == "entropy")
 
 
+def _image_type(name: FeatureName) -> str:
+    """A patch of a further size is an image of its own."""
+    return f"{name.ring} {name.image_type}" if name.ring.startswith("patch") else name.image_type
+
+
 def _predictor_sets(
     names: Sequence[FeatureName | None], feature_set: str, settings: AnalysisSettings, fixed: tuple[int, ...]
 ) -> list[PredictorSet]:
     """Gather a feature set's columns, together or by image type. Shape belongs to no type, so it goes with each."""
     chosen = {place: name for place, name in enumerate(names) if _in_set(name, feature_set)}
-    types = {place: name.image_type for place, name in chosen.items() if name and name.family not in SHAPE_FAMILIES}
+    types = {place: _image_type(name) for place, name in chosen.items() if name and name.family not in SHAPE_FAMILIES}
     if settings.image_types == "together" or not types:
         return [PredictorSet(ALL_IMAGE_TYPES, feature_set, tuple(chosen), fixed)] if chosen else []
     columns = {

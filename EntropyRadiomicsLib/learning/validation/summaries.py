@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -55,3 +56,24 @@ def subset_sizes(validation: CrossValidation, search: Sequence[Configuration]) -
     scores = [outcome.score(target[units], each).value for each in raw]
     table = pd.DataFrame({"size": [each.size for each in selecting], "score": scores})
     return table.groupby("size", as_index=False).max()
+
+
+def tuning(validation: CrossValidation, search: Sequence[Configuration]) -> pd.DataFrame:
+    """Tabulate the best out-of-fold score at each value of a parameter that alone takes three numbers or more."""
+    outcome, target = validation.dataset.units.outcome, validation.dataset.units.target
+    lines: dict[tuple[str, Configuration], dict[float, Configuration]] = {}
+    for each in search:
+        for name, value in each.parameters:
+            if isinstance(value, int | float):
+                others = replace(each, parameters=tuple(pair for pair in each.parameters if pair[0] != name))
+                lines.setdefault((name, others), {})[value] = each
+    points = [(name, *point) for (name, _), line in lines.items() if len(line) >= 3 for point in line.items()]
+    if not points:
+        return pd.DataFrame()
+    units, raw = validation.out_of_fold([each for *_, each in points], validation.splits)
+    table = pd.DataFrame(
+        [(each.estimator.title, name, value) for name, value, each in points],
+        columns=["estimator", "parameter", "value"],
+    )
+    table["score"] = [outcome.score(target[units], each).value for each in raw]
+    return table.groupby(["estimator", "parameter", "value"], as_index=False).max()

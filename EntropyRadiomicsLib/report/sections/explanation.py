@@ -1,6 +1,7 @@
 """What the model relies on."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.learning.finding import beats_chance
 from EntropyRadiomicsLib.learning.outcomes import Classification
-from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS, Explanation
+from EntropyRadiomicsLib.learning.results import MOST_COMPARED, OTHER_PREDICTORS, Explanation, StudyResult
 from EntropyRadiomicsLib.report.document import Figure, Section
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.plots import shap as plots
@@ -28,27 +29,42 @@ def importance(findings: Findings) -> Iterator[Section]:
 
 def contributions(findings: Findings) -> Iterator[Section]:
     """Show the final model's SHAP values."""
-    result, outcome = findings.result, findings.result.data.outcome
-    if result.explanation is None:
-        return
+    result = findings.result
+    if result.explanation is not None:
+        blocks, hint = _figures(result, result.explanation, MOST_SHAP_FEATURES), "how each predictor moves the answer"
+        yield Section("SHAP contributions", blocks, hint, sheets={}, results={}, scene=[])
+
+
+def by_selector(findings: Findings) -> Iterator[Section]:
+    """Show the SHAP values of the model that each kind of selection gives, where those are compared."""
+    blocks = [
+        replace(figure, name=f"{figure.name} {name}", title=f"{figure.title}, with {name}", caption=_of(figure, name))
+        for name, explanation in findings.result.selector_explanations.items()
+        for figure in _figures(findings.result, explanation, MOST_COMPARED)
+        if figure.name != "shap violin"
+    ]
+    if blocks:
+        hint = "does selection change what the model relies on?"
+        yield Section("SHAP by kind of selection", blocks, hint, sheets={}, results={}, scene=[])
+
+
+def _of(figure: Figure, selection: str) -> str:
+    return f"The model that the study would have ended with, had it tried only {selection}. {figure.caption}"
+
+
+def _figures(result: StudyResult, explanation: Explanation, most: int) -> list[Figure]:
+    outcome = result.data.outcome
     if isinstance(outcome, Classification):
-        blocks = list(_shap(result.explanation, outcome.classes, shown_classes(result.headline)))
-    else:
-        blocks = [_one_output(result.explanation, presenter_of(outcome).explained({}))]
-    yield Section("SHAP contributions", blocks, "how each predictor moves the answer", sheets={}, results={}, scene=[])
-
-
-def _one_output(explanation: Explanation, output: str) -> Figure:
-    numbers, draw = (
-        _leading(_contributions(explanation, [output], [0])),
-        partial(plots.summary, axis=f"Change in {output}"),
-    )
-    return Figure("shap summary", "SHAP summary", _caption(explanation, output), numbers, draw)
+        return list(_shap(explanation, outcome.classes, shown_classes(result.headline), most))
+    output = presenter_of(outcome).explained({})
+    numbers = _leading(_contributions(explanation, [output], [0], most))
+    draw = partial(plots.summary, axis=f"Change in {output}")
+    return [Figure("shap summary", "SHAP summary", _caption(explanation, output), numbers, draw)]
 
 
 def _caption(explanation: Explanation, output: str) -> str:
     return (
-        f"How far each predictor moved {output}, in {counted(len(explanation.inputs), 'row')} that the final model was "
+        f"How far each predictor moved {output}, in {counted(len(explanation.inputs), 'row')} that the model was "
         "trained on. Colour is the third of the predictor's values in which a row lies; categories count in "
         "alphabetical order."
     )
@@ -58,8 +74,8 @@ def _leading(numbers: pd.DataFrame) -> pd.DataFrame:
     return numbers[numbers["leading"]].drop(columns=["leading", "label", "baseline"])
 
 
-def _shap(explanation: Explanation, classes: Sequence[str], shown: Sequence[str]) -> Iterator[Figure]:
-    numbers = _contributions(explanation, classes, [classes.index(name) for name in shown])
+def _shap(explanation: Explanation, classes: Sequence[str], shown: Sequence[str], most: int) -> Iterator[Figure]:
+    numbers = _contributions(explanation, classes, [classes.index(name) for name in shown], most)
     leading, caption = _leading(numbers), _caption(explanation, "each class's probability")
     yield Figure("shap summary", "SHAP summary", caption, leading, plots.summary)
     caption = "The same contributions as distributions."
@@ -75,12 +91,12 @@ def _shap(explanation: Explanation, classes: Sequence[str], shown: Sequence[str]
     )
 
 
-def _contributions(explanation: Explanation, classes: Sequence[str], shown: list[int]) -> pd.DataFrame:
+def _contributions(explanation: Explanation, classes: Sequence[str], shown: list[int], most: int) -> pd.DataFrame:
     """Give a line for each class, row and leading predictor. The other predictors are summed into one."""
     values = explanation.values[:, :, shown]
     pooled = explanation.inputs.columns == OTHER_PREDICTORS
     order = np.lexsort((-np.abs(values).mean(axis=(0, 2)), pooled))
-    leading, others = np.split(order, [min(MOST_SHAP_FEATURES, (~pooled).sum())])
+    leading, others = np.split(order, [min(most, (~pooled).sum())])
     names, shap = list(explanation.inputs.columns[leading]), values[:, leading]
     numeric = explanation.inputs[names].select_dtypes(["number", "bool"])
     if len(others):

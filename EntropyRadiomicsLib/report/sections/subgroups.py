@@ -12,20 +12,21 @@ from EntropyRadiomicsLib.learning.subgroups import MISSING, MIXED
 from EntropyRadiomicsLib.report.document import Figure, Section, Summary, Table
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.sections.estimates import estimate_lines, forest_plot, score_frame
-from EntropyRadiomicsLib.report.wording import interval, p_phrase, p_value, unit_name
+from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
+from EntropyRadiomicsLib.report.wording import p_phrase, p_value, unit_name
 
 TITLE = "In subgroups"
 
 
 def section(findings: Findings) -> Iterator[Section]:
     """Show the score in each subgroup, after what the tests of heterogeneity allow a reader to make of it."""
-    found = findings.result.by_subgroup
+    found, presenter = findings.result.by_subgroup, presenter_of(findings.result.data.outcome)
     tests = [
         {"column": column, "median": each.median, "p": each.p, "p_adjusted": each.p_adjusted}
         for column, each in found.items()
     ]
     summaries = {
-        column: {name: performance.summary() for name, performance in each.performances.items()}
+        column: {name: presenter.results(performance) for name, performance in each.performances.items()}
         for column, each in found.items()
     }
     results = {"by_subgroup": summaries, "subgroup_tests": tests}
@@ -74,13 +75,15 @@ def _reading(result: StudyResult, score: str) -> Iterator[str]:
 
 
 def _table(findings: Findings) -> Table:
-    result, rows = findings.result, []
-    for column, each in result.by_subgroup.items():
-        for place, (name, performance) in enumerate(each.performances.items()):
-            p = "" if place else p_value(each.p_adjusted)
-            rows.append([column, name, f"{len(performance.predictions):,}", interval(*performance.score), p])
-    header = ["Column", "Subgroup", f"{unit_name(result.data).title()}s", findings.words.score, "p for a difference"]
-    return Table("Subgroups", pd.DataFrame(rows, columns=header), " ".join(_notes(result)), words=2)
+    result, presenter = findings.result, presenter_of(findings.result.data.outcome)
+    rows = pd.DataFrame(
+        {"Column": column, "Subgroup": name}
+        | presenter.row(performance, unit_name(result.data))
+        | {"p for a difference": "" if place else p_value(each.p_adjusted)}
+        for column, each in result.by_subgroup.items()
+        for place, (name, performance) in enumerate(each.performances.items())
+    )
+    return Table("Subgroups", rows, " ".join([*_notes(result), presenter.row_note()]).strip(), words=2)
 
 
 def _notes(result: StudyResult) -> Iterator[str]:

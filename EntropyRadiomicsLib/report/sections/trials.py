@@ -8,9 +8,10 @@ import pandas as pd
 from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.learning.outcomes import Performance
 from EntropyRadiomicsLib.learning.results import StudyResult
-from EntropyRadiomicsLib.report.document import Figure, Section, Table
+from EntropyRadiomicsLib.report.document import Block, Figure, Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.sections.estimates import estimate_lines, forest_plot, score_frame
+from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 from EntropyRadiomicsLib.report.wording import interval, model_title, p_value, unit_name
 
 TITLE = "Comparisons in the test sets"
@@ -18,12 +19,12 @@ TITLE = "Comparisons in the test sets"
 
 def section(findings: Findings) -> Iterator[Section]:
     """Show each model's score in each test, and how far the study's model is ahead of it."""
-    result = findings.result
+    result, presenter = findings.result, presenter_of(findings.result.data.outcome)
     tests = [name for name, models in result.test_alternatives.items() if models]
     results = {
         "external_site": result.external_site or None,
         "test_alternatives": {
-            test: {name: model.summary() for name, model in models.items()}
+            test: {name: presenter.results(model) for name, model in models.items()}
             for test, models in result.test_alternatives.items()
         },
         "test_comparisons": result.test_comparisons.to_dict("records"),
@@ -39,21 +40,31 @@ def section(findings: Findings) -> Iterator[Section]:
     numbers = pd.DataFrame(
         {"test": test, "model": name} | line
         for test in tests
-        for name, model in tested_models(result, test).items()
+        for name, model in _models(result, test).items()
         for line in estimate_lines(model)
     )
     yield Section(
         TITLE,
-        [text, *tables, _figure(findings, tests)],
+        [text, *tables, _figure(findings, tests), *(block for test in tests for block in _each_model(result, test))],
         "the same models, on patients kept apart",
         sheets={"Models in the tests": numbers, "Comparisons in the tests": result.test_comparisons},
         results=results,
-        scene=[replace(table, title=f"Models compared ({test})") for test, table in zip(tests, tables, strict=True)],
+        scene=tables,
     )
 
 
-def tested_models(result: StudyResult, test: str) -> dict[str, Performance]:
+def _models(result: StudyResult, test: str) -> dict[str, Performance]:
     return {"headline": result.tests[test]} | result.test_alternatives[test]
+
+
+def _each_model(result: StudyResult, test: str) -> Iterator[Block]:
+    """Give the outcome's own tables and figures of the models, as it does for the folds."""
+    tested = replace(result, headline=result.tests[test], alternatives=result.test_alternatives[test])
+    for block in presenter_of(result.data.outcome).each_model(tested):
+        if isinstance(block, Figure):
+            yield replace(block, name=f"{block.name} {test}", title=f"{block.title}, {test} test")
+        elif isinstance(block, Table):
+            yield replace(block, title=f"{block.title}, {test} test")
 
 
 def _table(findings: Findings, test: str) -> Table:
@@ -64,7 +75,7 @@ def _table(findings: Findings, test: str) -> Table:
         if (line["test"], line["first"]) == (test, "headline")
     }
     validated, rows = {"headline": result.headline} | result.alternatives, []
-    for name, model in tested_models(result, test).items():
+    for name, model in _models(result, test).items():
         lead = ["", ""]
         if gain := gains.get(name):
             lead = [interval(gain["difference"], gain["low"], gain["high"], signed=True), p_value(gain["p"])]
@@ -77,15 +88,15 @@ def _table(findings: Findings, test: str) -> Table:
     )
     if "acquisition" in result.test_alternatives[test] and result.data.site is not None:
         note += " Acquisition, and the lead over it, are scored across sites."
-    if lacking := [f"“{model_title(name)}”" for name in validated if name not in tested_models(result, test)]:
+    if lacking := [f"“{model_title(name)}”" for name in validated if name not in _models(result, test)]:
         note += f" This cohort lacks the columns for {listed(lacking)}."
-    return Table(f"Each model in the {test} test", pd.DataFrame(rows, columns=header), note)
+    return Table(f"Models compared ({test})", pd.DataFrame(rows, columns=header), note)
 
 
 def _figure(findings: Findings, tests: list[str]) -> Figure:
     result = findings.result
     frames = {
-        test: score_frame({model_title(name): model for name, model in tested_models(result, test).items()}, "model")
+        test: score_frame({model_title(name): model for name, model in _models(result, test).items()}, "model")
         for test in tests
     }
     panels = [

@@ -130,3 +130,19 @@ def test_thinning_keeps_every_patient_at_their_weight():
     thin = rows.thinned(36)
     assert 12 < len(thin.target) <= 36
     np.testing.assert_allclose(np.bincount(thin.patients, thin.weights), np.bincount(rows.patients, rows.weights))
+
+
+def test_forests_that_share_their_trees_predict_as_they_would_alone():
+    rows = prepared_rows()
+    together = FitInput(rows, 0, {})
+    for method, trees, leaf in (
+        ("forest", 5, 1),
+        ("forest", 9, 1),
+        ("forest", 3, 1),
+        ("forest", 3, 4),
+        ("extra-trees", 3, 1),
+    ):
+        shared, alone = (
+            ESTIMATORS[method].fit(given, trees=trees, leaf=leaf) for given in (together, FitInput(rows, 0, {}))
+        )
+        np.testing.assert_array_equal(shared.predict(rows.values), alone.predict(rows.values))

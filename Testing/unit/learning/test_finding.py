@@ -51,6 +51,7 @@ def test_a_confounder_that_shows_only_in_two_columns_together_is_found(first):
     for seed in range(3):
         result = judged(by_pair(seed, agreement=0.9).rename(columns={"manufacturer": first}), quick())
         assert (finding(result), set(result.confounding.columns)) == ("confounded", {first, "field_strength"})
+        assert result.alternatives["acquisition"].auc.low > 0.6
 
 
 def test_acquisition_that_the_model_does_not_use_is_no_confounder():

@@ -46,10 +46,16 @@ def test_glioblastoma_has_each_classifiers_curves_and_paired_tests_of_the_subreg
     assert set(workbook["Group tests"]["test"]) == {"Friedman"}
 
 
-def test_prostate_has_clusters_a_correlation_matrix_and_shap_plots():
-    table = cohort(patients=18, slices=1, names=feature_names(12))
-    _, _, charts = analysed(table, "prostate-mpmri", augmented=table)
+def test_prostate_has_both_patch_sizes_clusters_a_correlation_matrix_and_shap_with_and_without_selection():
+    table = cohort(patients=18, slices=1, names=feature_names(40, ("original", "patch16px_original")))
+    forest = {"method": "forest", "trees": 5, "leaf": [2, 4]}
+    few_trees = {"classifiers": [forest, forest | {"selectors": [{"method": "none"}]}]}
+    _, workbook, charts = analysed(table, "prostate-mpmri", changes=few_trees, augmented=table)
     assert {"configuration-clusters", "correlation-matrix", "shap-violin", "shap-decision"} <= set(charts)
+    assert set(workbook["Configurations"]["image_type"]) == {"original", "patch16px original"}
+    assert charts["shap-summary-no-selection"]["feature"].nunique() == 50
+    ends = charts["shap-decision-no-selection"].groupby("row").agg({"shap": "sum", "baseline": "first"}).sum(axis=1)
+    assert ends.between(0, 1).all()
 
 
 def test_ground_glass_has_both_tests_the_subset_sizes_and_a_baseline_table_of_signs():
@@ -58,10 +64,17 @@ def test_ground_glass_has_both_tests_the_subset_sizes_and_a_baseline_table_of_si
         for count, prefix in ((30, "P"), (9, "E"))
     )
     table, external = (each.assign(margin=pd.Series(["clear", "blurred"] * 15)) for each in (table, external))
-    few_trees = {"classifiers": [{"method": "forest", "trees": 10}, {"method": "tree"}]}
+    few_trees = {"classifiers": [{"method": "forest", "trees": [3, 6, 10]}, {"method": "tree"}]}
     tables, _, charts = analysed(table, "ground-glass-ct", changes=few_trees, covariates=["margin"], external=external)
     assert {"roc-held-out", "roc-external", "subset-size"} <= set(charts)
     assert {"Covariates alone", "Random forest"} <= set(charts["roc-by-model"]["model"])
+    for test in ("held-out", "external"):
+        drawn = set(charts[f"roc-by-model-{test}"]["model"])
+        assert {"The study's model", "Covariates alone", "Classic and entropy", "Decision tree"} <= drawn
+        assert set(tables[f"Each model, {test} test"].frame["Model"]) == drawn
+    assert list(charts["tuning"]["value"]) == [3, 6, 10]
+    selected = {name for name in charts["importance"]["feature"] if name != "margin"}
+    assert set(charts["correlation-selected"]["feature"]) == selected
     baseline = tables["Patients by class"]
     assert list(baseline.frame.iloc[1:3, 1]) == ["blurred", "clear"]
     assert "Fisher" in baseline.note
