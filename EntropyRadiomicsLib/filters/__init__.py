@@ -7,7 +7,9 @@ from EntropyRadiomicsLib.core.volume import Box, Volume
 from EntropyRadiomicsLib.filters import gradient, laplacian, lbp2d, lbp3d, median, pointwise, wavelet
 from EntropyRadiomicsLib.filters.base import Filter, FilterInput, Reach
 from EntropyRadiomicsLib.filters.ibsi import exact_laplacian, gabor, laws, mean, riesz, simoncelli, swt
+from EntropyRadiomicsLib.protocol.features import FeatureSettings
 from EntropyRadiomicsLib.protocol.filters import FilterSettings
+from EntropyRadiomicsLib.protocol.overrides import Override
 
 FILTERS = (
     pointwise.ORIGINAL,
@@ -63,6 +65,14 @@ def reach(settings: FilterSettings) -> Reach:
     """Give the room around a region that these filters need, beyond the protocol's own margin."""
     reaches = [Reach(), *(own(settings) for kind in settings.types if (own := BY_NAME[kind].reach))]
     return Reach(max(each.voxels for each in reaches), max(each.millimetres for each in reaches))
+
+
+def rebinned(settings: FilterSettings, features: FeatureSettings) -> list[Override]:
+    """Give a bin count to each IBSI filter whose response would otherwise get a width in the image's units."""
+    if features.bin_width is None or settings.response_bin_count is None:
+        return []
+    kinds = (kind for kind in settings.types if kind in STANDARDISED and kind != "mean")
+    return [Override(image_type=kind, bin_count=settings.response_bin_count) for kind in kinds]
 
 
 def missing_reason(name: str) -> str:

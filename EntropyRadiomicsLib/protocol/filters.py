@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from EntropyRadiomicsLib.protocol.base import Settings
+from EntropyRadiomicsLib.protocol.features import MOST_LEVELS
 
 FilterName = Literal[
     "original",
@@ -190,6 +191,13 @@ class FilterSettings(Settings):
         default=(), description="The levels of the Simoncelli wavelet that are transformed."
     )
     riesz_boundary: Boundary = Field(default="mirror", description=_BEYOND.format("riesz"))
+    response_bin_count: int | None = Field(
+        default=32,
+        ge=2,
+        le=MOST_LEVELS,
+        description="The grey levels of `laplacian`, `laws`, `gabor`, `swt`, `simoncelli` and `riesz` where `features` "
+        "gives a bin width, which is in the image's units and does not suit theirs. If empty, they take that width.",
+    )
 
     @field_validator(
         *("types", "log_sigmas", "mean_sizes", "laplacian_sigmas", "gabor_sigmas", "gabor_wavelengths"),

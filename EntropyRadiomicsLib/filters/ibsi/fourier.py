@@ -10,7 +10,7 @@ from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.filters.base import FilterInput
-from EntropyRadiomicsLib.filters.ibsi.boundary import padded
+from EntropyRadiomicsLib.filters.ibsi.boundary import padded, sources
 from EntropyRadiomicsLib.protocol.filters import Boundary
 
 MOST_VOXELS = 250_000_000
@@ -94,21 +94,25 @@ class Spectrum:
         """Each slice's spectrum. It is all NaN if the slice has a missing voxel."""
         from scipy.fft import rfft2
 
-        depth, height, width = self._array.shape
-        slices = slice(0, depth) if self._is_3d else self._box[0]
-        window = self._array[slices]
-        if any(self._pads):
-            window = padded(self._array, (slices, slice(0, height), slice(0, width)), self._pads, self._boundary)
-        planes = np.empty((len(window), self.shape[1], self.shape[2] // 2 + 1), np.complex64)
+        (depth, height, width), (pad, *pads) = self._array.shape, self._pads
+        array = self._array if self._is_3d else self._array[self._box[0]]
+        planes = np.empty((len(array) + 2 * pad, self.shape[1], self.shape[2] // 2 + 1), np.complex64)
+        known = planes[pad : pad + len(array)]
 
         def transform(part: slice) -> None:
-            # No filter here passes a constant. Taking one off keeps digits, and makes a flat image give zero.
-            level = window[:1, :1, :1] if self._is_3d else window[part, :1, :1]
-            with np.errstate(invalid="ignore"):
-                planes[part] = rfft2(np.subtract(window[part], level, dtype=np.float32, order="C"))
+            window = padded(array, (part, slice(0, height), slice(0, width)), (0, *pads), self._boundary)
+            if self._boundary != "zero":
+                # No filter here passes a constant. Taking one off keeps digits, and makes a flat image give zero.
+                with np.errstate(invalid="ignore"):
+                    window -= array[slice(1) if self._is_3d else part, :1, :1].astype(np.float32)
+            known[part] = rfft2(window)
 
-        thread_map(transform, _chunks(len(planes), planes[0].size))
-        planes[~np.isfinite(planes[:, 0, 0])] = np.nan
+        thread_map(transform, _chunks(len(known), known[0].size))
+        known[~np.isfinite(known[:, 0, 0])] = np.nan
+        for place in (*range(-pad, 0), *range(depth, depth + pad)):
+            planes[place + pad] = (
+                0 if self._boundary == "zero" else known[sources(np.array(place), depth, self._boundary)]
+            )
         return planes
 
 
@@ -124,4 +128,4 @@ def _fast_padding(length: int, least: int) -> int:
 
 def _chunks(count: int, each: int) -> list[slice]:
     step = max(1, _CHUNK // each)
-    return [slice(start, start + step) for start in range(0, count, step)]
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]

@@ -52,10 +52,11 @@ def _images(given: FilterInput) -> Iterator[Array]:
 
 @lru_cache(maxsize=1)
 def _of_laplacian(shape: tuple[int, int, int], stencil: Stencil, spacing: Vector, order: str) -> Gains:
-    gains = np.zeros((*shape[:2], shape[2] // 2 + 1), np.float32)
-    for term in stencil.terms:
-        z, y, x = (_cosine_sum(taps, at) for [[taps]], at in zip(term, _frequencies(shape), strict=True))
-        gains += z * y * stencil.scale * x
+    z, y, x = (
+        np.stack([_cosine_sum(term[axis][0][0], cycles) for term in stencil.terms])
+        for axis, cycles in enumerate(_frequencies(shape))
+    )
+    gains = np.einsum("tzy,tx->zyx", (z * y)[..., 0] * stencil.scale, x[:, 0, 0])
     return _transformed(gains, shape, spacing, order)
 
 
@@ -84,12 +85,11 @@ def _transformed(gains: Array, shape: tuple[int, int, int], spacing: Vector, ord
         along = (cycles * (min(spacing) / step))[..., :kept].astype(np.float32)
         squares.append(along**2)
         factors.append(along**power * ((np.abs(cycles[..., :kept]) < 0.4999999) | (power % 2 == 0)))
-    lengths = np.sqrt(squares[0] + squares[1] + squares[2])
-    lengths[0, 0, 0] = 1
-    norm = math.sqrt(math.factorial(len(order)) / math.prod(map(math.factorial, powers)))
-    gains *= factors[0] * factors[1] * norm * (-1) ** (len(order) // 2)
-    gains *= factors[2]
-    gains /= lengths ** len(order)
+    norm = math.sqrt(math.factorial(len(order)) / math.prod(map(math.factorial, powers))) * (-1) ** (len(order) // 2)
+    in_plane, factor = (squares[1] + squares[2])[0], (factors[1] * factors[2] * norm)[0]
+    for plane, square, across in zip(gains, squares[0], factors[0], strict=True):
+        lengths = np.sqrt(np.maximum(in_plane + square, 1e-9))  # at frequency zero the factor is zero
+        plane *= factor * across / lengths ** len(order)
     return Gains(gains, -1j if len(order) % 2 else 1)
 
 
