@@ -1,6 +1,6 @@
 """Filtered images: PyRadiomics' image types, SimpleITK's Normalize and Median, and the filters of IBSI 2."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from EntropyRadiomicsLib.core.arrays import Mask
 from EntropyRadiomicsLib.core.volume import Box, Volume
@@ -67,12 +67,13 @@ def reach(settings: FilterSettings) -> Reach:
     return Reach(max(each.voxels for each in reaches), max(each.millimetres for each in reaches))
 
 
-def rebinned(settings: FilterSettings, features: FeatureSettings) -> list[Override]:
-    """Give a bin count to each IBSI filter whose response would otherwise get a width in the image's units."""
+def all_overrides(settings: FilterSettings, features: FeatureSettings, written: Sequence[Override]) -> list[Override]:
+    """Add a bin count for each IBSI filter whose response would otherwise get a width in the image's units."""
     if features.bin_width is None or settings.response_bin_count is None:
-        return []
-    kinds = (kind for kind in settings.types if kind in STANDARDISED and kind != "mean")
-    return [Override(image_type=kind, bin_count=settings.response_bin_count) for kind in kinds]
+        return list(written)
+    binned = {"mean", *(each.image_type for each in written if each.bin_count or each.bin_width)}
+    kinds = (kind for kind in settings.types if kind in STANDARDISED and kind not in binned)
+    return [*(Override(image_type=kind, bin_count=settings.response_bin_count) for kind in kinds), *written]
 
 
 def missing_reason(name: str) -> str:

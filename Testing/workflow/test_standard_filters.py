@@ -107,3 +107,18 @@ def test_the_methods_text_states_each_filters_settings(pair):
         "not steered",
     ):
         assert words in text
+
+
+def test_a_bin_width_in_the_images_units_is_not_used_for_responses_unless_asked(pair):
+    kinds, widths = {"types": ["mean", "laplacian", "swt"]}, {"force_2d": False, "bin_width": 25, "bin_start": 0}
+    chosen = protocol(kinds) | {"features": widths, "overrides": [{"image_type": "swt", "bin_width": 25}]}
+    as_written = protocol(kinds | {"response_bin_count": None}) | {"features": widths}
+    ours, counted, wide = (
+        measured(pair, each).filter(like="glcm_Contrast").tolist() for each in (chosen, protocol(kinds), as_written)
+    )
+    assert ours[0] == wide[0] != counted[0]
+    assert ours[1] == counted[1] != wide[1]
+    assert ours[2] != counted[2]
+    table = extract_table(*pair, protocol=chosen)
+    text = " ".join(sentences(table, table.frame.columns))
+    assert "For laplacian, bin count was 32. For swt, bin width was 25" in text

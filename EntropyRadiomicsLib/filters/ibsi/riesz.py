@@ -88,7 +88,7 @@ def _transformed(gains: Array, shape: tuple[int, int, int], spacing: Vector, ord
     norm = math.sqrt(math.factorial(len(order)) / math.prod(map(math.factorial, powers))) * (-1) ** (len(order) // 2)
     in_plane, factor = (squares[1] + squares[2])[0], (factors[1] * factors[2] * norm)[0]
     for plane, square, across in zip(gains, squares[0], factors[0], strict=True):
-        lengths = np.sqrt(np.maximum(in_plane + square, 1e-9))  # at frequency zero the factor is zero
+        lengths = np.sqrt(np.maximum(in_plane + square, 1e-16))  # at frequency zero the factor is zero
         plane *= factor * across / lengths ** len(order)
     return Gains(gains, -1j if len(order) % 2 else 1)
 
