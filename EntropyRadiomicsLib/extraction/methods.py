@@ -9,7 +9,7 @@ from EntropyRadiomicsLib.core.version import VERSION
 from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.extraction.catalogue import families
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.filters import FILTERS
+from EntropyRadiomicsLib.filters import FILTERS, all_overrides
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
@@ -82,7 +82,7 @@ def _feature_settings(protocol: Protocol, names: list[FeatureName]) -> Iterator[
     used = [family for family in families() if family.name in present]
     if any(family.is_texture for family in used):
         yield _texture(protocol.features)
-        for override in protocol.overrides:
+        for override in all_overrides(protocol.filters, protocol.features, protocol.overrides):
             if changed := _as_settings(override.model_dump(exclude={"image_type"}, exclude_none=True)):
                 yield f"For {override.image_type}, {changed}."
     if "suv" in present:

@@ -48,7 +48,7 @@ def image_types(
     types = []
     for name in made.types:
         settings = measured
-        for override in overrides:
+        for override in filters.all_overrides(made, measured, overrides):
             settings = override.applied_to(settings) if override.image_type == name else settings
         if settings.force_2d and settings.force_2d_axis is None:
             settings = settings.model_copy(update={"force_2d_axis": across})
