@@ -276,6 +276,7 @@ class Logic:
         covariates: Mapping[str, Any] | None = None,
         patientColumn: str = "patient",
         label: str | None = None,
+        event: str | None = None,
         labels: PathName | None = None,
         output: PathName | None = None,
         overwrite: bool = False,
@@ -283,11 +284,11 @@ class Logic:
         scheduler: str | None = None,
         wait: bool = True,
     ) -> Any:
-        """A table node of class probabilities. In place of `volumes` may stand a cohort's or feature table's path."""
+        """A table node of predictions. In place of `volumes` may stand a cohort's or feature table's path."""
         isPath = isinstance(volumes, str | PathLike)
         lesion = None if isPath else Lesion(volumes, segmentationNode, segments)
         options = _cohortOptions(patientColumn, labels, segments if isPath else None, jobs, scheduler)
-        options |= {"covariates": dict(covariates or {}), "label": label}
+        options |= {"covariates": dict(covariates or {}), "label": label, "event": event}
         options |= {"output": absolute(output), "overwrite": overwrite}
         arguments = {"model": absolute(model), "source": absolute(volumes) if isPath else None, "options": options}
         name = _("Prediction for {name}").format(name=lesion.name() if lesion else Path(volumes).name)

@@ -56,6 +56,8 @@ def describe(search: Sequence[Configuration], choice: Choice) -> str:
     for place in order:
         name = search[place].estimator.title
         shares[name] = shares.get(name, 0) + choice.weights[place]
+    if len(shares) == 1:
+        return f"a weighted blend of {len(order)} {name} models"
     parts = [f"{name} {share:.0%}" for name, share in sorted(shares.items(), key=lambda item: -item[1])]
     return f"a weighted blend of {len(order)} models ({', '.join(parts)})"
 
@@ -161,7 +163,8 @@ def _score(data: StudyData, validation: CrossValidation) -> Iterator[str]:
         covariates = ", with the covariates" if data.covariates.shape[1] else ""
         yield (
             f"A score was also fitted, and validated in the same folds: {estimator} on the first "
-            f"{' or '.join(map(str, sizes))} features to enter the LASSO path{covariates}. It took the predictors in "
+            f"{' or '.join(map(str, sizes))} features to enter the LASSO path{covariates}. Features with "
+            "extreme outliers were passed over. It took the predictors in "
             "their own units, without harmonisation or oversampling, and the training mean for a missing value. The "
             "inner folds chose its size."
         )

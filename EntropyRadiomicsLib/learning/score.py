@@ -31,6 +31,8 @@ from EntropyRadiomicsLib.learning.validation.training import Training, fitting
 from EntropyRadiomicsLib.protocol.estimators import Selector
 from EntropyRadiomicsLib.stats.arrays import Floats
 
+MAX_TAILS = 2.0
+"""A formula takes raw values, so one far outlier would get an absurd score."""
 _PLAIN = {"scaling": "standard", "imputation": "mean", "combat": False, "smote": False, "choice": "best"}
 """No step that a formula cannot hold."""
 
@@ -42,7 +44,10 @@ def published_score(
     dataset, outcome = _one_row_a_unit(study.dataset), study.dataset.units.outcome
     folds = study.settings.validation.model_copy(update={"repeats": study.repeats})
     selector = Selector(method="lasso", size=study.settings.score_sizes)
-    settings = study.settings.model_copy(update=_PLAIN | {"validation": folds, "selectors": (selector,)})
+    screening = study.settings.screening
+    screening = screening.model_copy(update={"max_tails": screening.max_tails or MAX_TAILS})
+    own = {"validation": folds, "screening": screening, "selectors": (selector,)}
+    settings = study.settings.model_copy(update=_PLAIN | own)
     features = tuple(sorted({place for each in headline for place in each.predictors.features}))
     search, alone = (
         configurations([PredictorSet("", "", features, fixed)], [outcome.sparse_estimator()], settings)

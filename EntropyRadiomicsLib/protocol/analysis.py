@@ -68,6 +68,12 @@ class Screening(Settings):
     min_variance: float = Field(
         default=0, ge=0, lt=0.25, description="Drop a feature whose variance, rescaled to the range 0–1, is below this."
     )
+    max_tails: float | None = Field(
+        default=None,
+        gt=1,
+        le=100,
+        description="Drop a feature whose SD is this many times that which its middle 90% implies, unless all are so.",
+    )
     max_correlation: float | None = Field(
         default=None, gt=0, lt=1, description="Drop one of each pair whose absolute Pearson correlation is above this."
     )

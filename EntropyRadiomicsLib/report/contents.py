@@ -8,6 +8,7 @@ from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome, Survi
 from EntropyRadiomicsLib.report.document import Section
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.sections import (
+    associations,
     audit,
     baseline,
     checklists,
@@ -73,6 +74,8 @@ SECTIONS = [
     Entry(baseline.section, under=DATA),
     Entry(groups.baseline, Classification, under=DATA),
     Entry(groups.differences, Classification, under=DATA),
+    Entry(associations.section, Survival, under=DATA),
+    Entry(associations.section, Value, under=DATA),
     Entry(entropy.folded, Classification, under=DATA),
     Entry(groups.correlations, Classification, under=DATA),
     Entry(robustness.section, under=DATA),

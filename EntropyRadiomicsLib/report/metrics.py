@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from EntropyRadiomicsLib.report.wording import MISSING, cell_text, interval, scores
+from EntropyRadiomicsLib.report.wording import MISSING, interval, scores
 from EntropyRadiomicsLib.stats.intervals import UNDEFINED, Estimate
 
 
@@ -31,7 +31,10 @@ METRICS = {
 
 def amounts(*values: float) -> list[str]:
     """Write numbers of any size to three digits."""
-    return [cell_text(value, 3).replace("-", "−") if math.isfinite(value) else MISSING for value in values]
+    texts = (f"{value:.0f}" if 99.95 <= abs(value) < 1e12 or not value else f"{value:#.3g}" for value in values)
+    return [
+        text.replace("-", "−") if math.isfinite(value) else MISSING for text, value in zip(texts, values, strict=True)
+    ]
 
 
 def amount_interval(value: float, low: float, high: float) -> str:

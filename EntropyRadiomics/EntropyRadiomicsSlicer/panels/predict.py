@@ -1,4 +1,4 @@
-"""The Predict panel: a saved model's class probabilities for the scene's lesions."""
+"""The Predict panel: a saved model's predictions for the scene's lesions."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The Study panel: check a cohort, validate a classifier on it, and look at its cases."""
+"""The Study panel: check a cohort, validate a model on it, and look at its cases."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from EntropyRadiomicsSlicer.panels.form import WARNING_STYLE, Form, Note
 from EntropyRadiomicsSlicer.panels.lookup import Lookup
 from EntropyRadiomicsSlicer.panels.outcome import OutcomeView
 from EntropyRadiomicsSlicer.panels.protocol import ProtocolPicker
+from EntropyRadiomicsSlicer.panels.target import TargetPicker
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.requests import absolute
 from EntropyRadiomicsSlicer.scene import settings
@@ -33,8 +34,7 @@ class StudyPanel:
         toolTip = _("A table with the columns patient, image and mask; a folder of patients; or a table of features.")
         self._source = self._tableField(form, _("Cohort:"), "StudySource", toolTip).browseFolders()
         self._sourceNote = Note(form, "StudySourceNote", WARNING_STYLE)
-        toolTip = _("The column to predict, such as the diagnosis.")
-        self._label = ChoiceField(form, _("Label:"), "StudyLabel", toolTip, lambda: self._columns(_("Choose…")))
+        self._target = TargetPicker(form, lambda: self._columns(_("Choose…")))
         self._protocol = ProtocolPicker(form, "Study", library, _("auto, or the feature table's own"))
         self._addAdvanced(form.section(_("Advanced"), "StudyAdvanced"))
         BuildCohortSection(building, logic, self._patient)
@@ -45,7 +45,7 @@ class StudyPanel:
         self._demo = activity.addButton(_("Try with phantoms…"), "StudyDemo", toolTip, self._startDemo, self._demoDone)
         toolTip = _("Read every case without measuring it, and list what is wrong.")
         activity.addButton(_("Check the cohort"), "StudyCheck", toolTip, self._startCheck, self._outcome.showLatest)
-        toolTip = _("Measure every case, then train a classifier and test it on patients that it has not seen.")
+        toolTip = _("Measure every case, then train a model and test it on patients that it has not seen.")
         activity.addButton(_("Run the study"), "StudyRun", toolTip, self._startStudy, self._studyDone)
         OpenCaseSection(form.section(_("Look at a case"), "OpenCaseSection"), logic, self._outline, self._cohort)
         AddCaseSection(form.section(_("Add the current case to the cohort"), "AddCaseSection"), logic, self._source)
@@ -111,18 +111,16 @@ class StudyPanel:
 
     def _startStudy(self) -> Job:
         options = self._common() | self._protocol.arguments()
-        if not self._label.value():
-            raise UserError(_("Choose the label: the column to predict."))
         options |= {"covariates": self._ticked("StudyCovariates"), "site": self._site.value() or None}
         options |= {"subgroups": self._ticked("StudySubgroups"), "externalSite": self._externalSite.value() or None}
-        options |= {"positive": self._positive.value() or None}
+        options |= self._target.arguments(self._positive.value())
         options |= {"features": self._features.value(), "exclude": self._exclude.value()}
         options |= {"external": self._external.value(), "secondReader": self._secondReader.value()}
         options |= {"keep": self._keep.value(), "outputDirectory": self._output.value()}
-        return self._logic.runStudy(source=options.pop("cohort"), label=self._label.value(), **options)
+        return self._logic.runStudy(source=options.pop("cohort"), **options)
 
     def _ticked(self, key: str) -> list[str]:
-        return [name for name in settings.value(key, []) if name != self._label.value()]
+        return [name for name in settings.value(key, []) if name not in self._target.columns()]
 
     def _studyDone(self, result: Result) -> None:
         self._outcome.showLatest()
@@ -135,6 +133,7 @@ class StudyPanel:
 
     def _demoDone(self, result: Result) -> None:
         settings.setValue("StudySource", str(Path(result.directory, "phantoms", "cohort.csv")))
+        settings.setValue("StudyOutcome", "classes")
         settings.setValue("StudyLabel", "diagnosis")
         self._studyDone(result)
 
@@ -148,8 +147,8 @@ class StudyPanel:
     def _refresh(self) -> None:
         self._demo.setVisible(not self._source.value())
         self._sourceNote.show(self._outline.problem, *self._outline.answer.get("warnings", ())[:3])
-        self._label.box.setEnabled(not self._outline.waiting)
+        self._target.setEnabled(not self._outline.waiting)
         for key, ticks in (("StudyCovariates", self._covariates), ("StudySubgroups", self._subgroups)):
             offered = [*self._outline.answer.get("columns", ()), *self._ticked(key)]
-            names = [name for name in dict.fromkeys(offered) if name not in (self._label.value(), "segment")]
+            names = [name for name in dict.fromkeys(offered) if name not in (*self._target.columns(), "segment")]
             ticks.show([(name, name, None) for name in names], self._ticked(key))

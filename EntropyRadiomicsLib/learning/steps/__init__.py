@@ -4,7 +4,7 @@ from EntropyRadiomicsLib.learning.steps.base import Step
 from EntropyRadiomicsLib.learning.steps.combat import ComBat
 from EntropyRadiomicsLib.learning.steps.imputation import Imputation
 from EntropyRadiomicsLib.learning.steps.scaling import NormalScores, Standardisation
-from EntropyRadiomicsLib.learning.steps.screening import CorrelationScreen, ICCScreen, VarianceScreen
+from EntropyRadiomicsLib.learning.steps.screening import CorrelationScreen, ICCScreen, TailScreen, VarianceScreen
 
 STEPS: list[type[Step]] = [
     Imputation,
@@ -13,5 +13,6 @@ STEPS: list[type[Step]] = [
     VarianceScreen,
     NormalScores,
     Standardisation,
+    TailScreen,
     CorrelationScreen,
 ]

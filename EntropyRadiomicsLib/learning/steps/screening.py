@@ -10,6 +10,9 @@ from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.arrays import moments, varies
 from EntropyRadiomicsLib.stats.icc import icc
 
+NORMAL_MIDDLE = 3.29
+"""The SDs that the middle 90% of a normal distribution spans."""
+
 
 class VarianceScreen(Screen):
     """Drops constant columns, and features that are too often undefined or vary too little."""
@@ -26,6 +29,27 @@ class VarianceScreen(Screen):
     def sentence(self, dataset: Dataset, settings: AnalysisSettings) -> str:
         limit = settings.screening.min_variance
         return f"Features whose variance, on a range of 0 to 1, was below {limit:g} were dropped." if limit else ""
+
+
+class TailScreen(Screen):
+    """Drops features whose spread is mostly that of a few outliers, which would rule a model of their raw values."""
+
+    features_only = True
+
+    @classmethod
+    def fit(cls, fold: Fold) -> Self | None:
+        if (limit := fold.settings.screening.max_tails) is None:
+            return None
+        values = fold.measurements[0][:, fold.kept]
+        values = np.where(np.isnan(values), np.nanmean(values, axis=0), values)
+        low, high = np.quantile(values, [0.05, 0.95], axis=0)
+        passes = values.std(axis=0) <= limit * (high - low) / NORMAL_MIDDLE
+        return cls(fold.kept[passes] if passes.any() else fold.kept)
+
+    def sentence(self, dataset: Dataset, settings: AnalysisSettings) -> str:
+        return (
+            f"Features whose SD was over {settings.screening.max_tails:g} times that of their middle 90% were dropped."
+        )
 
 
 class ICCScreen(Screen):

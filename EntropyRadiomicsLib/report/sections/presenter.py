@@ -1,7 +1,7 @@
 """What each outcome tells the sections that all outcomes share, and Slicer's page of a prediction."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
@@ -17,8 +17,7 @@ from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
 GRADES = ("very well", "well", "moderately well", "only weakly")
-CHANCES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
-"""The marks on a nomogram's scale of probability."""
+FEWEST_MARKS = 5
 
 
 class Answer(NamedTuple):
@@ -37,6 +36,7 @@ class Presenter(ABC):
         labels: What the labels are called in a sentence.
         comparable: The patients that a score needs in one group.
         purpose: What a predictor is used in.
+        response: What `Outcome.response` is, where it is one column.
         answers: The title of Slicer's table of predictions.
         test: What differences in score are tested by.
         least_scores: The score that earns each of the first `GRADES`.
@@ -49,6 +49,7 @@ class Presenter(ABC):
     labels: ClassVar[str]
     comparable: ClassVar[str]
     purpose: ClassVar[str]
+    response: ClassVar[str] = ""
     answers: ClassVar[str] = "Prediction"
     test: ClassVar[str] = "p"
     least_scores: ClassVar[tuple[float, float, float]]
@@ -170,6 +171,15 @@ class Presenter(ABC):
         where = max(grades, key=grades.__getitem__)
         uncertain = ", though the estimate is uncertain" if self.is_wide(evidence[where]) else ""
         return f"{GRADES[grades[where]]} {where}{uncertain}"
+
+
+def chance_marks(sum_at: Callable[[float], float], span: Range) -> dict[str, float]:
+    """Mark a nomogram's scale of probability, as finely as it takes to have several marks within the span of sums."""
+    for step in (10, 5, 2, 1):
+        sums = {f"{percent}%": sum_at(percent / 100) for percent in sorted({1, 5, *range(step, 100, step), 95, 99})}
+        if sum(span[0] <= each <= span[1] for each in sums.values()) >= FEWEST_MARKS:
+            break
+    return sums
 
 
 def titled_models(result: StudyResult) -> dict[str, Any]:

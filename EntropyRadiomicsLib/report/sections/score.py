@@ -88,6 +88,7 @@ def _formula_table(terms: pd.DataFrame, score: PublishedScore, presenter: Presen
         steps = terms["coefficient"] * terms["sd"].fillna(1)
         effects = amounts(*(np.exp(steps) if presenter.is_ratio else steps))
         shown[presenter.effect] = np.where(terms["predictor"] == INTERCEPT, "", effects)
+        shown.loc[(terms["coefficient"] == 0) & terms["sd"].isna(), presenter.effect] = "reference"
         note += (
             f" The {presenter.effect.lower()} is for one SD of a number, or against the commonest category. It has no "
             "interval, since these same patients chose the features."

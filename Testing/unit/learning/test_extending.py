@@ -23,7 +23,7 @@ from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings
 from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.delong import Score, variance
 from EntropyRadiomicsLib.stats.effects import linear_effects
-from EntropyRadiomicsLib.stats.intervals import Estimate
+from EntropyRadiomicsLib.stats.intervals import UNDEFINED, Estimate
 from Testing.unit.learning.cohorts import cohort, feature_names, quick, run, with_sites
 
 NAMES = feature_names(8)
@@ -62,10 +62,11 @@ class Shift(Decision):
 @dataclass(frozen=True)
 class ValuePerformance(Performance):
     r2: Estimate
+    mae: Estimate = UNDEFINED
 
     @property
     def estimates(self):
-        return {"r2": self.r2}
+        return {"r2": self.r2, "mae": self.mae}
 
 
 @stored("toy-value", "column")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from EntropyRadiomicsLib.learning.outcomes import Classification
 from EntropyRadiomicsLib.learning.validation import nested
 from EntropyRadiomicsLib.learning.validation.training import Training
 from Testing.unit.learning.cohorts import (
@@ -20,6 +21,8 @@ from Testing.unit.learning.cohorts import (
     validated,
     with_sites,
 )
+from Testing.unit.learning.outcomes import SURVIVAL, VALUE, patients_with
+from Testing.unit.learning.outcomes import nested as nested_estimate
 
 
 def test_on_random_labels_the_auc_is_a_half_and_its_interval_covers_that():
@@ -121,3 +124,31 @@ def test_each_training_set_is_fitted_once(monkeypatch):
     )
     run(cohort(), quick(comparisons=["size", "classic", "entropy", "both"]))
     assert len(fitted) == len(set(fitted)) == 5 + 10
+
+
+@pytest.mark.parametrize("outcome", [SURVIVAL, VALUE], ids=lambda outcome: outcome.kind)
+def test_survival_and_a_value_are_at_chance_on_random_labels_unless_slices_are_split(outcome):
+    selecting = [{"selectors": [{"method": "univariate", "size": 20}]}]
+    protocol = quick(survival_models=selecting, regressors=selecting, validation={"folds": 3})
+    tables = [patients_with(40, features=40, slices=4, seed=seed) for seed in range(30)]
+    values, lows, _ = np.transpose([nested_estimate(table, outcome, protocol).score for table in tables])
+    assert -0.1 < values.mean() - outcome.chance < 0.03 and (lows > outcome.chance).sum() <= 1
+    split = nested_estimate(tables[0].assign(patient=np.random.default_rng(0).random(160)), outcome, protocol)
+    assert split.score.low > outcome.chance
+
+
+@pytest.mark.parametrize("outcome", [Classification("died"), SURVIVAL, VALUE], ids=lambda outcome: outcome.kind)
+def test_a_tested_patient_moves_no_fellows_prediction_in_the_model_or_the_score(outcome):
+    """The patient's features change, and so does the label as far as it can within its stratum."""
+    table = with_sites(patients_with(45, (1.0,), slices=2))
+    protocol = quick(combat=True, score_sizes=[1, 3], screening={"max_correlation": 0.9}, validation={"folds": 3})
+    patient = table["patient"][table["ki67"].idxmax()]
+    changed, own = table.copy(), table["patient"] == patient
+    changed.loc[own, table.filter(like="original_").columns] *= -30
+    changed.loc[own, ["ki67", "months"]] += [50, -0.5]
+    before, after = (run(each, protocol, label=outcome)[0] for each in (table, changed))
+    folds = before.headline.predictions.set_index("patient")["fold"]
+    fellows = ((folds == folds[patient]) & (folds.index != patient)).to_numpy()
+    for one, other in ((before.headline, after.headline), (before.alternatives["score"], after.alternatives["score"])):
+        pd.testing.assert_frame_equal(one.predictions[fellows], other.predictions[fellows], check_exact=True)
+        assert not one.predictions[~fellows].equals(other.predictions[~fellows])

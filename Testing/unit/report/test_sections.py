@@ -25,6 +25,8 @@ from EntropyRadiomicsLib.report.render.results import results_json
 from EntropyRadiomicsLib.report.render.scene import sections_page
 from EntropyRadiomicsLib.report.render.workbook import sheets
 from EntropyRadiomicsLib.report.sections import conclusion
+from EntropyRadiomicsLib.report.sections.outcomes import PRESENTERS
+from EntropyRadiomicsLib.report.sections.value.presenter import ValuePresenter
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from Testing.unit.learning.test_extending import Value, ValuePerformance
 from Testing.unit.report.studies import bare_result, feature_table, findings_of, full_result, sections_of, write
@@ -87,13 +89,20 @@ def test_another_outcome_gets_the_shared_sections_and_must_bring_its_own(tmp_pat
     frame = feature_table(["f"])
     data = study_data(frame, Value("age"), settings=load_protocol().analysis)
     predictions = pd.DataFrame({"patient": data.patients, "label": data.labels, "predicted": 60.0})
-    result = StudyResult(data, ValuePerformance("a guess", predictions, Estimate(0, -0.1, 0.1)), "the mean")
+    estimate = Estimate(0, -0.1, 0.1)
+    result = StudyResult(data, ValuePerformance("a guess", predictions, estimate, estimate), "the mean")
     with pytest.raises(NotImplementedError, match="no section for the outcome Value"):
         sections_of(result)
 
     monkeypatch.setattr(contents, "SECTIONS", [*contents.SECTIONS, Entry(extremes, Value)])
+    with pytest.raises(NotImplementedError, match="PRESENTERS lists none for the outcome Value"):
+        sections_of(result)
+
+    monkeypatch.setitem(PRESENTERS, Value, type("Toy", (ValuePresenter,), {"quality": lambda self, result: ""}))
     text = Page(write(tmp_path, result)).text
-    assert all(words in text for words in ("Predicting “age”", "Offered to the model", "Highest labels"))
+    assert all(
+        words in text for words in ("Predicting “age”", "does not show that", "Offered to the", "Highest labels")
+    )
     assert not re.search("AUC|class", text)
     assert {"<Label>", "Highest"} <= set(svg_text(tmp_path / "figures/highest.svg"))
     (chart,) = sections_page(sections_of(result)).charts

@@ -11,7 +11,7 @@ from EntropyRadiomicsLib.learning.results import PublishedScore, StudyResult
 from EntropyRadiomicsLib.report.charts import Bars, Chart, Range
 from EntropyRadiomicsLib.report.document import Block, Table
 from EntropyRadiomicsLib.report.sections.classes import comparisons, measures
-from EntropyRadiomicsLib.report.sections.presenter import CHANCES, Answer, Presenter
+from EntropyRadiomicsLib.report.sections.presenter import Answer, Presenter, chance_marks
 from EntropyRadiomicsLib.report.wording import interval, percents, scores
 
 _LEAST_SENSITIVITIES = (0.75, 0.6, 0.5)
@@ -122,7 +122,7 @@ class ClassPresenter(Presenter):
         return "A class's probability is exp(its sum), divided by the total of that over the classes."
 
     def score_scale(self, score: PublishedScore, span: Range) -> tuple[str, dict[str, float]]:
-        sums = {f"{share:.0%}": math.log(share / (1 - share)) for share in CHANCES}
+        sums = chance_marks(lambda share: math.log(share / (1 - share)), span)
         return f"Probability of {self.outcome.positive_class}", sums
 
     @property

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.learning.results import PublishedScore, StudyResult
 from EntropyRadiomicsLib.report.charts import Chart, Lines, Range, Series
 from EntropyRadiomicsLib.report.document import Table
 from EntropyRadiomicsLib.report.metrics import amount_interval
-from EntropyRadiomicsLib.report.sections.presenter import CHANCES, Answer, Presenter, unbeaten_rival
+from EntropyRadiomicsLib.report.sections.presenter import Answer, Presenter, chance_marks, unbeaten_rival
 from EntropyRadiomicsLib.report.sections.survival import measures
 from EntropyRadiomicsLib.report.wording import interval, p_phrase, scores
 from EntropyRadiomicsLib.stats.arrays import Floats
@@ -29,6 +29,7 @@ class SurvivalPresenter(Presenter):
     score, a_score, labels = "C-index", "a C-index", "survival times"
     comparable = "an event and a patient who outlasted it"
     purpose = "ranking the patients by risk"
+    response = "the excess of events (the martingale residual), so positive means a higher risk"
     least_scores = (0.8, 0.7, 0.62)
     effect = "Hazard ratio"
     wide = 0.15
@@ -115,7 +116,7 @@ class SurvivalPresenter(Presenter):
 
     def score_scale(self, score: PublishedScore, span: Range) -> tuple[str, dict[str, float]]:
         hazard = cast(SurvivalDecision, score.decision).hazards[self.outcome.times.index(self.outcome.horizon)]
-        sums = {f"{share:.0%}": math.log(-math.log(share) / hazard) for share in CHANCES} if hazard else {}
+        sums = chance_marks(lambda share: math.log(-math.log(share) / hazard), span) if hazard else {}
         return f"Survival at time {self.outcome.horizon:g}", sums
 
     def effect_checks(self, units: Units, columns: Floats, coefficients: Floats) -> dict[str, Floats]:

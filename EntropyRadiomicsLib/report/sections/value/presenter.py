@@ -19,6 +19,7 @@ class ValuePresenter(Presenter):
     score, a_score, labels = "R²", "an R²", "measured values"
     comparable = "patients with different values"
     purpose = "predicting the value"
+    response = "the value's rank"
     least_scores = (0.8, 0.6, 0.3)
     effect, is_ratio = "Change", False
     wide = 0.35
