@@ -20,7 +20,7 @@ from EntropyRadiomicsLib.io.cohort.matches import Match
 from EntropyRadiomicsLib.io.cohort.pairing import Draft
 from EntropyRadiomicsLib.io.cohort.patterns import Patterns, named_patterns
 from EntropyRadiomicsLib.io.cohort.table import CHOOSE, SPACING_COLUMN
-from EntropyRadiomicsLib.io.cohort.tree import Tree
+from EntropyRadiomicsLib.io.cohort.tree import Tree, absolute
 from EntropyRadiomicsLib.io.formats import split_suffix
 from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.outputs import Output, guard_outputs
@@ -71,14 +71,15 @@ def cohort(
             by_patterns(tree, image, mask) if named_patterns(image) + named_patterns(mask) else by_rules(tree, patient)
         )
     layout.rows.sort(key=lambda row: [_in_order(value) for value in _identity(row).values()])
-    table = _table(layout, None if output is None else Path(output).parent.resolve(), size)
+    table = _table(layout, None if output is None else absolute(Path(output).parent), size)
     unused = [file for file in review.unused_files(tree, layout) if output is None or not same_file(output, file)]
+    series = exports.series_lines(tree, layout.homes, layout.rows)
     table.attrs = {
         "notes": [*layout.notes, *review.doubts(layout), *_advice(tree, layout, table, unused, output)],
         "problems": review.problems(tree, layout),
         "unmatched": list(map(tree.shown, unused)),
-        "series": exports.series_lines(tree, layout.homes, layout.rows),
-        "offers": exports.offers(tree, list(layout.homes)) if layout.homes else {},
+        "series": sorted(series, key=lambda line: _in_order(line["patient"])),
+        "offers": exports.offers(tree, list(layout.homes)) if layout.homes and all(layout.homes.values()) else {},
     }
     if output is not None:
         write_table(table, output)
@@ -164,7 +165,10 @@ def _cell(found: list[Match], base: Path | None) -> str:
 def _relative(path: str, base: Path | None) -> str:
     if base is None or Path(path).anchor != base.anchor:  # on another drive
         return path
-    relative = Path(os.path.relpath(path, base)).as_posix()
+    file = Path(path)
+    if not file.is_relative_to(base):  # `..` leads out of a folder's real place
+        file, base = file.parent.resolve() / file.name, base.resolve()
+    relative = Path(os.path.relpath(file, base)).as_posix()
     return f"./{relative}" if relative[0] in "~ " else relative
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from EntropyRadiomicsLib.core.errors import InputError
@@ -20,12 +21,21 @@ from EntropyRadiomicsLib.io.tables.sheets import Sheet
 
 @dataclass
 class Layout:
-    """The rows, how they came about, and the patient of each folder that holds DICOM."""
+    """The rows, and how they came about."""
 
     rows: list[Draft]
     notes: list[str]
-    homes: dict[Parts, str] = field(default_factory=dict)
-    has_masks: bool = False
+    has_masks: bool
+
+    @cached_property
+    def homes(self) -> dict[Parts, str]:
+        """The patient of each folder that holds DICOM; "" for one that several share."""
+        homes: dict[Parts, str] = {}
+        for row in self.rows:
+            patient = row.values["patient"]
+            for home in (match.home for found in row.images.values() for match in found if match.series):
+                homes[home] = patient if homes.get(home, patient) == patient else ""
+        return homes
 
 
 def by_patterns(tree: Tree, image: Patterns, mask: Patterns) -> Layout:
@@ -72,7 +82,7 @@ def by_rules(tree: Tree, patient: str) -> Layout:
         f"{listing(images)}. To choose, give patterns such as {listing(offers[:1])}."
     )
     layout = _paired(tree, images, {}, [note])
-    layout.homes = {home: home[-1] for home in homes}
+    layout.homes = {home: home[-1] for home in homes}  # also those with none of the sequences
     return layout
 
 
@@ -87,8 +97,7 @@ def _paired(tree: Tree, images: dict[str, list[Match]], masks: dict[str, list[Ma
         raise InputError(
             "No mask belongs to an image: the first image has {}, and the first mask {}.".format(*examples)
         )
-    scans = (match for found in images.values() for match in found if match.series)
-    return Layout(rows, notes, {match.home: dict(match.values)["patient"] for match in scans}, has_masks)
+    return Layout(rows, notes, has_masks)
 
 
 def _is_settled(tree: Tree, layout: Layout) -> bool:
@@ -107,7 +116,6 @@ def _of_sheet(tree: Tree, sheet: Sheet, notes: list[str]) -> Layout:
                 paths = cell.choices if isinstance(cell, Undecided) else [] if isinstance(cell, Absent) else [cell]
                 found = [_match(tree, Path(path).parts, row.values["patient"]) for path in paths if path]
                 (row.images if column[1] == "image" else row.masks)[column[2] or ""] = found
-                layout.homes |= {match.home: row.values["patient"] for match in found if match.series}
         layout.rows.append(row)
     return layout
 

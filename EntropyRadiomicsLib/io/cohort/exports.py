@@ -102,18 +102,21 @@ def offers(tree: Tree, homes: list[Parts]) -> dict[str, str]:
 def series_lines(tree: Tree, homes: dict[Parts, str], rows: list[Draft]) -> list[dict[str, str]]:
     """A line for each series of each patient's folder, which also says what it is paired with and used as."""
     uses: dict[Series | None, dict[str, None]] = defaultdict(dict)
+    owners: dict[Series | None, str] = {}
     for row in rows:
         for column, found in row.cells.items():
             for match in found:
-                uses[match.series][column] = None
+                uses[match.series][column], owners[match.series] = None, row.values["patient"]
     lines = []
     for home, patient in homes.items():
         for series in (everything := tree.series(home)):
             volumes = (f"#{at} {title}".strip() for at, title in enumerate(series.volumes, 1))
             size = f"{series.size} ({listing(volumes, 4)})" if series.volumes else series.size
-            drawn_on = listing(_title(other) for other in everything if series.is_drawn_on(other))
+            drawn_on = listing(map(_title, filter(series.is_drawn_on, everything if series.is_mask else ())))
             cells = (_title(series), series.modality, size, series.description, drawn_on, listing(series.segments, 6))
-            lines.append(dict(zip(SERIES_COLUMNS, (patient, *cells, listing(uses[series])), strict=True)))
+            lines.append(
+                dict(zip(SERIES_COLUMNS, (owners.get(series, patient), *cells, listing(uses[series])), strict=True))
+            )
     return lines
 
 
@@ -127,7 +130,7 @@ def _patients_by_header(tree: Tree, homes: dict[Parts, str]) -> dict[int, set[st
     patients: dict[int, set[str]] = defaultdict(set)
     for home, patient in homes.items():
         for series in tree.series(home):
-            if not series.is_mask:
+            if patient and not series.is_mask:
                 patients[series.owner].add(patient)
     return patients
 

@@ -64,6 +64,9 @@ def _stack_faults(tree: Tree, row: Draft) -> Iterator[str]:
 
 def doubts(layout: Layout) -> Iterator[str]:
     rows = layout.rows
+    present = {row.values["patient"] for row in rows}
+    if absent := [patient for patient in layout.homes.values() if patient and patient not in present]:
+        yield f"These have none of the sequences, and so no row: {listing(absent)}."
     for name in dict.fromkeys(name for row in rows for name in row.images):
         if lacking := _patients([row for row in rows if not row.images.get(name)]):
             yield f"There is no {name} image for {lacking}."

@@ -70,8 +70,8 @@ def source_kind(source: TableSource) -> Literal["image", "cohort", "features"]:
     if _file_columns(sheet, "image", base, objects):
         return "cohort"
     # With paths under another heading, it is a cohort whose refusal will say how to name them.
-    has_paths = any(_holds_paths(cells, None) for cells in sheet.columns.values())
-    return "cohort" if has_paths and len(sheet.columns) <= _MOST_COHORT_COLUMNS else "features"
+    is_narrow = len(sheet.columns) <= _MOST_COHORT_COLUMNS
+    return "cohort" if is_narrow and any(_holds_paths(cells, None) for cells in sheet.columns.values()) else "features"
 
 
 def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableSource | None = None) -> Cohort:

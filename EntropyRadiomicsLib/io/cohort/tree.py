@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,6 +15,11 @@ from EntropyRadiomicsLib.io.formats import existing, files_under
 
 if TYPE_CHECKING:
     from EntropyRadiomicsLib.io.dicom.inventory import Series
+
+
+def absolute(folder: str | Path) -> Path:
+    """Links are kept, unless `..` makes it matter where they lead."""
+    return Path(folder).resolve() if ".." in Path(folder).parts else Path(folder).absolute()
 
 
 class Tree:
@@ -31,7 +37,7 @@ class Tree:
             owned = ((patient, Path(file).absolute()) for patient, files in source.items() for file in files)
             self.files: dict[Parts, Path] = {(owner, str(at)): file for at, (owner, file) in enumerate(owned)}
         elif existing(source).is_dir():
-            self.root = Path(source).resolve()
+            self.root = absolute(source)
             self.files = {file.relative_to(self.root).parts: file for file in files_under(self.root)}
         else:
             raise InputError(f"{source} is not a folder. Give the folder that holds all the patients.")
@@ -72,4 +78,4 @@ class Tree:
 
     def shown(self, path: str | Path) -> str:
         """A path as a message gives it."""
-        return Path(path).relative_to(self.root).as_posix() if self.root else str(path)
+        return Path(os.path.relpath(path, self.root)).as_posix() if self.root else str(path)

@@ -113,7 +113,10 @@ def _private_b_value(frame: Frame) -> tuple[float, ...]:
 
 def _numbers(frame: Frame, group: str | None, keyword: str) -> tuple[float, ...]:
     value = frame.get(group, keyword)
-    return () if value is None or value == "" else tuple(np.array(value, float).ravel().tolist())
+    try:
+        return () if value is None else tuple(np.array(value, float).ravel().tolist())
+    except ValueError:  # it is empty, or an anonymiser put text there
+        return ()
 
 
 def _title(own: tuple[Any, ...], traits: list[tuple[Any, ...]]) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.images.raster import NO_VALUE, Raster, blank, choice_advice
-from EntropyRadiomicsLib.io.images.volumes import Unplaced
+from EntropyRadiomicsLib.io.images.volumes import Stack, Unplaced
 
 _NEEDS_GREY = "Features need grey values: export the original grey image without overlays."
 COLOUR_ADVICE = f"{_NEEDS_GREY} {choice_advice(3)}"
@@ -58,7 +58,8 @@ def label_values(raster: Raster) -> tuple[NDArray[Any], bool]:
         is_same_background = is_coloured and np.array_equal(stored == 0, labels == 0)
         if is_same_background or _filled_rim(stored) < rim - 0.5:
             return stored, False
-    if rim == 1 and not labels.all():
+    pictures = labels[:, None] if isinstance(raster.volume, Stack) else [labels]
+    if any(_filled_rim(picture) == 1 and not picture.all() for picture in pictures):
         raise InputError(
             f"{raster.name} has no black anywhere on its edge, so it seems to be drawn on white. Save it as white "
             "on black or, if the region really is the outer part, as NRRD."

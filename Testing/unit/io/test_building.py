@@ -203,3 +203,23 @@ def test_folders_of_sequences_are_one_case_and_each_takes_the_mask_drawn_on_it(t
     assert built(tmp_path, image=image).attrs["problems"] == [
         "B: there is no mask for pet. Add one, or remove the row."
     ]
+
+
+def test_patients_may_share_a_folder_if_their_files_are_named_after_them(export, tmp_path):
+    flat = tmp_path / "flat"
+    flat.mkdir()
+    for file in export.rglob("*.dcm"):
+        file.rename(flat / f"{file.relative_to(export).parts[0]}_{file.name}")
+    table = er.cohort(flat, tmp_path / "c.csv", image="{patient}_IM*#T2*")
+    assert rows(table)[:2] == ["P01 flat#1.2.3.3 flat/P01_RS.dcm", "P02 flat#1.2.3.14 flat/P02_RS.dcm"]
+    assert [line["patient"] for line in table.attrs["series"] if line["column"] == "image"] == ["P01", "P02", "P03"]
+    assert "several files fit" in said(built(flat, image="t={patient}_IM*"), "problems")
+    with pytest.raises(InputError, match="not in a folder for each patient"):
+        built(flat)
+
+
+def test_a_linked_folder_beside_the_table_keeps_its_name(tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work" / "scans").symlink_to(tree(tmp_path / "disk", "P/a.nii"))
+    assert rows(er.cohort(tmp_path / "work" / "scans", tmp_path / "work" / "c.csv")) == ["P scans/P/a.nii"]
+    assert rows(er.cohort(tmp_path / "disk", tmp_path / "work" / "c.csv")) == ["P ../disk/P/a.nii"]

@@ -112,6 +112,31 @@ def test_a_stack_of_masks_needs_the_numbers_of_its_image(tmp_path):
         only_mask(own, write_series(slices(volume()), tmp_path / "ct"))
 
 
+def test_one_inverted_slice_of_a_stack_of_masks_is_refused(tmp_path):
+    mask = blob().astype(np.uint8) * 255
+    mask[2] = ~mask[2]
+    with pytest.raises(InputError, match="drawn on white"):
+        only_mask(write_stack(tmp_path, mask), noise())
+
+
+def test_a_nrrd_may_list_its_volumes_last(tmp_path):
+    header = "NRRD0005\ntype: short\ndimension: 4\nspace: left-posterior-superior\nsizes: 24 20 6 4\nendian: little\n"
+    header += (
+        "space directions: (0.6,0,0) (0,0.8,0) (0,0,2.5) none\nkinds: domain domain domain list\nencoding: raw\n\n"
+    )
+    (tmp_path / "a.nrrd").write_bytes(header.encode() + FOUR.astype("<i2").tobytes())
+    image = read_image(tmp_path / "a.nrrd#2")
+    np.testing.assert_array_equal(image.array, FOUR[1])
+    assert image.spacing == volume().spacing
+
+
+def test_a_hyperstack_may_be_compressed_with_lzw(tmp_path):
+    first, *others = map(Image.fromarray, FOUR.astype(np.uint8).swapaxes(0, 1).reshape(-1, 20, 24))
+    words = "ImageJ=1.53\nimages=24\nchannels=4\nslices=6\nhyperstack=true\n"
+    first.save(tmp_path / "a.tif", save_all=True, append_images=others, compression="tiff_lzw", description=words)
+    np.testing.assert_array_equal(read_image(tmp_path / "a.tif#3").array, FOUR[2])
+
+
 def test_a_palette_index_that_changes_colour_between_slices_is_no_label(tmp_path):
     for number, colour in ((1, (255, 0, 0)), (2, (0, 255, 0))):
         picture = Image.fromarray(blob((20, 24)).astype(np.uint8))
