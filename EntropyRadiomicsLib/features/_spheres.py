@@ -19,7 +19,7 @@ def sphere_means(array: Array, mask: Mask, sphere: Array) -> Array:
     assert region is not None
     reach = np.abs(sphere).max(axis=0).tolist()
     box = grown(region.box, reach, mask.shape)
-    values = array[box].astype(np.float64)
+    values = array[box]
     lacking = [
         most - min(side.start - room.start, room.stop - side.stop)
         for most, side, room in zip(reach, region.box, box, strict=True)
@@ -28,15 +28,16 @@ def sphere_means(array: Array, mask: Mask, sphere: Array) -> Array:
     inside = mask[box]
     if not any(lacking) and present.all():
         return _sums(values, inside, sphere) / (2 * sphere[:, 2] + 1).sum()
-    values[~present] = 0
+    values = np.where(present, values, 0)
     values, present, inside = (with_border(each, tuple(lacking)) for each in (values, present, inside))
-    return _sums(values, inside, sphere) / _sums(present.astype(np.float64), inside, sphere)
+    return _sums(values, inside, sphere) / _sums(present, inside, sphere)
 
 
 def _sums(values: Array, mask: Mask, sphere: Array) -> Array:
     """Sum the spheres, which all lie inside the array."""
     running = np.zeros((*values.shape[:2], values.shape[2] + 1))
-    np.cumsum(values, axis=2, out=running[:, :, 1:])
+    running[:, :, 1:] = values
+    _accumulate(running.reshape(-1, running.shape[2]))
     ends = flat_positions(sphere, running.shape) + 1
     starts = ends - 2 * sphere[:, 2] - 1
     spare = np.zeros(-len(sphere) % 4, np.int64)  # a row that ends where it starts adds nothing
@@ -46,6 +47,15 @@ def _sums(values: Array, mask: Mask, sphere: Array) -> Array:
         running.ravel(), np.ascontiguousarray(mask).reshape(-1, mask.shape[2]), rows, np.empty(mask.shape[2]), out
     )
     return out
+
+
+@leaf
+def _accumulate(lines: Array) -> None:
+    for line in lines:
+        total = 0.0
+        for index in range(len(line)):
+            total += line[index]
+            line[index] = total
 
 
 @leaf

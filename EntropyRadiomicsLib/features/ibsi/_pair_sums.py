@@ -2,8 +2,12 @@
 
 The weight depends only on the offset between two voxels, and not on its signs. So along each axis it is a series of
 cosines, and cos k(x − x') = cos kx cos kx' + sin kx sin kx' parts the two voxels. A sum over pairs is then a sum over
-frequencies, as in convolution by FFT. With x counted from the middle of the box, the cosines see only the even part of
-the values and the sines only the odd part. The transforms are matrix products, which need no padding.
+frequencies, as in convolution by FFT. The transforms are matrix products, which need no padding, and two symmetries
+cut their work:
+
+1. With x counted from the middle of the box, cosines see only the even part of the values and sines only the odd.
+2. The upper half of the frequencies repeats the lower, with the sign of every other voxel turned. So each slice is
+   split into four lattices, of even or odd rows and columns, which are transformed apart for the lower half only.
 """
 
 import math
@@ -13,40 +17,38 @@ from functools import lru_cache
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Mask
-from EntropyRadiomicsLib.core.jit import leaf, summing
+from EntropyRadiomicsLib.core.jit import kernel
 from EntropyRadiomicsLib.core.volume import Vector
 
-_BLOCK = 1 << 14  # frequencies handled at once, so that they stay in the cache
-_PAIR_COST = 2.5  # of a pair, in the transforms' time for one voxel of the box and one of its edges
+_BLOCK = 1 << 12  # frequencies handled at once, so that they stay in the cache
+_long_sums = kernel(fastmath={"reassoc", "contract"})
 
 
 def pair_sums(mask: Mask, values: Array, spacing: Vector) -> tuple[float, float, float]:
     """Sum w, w × a × b and w × a² over the ordered pairs (a, b) of the mask's values, which are in storage order.
 
-    A region with few voxels for its box, such as small pieces far apart, is quicker pair by pair.
+    A region that is tiny, or has few voxels for its box, such as small pieces far apart, is quicker pair by pair.
     """
-    if _PAIR_COST * len(values) ** 2 < mask.size * (sum(mask.shape) + 500):
+    if 2 * len(values) ** 2 < mask.size * (sum(mask.shape) + 400) + 2_000_000:  # measured, in about 0.1 ns
         return by_pairs(mask, values, spacing)
     return by_frequencies(mask, values, spacing)
 
 
 def by_pairs(mask: Mask, values: Array, spacing: Vector) -> tuple[float, float, float]:
-    z, y, x = (index * step for index, step in zip(mask.nonzero(), spacing, strict=True))
+    z, y, x = (index * float(step) for index, step in zip(mask.nonzero(), spacing, strict=True))
     return _visit_pairs(z, y, x, values)
 
 
 def by_frequencies(mask: Mask, values: Array, spacing: Vector) -> tuple[float, float, float]:
-    fields = np.zeros((3, *mask.shape))
-    fields[0], fields[1][mask] = mask, values
-    np.square(fields[1], out=fields[2])
-    spectrum, sums = _weight_spectrum(mask.shape, spacing), np.zeros(3)
-    planes = max(1, _BLOCK // spectrum[0].size)
-    for part, (deep, high, wide) in _parities(fields):
-        by_plane = (deep @ part.reshape(3, part.shape[1], -1)).reshape(3, len(deep), *part.shape[2:])
-        for start in range(0, len(deep), planes):
-            by_row = high @ by_plane[:, start : start + planes]
-            ones, plain, squares = (by_row.reshape(-1, part.shape[3]) @ wide.T).reshape(3, -1)
-            sums += _weighted_sums(spectrum[start : start + planes].ravel(), ones, plain, squares)
+    slices, rows, columns = mask.shape
+    fields = np.zeros((3, slices, rows | 3, columns | 3))  # so that each half of a slice splits into equal lattices
+    ones, plain, squares = fields[:, :, :rows, :columns]
+    ones[:], plain[mask] = mask, values
+    np.square(plain, out=squares)
+    spectrum, sums = _weight_spectrum(fields.shape[1:], spacing), np.zeros(3)
+    for part, waves in _parities(fields):
+        for weights, block in zip(spectrum, _transform(part, *waves), strict=True):
+            sums += _weighted_sums(weights[0], block)
     return float(sums[0]), float(sums[1]), float(sums[2])
 
 
@@ -62,7 +64,19 @@ def _parities(fields: Array, axis: int = 1) -> Iterator[tuple[Array, list[Array]
             yield part, [waves, *others]
 
 
-@lru_cache(maxsize=32)
+def _transform(fields: Array, deep: Array, high: Array, wide: Array) -> Iterator[Array]:
+    """Transform by a matrix of (frequency, position) for each axis. Gives blocks of (field, lattice, frequency)."""
+    count, slices, rows, columns = fields.shape
+    lattices = fields.reshape(count, slices, rows // 2, 2, columns // 2, 2).transpose(0, 3, 5, 1, 2, 4)
+    by_plane = (deep @ lattices.reshape(count, 2, 2, slices, -1)).reshape(count, 2, 2, -1, rows // 2, columns // 2)
+    high, wide = (np.stack([own[: len(own) // 2 + 1, first::2] for first in (0, 1)]) for own in (high, wide))
+    planes, wide = max(1, _BLOCK // (high.shape[1] * wide.shape[1])), wide.transpose(0, 2, 1).copy()
+    for start in range(0, len(deep), planes):
+        by_row = high[:, None, None] @ by_plane[:, :, :, start : start + planes]
+        yield (by_row.reshape(count, 2, 2, -1, columns // 2) @ wide).reshape(count, 4, -1)
+
+
+@lru_cache(maxsize=16)
 def _waves(size: int) -> tuple[Array, Array]:
     """The cosines and the sines, by frequency and by position in the upper half of an axis."""
     positions = np.arange(size // 2, size) - (size - 1) / 2
@@ -70,18 +84,19 @@ def _waves(size: int) -> tuple[Array, Array]:
     return np.cos(angles) * np.where(positions, 1, 0.5), np.sin(angles)  # folding counts the middle twice
 
 
-def _weight_spectrum(shape: tuple[int, ...], spacing: Vector) -> Array:
-    """The coefficients of 1 / distance as a series of cosines, for every offset within the box."""
-    z, y, x = ((np.arange(size) * step) ** 2 for size, step in zip(shape, spacing, strict=True))
-    weights = z[:, None, None] + (y[:, None] + x)
+def _weight_spectrum(shape: tuple[int, ...], spacing: Vector) -> list[Array]:
+    """The coefficients of 1 / distance as a series of cosines, for each lattice of offsets within the box."""
+    deep, high, wide = _cosine_transform(shape[0]), *map(_for_lattices, shape[1:])
+    z, y, x = (
+        np.arange(matrix.shape[1]) * float(step) for matrix, step in zip((deep, high, wide), spacing, strict=True)
+    )
+    weights = z[:, None, None] ** 2 + (y[:, None] ** 2 + x**2)
     weights[0, 0, 0] = math.inf  # a voxel is no pair with itself
     np.reciprocal(np.sqrt(weights, out=weights), out=weights)
-    deep, high, wide = map(_cosine_transform, shape)
-    weights = (weights.reshape(-1, shape[2]) @ wide.T).reshape(shape)
-    return (deep @ (high @ weights).reshape(shape[0], -1)).reshape(shape)
+    return list(_transform(weights[None], deep, high, wide))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def _cosine_transform(size: int) -> Array:
     """The matrix from values at 0 to size − 1 to the coefficients of their series: an inverse DCT of type I."""
     if size == 1:
@@ -90,28 +105,30 @@ def _cosine_transform(size: int) -> Array:
     return np.cos(np.outer(index, index) * (math.pi / (size - 1))) * np.outer(ends, ends) * (2 / (size - 1))
 
 
-@leaf
-def _weighted_sums(weights: Array, ones: Array, plain: Array, squares: Array) -> tuple[float, float, float]:
-    return _products(weights, ones, plain, squares)
+@lru_cache(maxsize=16)
+def _for_lattices(size: int) -> Array:
+    """The same with an even number of positions. Each frequency but the middle one stands for its mirror image too."""
+    return np.pad(_cosine_transform(size), ((0, 0), (0, 1))) * np.where(np.arange(size) == size // 2, 1, 2)[:, None]
 
 
-@summing
-def _products(weights: Array, ones: Array, plain: Array, squares: Array) -> tuple[float, float, float]:
-    total = products = powers = 0.0
-    for index in range(len(weights)):
-        total += weights[index] * ones[index] * ones[index]
-        products += weights[index] * plain[index] * plain[index]
-        powers += weights[index] * ones[index] * squares[index]
-    return total, products, powers
+@_long_sums
+def _weighted_sums(weights: Array, fields: Array) -> tuple[float, float, float]:
+    """Sum over the frequencies and the pairs of lattices, whose offsets lie on the lattice `one ^ other`."""
+    total = products = squares = 0.0
+    for one in range(4):
+        for at in range(weights.shape[1]):
+            ones = plain = 0.0
+            for other in range(4):
+                ones += weights[one ^ other, at] * fields[0, other, at]
+                plain += weights[one ^ other, at] * fields[1, other, at]
+            total += ones * fields[0, one, at]
+            products += plain * fields[1, one, at]
+            squares += ones * fields[2, one, at]
+    return total, products, squares
 
 
-@leaf
+@_long_sums
 def _visit_pairs(z: Array, y: Array, x: Array, values: Array) -> tuple[float, float, float]:
-    return _pairs(z, y, x, values)
-
-
-@summing
-def _pairs(z: Array, y: Array, x: Array, values: Array) -> tuple[float, float, float]:
     total = products = powers = 0.0
     for a in range(len(values)):
         weights = plain = squares = 0.0

@@ -77,7 +77,7 @@ def _autocorrelations(sample: Sample, mean: float) -> Measurements:
         return Measurements.missing(_AUTOCORRELATIONS, firstorder.ONE_INTENSITY)
     deviations = (sample.values - mean) / (sample.ordered[-1] - sample.ordered[0])
     weight, products, squares = pair_sums(sample.mask, deviations, sample.image.spacing)
-    size, divisor = len(deviations), weight * float(deviations @ deviations)
+    size, divisor = len(deviations), weight * float(np.square(deviations).sum())
     return Measurements({"MoranI": size * products / divisor, "GearyC": (size - 1) * (squares - products) / divisor})
 
 
