@@ -13,11 +13,12 @@ cut their work:
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Mask
-from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.core.jit import kernel, leaf
 from EntropyRadiomicsLib.core.volume import Vector
 
 _BLOCK = 1 << 12  # frequencies handled at once, so that they stay in the cache
@@ -41,39 +42,61 @@ def by_pairs(mask: Mask, values: Array, spacing: Vector) -> tuple[float, float, 
 
 def by_frequencies(mask: Mask, values: Array, spacing: Vector) -> tuple[float, float, float]:
     slices, rows, columns = mask.shape
-    fields = np.zeros((3, slices, rows | 3, columns | 3))  # so that each half of a slice splits into equal lattices
-    ones, plain, squares = fields[:, :, :rows, :columns]
-    ones[:], plain[mask] = mask, values
-    np.square(plain, out=squares)
-    spectrum, sums = _weight_spectrum(fields.shape[1:], spacing), np.zeros(3)
-    for part, waves in _parities(fields):
+    shape = slices, rows | 3, columns | 3  # so that each half of a slice splits into equal lattices
+    inside, plain = np.zeros(shape, bool), np.zeros(shape)
+    inside[:, :rows, :columns] = mask
+    plain[inside] = values
+    spectrum, sums = _weight_spectrum(shape, spacing), np.zeros(3)
+    part, line = np.empty((3, 2, 2, (slices + 1) // 2, rows // 4 + 1, columns // 4 + 1)), np.empty((3, shape[2]))
+    for signs in product(*((1.0, -1.0)[:size] for size in shape)):
+        _fold(inside, plain, signs, line, part)
+        waves = (_waves(size)[sign < 0] for size, sign in zip(shape, signs, strict=True))
         for weights, block in zip(spectrum, _transform(part, *waves), strict=True):
             sums += _weighted_sums(weights[0], block)
     return float(sums[0]), float(sums[1]), float(sums[2])
 
 
-def _parities(fields: Array, axis: int = 1) -> Iterator[tuple[Array, list[Array]]]:
-    """Give each part of the fields that is even or odd along every axis, on half of each, with its waves."""
-    if axis == fields.ndim:
-        yield fields, []
-        return
-    size, before = fields.shape[axis], (slice(None),) * axis
-    upper, lower = fields[*before, size // 2 :], fields[*before, (size - 1) // 2 :: -1]
-    for fold, waves in zip((np.add, np.subtract)[:size], _waves(size), strict=False):
-        for part, others in _parities(fold(upper, lower), axis + 1):
-            yield part, [waves, *others]
+@leaf
+def _fold(inside: Mask, plain: Array, signs: tuple[float, float, float], line: Array, part: Array) -> None:
+    """Write the lattices of 1, the value and its square, plus or minus their mirror images, on half of each axis."""
+    slices, rows, columns = plain.shape
+    for z in range(slices // 2, slices):
+        for y in range(rows // 2, rows):
+            up, back = slices - 1 - z, rows - 1 - y
+            mirrors = (z, y, 1.0), (up, y, signs[0]), (z, back, signs[1]), (up, back, signs[0] * signs[1])
+            for x in range(columns):
+                ones = values = squares = 0.0
+                for a, b, sign in mirrors:
+                    value = plain[np.uint64(a), np.uint64(b), x]
+                    ones += sign * inside[np.uint64(a), np.uint64(b), x]
+                    values += sign * value
+                    squares += sign * value * value
+                line[0, x], line[1, x], line[2, x] = ones, values, squares
+            row, middle = y - rows // 2, columns // 2
+            for field in range(3):
+                even, odd = (
+                    part[field, row & 1, 0, z - slices // 2, row >> 1],
+                    part[field, row & 1, 1, z - slices // 2, row >> 1],
+                )
+                right, left = line[field, middle:], line[field, middle::-1]
+                for x in range(len(even)):
+                    even[x] = right[2 * x] + signs[2] * left[2 * x]
+                    odd[x] = right[2 * x + 1] + signs[2] * left[2 * x + 1]
 
 
-def _transform(fields: Array, deep: Array, high: Array, wide: Array) -> Iterator[Array]:
-    """Transform by a matrix of (frequency, position) for each axis. Gives blocks of (field, lattice, frequency)."""
-    count, slices, rows, columns = fields.shape
-    lattices = fields.reshape(count, slices, rows // 2, 2, columns // 2, 2).transpose(0, 3, 5, 1, 2, 4)
-    by_plane = (deep @ lattices.reshape(count, 2, 2, slices, -1)).reshape(count, 2, 2, -1, rows // 2, columns // 2)
+def _transform(lattices: Array, deep: Array, high: Array, wide: Array) -> Iterator[Array]:
+    """Transform by a matrix of (frequency, position) for each axis. Gives blocks of (field, lattice, frequency).
+
+    Args:
+        lattices: By field, parity of the row, parity of the column, slice, row and column.
+    """
+    count, _, _, slices, rows, columns = lattices.shape
+    by_plane = (deep @ lattices.reshape(count, 2, 2, slices, -1)).reshape(count, 2, 2, -1, rows, columns)
     high, wide = (np.stack([own[: len(own) // 2 + 1, first::2] for first in (0, 1)]) for own in (high, wide))
     planes, wide = max(1, _BLOCK // (high.shape[1] * wide.shape[1])), wide.transpose(0, 2, 1).copy()
     for start in range(0, len(deep), planes):
         by_row = high[:, None, None] @ by_plane[:, :, :, start : start + planes]
-        yield (by_row.reshape(count, 2, 2, -1, columns // 2) @ wide).reshape(count, 4, -1)
+        yield (by_row.reshape(count, 2, 2, -1, columns) @ wide).reshape(count, 4, -1)
 
 
 @lru_cache(maxsize=16)
@@ -90,8 +113,9 @@ def _weight_spectrum(shape: tuple[int, ...], spacing: Vector) -> list[Array]:
     z, y, x = (
         np.arange(matrix.shape[1]) * float(step) for matrix, step in zip((deep, high, wide), spacing, strict=True)
     )
-    weights = z[:, None, None] ** 2 + (y[:, None] ** 2 + x**2)
-    weights[0, 0, 0] = math.inf  # a voxel is no pair with itself
+    y, x = y.reshape(-1, 2).T[:, None, None, :, None], x.reshape(-1, 2).T[:, None, None, :]
+    weights = np.add(z[:, None, None] ** 2, y**2 + x**2, order="C")
+    weights.flat[0] = math.inf  # a voxel is no pair with itself
     np.reciprocal(np.sqrt(weights, out=weights), out=weights)
     return list(_transform(weights[None], deep, high, wide))
 
