@@ -42,7 +42,11 @@ def measure(sample: Sample) -> tuple[Measurements, int]:
     plan, result = _plan(settings), Measurements()
     rows, stack, occupied = _from_intensities(sample, plan, result.warnings)
     if stack is not None:
-        rows |= texture_values(stack, plan.textures, sample.image.spacing, settings, with_mcc=plan.with_mcc)
+        if settings.gldzm and not stack.of_slices:
+            rows["glszm"] = sample.zones.values  # the GLDZM needs these zones too
+        rows |= texture_values(
+            stack, plan.textures - rows.keys(), sample.image.spacing, settings, with_mcc=plan.with_mcc
+        )
     for kernel, names, places in plan.columns:
         row = rows[kernel][0]
         found = row[places].tolist()

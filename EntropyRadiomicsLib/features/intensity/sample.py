@@ -12,6 +12,7 @@ from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features.base import flat_axis
 from EntropyRadiomicsLib.features.intensity import levels
+from EntropyRadiomicsLib.features.texture.kernels import glszm
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, reach_in
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
@@ -100,6 +101,10 @@ class Sample:
         if settings.glrlm_every_direction or settings.average_slices:
             reach = tuple(max(most, int(free)) for most, free in zip(reach, self.free_axes, strict=True))
         return levels.region_stack(self.values, self.mask, self.edges, reach)
+
+    @cached_property
+    def zones(self) -> glszm.Zones:
+        return glszm.zones(self.stack)
 
     @cached_property
     def aggregated(self) -> Stack:

@@ -4,7 +4,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.jit import leaf
-from EntropyRadiomicsLib.features.texture.kernels.glszm import root_of, zone_cells, zones
+from EntropyRadiomicsLib.features.texture.kernels.glszm import Zones, root_of, zone_cells
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, flat_positions, with_border
 from EntropyRadiomicsLib.features.texture.kernels.size_formulas import EVERY, QUANTITIES, size_features
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import CELL
@@ -12,7 +12,7 @@ from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import CELL
 _FAR = 2**16 - 1
 
 
-def values(stack: Stack, starts: Array, outline: Mask, free_axes: tuple[bool, ...]) -> Array:
+def values(stack: Stack, zones: Zones, starts: Array, outline: Mask, free_axes: tuple[bool, ...]) -> Array:
     """The quantities of `size_features` for the parts of one region that begin at `starts`. No zone spans two."""
     distances = _distances(stack, outline, free_axes)
     width, voxels = int(distances.max()) + 1, len(stack.at)
@@ -20,7 +20,7 @@ def values(stack: Stack, starts: Array, outline: Mask, free_axes: tuple[bool, ..
     out = np.empty((len(starts) - 1, QUANTITIES))
     _measure(
         (stack.levels, stack.at, starts, distances),
-        zones(stack),
+        (zones.labels, zones.parents),
         (np.full(voxels + 1, _FAR, np.uint16), np.empty((3, voxels + 1), np.uint32)),
         (np.arange(stack.top + 1, dtype=np.int64) * width, table, np.empty(min(len(table), voxels) + 1, CELL)),
         np.zeros((2, max(stack.top + 1, width))),
@@ -36,7 +36,8 @@ def _distances(stack: Stack, outline: Mask, free_axes: tuple[bool, ...]) -> Arra
     if any(free and not reach for free, reach in zip(free_axes, stack.reach, strict=True)):
         return inside.astype(np.uint16)  # the region is one voxel thick
     distances = inside * np.uint16(_FAR)
-    _sweep(distances, inside.nonzero()[0], flat_positions(np.diag(free_axes), stack.shape))
+    at = stack.at if np.count_nonzero(inside) == len(stack.at) else inside.nonzero()[0]
+    _sweep(distances, at, flat_positions(np.diag(free_axes), stack.shape))
     return distances
 
 

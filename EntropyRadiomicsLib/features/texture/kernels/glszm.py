@@ -1,29 +1,38 @@
 """GLSZM: connected zones of one grey level, found by joining each voxel to its earlier neighbours."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, leaf
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import STRETCH, Shape, Stack, offsets
-from EntropyRadiomicsLib.features.texture.kernels.size_formulas import QUANTITIES, size_features
+from EntropyRadiomicsLib.features.texture.kernels.size_formulas import EVERY, QUANTITIES, size_features
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import CELL
 
 _SMALL_TABLE = 1 << 15  # up to this size, each level has room for any zone and no row need be placed
 
 
+class Zones(NamedTuple):
+    """The regions' `values`, and the zones of the last region.
+
+    Attributes:
+        labels: The piece at each position.
+        parents: By piece. `root_of` follows them to the zone.
+    """
+
+    values: Array
+    labels: Array
+    parents: Array
+
+
 def values(stack: Stack, wanted: int) -> Array:
     """The quantities of `size_features` for each region."""
-    return _run(stack, wanted)[0]
+    return zones(stack, wanted).values
 
 
-def zones(stack: Stack) -> tuple[Array, Array]:
-    """The piece at each position of a single region, and the pieces' parents, which `root_of` follows to a zone."""
-    return _run(stack, QUANTITIES - 1)[1:]
-
-
-def _run(stack: Stack, wanted: int) -> tuple[Array, Array, Array]:
+def zones(stack: Stack, wanted: int = EVERY) -> Zones:
     voxels = min(len(stack.at), len(stack.levels) // len(stack))
     table = np.zeros(max(voxels + 1, min((stack.top + 1) * voxels + 1, _SMALL_TABLE)), np.uint32)
     out = np.empty((len(stack), QUANTITIES))
@@ -37,7 +46,7 @@ def _run(stack: Stack, wanted: int) -> tuple[Array, Array, Array]:
         wanted,
         out,
     )
-    return out, labels, pieces[0]
+    return Zones(out, labels, pieces[0])
 
 
 @lru_cache(maxsize=64)
