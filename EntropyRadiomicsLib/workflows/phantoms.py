@@ -47,7 +47,8 @@ def write_case(directory: str | Path, *, seed: int = 0) -> tuple[Path, Path]:
 def write_cohort(directory: str | Path, patients: int = 40, *, seed: int = 0, overwrite: bool = False) -> Path:
     """Write phantoms of two overlapping classes, and return the path of their cohort table.
 
-    The label is `diagnosis`. The columns `age`, `sex` and `site` are random, to try options with.
+    The label is `diagnosis`. The columns `age`, `sex` and `site` are random, to try options with. `grain` is a
+    value that the images show, and survival (`months`, `died`) is shorter where it is coarser.
     """
     path, rows = Path(directory, "cohort.csv"), []
     volumes: dict[Path, Volume] = {}
@@ -55,17 +56,30 @@ def write_cohort(directory: str | Path, patients: int = 40, *, seed: int = 0, ov
         generator = np.random.default_rng([seed, number])
         diagnosis, patient = list(GRAIN)[number % 2], f"phantom{number:02}"
         image, mask = path.with_name(f"{patient}.nrrd"), path.with_name(f"{patient}_mask.nrrd")
-        volumes[image], volumes[mask] = phantom(GRAIN[diagnosis] * generator.lognormal(0, 0.13), generator)
+        grain = GRAIN[diagnosis] * generator.lognormal(0, 0.13)
+        volumes[image], volumes[mask] = phantom(grain, generator)
         extras = {"age": generator.integers(40, 85), "sex": generator.choice(["F", "M"]), "site": "AB"[number // 2 % 2]}
+        death, last_contact = 24 * generator.weibull(2) / grain**3, generator.uniform(20, 60)
+        extras |= {
+            "grain": round(grain, 3),
+            "months": round(min(death, last_contact), 1),
+            "died": int(death < last_contact),
+        }
         rows.append({"patient": patient, "image": image.name, "mask": mask.name, "diagnosis": diagnosis, **extras})
     cohort = pd.DataFrame(rows).astype(str)
-    outputs = [Output(path, "the phantoms' cohort", lambda file: read_table(file).equals(cohort))]
+    outputs = [Output(path, "the phantoms' cohort", partial(_is_cohort, cohort=cohort))]
     outputs += [Output(file, "a phantom", partial(holds_volume, volume=volume)) for file, volume in volumes.items()]
     guard_outputs(outputs, overwrite=overwrite)
     for file, volume in volumes.items():
         write_volume(volume, file)
     write_table(cohort, path)
     return path
+
+
+def _is_cohort(path: Path, cohort: pd.DataFrame) -> bool:
+    """Whether a table is these phantoms'. That of release 0.1.0 ends at `site`."""
+    table = read_table(path)
+    return table.equals(cohort) or table.equals(cohort.loc[:, :"site"])
 
 
 def _texture(grain: float, generator: np.random.Generator) -> NDArray[np.float64]:

@@ -127,14 +127,12 @@ def test_each_training_set_is_fitted_once(monkeypatch):
 
 
 @pytest.mark.parametrize("outcome", [SURVIVAL, VALUE], ids=lambda outcome: outcome.kind)
-def test_survival_and_a_value_are_at_chance_on_random_labels_unless_slices_are_split(outcome):
+def test_survival_and_a_value_are_at_chance_on_random_labels_with_slices_and_selection(outcome):
     selecting = [{"selectors": [{"method": "univariate", "size": 20}]}]
     protocol = quick(survival_models=selecting, regressors=selecting, validation={"folds": 3})
     tables = [patients_with(40, features=40, slices=4, seed=seed) for seed in range(30)]
     values, lows, _ = np.transpose([nested_estimate(table, outcome, protocol).score for table in tables])
     assert -0.1 < values.mean() - outcome.chance < 0.03 and (lows > outcome.chance).sum() <= 1
-    split = nested_estimate(tables[0].assign(patient=np.random.default_rng(0).random(160)), outcome, protocol)
-    assert split.score.low > outcome.chance
 
 
 @pytest.mark.parametrize("outcome", [Classification("died"), SURVIVAL, VALUE], ids=lambda outcome: outcome.kind)

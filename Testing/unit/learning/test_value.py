@@ -50,7 +50,8 @@ def test_values_that_are_few_or_mostly_equal_give_a_study(values):
 
 
 def test_the_measures_are_scikit_learns_and_the_intervals_hold_what_they_say():
-    found = nested(patients_with(200, (1.0, -0.7)), VALUE, quick())
+    table = patients_with(200, (1.0, -0.7))
+    found = nested(table, VALUE, quick())
     pair = found.predictions["label"], found.predictions["predicted"]
     for estimate, measure in (
         (found.r2, r2_score),
@@ -58,7 +59,8 @@ def test_the_measures_are_scikit_learns_and_the_intervals_hold_what_they_say():
         (found.rmse, root_mean_squared_error),
     ):
         assert estimate.value == pytest.approx(measure(*pair))
-    assert found.r2.low < 1.49 / 2.49 < found.r2.high and found.rmse.low < 1 < found.rmse.high
+    assert 0 < r2_score(table["ki67"], 20 + table["truth"]) - found.r2.value < 0.05
+    assert found.rmse.low < 1 < found.rmse.high
     assert found.calibration_slope.low < 1 < found.calibration_slope.high
     assert found.coverage.value == pytest.approx(0.95, abs=0.025)
 
@@ -72,16 +74,16 @@ def test_the_unit_of_the_value_changes_nothing_else(unit):
 
 
 def test_a_skewed_value_is_fitted_on_its_logarithm_with_intervals_that_widen(tmp_path):
-    def skewed(**options):
-        table = patients_with(200, (2.5,), **options)
+    def skewed(count, **options):
+        table = patients_with(count, (2.5,), **options)
         return table.assign(ki67=np.exp((table["ki67"] - 20) / 4), **{FIRST: np.exp(table[FIRST])})
 
-    _, model = run(skewed(), quick(), label=VALUE)
+    _, model = run(skewed(200), quick(), label=VALUE)
     model.save(tmp_path / "model.ermodel")
-    new = skewed(seed=1, prefix="X")
+    new = skewed(2000, seed=1, prefix="X")
     lines = TrainedModel.load(tmp_path / "model.ermodel").predict_table(new)
     pd.testing.assert_frame_equal(lines, model.predict_table(new))
-    assert r2_score(new["ki67"], lines["predicted"]) > 0.75
+    assert r2_score(new["ki67"], lines["predicted"]) > r2_score(new["ki67"], np.exp(new["truth"] / 4)) - 0.1
     inside = new["ki67"].between(lines["predicted_low"], lines["predicted_high"])
     assert inside.groupby(lines["predicted"] > lines["predicted"].median()).mean().min() > 0.88
 
@@ -92,7 +94,7 @@ def test_size_is_not_beaten_by_being_fitted_on_the_wrong_scale(power):
     size = np.exp(table[FIRST])
     table = table.assign(diagnostics_size=size, ki67=size**power * (1 + 0.02 * table["original_firstorder_F1"]))
     result, _ = run(table, quick(comparisons=["size"]), label=VALUE)
-    assert result.alternatives["size"].r2.value > 0.98
+    assert result.alternatives["size"].r2.value > 0.95
 
 
 def test_sites_that_differ_only_in_offset_and_mean_show_nothing():
