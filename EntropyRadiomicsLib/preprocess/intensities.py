@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.acquisition import air_limit, sorted_sample
 from EntropyRadiomicsLib.preprocess.boxes import corner
-from EntropyRadiomicsLib.preprocess.tissue import tissue_mask
+from EntropyRadiomicsLib.preprocess.tissue import tissue_slices
 from EntropyRadiomicsLib.protocol.preprocess import NormalizeSettings, ResegmentSettings
 
 
@@ -44,8 +44,10 @@ class Scaling:
         """Take the statistics from the finite voxels. The standard deviation divides by n − 1, as SimpleITK's does."""
         if isinstance(settings, Referenced):
             return cls(settings.offset, settings.unit, settings)
-        parts = _voxels(image, region, settings.over)
-        counts, sums, squares, lows, highs = np.array(list(_statistics(parts))).T
+        found = list(_statistics(_voxels(image, region, settings.over)))
+        if settings.over == "tissue" and len({end for part in found for end in part[-2:]}) < 2:
+            found = list(_statistics(finite_slices(image.array)))  # no tissue varies, as in a phantom
+        counts, sums, squares, lows, highs = np.array(found).T
         mean = sums.sum() / counts.sum()
         if settings.method == "mean":
             if mean <= 0:
@@ -77,13 +79,11 @@ def finite_slices(array: Array) -> Iterator[Array]:
 
 
 def _voxels(image: Volume, region: Region, over: str) -> Iterator[Array]:
-    """The finite voxels that give the statistics, in parts. An image with no tissue that varies counts whole."""
+    """The finite voxels that give the statistics, in parts."""
     if over in ("region", "segment"):
         return finite_slices(image.array[region.box][region.mask][None])
     if over == "tissue":
-        parts = [plane[inside] for plane, inside in zip(image.array, tissue_mask(image, region), strict=True)]
-        if len({extreme for part in parts if part.size for extreme in (part.min(), part.max())}) > 1:
-            return iter(parts)
+        return (plane[inside] for plane, inside in tissue_slices(image, region))
     if over == "body" and (least := _body_start(image)) is not None:
         return (plane[plane >= np.float64(least)] for plane in finite_slices(image.array))
     return finite_slices(image.array)

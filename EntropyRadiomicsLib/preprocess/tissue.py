@@ -1,96 +1,131 @@
-"""Which voxels show tissue, and which air or padding.
+"""Which voxels show tissue, and which air or padding. It works a slice at a time, so no large image is copied.
 
 The limit between them does not count the voxels of air, as a percentile or Otsu's threshold would, so more or less of
 it changes nothing. Nor does a gain or an offset.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
-from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 
-SHARE = 0.25
-"""Air ends this far along the way from the darkest part of the image to the tissue's mean."""
+_SHARE = 0.25  # air ends this far along the way from the darkest part of the image to the tissue's mean,
 _HIGHEST = 0.4  # and no further than this towards the level beside the region
 _WINDOW = 5  # pixels a side, over which noise is averaged
 _BESIDE = 10  # voxels around the region, which are mostly tissue
 _LARGE = 0.1  # of the tissue's voxels
-_BINS = 4096
+_TOP = 16383
 
 
 def tissue_mask(image: Volume, region: Region) -> Mask:
-    """Find the finite voxels that are neither padding nor air.
+    """Find the finite voxels that are neither padding nor air."""
+    return np.stack([inside for _, inside in tissue_slices(image, region)], slice_axis(image))
+
+
+def tissue_slices(image: Volume, region: Region) -> Iterator[tuple[Array, Mask]]:
+    """Yield each acquired slice, and the mask of its tissue.
 
     What lies around the region is taken for tissue. Otherwise, plain tissue around a bright lesion would pass for air.
     """
-    array, across = image.array, slice_axis(image)
-    window = [1 if axis == across else _WINDOW for axis in range(3)]
-    shown = _without_padding(array, across)
-    if not shown.any():
+    slices = _Slices(image)
+    packed = _without_air(slices, region) if slices.darkest < slices.brightest else []
+    for index, plane in enumerate(slices.planes):
+        kept = np.unpackbits(packed[index], axis=1, count=plane.shape[1]).view(bool) if packed else slices.shown(plane)
+        yield plane, kept
+
+
+class _Slices:
+    """An image's acquired slices without their padding, on a scale from 0 to `_TOP`."""
+
+    def __init__(self, image: Volume) -> None:
+        self.shape, self.across = image.array.shape, slice_axis(image)
+        self.planes = np.moveaxis(image.array, self.across, 0)
+        self.padding: list[float] = []
+        self.darkest, self.brightest = self._range()
+        self.padding = [value for value in {0, self.darkest} if self._is_padded_with(value)]
+        if self.padding:
+            self.darkest, self.brightest = self._range()
+
+    def shown(self, plane: Array) -> Mask:
+        shown = np.isfinite(plane)
+        for value in self.padding:
+            shown &= plane != value
         return shown
-    heights = np.zeros(array.shape, np.float32)
-    np.subtract(array, array[shown].min().astype(np.float64), out=heights, where=shown)
-    means = _local_means(heights, shown, window)
-    beside = _level_beside(means, shown, region, window)
-    # The means find noisy air, and the voxels' own values find air that is thin or touches the skin.
-    bright = shown & (means >= _air_limit(means[shown], beside))
-    tissue = bright & (heights >= min(SHARE * heights[bright].mean(dtype=np.float64), _HIGHEST * beside))
-    return shown if _is_darker_tissue(array, shown & ~tissue, tissue, across) else tissue
+
+    def levels(self, plane: Array) -> tuple[Mask, Array, Array]:
+        """The shown voxels, their levels, and the means of those in each window, so padding counts as an edge does."""
+        from scipy.ndimage import uniform_filter
+
+        shown = self.shown(plane)
+        levels = np.subtract(plane, self.darkest, out=np.zeros(plane.shape), where=shown, dtype=np.float64)
+        if not shown.any():
+            return shown, levels, levels
+        levels *= _TOP / (self.brightest - self.darkest)
+        sums, counts = (uniform_filter(part, _WINDOW, np.float64, mode="constant") for part in (levels, shown))
+        return shown, levels, np.rint(np.divide(sums, counts, out=sums, where=shown))
+
+    def _range(self) -> tuple[float, float]:
+        parts = (plane[self.shown(plane)] for plane in self.planes)
+        ends = [float(end) for part in parts if part.size for end in (part.min(), part.max())]
+        return min(ends, default=0), max(ends, default=0)
+
+    def _is_padded_with(self, value: float) -> bool:
+        """Whether the value fills a side of the image, or a corner of its first or last slice."""
+        planes, ends = self.planes, (slice(None, _WINDOW), slice(-_WINDOW, None))
+        parts = [np.moveaxis(planes, axis, 0)[end] for axis in range(3) if planes.shape[axis] > 1 for end in (0, -1)]
+        parts += [planes[end, rows, columns] for end in (0, -1) for rows in ends for columns in ends]
+        return any((part == value).all() for part in parts)
 
 
-def _is_darker_tissue(array: Array, dark: Mask, tissue: Mask, across: int) -> bool:
-    """Whether a large dark part is too bright for air. One that surrounds the tissue is air with an offset."""
-    if np.count_nonzero(dark) < _LARGE * np.count_nonzero(tissue):
-        return False
-    slices = np.moveaxis(dark, across, 0)
-    surrounds = np.concatenate([slices[:, [0, -1]].ravel(), slices[:, :, [0, -1]].ravel()]).mean() > 0.5
-    return not surrounds and bool(0 < array[tissue].mean(dtype=np.float64) < 2 * array[dark].mean(dtype=np.float64))
+def _without_air(slices: _Slices, region: Region) -> list[Array]:
+    """Each slice's tissue as packed bits, or nothing if the dark part is a darker tissue.
+
+    That is a large part that is too bright for air. But one that surrounds the rest is air with an offset.
+    """
+    least_mean, least_level = _air_limits(slices, region)
+    packed, counts, sums, rims = [], np.zeros(2), np.zeros(2), []
+    for plane in slices.planes:
+        shown, levels, means = slices.levels(plane)
+        # The means find noisy air, and the voxels' own levels find air that is thin or touches the skin.
+        tissue = shown & (means >= least_mean) & (levels >= least_level)
+        dark = shown & ~tissue
+        counts += [np.count_nonzero(part) for part in (dark, tissue)]
+        sums += [plane[part].sum(dtype=np.float64) for part in (dark, tissue)]
+        rims.append(np.append(dark[[0, -1]], dark[:, [0, -1]]).mean())
+        packed.append(np.packbits(tissue, axis=1))
+    if counts[0] <= _LARGE * counts[1] or np.mean(rims) > 0.5:
+        return packed
+    dark_mean, tissue_mean = sums / counts
+    return [] if 0 < tissue_mean < 2 * dark_mean else packed
 
 
-def _without_padding(array: Array, across: int) -> Mask:
-    """Leave out 0 or the lowest value, if it fills a side of the image or a corner of a slice."""
-    shown = np.isfinite(array)
-    if not shown.any():
-        return shown
-    ends = (slice(None, _WINDOW), slice(-_WINDOW, None))
-    parts = [np.moveaxis(array, axis, 0)[end] for axis in range(3) if array.shape[axis] > 1 for end in (0, -1)]
-    parts += [np.moveaxis(array, across, 0)[end, rows, columns] for end in (0, -1) for rows in ends for columns in ends]
-    for value in {0, array[shown].min()}:
-        if any((part == value).all() for part in parts):
-            shown &= array != value
-    return shown
+def _air_limits(slices: _Slices, region: Region) -> tuple[float, float]:
+    """The lowest mean and level of tissue. The first is lowered until it agrees with the mean above it."""
+    counts, beside = _survey(slices, region)
+    above, sums = (np.cumsum(part[::-1])[::-1] for part in (counts, counts * np.arange(len(counts))))
+    low = int(np.flatnonzero(counts)[0])
+    limit = low + _HIGHEST * (beside - low)
+    while (lower := low + _SHARE * (sums[int(limit)] / above[int(limit)] - low)) < limit:
+        limit = lower
+    return limit, min(_SHARE * sums[int(limit)] / above[int(limit)], _HIGHEST * beside)
 
 
-def _local_means(heights: NDArray[np.float32], shown: Mask, window: list[int]) -> NDArray[np.float32]:
-    """Average the shown voxels of each window, so that padding counts as the image's edge does."""
-    from scipy.ndimage import uniform_filter
-
-    sums, counts = (uniform_filter(part, window, np.float32, mode="constant") for part in (heights, shown))
-    sums[sums < 1e-9 * sums.max()] = 0  # what a running sum leaves of round-off
-    return np.divide(sums, counts, out=sums, where=shown)
-
-
-def _level_beside(means: NDArray[np.float32], shown: Mask, region: Region, window: list[int]) -> float:
-    """The upper quartile around the region, or the highest level if the region leaves nothing."""
+def _survey(slices: _Slices, region: Region) -> tuple[Array, float]:
+    """Count the voxels at each mean, and take the upper quartile around the region: the top, if nothing is there."""
     from scipy.ndimage import maximum_filter
 
-    box = grown(region.box, [_BESIDE] * 3, means.shape)
-    beside = means[box][shown[box] & ~maximum_filter(mask_on(region, box), window)]
-    return float(np.percentile(beside, 75) if beside.size else means[shown].max())
-
-
-def _air_limit(values: NDArray[np.float32], beside: float) -> float:
-    """Lower the limit from its highest, until it agrees with the mean above it."""
-    low, high = float(values.min()), float(values.max())
-    if high - low <= 1e-4 * high:
-        return -np.inf
-    width = (high - low) / (_BINS - 1)
-    counts = np.bincount(((values - low) / width + 0.5).astype(np.uint16))
-    above, sums = (np.cumsum(part[::-1])[::-1] for part in (counts, counts * np.arange(len(counts))))
-    limit = _HIGHEST * (beside - low) / width
-    while (lower := SHARE * sums[int(limit)] / above[int(limit)]) < limit:
-        limit = lower
-    return low + limit * width
+    sides = list(box := grown(region.box, [_BESIDE] * 3, slices.shape))
+    span, drawn = sides.pop(slices.across), np.moveaxis(mask_on(region, box), slices.across, 0)
+    counts, beside = np.zeros(_TOP + 1, np.int64), []
+    for index, plane in enumerate(slices.planes):
+        shown, _, means = slices.levels(plane)
+        counts += np.bincount(means[shown].astype(np.intp), minlength=len(counts))
+        if span.start <= index < span.stop:
+            outside = shown[tuple(sides)] & ~maximum_filter(drawn[index - span.start], _WINDOW)
+            beside.append(means[tuple(sides)][outside].astype(np.uint16))
+    found = np.concatenate(beside)
+    return counts, float(np.percentile(found, 75) if found.size else np.flatnonzero(counts)[-1])
