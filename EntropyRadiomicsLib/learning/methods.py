@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.wording import counted, listed
+from EntropyRadiomicsLib.core.wording import counted, listed, listing
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
-from EntropyRadiomicsLib.learning.outcomes.base import Wording
+from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Wording
 from EntropyRadiomicsLib.learning.steps import STEPS
 from EntropyRadiomicsLib.learning.steps.selection import SELECTORS
 from EntropyRadiomicsLib.learning.validation.configurations import ALL_IMAGE_TYPES, HEADLINE, Configuration
@@ -100,12 +101,17 @@ def _cohort(data: StudyData, validation: CrossValidation, external: StudyData | 
     features = counted(data.features.shape[1], "feature")
     yield f"The outcome was {outcome}, and the candidate predictors were {features}{covariates}."
     if held_out := len(units.patient_names) - len(validation.patients):
+        drawn = ", ".join(filter(None, ["drawn at random", _stratified(units.outcome, words)]))
         yield (
-            f"Before any model was fitted, {held_out:,} patients were drawn at random within each {words.stratum} and "
-            f"held out as a test set, which left {len(validation.patients):,} for training."
+            f"Before any model was fitted, {held_out:,} patients were held out as a test set ({drawn}), which left "
+            f"{len(validation.patients):,} for training."
         )
     if external is not None:
         yield f"A further {counted(external.patients.nunique(), 'patient')} formed the external test set."
+
+
+def _stratified(outcome: Outcome, words: Wording) -> str:
+    return f"stratified by the outcome's {words.stratum}" if len(outcome.stratum_names) > 1 else ""
 
 
 def _preparation(
@@ -129,7 +135,7 @@ def _search(validation: CrossValidation, search: list[Configuration], words: Wor
     selections = []
     for method in dict.fromkeys(each.selector.method for each in search if each.selects):
         selecting = [each for each in search if each.selects and each.selector.method == method]
-        sizes = " or ".join(str(size) for size in sorted({each.size for each in selecting}))
+        sizes = _either(sorted({each.size for each in selecting}))
         detail = SELECTORS[method].detail.format(**dict(selecting[0].selector))
         selections.append(f"{sizes} features, chosen by {SELECTORS[method].title}{detail}")
     if selections:
@@ -148,8 +154,8 @@ def _weights(data: StudyData, validation: CrossValidation, words: Wording) -> It
     voters = dict.fromkeys(f"{each.estimator.title}'s" for each in validation.places if each.estimator.votes)
     votes = f" (except in {' and '.join(voters)} votes)" if voters else ""
     sites = "" if units.groups is None else " and of each larger site"
-    scaled = f"each fold's {words.strata} scaled to their shares of the cohort{sites}{votes}"
-    yield f"Patients were weighted equally, with {scaled}."
+    scaled = f", and each fold was then reweighted to the mix of outcomes of the cohort{sites}{votes}"
+    yield f"Patients were weighted equally{scaled if _stratified(units.outcome, words) else ''}."
     if len(units.names) < len(data.labels):
         unit = "lesion" if units.are_lesions else "patient"
         yield f"Where a {unit} had several sets of measurements, their {words.outputs} were averaged."
@@ -163,7 +169,7 @@ def _score(data: StudyData, validation: CrossValidation) -> Iterator[str]:
         covariates = ", with the covariates" if data.covariates.shape[1] else ""
         yield (
             f"A score was also fitted, and validated in the same folds: {estimator} on the first "
-            f"{' or '.join(map(str, sizes))} features to enter the LASSO path{covariates}. Features with "
+            f"{_either(sizes)} features to enter the LASSO path{covariates}. Features with "
             "extreme outliers were passed over. It took the predictors in "
             "their own units, without harmonisation or oversampling, and the training mean for a missing value. The "
             "inner folds chose its size."
@@ -172,7 +178,8 @@ def _score(data: StudyData, validation: CrossValidation) -> Iterator[str]:
 
 def _validation(validation: CrossValidation, external: StudyData | None, words: Wording) -> Iterator[str]:
     settings, units = validation.settings.validation, validation.dataset.units
-    stratified = f" and stratified by {words.stratum}" if settings.design == "folds" else ""
+    by = _stratified(units.outcome, words)
+    stratified = f" and {by}" if by and settings.design == "folds" else ""
     yield (
         f"Performance was estimated by {design(validation)}, with folds grouped by patient{stratified} "
         f"(random seed {validation.settings.seed})."
@@ -189,14 +196,20 @@ def _validation(validation: CrossValidation, external: StudyData | None, words: 
     yield f"The final model was fitted in the same way on all {len(validation.patients):,} training patients{tested}."
 
 
+def _either(values: Iterable[object]) -> str:
+    *others, last = values
+    return f"{listing(others, 50)} or {last}" if others else str(last)
+
+
 def _grids(search: list[Configuration]) -> str:
-    grids: dict[str, dict[str, dict[str, None]]] = {}
+    grids: dict[str, dict[str, dict[str, float]]] = {}
     for each in search:
         for name, value in each.parameters:
             text = f"{value:g}" if isinstance(value, float) else "unlimited" if value is None else str(value)
-            grids.setdefault(each.estimator.title, {}).setdefault(name.replace("_", " "), {})[text] = None
+            order = value if isinstance(value, int | float) else math.inf
+            grids.setdefault(each.estimator.title, {}).setdefault(name.replace("_", " "), {})[text] = order
     return listed(
-        f"{title} ({'; '.join(name + ' = ' + ' or '.join(values) for name, values in grid.items())})"
+        f"{title} ({'; '.join(f'{name} = {_either(sorted(own, key=own.__getitem__))}' for name, own in grid.items())})"
         for title, grid in grids.items()
     )
 
@@ -235,11 +248,13 @@ def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -
     if searched := [name for name in alternatives if name not in (*COMPARATORS, "score")]:
         names = listed((FEATURE_SETS.get(name, name) for name in searched), most=30)
         yield f"The whole procedure was repeated on the same folds with {names}{' in turn' * (len(searched) > 1)}."
-        if "classic" in searched:
+        if {"classic", "entropy"} <= set(searched):
             yield "Classic features are all those other than the entropies."
+        if data.covariates.shape[1] and set(searched) & set(FEATURE_SETS):
+            yield "The models of a set of features had no covariates."
     if alternatives:
         yield (
-            f"{words.score}s were compared by {words.test}, with {words.imagined} added to the "
+            f"Differences in {words.score} were assessed by {words.test}, with {words.imagined} added to the "
             "variance, which was then doubled, and no correction for multiple comparisons. A comparator that did worse "
             "than chance counted as chance."
         )

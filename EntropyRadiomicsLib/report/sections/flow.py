@@ -7,12 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.outcomes import Survival, Value
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.document import Figure, Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.plots import flow as plot
-from EntropyRadiomicsLib.report.wording import in_words, unit_name
+from EntropyRadiomicsLib.report.wording import cell_text, in_words, unit_name
 
 _Line = tuple[str, str, int, str]
 
@@ -36,6 +38,8 @@ def section(findings: Findings) -> Iterator[Section]:
         "Numbers of patients. Cross-validation used the training set alone. A patient is excluded only if none of "
         "their images or rows could be used."
     )
+    if isinstance(outcome := result.data.outcome, Value) and outcome.edges:
+        caption += f" The ranges of the value part at {listed(map(cell_text, outcome.edges))}."
     before = "Patients who were left out before the source was made are for the author to add."
     names = " results.xlsx names those excluded here, under “Excluded patients”." if len(lost) else ""
     source = int(numbers["count"][numbers["step"] == plot.SOURCE].sum())
@@ -74,7 +78,9 @@ def _lines(data: StudyData, sets: Mapping[str, tuple[StudyData, pd.Index]]) -> I
 
 
 def _groups(data: StudyData, rows: pd.Index) -> dict[str, int]:
-    """Count the units in each stratum, such as each class."""
+    """Count the units in each stratum, such as each class. Events are counted even if the folds ignore them."""
     outcome, labels = data.outcome, data.labels.loc[rows][~data.units.loc[rows].duplicated()]
+    if isinstance(outcome, Survival):
+        outcome = replace(outcome, stratified=True)
     counts = np.bincount(outcome.strata(outcome.target(labels)), minlength=len(outcome.stratum_names))
     return dict(zip(outcome.stratum_names, counts.tolist(), strict=True))

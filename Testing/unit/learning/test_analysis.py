@@ -222,7 +222,7 @@ def test_stability_and_sizes_show_what_the_folds_selected():
     result, _ = run(cohort(effect=4), quick(selectors=[{"method": "univariate", "size": [2, 3, 6]}]))
     assert set(result.stability.query("share == 1")["feature"]) >= set(feature_names(8)[:2])
     assert result.subset_sizes["size"].tolist() == [2, 3, 6]
-    assert "kept 2 or 3 or 6 features, chosen by the F statistic" in " ".join(result.methods)
+    assert "kept 2, 3 or 6 features, chosen by the F statistic" in " ".join(result.methods)
 
 
 def test_an_oversized_grid_is_refused():

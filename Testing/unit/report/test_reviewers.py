@@ -1,9 +1,11 @@
 """What reviewers ask for: the flow of patients, the sets compared, robustness, the gallery and the checklists."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -230,3 +232,36 @@ def test_an_item_is_not_claimed_for_a_section_that_the_report_lacks(monkeypatch)
     kept = [entry for entry in contents.SECTIONS if entry.build.__name__ != "probabilities"]
     monkeypatch.setattr(contents, "SECTIONS", kept)
     assert statuses(sections_of(bare_result(feature_table())), "metrics")["22"] == "not earned"
+
+
+@pytest.mark.parametrize("kind", ["survival", "value"])
+def test_other_outcomes_get_the_flow_the_sets_the_methods_the_gallery_and_the_checklists(kind):
+    frame = feature_table(patients=60).drop(columns="diagnosis")
+    frame = frame.assign(months=(frame["age"] - 20) / 2, died=(frame.index > 1).astype(int))
+    outcome = {"time": "months", "event": "died"} if kind == "survival" else {"value": "months"}
+    quick = load_protocol(
+        {"analysis": {"explained_rows": 0, "validation": {"folds": 3, "repeats": 1, "held_out": 0.2}}}
+    )
+    study = er.run_study(frame, **outcome, features="original_*", protocol=quick, jobs=1, progress=False)
+    findings = Findings(study.result, study.table, study.protocol)
+    found = results(report_sections(findings))
+    counts = pd.DataFrame(found["patient_flow"]).groupby("group")["count"].sum().drop("").to_dict()
+    thirds = pytest.approx({"low": 20, "middle": 20, "high": 20}, abs=3)
+    assert counts == ({"censored": 2, "event": 58} if kind == "survival" else thirds)
+    assert {line["characteristic"] for line in found["patients_by_set"]} > set(outcome.values())
+    assert ("stratified" in found["methods"]["Validation"]) == (kind == "value")  # too few are censored
+    assert not re.search(r"class(es)?\b|indexs|R²s", " ".join(found["methods"].values()))
+    assert {line["item"] for line in found["checklist_metrics"]["items"] if line["status"] == "earned"} == {
+        *("20", "21", "22", "24", "25", "26")
+    }
+
+    shown = pictures(findings, frame[["patient"]].to_dict("records"))
+    lines = pd.concat([study.predictions, study.result.tests["held-out"].predictions]).set_index("patient")
+    if kind == "value":
+        errors = (lines["label"] - lines["predicted"]).abs()
+    else:
+        pairs = lines[lines["event"] > 0].reset_index().merge(lines.reset_index(), how="cross")
+        wrong = pairs.query("time_x < time_y and risk_x < risk_y")
+        errors = pd.concat([wrong["patient_x"], wrong["patient_y"]]).value_counts().reindex(lines.index, fill_value=0)
+    assert errors[[each.caption for each in shown]].is_monotonic_decreasing
+    assert all(f"{frame['months'][int(each.caption[1:])]:g}" in each.lines[0] for each in shown)
