@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Wording
 from EntropyRadiomicsLib.learning.steps import STEPS
 from EntropyRadiomicsLib.learning.steps.selection import SELECTORS
-from EntropyRadiomicsLib.learning.validation.configurations import ALL_IMAGE_TYPES, HEADLINE, Configuration
+from EntropyRadiomicsLib.learning.validation.configurations import ALL_IMAGE_TYPES, HEADLINE, SEQUENCE, Configuration
 from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS
@@ -246,7 +246,7 @@ def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -
             f"patients were divided by it until none was, and the {words.score} was computed again within those groups."
         )
     if searched := [name for name in alternatives if name not in (*COMPARATORS, "score")]:
-        names = listed((FEATURE_SETS.get(name, name) for name in searched), most=30)
+        names = listed(map(_searched, searched), most=30)
         yield f"The whole procedure was repeated on the same folds with {names}{' in turn' * (len(searched) > 1)}."
         if {"classic", "entropy"} <= set(searched):
             yield "Classic features are all those other than the entropies."
@@ -258,6 +258,10 @@ def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -
             "variance, which was then doubled, and no correction for multiple comparisons. A comparator that did worse "
             "than chance counted as chance."
         )
+
+
+def _searched(name: str) -> str:
+    return f"the {name} alone" if name.startswith(SEQUENCE) else FEATURE_SETS.get(name, name)
 
 
 def _in_words(column: str) -> str:

@@ -9,6 +9,7 @@ from EntropyRadiomicsLib.extraction.catalogue import families
 from EntropyRadiomicsLib.learning.finding import is_confounded
 from EntropyRadiomicsLib.learning.methods import COMPARATORS
 from EntropyRadiomicsLib.learning.outcomes import Classification
+from EntropyRadiomicsLib.learning.validation.configurations import SEQUENCE
 from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.sections.importance import final_importance
@@ -48,7 +49,7 @@ def _measurement(findings: Findings) -> dict[str, Any]:
         "resampled": any(each.resample for each in settings),
         "texture": protocol is not None and any(name.family in textures for name in names),
         "sequences": listed(sequences) if len(sequences) > 1 else "",
-        "sequences_compared": all(f"sequence {sequence}" in _rivals(findings) for sequence in sequences),
+        "sequences_compared": all(SEQUENCE + sequence in _rivals(findings) for sequence in sequences),
         "masks": "" if result.robustness.empty else counted(result.robustness["masks"].iloc[0], "mask"),
     }
 

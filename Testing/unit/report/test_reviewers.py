@@ -223,6 +223,9 @@ def test_metrics_awards_only_what_ran(sections):
     assert 18 not in earned(sections_of(bare_result(frame), surveyed))
     two = feature_table([f"{name}_original_glcm_Contrast" for name in ("t1", "t2")]).drop(columns="age")
     assert statuses(sections_of(full_result(two), FeatureTable(two, load_protocol())), "metrics")["23"] == "not earned"
+    settings = protocol(comparisons=["sequences"])
+    compared, _ = analyse(bare_result(two).data, settings, workers=Workers(1))
+    assert 23 in earned(sections_of(compared, FeatureTable(two, settings)))
     found = results(sections)["checklist_metrics"]
     assert found["earned"] == pytest.approx((0.0352 + 0.0234 + 0.0176 + 0.0293 + 0.0176 + 0.0375) / 0.98)
     assert found["possible"] == pytest.approx(1)

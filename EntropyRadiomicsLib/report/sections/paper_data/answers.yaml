@@ -67,7 +67,7 @@ predictors defined:
 one sequence:
   - {if: [protocol, not sequences], in: [Methods], done: "The features come from one set of images."}
   - {if: [sequences, sequences_compared], in: [Comparisons], done: "The model was tested against each sequence alone."}
-  - {if: [sequences], not done: "The model was not tested against each of {sequences} alone."}
+  - {if: [sequences, protocol], not done: "The model was not tested against each of {sequences} alone."}
   - *unknown
 reliability:
   - {if: [masks], in: [Robustness], partly: "Each feature has an ICC between {masks}. Add who drew them."}
