@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 import EntropyRadiomicsLib as er
-from Testing.shared_data import shared
+from EntropyRadiomicsLib.workflows.study_folder import StudyFolder
 from Testing.unit.learning.outcomes import patients_with
 from Testing.workflow.running import command, read
 
@@ -41,7 +41,7 @@ def test_a_study_its_files_and_its_predictions(kind, tmp_path):
     assert {*own, *(f"{name}-external" for name in own), "calibration", "nomogram", "shap-summary"} <= figures
     columns = ["risk", "risk_group", "survival_at_18"] if kind == "survival" else ["predicted"]
     assert {"patient", *columns, "site", "fold"} <= set(read(out / "predictions.csv"))
-    er.workflows.study_folder.StudyFolder(out).guard()  # each file is known for ours, so a second run may replace it
+    StudyFolder(out).guard()  # each file is known for ours, so a second run may replace it
 
     for _ in range(2):
         said = command("predict", "out/model.ermodel", "new.csv", "-o", "new-predictions.csv", cwd=tmp_path).stdout
@@ -84,9 +84,9 @@ def test_a_cohort_with_too_few_events_is_refused_before_it_is_measured(own_cohor
         er.run_study(own_cohort, time="months", event="died")
 
 
-def test_on_lung1_the_model_reaches_ridge_coxs_c_and_does_not_beat_size():
+def test_on_lung1_the_model_reaches_ridge_coxs_c_and_does_not_beat_size(data):
     changes = {"analysis": {"explained_rows": 0, "score_sizes": []}}
-    source = shared("lung1_survival") / "features.csv.gz"
+    source = data / "lung1_survival/features.csv.gz"
     study = er.run_study(source, time="time", event="event", protocol=changes, jobs=1, progress=False)
     assert study.c_index.value == pytest.approx(0.58, abs=0.015)
     assert "was not shown to beat lesion size alone" in study.conclusion.splitlines()[0]
