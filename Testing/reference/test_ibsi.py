@@ -2,15 +2,15 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 import pytest
 import SimpleITK as sitk
 
 import EntropyRadiomicsLib as er
-
-MATRICES = ("glcm", "glrlm", "glszm", "gldzm", "ngtdm", "gldm")
-DIRECTED = ("glcm", "glrlm")
-SPACES = {"2D": {"force_2d": True, "average_slices": True}, "2_5D": {"force_2d": True}, "3D": {}}
+from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.extraction.case import prepare
+from Testing.reference.ibsi_peers import measured_by_tag
 
 
 def resampled(spacing, interpolator="linear"):
@@ -51,20 +51,6 @@ def phantom(data, table):
     return sitk.ReadImage(folder / "image.nii.gz"), sitk.ReadImage(folder / "mask.nii.gz")
 
 
-def measured_by_tag(inputs, preprocess, bins, spaces):
-    """The `ibsi` preset's values under IBSI's tags, with the directions averaged and then merged."""
-    tagged, found = er.list_features().query("ibsi_tag != ''"), {}
-    for space in spaces:
-        for directions, weighting in (("avg", None), ("comb", "no_weighting")):
-            features = {**bins, **SPACES[space], "weighting": weighting}
-            protocol = er.load_protocol("ibsi", {"preprocess": preprocess, "features": features})
-            row = er.extract(*inputs, protocol=protocol).iloc[0]
-            for family, name, tag in tagged[["family", "name", "ibsi_tag"]].to_numpy():
-                suffix = f"_{space}" * (family in MATRICES) + f"_{directions}" * (family in DIRECTED)
-                found[tag + suffix] = row[f"original_{family}_{name}"]
-    return found
-
-
 def agrees(value, reference, tolerance):
     """IBSI gives three significant digits, so a tolerance of 0 means that they are the same."""
     return math.isclose(float(f"{value:.3g}"), reference) or abs(value - reference) <= tolerance
@@ -84,4 +70,32 @@ def test_every_feature_is_within_ibsis_tolerance(data, table):
     found = measured_by_tag(phantom(data, table), *settings)
 
     assert len(found) == len(reference) == count
+    assert disagreeing(found, reference) == {}
+
+
+def diagnostics(image, region, preprocess):
+    """IBSI's description of the image and both masks as read, after interpolation and after resegmentation."""
+    whole = {"resample": preprocess["resample"] | {"margin": 500}} if "resample" in preprocess else {}
+    outlines, found = {}, {}
+    for stage, steps in (("init", {}), ("interp", whole), ("reseg", preprocess | whole)):
+        grid, kept = prepare(image, region, er.load_protocol("ibsi", {"preprocess": steps}))
+        outline = outlines[stage] = outlines["interp"] if stage == "reseg" else kept
+        values = grid.array[kept.box][kept.mask]
+        found |= {f"int_mask_{name}_int_{stage}_roi": getattr(np, name)(values) for name in ("mean", "min", "max")}
+        for kind, mask in (("int", kept.mask), ("morph", outline.mask)):
+            found[f"{kind}_mask_vox_count_{stage}_roi"] = mask.sum()
+            found |= {f"{kind}_mask_bb_dim_{axis}_{stage}_roi": mask.shape[at] for at, axis in enumerate("zyx")}
+        for axis, size in zip("zyx", grid.array.shape, strict=True):
+            found[f"img_dim_{axis}_{stage}_img"] = found[f"int_mask_dim_{axis}_{stage}_roi"] = size
+    return found
+
+
+@pytest.mark.parametrize("table", list(CONFIGURATIONS)[1:])
+def test_every_diagnostic_of_the_preprocessing_is_within_ibsis_tolerance(data, table):
+    reference = reference_values(data, table).filter(regex="_img$|_roi$", axis=0)
+    image, mask = map(Volume.from_sitk, phantom(data, table))
+
+    found = diagnostics(image, Region.from_mask("GTV", mask.array > 0), CONFIGURATIONS[table][0])
+
+    assert len(reference) == 60
     assert disagreeing(found, reference) == {}
