@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from EntropyRadiomicsLib.core.version import VERSION
 from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.extraction.catalogue import families
+from EntropyRadiomicsLib.extraction.conformance import departures, standardised
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.filters import FILTERS, all_overrides
 from EntropyRadiomicsLib.protocol import Protocol
@@ -52,7 +53,9 @@ def sentences(table: FeatureTable, columns: Collection[str]) -> Iterator[str]:
     labels = Counter(by_name[name.family].label for name in names)
     counts = (f"{count:,} {label}" for label, count in labels.items())
     yield f"The analysis had {counted(len(names), 'feature')}: {listed(counts, most=30)}."
+    yield from standardised(names)
     yield from _per_sequence(protocol, names, _feature_settings)
+    yield from _per_sequence(protocol, names, departures)
 
 
 def _per_sequence(

@@ -14,6 +14,7 @@ import tempfile
 NAMES = (
     "entropy",
     "classic",
+    "ibsi_features",
     "filters",
     "ibsi_filters",
     "pipeline",

@@ -78,14 +78,17 @@ def diagnostics(image, region, preprocess):
     whole = {"resample": preprocess["resample"] | {"margin": 500}} if "resample" in preprocess else {}
     outlines, found = {}, {}
     for stage, steps in (("init", {}), ("interp", whole), ("reseg", preprocess | whole)):
-        grid, kept = prepare(image, region, er.load_protocol("ibsi", {"preprocess": steps}))
+        grid, kept = prepare(image, region, er.load_protocol("ibsi", {"preprocess": steps | {"crop_margin": 500}}))
         outline = outlines[stage] = outlines["interp"] if stage == "reseg" else kept
         values = grid.array[kept.box][kept.mask]
-        found |= {f"int_mask_{name}_int_{stage}_roi": getattr(np, name)(values) for name in ("mean", "min", "max")}
+        for name, statistic in (("mean", np.mean), ("min", np.min), ("max", np.max)):
+            found[f"int_mask_{name}_int_{stage}_roi"] = statistic(values)
+            found[f"{name}_int_{stage}_img"] = statistic(grid.array)
         for kind, mask in (("int", kept.mask), ("morph", outline.mask)):
             found[f"{kind}_mask_vox_count_{stage}_roi"] = mask.sum()
             found |= {f"{kind}_mask_bb_dim_{axis}_{stage}_roi": mask.shape[at] for at, axis in enumerate("zyx")}
-        for axis, size in zip("zyx", grid.array.shape, strict=True):
+        for axis, size, step in zip("zyx", grid.array.shape, grid.spacing, strict=True):
+            found[f"vox_dim_{axis}_{stage}_img"] = step
             found[f"img_dim_{axis}_{stage}_img"] = found[f"int_mask_dim_{axis}_{stage}_roi"] = size
     return found
 
