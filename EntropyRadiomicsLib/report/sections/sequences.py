@@ -6,7 +6,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.learning.validation.configurations import SEQUENCE
-from EntropyRadiomicsLib.report.document import Section, Table
+from EntropyRadiomicsLib.report.document import Block, Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 from EntropyRadiomicsLib.report.wording import interval, p_value
@@ -34,7 +34,7 @@ def section(findings: Findings) -> Iterator[Section]:
         "predicted from typical values, which counts against that sequence."
     )
     table = Table("Each sequence", pd.DataFrame(rows), note)
-    blocks = [" ".join(_reading(gains)), table]
+    blocks: list[Block] = [" ".join(_reading(gains)), table]
     yield Section("Sequences", blocks, "is one enough?", sheets={"Sequences": table.frame}, results={}, scene=[table])
 
 
