@@ -8,6 +8,7 @@ import pytest
 
 import EntropyRadiomicsLib as er
 from Testing.unit.learning.cohorts import cohort, feature_names, quick, with_sites
+from Testing.workflow.test_auto import write_cohort
 
 pytestmark = pytest.mark.filterwarnings("ignore::EntropyRadiomicsLib.ResultWarning")
 NAMES = feature_names(8, sequences=("t1", "t2"))
@@ -97,3 +98,14 @@ AGAIN = SITES[SITES["patient"] == "P000"].assign(patient="Z", site="S2")
 def test_a_site_that_cannot_be_held_out_is_refused(table, options, message):
     with pytest.raises(er.InputError, match=message):
         study(table, **options)
+
+
+def test_auto_is_fitted_without_the_scans_of_the_external_site(tmp_path):
+    path = write_cohort(tmp_path / "scans", [1] * 8 + [3] * 4)
+    pd.read_csv(path).assign(hospital=["A"] * 8 + ["B"] * 4).to_csv(path, index=False)
+    protocol = {"extends": "auto", "entropy": None, "analysis": quick().analysis.model_dump()}
+    done = er.run_study(path, "diagnosis", protocol=protocol, external_site="B", jobs=1, progress=False)
+    assert done.protocol.for_sequence("t1").preprocess.resample.spacing[:2] == (0.5, 0.5)
+    assert len(done.result.tests["external"].predictions) == 4
+    again = er.run_study(done.table.frame, "diagnosis", protocol=done.protocol, external_site="B", progress=False)
+    assert any("`auto` fitted" in text for text in again.result.warnings)
