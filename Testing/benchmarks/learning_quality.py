@@ -27,6 +27,7 @@ from Testing.unit.learning.cohorts import (
     run,
     validated,
 )
+from Testing.unit.learning.outcomes import SURVIVAL, VALUE, patients_with
 from Testing.unit.learning.scanned import FEATURES, by_gain, by_pair, by_scanner, by_several, by_site, by_spacing, plain
 
 
@@ -128,16 +129,30 @@ def power():
 def subgroups(runs=200):
     """How often Cochran's Q says that subgroups differ: halves of equal signal, sixths of it, and unequal halves."""
     for patients, signals in ((80, (0, 0)), (80, (0.7, 0.7)), (80, (1.2, 0)), (200, (1.2, 0))):
-        found, place = [], np.arange(patients) // 2
-        columns = pd.DataFrame({"halves": place % 2, "sixths": place % 6}).astype(str)
-        for seed in range(runs):
-            first, second = (plain(seed, patients, signal) for signal in signals)
-            validation, search = validated(first.where(columns["halves"] == "0", second), quick())
-            units, (prediction, _) = validation.units, validation.predict(search)
-            headline = Judged("", units, prediction, units.score(prediction.values))
-            found.append([each.p <= 0.05 for each in by_subgroup(headline, columns, np.arange(patients)).values()])
-        halves, sixths = np.mean(found, axis=0)
-        yield f"{patients} patients, signals {signals}: halves differ in {halves:.1%}, sixths in {sixths:.1%}"
+        is_first = pd.Series(np.arange(patients) // 2 % 2 == 0)
+        halves = ([plain(seed, patients, signal) for signal in signals] for seed in range(runs))
+        tables = (first.where(is_first, second) for first, second in halves)
+        yield f"{patients} patients, signals {signals}: {_differing(tables, quick(), 'diagnosis')}"
+
+
+def outcome_subgroups(runs=200):
+    """The same for survival and a value, in 80 patients whose subgroups have equal signal."""
+    settings = quick(survival_models=[{"method": "cox"}], regressors=[{"method": "ridge"}])
+    for outcome, effects in product((SURVIVAL, VALUE), ((), (0.7, 0.7))):
+        tables = (patients_with(80, effects, seed=seed).drop(columns="truth") for seed in range(runs))
+        yield f"{outcome.kind}, effects {effects}: {_differing(tables, settings, outcome)}"
+
+
+def _differing(tables, settings, label):
+    found = []
+    for table in tables:
+        validation, search = validated(table, settings, label=label)
+        units, (prediction, _), rows = validation.units, validation.predict(search), np.arange(len(table))
+        columns = pd.DataFrame({"halves": rows // 2 % 2, "sixths": rows // 2 % 6}).astype(str)
+        headline = Judged("", units, prediction, units.score(prediction.values))
+        found.append([each.p <= 0.05 for each in by_subgroup(headline, columns, rows).values()])
+    halves, sixths = np.mean(found, axis=0)
+    return f"halves differ in {halves:.1%}, sixths in {sixths:.1%}"
 
 
 def coverage(runs=200):
@@ -183,7 +198,7 @@ def _chance_line(name, settings, options):
 
 
 if __name__ == "__main__":
-    every = (tables, brain, chance, presets, signal, false_findings, power, subgroups, coverage)
+    every = (tables, brain, chance, presets, signal, false_findings, power, subgroups, outcome_subgroups, coverage)
     parts = {part.__name__: part for part in every}
     for name in sys.argv[1:] or parts:
         for line in parts[name]():

@@ -17,8 +17,10 @@ def estimate_lines(performance: Performance) -> Iterator[dict[str, Any]]:
 
 
 def score_frame(performances: Mapping[str, Performance], name: str) -> pd.DataFrame:
-    """Give each key in the column `name`, with its score's `value`, `low` and `high`."""
-    return pd.DataFrame({name: key, **each.score._asdict()} for key, each in performances.items())
+    """Give each key in the column `name`, with its score's `value`, `low` and `high`. No score has no interval."""
+    frame = pd.DataFrame({name: key, **each.score._asdict()} for key, each in performances.items())
+    frame.loc[frame["value"].isna(), ["low", "high"]] = float("nan")
+    return frame
 
 
 def forest_plot(rows: pd.DataFrame, name: str, reference: float, *, title: str = "", x_title: str = "") -> Lines:

@@ -95,14 +95,16 @@ def _table(findings: Findings, test: str) -> Table:
 
 def _figure(findings: Findings, tests: list[str]) -> Figure:
     result = findings.result
-    frames = {
-        test: score_frame({model_title(name): model for name, model in _models(result, test).items()}, "model")
-        for test in tests
-    }
+    titles = pd.Series([model_title(name) for name in ("headline", *result.alternatives)], name="model")
+    frames = {}
+    for test in tests:  # the panels share their row labels, so each has a row for every model
+        scored = score_frame({model_title(name): model for name, model in _models(result, test).items()}, "model")
+        frames[test] = titles.to_frame().merge(scored, how="left")
     panels = [
         forest_plot(rows, "model", result.data.outcome.chance, title=test.capitalize(), x_title=findings.words.score)
         for test, rows in frames.items()
     ]
+    panels = [replace(panel, x_range=min(each.x_range or (0, 1) for each in panels)) for panel in panels]
     numbers = pd.concat(frames, names=["test"]).reset_index("test")
     caption = "Each final model, with its 95% interval. The dashed line is guessing."
     return Figure("comparison in the tests", "Models compared in the test sets", caption, numbers, panels)

@@ -97,7 +97,7 @@ def jittered(table, copies):
 
 def validated(table, protocol, *, label="diagnosis", augmented=None, repeats=()):
     """Only the cross-validation of the headline, and its configurations."""
-    data = study_data(table, Classification(label), settings=protocol.analysis)
+    data = study_data(table, Classification(label) if isinstance(label, str) else label, settings=protocol.analysis)
     dataset = dataset_of(data, augmented, repeats)
     search = searches(data, dataset.inputs, protocol.analysis)[HEADLINE]
     patients = frozenset(range(len(dataset.units.patient_names)))

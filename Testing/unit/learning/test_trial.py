@@ -6,7 +6,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from EntropyRadiomicsLib.learning.validation.training import Training
+from EntropyRadiomicsLib.report.document import figures
+from EntropyRadiomicsLib.report.sections import trials
 from Testing.unit.learning.cohorts import cohort, quick, run
+from Testing.unit.learning.outcomes import SURVIVAL, VALUE, patients_with
+from Testing.unit.report.studies import findings_of
 
 COMPARED = ["size", "covariates", "classic", "entropy", "both"]
 COVARIATES = ["age", "sex"]
@@ -85,9 +89,16 @@ def test_nothing_of_a_tested_patient_reaches_any_model(tried):
 
 def test_a_comparator_whose_columns_the_cohort_lacks_is_left_out_rather_than_beaten(tried):
     table, external, *_ = tried
-    result, _ = study(table, external.drop(columns=["diagnostics_size", "scanner", "slice_thickness"]))
-    assert not {"size", "acquisition"} & {*result.test_alternatives["external"], *result.test_comparisons["second"]}
-    assert "covariates" in result.test_alternatives["external"]
+    external = external.drop(columns=["diagnostics_size", "scanner", "slice_thickness"])
+    result, _ = study(table, external, validation={"folds": 3, "held_out": 0.2})
+    compared = result.test_comparisons.query("test == 'external'")["second"]
+    assert not {"size", "acquisition"} & {*result.test_alternatives["external"], *compared}
+    (section,) = trials.section(findings_of(result))
+    assert "lacks the columns for “Size alone” and “Acquisition alone”" in section.scene[1].note
+    held_out, outside = figures([section])["comparison-in-the-tests"].drawing
+    assert held_out.rows == outside.rows
+    drawn = dict(zip(outside.rows, outside.series[-1].x, strict=True))
+    assert drawn["Covariates alone"] == result.test_alternatives["external"]["covariates"].auc.value
 
 
 def test_a_final_configuration_is_fitted_once_for_all_searches_and_tests(tried, monkeypatch):
@@ -101,3 +112,17 @@ def test_a_final_configuration_is_fitted_once_for_all_searches_and_tests(tried, 
     monkeypatch.setattr(Training, "fit", counted)
     study(*tried[:2], validation={"folds": 3, "held_out": 0.2})
     assert len(final) == len(set(final)) == 4
+
+
+@pytest.mark.parametrize("outcome", [SURVIVAL, VALUE])
+def test_the_other_outcomes_are_compared_in_the_tests_without_learning_from_them(outcome):
+    table, external = (patients_with(60, (1, 1), seed=seed, prefix=prefix) for seed, prefix in enumerate("PE"))
+    shuffled = external.assign(**{name: external[name].to_numpy()[::-1] for name in outcome.columns})
+    settings, column = (
+        quick(comparisons=["size"], validation={"folds": 3}),
+        "risk" if outcome is SURVIVAL else "predicted",
+    )
+    true, other = (run(table, settings, label=outcome, external=each)[0] for each in (external, shuffled))
+    assert true.test_comparisons.set_index("second").loc["size", "low"] > 0
+    for name, model in true.test_alternatives["external"].items():
+        assert list(model.predictions[column]) == list(other.test_alternatives["external"][name].predictions[column])
