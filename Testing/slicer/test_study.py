@@ -119,7 +119,7 @@ def test_the_console_studies_a_feature_table_and_validates_its_model(logic, coho
     assert len(columns(result.tables["Predictions"])["patient"]) == 24
     tableNode = logic.predict("out/model.ermodel", brain_cohort(data, tmp_path / "new.csv", slice(8, 11)))
     assert len(columns(tableNode)["predicted"]) == 9
-    assert "Confusion matrix" in logic.resultOf(tableNode).tables
+    assert {"Confusion matrix", "Patient flow", "Methods", "METRICS checklist"} <= set(logic.resultOf(tableNode).tables)
 
 
 def test_a_model_of_two_sequences_asks_for_each_and_pools_a_patients_segments(user, logic, phantom, cohort, tmp_path):

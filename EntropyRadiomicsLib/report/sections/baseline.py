@@ -6,6 +6,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers
 from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.outcomes import Survival
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS
 from EntropyRadiomicsLib.report.document import Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
@@ -36,6 +37,11 @@ def section(findings: Findings) -> Iterator[Section]:
     table = against_first(samples)
     tests = {f"p, {name.split()[0].lower()}": table[table["set"] == name] for name in list(sets)[1:]}
     note = "Each p compares a test set with the training set. " if tests else ""
+    note += (
+        "Times are those of the event or of censoring, and an event is 1. "
+        if isinstance(data.outcome, Survival)
+        else ""
+    )
     note += f"The last {len(leading)} rows are the final model's leading features. " if len(leading) > 1 else ""
     shown = shown_table("Patients in each set", table, samples, tests, sheet=SHEET, note=note)
     yield Section(
