@@ -17,10 +17,11 @@ MOST_VOXELS = 250_000_000
 """The limit on an image with its padding. Its spectrum and a filter's gains then take about 3 GB."""
 MISSING_ANYWHERE = "a voxel is missing anywhere in the image, or in 2D in its slice"
 _CHUNK = 1 << 17
+_Place = tuple[slice, slice, slice]
 
 
 class Gains:
-    """A filter's gain at each frequency, kept in blocks of rows that leave out what it does not pass.
+    """A filter's gain at each frequency, kept in blocks that leave out what it does not pass.
 
     Args:
         values: Real gains on the frequencies of `rfftn`. They may stop early along x.
@@ -29,10 +30,16 @@ class Gains:
 
     def __init__(self, values: Array, phase: complex = 1) -> None:
         self.width, self.phase, passes = values.shape[2], phase, values.any(axis=0)
-        self.blocks = [
-            (rows, values[:, rows, : np.flatnonzero(passes[rows].any(axis=0)).max(initial=0) + 1].copy())
-            for rows in _chunks(values.shape[1], values[:, 0].size)
-        ]
+        self.blocks: list[tuple[_Place, Array]] = []
+        self.stopped: list[_Place] = []
+        height = values.shape[1]
+        heights = np.minimum(np.arange(height), height - np.arange(height))  # low frequencies are at both ends
+        for columns in _chunks(self.width, values[..., 0].size):
+            top = heights[passes[:, columns].any(axis=1)].max(initial=0)
+            stopped = slice(top + 1, height - top)
+            ends = [slice(height)] if 2 * top > 0.9 * height else [slice(stopped.start), slice(stopped.stop, height)]
+            self.blocks += [(np.s_[:, columns, rows], values[:, rows, columns].swapaxes(1, 2).copy()) for rows in ends]
+            self.stopped += [np.s_[:, columns, stopped]] * (len(ends) - 1)
 
 
 class Spectrum:
@@ -67,36 +74,36 @@ class Spectrum:
         planes = self._planes
         z, y, x = (slice(side.start + pad, side.stop + pad) for side, pad in zip(self._box, self._pads, strict=True))
         result = np.empty([side.stop - side.start for side in self._box], np.float32)
-        passed = planes[: len(result), :, : gains.width]
+        passed = planes[: len(result), : gains.width]
         passed = passed if last else np.empty_like(passed)
 
-        def along_z(block: tuple[slice, Array]) -> None:
-            rows, factors = block
-            place = np.s_[:, rows, : factors.shape[2]]
+        def along_z(block: tuple[_Place, Array]) -> None:
+            place, factors = block
             if self._is_3d:
                 values = fft(planes[place], axis=0)
                 values *= factors
                 passed[place] = ifft(values, axis=0, overwrite_x=True)[z]
             else:
                 np.multiply(planes[place], factors, out=passed[place])
-            passed[:, rows, factors.shape[2] :] = 0
 
         def in_planes(slices: slice) -> None:
-            lines = ifft(passed[slices], axis=1, overwrite_x=True)[:, y]
+            lines = ifft(passed[slices], overwrite_x=True)[..., y].swapaxes(1, 2)
             result[slices] = irfft(lines if gains.phase == 1 else lines * gains.phase, self.shape[2])[..., x]
 
         thread_map(along_z, gains.blocks)
+        for place in gains.stopped:
+            passed[place] = 0
         thread_map(in_planes, _chunks(len(result), passed[0].size))
         return result.transpose(np.argsort(self._order))
 
     @cached_property
     def _planes(self) -> Array:
-        """Each slice's spectrum. It is all NaN if the slice has a missing voxel."""
-        from scipy.fft import rfft2
+        """Each slice's spectrum, with y last, where complex transforms are quickest. A missing voxel makes it NaN."""
+        from scipy.fft import fft, rfft
 
         (depth, height, width), (pad, *pads) = self._array.shape, self._pads
         array = self._array if self._is_3d else self._array[self._box[0]]
-        planes = np.empty((len(array) + 2 * pad, self.shape[1], self.shape[2] // 2 + 1), np.complex64)
+        planes = np.empty((len(array) + 2 * pad, self.shape[2] // 2 + 1, self.shape[1]), np.complex64)
         known = planes[pad : pad + len(array)]
 
         def transform(part: slice) -> None:
@@ -105,7 +112,7 @@ class Spectrum:
                 # No filter here passes a constant. Taking one off keeps digits, and makes a flat image give zero.
                 with np.errstate(invalid="ignore"):
                     window -= array[slice(1) if self._is_3d else part, :1, :1].astype(np.float32)
-            known[part] = rfft2(window)
+            known[part] = fft(rfft(window).swapaxes(1, 2))
 
         thread_map(transform, _chunks(len(known), known[0].size))
         known[~np.isfinite(known[:, 0, 0])] = np.nan
