@@ -53,7 +53,7 @@ def _images(given: FilterInput) -> Iterator[Array]:
 
 def _describe(settings: FilterSettings) -> str:
     return (
-        f"laplacian is IBSI's Laplacian of Gaussian of sigma {numbers_text(settings.laplacian_sigmas, ' mm')}, cut off "
+        f"laplacian is the Laplacian of Gaussian of sigma {numbers_text(settings.laplacian_sigmas, ' mm')}, cut off "
         f"at {settings.laplacian_cutoff:g} sigma, with {padding_text(settings.laplacian_boundary)}"
     )
 

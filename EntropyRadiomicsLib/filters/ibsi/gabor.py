@@ -147,7 +147,7 @@ def _describe(settings: FilterSettings) -> str:
     angles = numbers_text(settings.gabor_angles, "°")
     planes = ", in a volume averaged over three orthogonal planes" if settings.gabor_three_planes else ""
     return (
-        f"gabor is the modulus of IBSI's Gabor filter of sigma {numbers_text(settings.gabor_sigmas, ' mm')}, "
+        f"gabor is the modulus of the Gabor filter of sigma {numbers_text(settings.gabor_sigmas, ' mm')}, "
         f"wavelength {numbers_text(settings.gabor_wavelengths, ' mm')} and gamma {settings.gabor_gamma:g}"
         f"{pooled_text(settings.gabor_pooling, angles) or f', at {angles}'}{planes}, with "
         f"{padding_text(settings.gabor_boundary)}"

@@ -71,7 +71,7 @@ def _describe(settings: FilterSettings) -> str:
     distance = settings.laws_energy_distance
     energy = "" if distance is None else f", then the energy within {distance} voxels"
     return (
-        f"laws is the response to IBSI's Laws kernels{pooled_text(settings.laws_pooling)}{energy}, with "
+        f"laws is the response to the Laws kernels{pooled_text(settings.laws_pooling)}{energy}, with "
         f"{padding_text(settings.laws_boundary)}"
     )
 

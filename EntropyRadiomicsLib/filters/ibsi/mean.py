@@ -25,7 +25,7 @@ FILTER = Filter(
     _images,
     lambda given: [f"mean-size-{size}-{len(given.axes)}D" for size in given.settings.mean_sizes],
     describe=lambda settings: (
-        f"mean is IBSI's mean filter of {numbers_text(settings.mean_sizes)} voxels a side, with "
+        f"mean is the mean filter of {numbers_text(settings.mean_sizes)} voxels a side, with "
         f"{padding_text(settings.mean_boundary)}"
     ),
     reach=lambda settings: reach_under(settings.mean_boundary, voxels=max(settings.mean_sizes) // 2),

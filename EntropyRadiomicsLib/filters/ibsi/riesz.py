@@ -101,7 +101,7 @@ def _describe(settings: FilterSettings) -> str:
     if settings.riesz_levels:
         wavelets.append(f"Simoncelli wavelet at level {numbers_text(settings.riesz_levels)}")
     return (
-        f"riesz is IBSI's Riesz transform, not steered, of the whole image's {', and of its '.join(wavelets)}, with "
+        f"riesz is the Riesz transform, not steered, of the whole image's {', and of its '.join(wavelets)}, with "
         f"{padding_text(settings.riesz_boundary)}"
     )
 

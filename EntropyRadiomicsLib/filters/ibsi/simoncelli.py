@@ -64,7 +64,7 @@ def _images(given: FilterInput) -> Iterator[Array]:
 
 def _describe(settings: FilterSettings) -> str:
     return (
-        f"simoncelli is IBSI's Simoncelli wavelet of the whole image at level "
+        f"simoncelli is the Simoncelli wavelet of the whole image at level "
         f"{numbers_text(settings.simoncelli_levels)}, with {padding_text(settings.simoncelli_boundary)}"
     )
 

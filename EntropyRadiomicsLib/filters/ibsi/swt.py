@@ -57,7 +57,7 @@ def _dilated(kernel: list[float], level: int) -> Taps:
 
 def _describe(settings: FilterSettings) -> str:
     return (
-        f"swt is IBSI's undecimated separable wavelet {settings.swt_wavelet} at level "
+        f"swt is the undecimated separable wavelet {settings.swt_wavelet} at level "
         f"{numbers_text(settings.swt_levels)}{pooled_text(settings.swt_pooling)}, with "
         f"{padding_text(settings.swt_boundary)}"
     )
