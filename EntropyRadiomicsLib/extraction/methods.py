@@ -10,7 +10,7 @@ from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.extraction.catalogue import families
 from EntropyRadiomicsLib.extraction.conformance import departures, standardised
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.filters import FILTERS, all_overrides
+from EntropyRadiomicsLib.filters import FILTERS, STANDARDISED, all_overrides
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
@@ -78,6 +78,8 @@ def _image_types(protocol: Protocol, names: list[FeatureName]) -> Iterator[str]:
     image_types = dict.fromkeys(name.image_type for name in names if name.family not in SHAPE_FAMILIES)
     if set(image_types) - {"original"}:
         yield f"The image types were {listed(image_types, most=30)}{_filter_settings(protocol)}."
+        if kinds := [kind for kind in protocol.filters.types if kind in STANDARDISED]:
+            yield f"For {listed(kinds)}, the definitions were those of IBSI 2."
 
 
 def _feature_settings(protocol: Protocol, names: list[FeatureName]) -> Iterator[str]:

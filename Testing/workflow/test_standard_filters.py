@@ -105,6 +105,7 @@ def test_the_methods_text_states_each_filters_settings(pair):
         "wavelet coif1 at level 2, with mirror padding",
         "with periodic padding",
         "not steered",
+        "simoncelli and riesz, the definitions were those of IBSI 2",
     ):
         assert words in text
 
