@@ -68,7 +68,7 @@ def judge(
         alternatives=performances,
         comparisons=comparisons(models, searches),
         by_site=_by_site(headline, acquisition[site]) if site else {},
-        by_subgroup=by_subgroup(headline, data.subgroups.reindex(rows), unit),
+        by_subgroup=by_subgroup(headline, data.subgroups.reindex(rows), unit, validation.settings.seed),
         confounding=confounded,
         choices=predicted[HEADLINE][1],
         models=models,

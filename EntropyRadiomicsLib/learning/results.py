@@ -77,7 +77,7 @@ class Subgroups(Generic[PerformanceT]):
 
     Attributes:
         median: Where the column holds a measurement, the value that it was cut at.
-        p: That of Cochran's test of equal scores, and `p_adjusted` after Holm's correction for the number of columns.
+        p: That of the test of equal scores, and `p_adjusted` after Holm's correction for the number of columns.
             NaN if fewer than two subgroups have a score.
     """
 

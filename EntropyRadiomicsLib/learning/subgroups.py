@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,20 +13,21 @@ from EntropyRadiomicsLib.learning.comparators import Judged
 from EntropyRadiomicsLib.learning.outcomes.base import Wording
 from EntropyRadiomicsLib.learning.results import Subgroups
 from EntropyRadiomicsLib.stats.arrays import Integers
-from EntropyRadiomicsLib.stats.heterogeneity import heterogeneity_p
+from EntropyRadiomicsLib.stats.heterogeneity import cochran_p, shuffled_p
 
 MISSING, MIXED = "(missing)", "(mixed)"
 
 
-def by_subgroup(headline: Judged, table: pd.DataFrame, unit: Integers) -> dict[str, Subgroups]:
+def by_subgroup(headline: Judged, table: pd.DataFrame, unit: Integers, seed: int) -> dict[str, Subgroups]:
     """Judge the headline within the subgroups of each column. `unit` is that of each of the table's rows."""
     divided = {str(column): _divided(cells, unit) for column, cells in table.items()}
-    parts = {
-        column: {name: headline.of((names == name).to_numpy()) for name in names.cat.categories}
+    performances = {
+        column: {name: headline.of((names == name).to_numpy()).performance() for name in names.cat.categories}
         for column, (names, _) in divided.items()
     }
-    performances = {column: {name: each.performance() for name, each in own.items()} for column, own in parts.items()}
-    p = pd.Series({column: _heterogeneity_p(own) for column, own in parts.items()}, dtype=float)
+    p = pd.Series(
+        {column: _heterogeneity_p(headline, names, seed) for column, (names, _) in divided.items()}, dtype=float
+    )
     adjusted = _holm(p.dropna()).reindex(p.index)
     return {
         column: Subgroups(performances[column], median, float(p[column]), float(adjusted[column]))
@@ -41,7 +43,8 @@ def sentences(found: dict[str, Subgroups], words: Wording) -> Iterator[str]:
     adjusted = ", with Holm's correction for the number of variables" if len(found) > 1 else ""
     yield (
         f"As an exploratory analysis, the out-of-fold {words.score} was computed within subgroups of "
-        f"{listed(columns)}, without refitting, and the subgroups were compared by Cochran's Q{adjusted}."
+        f"{listed(columns)}, without refitting. The subgroups were compared by Cochran's Q and by a permutation test, "
+        f"taking the larger p-value{adjusted}."
     )
 
 
@@ -62,10 +65,29 @@ def _divided(cells: pd.Series, unit: Integers) -> tuple[pd.Series, float | None]
     return names.astype(pd.CategoricalDtype(present)), median
 
 
-def _heterogeneity_p(parts: dict[str, Judged]) -> float:
-    """Test without the allowance for refitting: the subgroups share their models, so that error moves them together."""
-    stated = (each for name, each in parts.items() if name not in (MISSING, MIXED))
-    return heterogeneity_p(each._replace(refitted=False).performance().score for each in stated)
+def _heterogeneity_p(headline: Judged, names: pd.Series, seed: int) -> float:
+    """Give the larger p of two tests: Q is too ready in very small subgroups, and shuffling where lesions cluster.
+
+    Q makes no allowance for refitting: the subgroups share their models, so that error moves them together.
+    """
+    stated = ~names.isin([MISSING, MIXED]).to_numpy()
+    if not stated.any():
+        return math.nan
+    own, numbers = headline.of(stated)._replace(refitted=False), names[stated].factorize(sort=True)[0]
+    p = cochran_p(own.of(numbers == number).performance().score for number in np.unique(numbers))
+    if math.isnan(p):
+        return p
+
+    def spread(numbers: Integers) -> float:
+        counts = np.bincount(numbers)
+        scores = np.array([own.of(numbers == number).score.value for number in range(len(counts))])
+        scored = ~np.isnan(scores)
+        return float(np.cov(scores[scored], aweights=counts[scored], ddof=0)) if scored.any() else 0.0
+
+    units = own.units
+    sites = np.zeros(len(numbers), np.int64) if units.groups is None else units.groups
+    alike = sites * len(units.outcome.stratum_names) + units.strata
+    return max(p, shuffled_p(spread, numbers, alike, np.random.default_rng([seed, 3])))
 
 
 def _holm(p: pd.Series) -> pd.Series:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from EntropyRadiomicsLib.stats.arrays import Integers
 from EntropyRadiomicsLib.stats.intervals import Estimate, Z
 
 _STEPS = 2001
+MOST_SHUFFLES, ENOUGH = 999, 20
 
 
-def heterogeneity_p(estimates: Iterable[Estimate]) -> float:
+def cochran_p(estimates: Iterable[Estimate]) -> float:
     """Give the p-value of Cochran's Q, or NaN if fewer than two estimates have an interval.
 
     Each standard error is read from the side of the estimate's interval that faces the common value. So a perfect
@@ -27,3 +29,20 @@ def heterogeneity_p(estimates: Iterable[Estimate]) -> float:
     gaps = np.linspace(values.min(), values.max(), _STEPS)[:, None] - values
     errors = np.maximum(np.where(gaps > 0, highs - values, values - lows) / Z, 1e-12)
     return float(chdtrc(len(defined) - 1, np.square(gaps / errors).sum(axis=1).min()))
+
+
+def shuffled_p(
+    statistic: Callable[[Integers], float], groups: Integers, blocks: Integers, random: np.random.Generator
+) -> float:
+    """Give the chance that shuffling the `groups` within `blocks` reaches their statistic.
+
+    It stops once `ENOUGH` shuffles have, so a large p costs little (Besag and Clifford, Biometrika 1991).
+    """
+    observed, places, reached = statistic(groups), blocks.argsort(kind="stable"), 0
+    for count in range(1, MOST_SHUFFLES + 1):
+        shuffled = np.empty_like(groups)
+        shuffled[places] = groups[np.lexsort((random.random(len(groups)), blocks))]
+        reached += statistic(shuffled) >= observed - 1e-12
+        if reached == ENOUGH:
+            return ENOUGH / count
+    return (reached + 1) / (MOST_SHUFFLES + 1)

@@ -126,13 +126,13 @@ def power():
         yield _findings_line(name, make, quick())
 
 
-def subgroups(runs=200):
-    """How often Cochran's Q says that subgroups differ: halves of equal signal, sixths of it, and unequal halves."""
-    for patients, signals in ((80, (0, 0)), (80, (0.7, 0.7)), (80, (1.2, 0)), (200, (1.2, 0))):
-        is_first = pd.Series(np.arange(patients) // 2 % 2 == 0)
-        halves = ([plain(seed, patients, signal) for signal in signals] for seed in range(runs))
+def subgroups():
+    """How often subgroups of 80 patients are said to differ: halves and sixths of equal signal, and unequal halves."""
+    is_first = pd.Series(np.arange(80) // 2 % 2 == 0)
+    for signals, runs in (((0, 0), 200), ((0.7, 0.7), 200), ((1.2, 0), 50)):
+        halves = ([plain(seed, 80, signal) for signal in signals] for seed in range(runs))
         tables = (first.where(is_first, second) for first, second in halves)
-        yield f"{patients} patients, signals {signals}: {_differing(tables, quick(), 'diagnosis')}"
+        yield f"signals {signals}, {runs} studies: {_differing(tables, quick(), 'diagnosis')}"
 
 
 def outcome_subgroups(runs=200):
@@ -150,7 +150,7 @@ def _differing(tables, settings, label):
         units, (prediction, _), rows = validation.units, validation.predict(search), np.arange(len(table))
         columns = pd.DataFrame({"halves": rows // 2 % 2, "sixths": rows // 2 % 6}).astype(str)
         headline = Judged("", units, prediction, units.score(prediction.values))
-        found.append([each.p <= 0.05 for each in by_subgroup(headline, columns, rows).values()])
+        found.append([each.p <= 0.05 for each in by_subgroup(headline, columns, rows, 0).values()])
     halves, sixths = np.mean(found, axis=0)
     return f"halves differ in {halves:.1%}, sixths in {sixths:.1%}"
 

@@ -5,14 +5,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import chi2
+from scipy.stats import chi2, hypergeom
 from sklearn.metrics import roc_auc_score
 
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.render.results import results_json
 from EntropyRadiomicsLib.report.sections import subgroups
-from EntropyRadiomicsLib.stats.heterogeneity import heterogeneity_p
+from EntropyRadiomicsLib.stats.heterogeneity import cochran_p, shuffled_p
 from EntropyRadiomicsLib.stats.intervals import UNDEFINED, Estimate, Z
 from Testing.unit.learning.cohorts import cohort, quick
 
@@ -100,6 +100,15 @@ def test_with_even_intervals_the_test_is_cochrans():
     common = np.average(values, weights=errors**-2)
     estimates = list(map(Estimate, values, values - Z * errors, values + Z * errors))
     expected = chi2.sf(np.square((values - common) / errors).sum(), 2)
-    assert heterogeneity_p([*estimates, UNDEFINED]) == pytest.approx(expected, rel=1e-4)
-    assert np.isnan(heterogeneity_p(estimates[:1]))
-    assert heterogeneity_p([Estimate(1, 0.4, 1), Estimate(0.7, 0.6, 0.8)]) > 0.3
+    assert cochran_p([*estimates, UNDEFINED]) == pytest.approx(expected, rel=1e-4)
+    assert np.isnan(cochran_p(estimates[:1]))
+    assert cochran_p([Estimate(1, 0.4, 1), Estimate(0.7, 0.6, 0.8)]) > 0.3
+
+
+def test_shuffling_keeps_within_blocks_and_gives_the_exact_chance():
+    groups, blocks, marked = np.resize([0, 1], 24), np.arange(24) // 12, np.isin(np.arange(24), [1, 3, 5, 7, 9])
+    found = [
+        shuffled_p(lambda each: each[marked].sum(), groups, blocks, np.random.default_rng(seed)) for seed in range(10)
+    ]
+    assert np.mean(found) == pytest.approx(hypergeom.sf(4, 12, 6, 5), rel=0.35)
+    assert shuffled_p(lambda each: each[:12].sum(), blocks, blocks, np.random.default_rng(0)) == 1

@@ -38,6 +38,11 @@ class Fitted(ABC):
             outputs.append(self.predict(swapped))
         return np.stack(outputs)
 
+    @property
+    def examples(self) -> Floats | None:
+        """Training rows, if it holds them and its answer at their mean says little about them."""
+        return None
+
     def fits_width(self, columns: int) -> bool:
         """Check the number of columns, where `predict` would not always fail on a wrong one."""
         return True

@@ -22,6 +22,10 @@ class FittedKNN(Fitted):
 
     patient_data = "training patients' rows and classes, as kNN's neighbours"
 
+    @property
+    def examples(self) -> Floats:
+        return self.points
+
     def predict(self, values: Floats) -> Floats:
         if self.metric == "euclidean":
             distances = squared_distances(values, self.points)

@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, Strings
 
 ROWS_AT_ONCE = 512
+REFERENCE_ROWS = 12
 
 
 @stored("preparation", "steps")
@@ -64,6 +65,18 @@ class Ensemble:
     def raw(self, prepared: Floats) -> Floats:
         """Give the members' weighted mean. Rows of one patient are averaged at this stage, before calibration."""
         return np.tensordot(self.weights, [member.predict(prepared) for member in self.members], axes=1)
+
+    def references(self, width: int) -> Floats:
+        """Give the prepared rows that contributions start from: the average one, or some that a member holds.
+
+        kNN gives the same answer over a wide region around the average, so from there most contributions are zero.
+        """
+        for member in self.members:
+            if (examples := member.fitted.examples) is not None:
+                rows = np.zeros((REFERENCE_ROWS, width))
+                rows[:, member.columns] = examples[np.linspace(0, len(examples) - 1, REFERENCE_ROWS).astype(int)]
+                return rows
+        return np.zeros((1, width))
 
     def calibrated(self, prepared: Floats) -> Floats:
         return self.decision.predict(self.raw(prepared)).values

@@ -287,13 +287,13 @@ class TrainedModel(Generic[PerformanceT]):
 
     def _contributions(self, prepared: Floats, outputs: Integers) -> list[str]:
         """Name the predictors that move each row's given output most, from that of an average training case."""
-        average = np.zeros((1, prepared.shape[1]))
-        values = shapley_values(self.ensemble.calibrated, prepared, average, self.players, self.protocol.analysis.seed)
+        usual = self.ensemble.references(prepared.shape[1])
+        values = shapley_values(self.ensemble.calibrated, prepared, usual, self.players, self.protocol.analysis.seed)
         return [
             "; ".join(
                 f"{self.named_predictors[place]} {row[place]:+.2g}"
                 for place in np.argsort(-np.abs(row))[:SHOWN_CONTRIBUTIONS]
-                if round(row[place], 12)  # a step-wise model, such as kNN, is moved by few predictors
+                if round(row[place], 12)  # a tree may be moved by fewer
             )
             for row in values[np.arange(len(values)), : len(self.named_predictors), outputs]
         ]

@@ -91,7 +91,8 @@ def _notes(result: StudyResult) -> Iterator[str]:
     within = ", within sites" if result.by_site else ""
     yield f"The out-of-fold predictions of the study's model{within}; nothing was refitted."
     yield "The 95% intervals are not adjusted for their number."
-    yield "p is that of Cochran's Q" + (", with Holm's correction for the columns." if len(found) > 1 else ".")
+    adjusted = ", with Holm's correction for the columns" if len(found) > 1 else ""
+    yield f"p is the larger of those of Cochran's Q and a permutation test{adjusted}."
     for column, each in found.items():
         if each.median is not None:
             yield f"The column {column} was cut at its median, {each.median:g}."

@@ -267,3 +267,10 @@ def test_an_oversized_model_is_refused_before_it_is_unpacked(saved, monkeypatch)
     monkeypatch.setattr(model_file, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="too large"):
         TrainedModel.load(saved)
+
+
+def test_knn_names_three_contributions_and_none_is_zero():
+    _, trained = run(cohort(slices=1), quick(classifiers=[{"method": "knn", "k": 3}], validation={"folds": 3}))
+    for line in trained.predict_table(cohort(10, slices=1, seed=1))["contributions"]:
+        changes = [float(part.split()[-1]) for part in line.split("; ")]
+        assert len(changes) == 3 and all(changes)
