@@ -222,7 +222,7 @@ def _formula(result: StudyResult) -> str:
     claim = _claim(gain, better="did better", worse="did worse", unclear="was not shown to do better")
     return (
         f"The score, a short linear formula, reached {_words(result).a_score} of "
-        f"{interval(*result.alternatives['score'].score)} in the same folds; the model {claim}."
+        f"{interval(*result.alternatives['score'].score)} in the same folds; the study's model {claim}."
     )
 
 

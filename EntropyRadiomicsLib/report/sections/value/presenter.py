@@ -70,4 +70,4 @@ class ValuePresenter(Presenter):
         return f"For an average patient, the 95% prediction interval reaches {reach} to either side of the sum."
 
     def score_scale(self, score: PublishedScore, span: Range) -> tuple[str, dict[str, float]]:
-        return f"Predicted {self.outcome.column}", {f"{mark:.6g}": mark for mark in round_marks(*span, 8)}
+        return f"Predicted {self.outcome.column}", {f"{mark:.6g}": mark for mark in round_marks(*span, 12)}
