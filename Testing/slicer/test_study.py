@@ -117,9 +117,10 @@ def test_the_console_studies_a_feature_table_and_validates_its_model(logic, coho
     assert_identical(features_of_node(tableNode), features_of_file(tmp_path / "features.csv"))
     result = logic.runStudy("features.csv", label="diagnosis", outputDirectory="out", jobs=1)
     assert len(columns(result.tables["Predictions"])["patient"]) == 24
+    assert {"Patient flow", "Methods", "METRICS checklist"} <= set(result.tables)
     tableNode = logic.predict("out/model.ermodel", brain_cohort(data, tmp_path / "new.csv", slice(8, 11)))
     assert len(columns(tableNode)["predicted"]) == 9
-    assert {"Confusion matrix", "Patient flow", "Methods", "METRICS checklist"} <= set(logic.resultOf(tableNode).tables)
+    assert "Confusion matrix" in logic.resultOf(tableNode).tables
 
 
 def test_a_model_of_two_sequences_asks_for_each_and_pools_a_patients_segments(user, logic, phantom, cohort, tmp_path):
