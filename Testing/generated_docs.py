@@ -21,8 +21,11 @@ def catalogue():
     yield "An optional feature is measured only where a protocol names it."
     for family in families():
         yield f"## `{family.name}`: {family.title}\n\nSource: {family.source}"
-        rows = [(f"`{each.name}`{' (optional)' * each.optional}", each.formula, each.unit) for each in family.features]
-        yield table(("Name", "Formula", "Unit"), rows)
+        rows = [
+            (f"`{each.name}`{' (optional)' * each.optional}", each.formula, each.unit, each.ibsi_tag)
+            for each in family.features
+        ]
+        yield table(("Name", "Formula", "Unit", "IBSI tag"), rows)
     yield "## The filters of IBSI 2\n\nEach is a choice under `filters.types`; see [Filters](filters.md#ibsi-2)."
     rows = [(f"`{name}`", *standard) for name, standard in STANDARDISED.items()]
     yield table(("Type", "Filter", "IBSI identifier", "Formula"), rows)

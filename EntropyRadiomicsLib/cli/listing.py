@@ -25,7 +25,7 @@ def protocols(
 def features(
     family: Annotated[str | None, Argument(metavar="[FAMILY]", help="Only this family, such as glcm.")] = None,
 ) -> None:
-    """List every feature, with its formula, unit and source."""
+    """List every feature, with its formula, unit, IBSI tag and source."""
     from EntropyRadiomicsLib.extraction.catalogue import families
 
     chosen = [entry for entry in families() if family is None or entry.name.lower() == family.lower()]
@@ -34,7 +34,8 @@ def features(
     for entry in chosen:
         say(f"{entry.name}: {entry.title}\n{textwrap.fill(f'Source: {entry.source}', 110)}")
         for feature in entry.features:
-            remarks = ", ".join(filter(None, (feature.unit, "optional" if feature.optional else "")))
+            tag = feature.ibsi_tag and f"IBSI {feature.ibsi_tag}"
+            remarks = ", ".join(filter(None, (feature.unit, "optional" if feature.optional else "", tag)))
             _entry(f"  {feature.name}", f"{feature.formula} [{remarks}]" if remarks else feature.formula, column=40)
         say("")
     if family is None:

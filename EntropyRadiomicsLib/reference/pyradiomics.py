@@ -96,9 +96,8 @@ def nearest_settings(settings: FeatureSettings) -> dict[str, Any]:
     """Give the changes that leave only what PyRadiomics can compute, under its own convention."""
     changes: dict[str, Any] = {"convention": "pyradiomics", "bin_start": None, "bins_from_limit": False}
     for family, names in chosen(settings):
-        changes[family.name] = [
-            name for name in names if family.in_pyradiomics and name not in family.beyond_pyradiomics
-        ]
+        lacking = (*family.beyond_pyradiomics, "DependencePercentage")  # it has dropped that one, which is always 1
+        changes[family.name] = [name for name in names if family.in_pyradiomics and name not in lacking]
     return changes | dict.fromkeys(_IBSI_SWITCHES, False)
 
 

@@ -20,6 +20,8 @@ def list_protocols() -> pd.DataFrame:
 def list_features() -> pd.DataFrame:
     """The catalogue: each feature's `family`, `name`, `formula` in words, `unit`, whether `optional`, and `source`.
 
+    `ibsi_tag` is the tag of its IBSI 1 reference values without the aggregation, such as `cm_joint_max`, or empty.
+
     Example:
         >>> list_features().query("family == 'glcm'")
     """

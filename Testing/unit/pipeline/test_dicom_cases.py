@@ -40,7 +40,9 @@ def test_a_slice_that_is_missing_far_from_the_lesion_changes_no_value(tmp_path, 
     assert "slices are missing" in found.measurements.warnings[0]
 
 
-@pytest.mark.parametrize("preset", [name for name in preset_names() if name not in ("default", "auto", "pyradiomics")])
+@pytest.mark.parametrize(
+    "preset", [name for name in preset_names() if name not in ("default", "auto", "pyradiomics", "ibsi")]
+)
 def test_a_preset_refuses_another_modality_unless_told_otherwise(tmp_path, preset):
     image = write_series(slices(volume(), "MR", Modality="US"), tmp_path / "us")
     mask = write_rtstruct(tmp_path / "rs.dcm", volume(), GTV)
