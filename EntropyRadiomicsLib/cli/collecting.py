@@ -31,13 +31,14 @@ def cohort(
     """Write the cohort table that a folder amounts to, to read and edit."""
     import pandas as pd
 
+    from EntropyRadiomicsLib.io.tables.features import read_table
     from EntropyRadiomicsLib.workflows.cohort import cohort, summary
 
     table = cohort(folder, output, image=image, mask=mask, spacing=spacing, patient=patient, overwrite=overwrite)
     if series := table.attrs["series"]:
         show_table(pd.DataFrame(series).replace("", None).dropna(axis="columns", how="all"))
         say("")
-    say("\n  ".join(["The first row:", *(f"{name}: {cell}" for name, cell in table.iloc[0].items())]))
+    say("\n  ".join(["The first row:", *(f"{name}: {cell}" for name, cell in read_table(output).iloc[0].items())]))
     for note in table.attrs["notes"]:
         say(note)
     say(f"Wrote {output}: {summary(table)}")

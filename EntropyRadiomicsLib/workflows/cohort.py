@@ -45,7 +45,7 @@ def cohort(
 
     Args:
         folder: Or each patient's DICOM files, by ID.
-        output: The table to write. Its paths are relative to it; without it they are absolute.
+        output: The table to write. Its paths are relative to it.
         image, mask: A pattern, a list of `NAME=PATTERN`, or patterns by sequence name. A pattern is a path under the
             folder, with `*`, `{patient}`, `{slice}` and any `{column}`. After `#` comes the number of a series, a
             channel or a volume, or a series' description. With none, the folder is read by the usual rules.
@@ -54,7 +54,8 @@ def cohort(
         overwrite: Also replace a file that this function did not write, or that was edited since.
 
     Returns:
-        A row for each case. Its `attrs` has `notes`; `problems`, the cases that fail as they stand; `unmatched`, the
+        A row for each case, with absolute paths, which `extract` and `run_study` take as it is.
+        Its `attrs` has `notes`; `problems`, the cases that fail as they stand; `unmatched`, the
         files that are in no row or listed series; and for DICOM `series`, a dict for each, and `offers`, a pattern for
         each description.
 
@@ -71,7 +72,7 @@ def cohort(
             by_patterns(tree, image, mask) if named_patterns(image) + named_patterns(mask) else by_rules(tree, patient)
         )
     layout.rows.sort(key=lambda row: [_in_order(value) for value in _identity(row).values()])
-    table = _table(layout, None if output is None else absolute(Path(output).parent), size)
+    table = _table(layout, None, size)
     unused = [file for file in review.unused_files(tree, layout) if output is None or not same_file(output, file)]
     series = exports.series_lines(tree, layout.homes, layout.rows)
     table.attrs = {
@@ -82,7 +83,7 @@ def cohort(
         "offers": exports.offers(tree, list(layout.homes)) if layout.homes and all(layout.homes.values()) else {},
     }
     if output is not None:
-        write_table(table, output)
+        write_table(_table(layout, absolute(Path(output).parent), size), output)
         write_whole(_digest_file(Path(output)), file_digest(Path(output)))
     return table
 
@@ -92,7 +93,7 @@ def summary(table: pd.DataFrame) -> str:
     text = f"{counted(len(table), 'case')} of {counted(table['patient'].nunique(), 'patient')}."
     if unmatched := table.attrs["unmatched"]:
         files = listing(_by_folder(unmatched) if len(unmatched) > 12 else unmatched)
-        text += f" Nothing matched {counted(len(unmatched), 'file')}: {files}."
+        text += f" {counted(len(unmatched), 'file')} matched nothing: {files}."
     return text
 
 
@@ -189,5 +190,5 @@ def _advice(
     if tables := [
         tree.shown(file) for file in unused if split_suffix(file.name)[1] == "table" and file.suffix != ".txt"
     ]:
-        advice.append(f"If the labels are in {listing(tables, 3)}, give that to the study with --labels.")
+        advice.append(f"If the labels are in {listing(tables, 3)}, give that as the study's label table (--labels).")
     return advice

@@ -73,7 +73,7 @@ def test_a_download_of_colour_slices_goes_from_folder_to_report(builder, folders
     builder.type("BuildMasks", f"{STACK}_mask.tif")
     builder.type("BuildSpacing", "0.9, 0.9, 5")
     builder.run("BuildPreview")
-    assert builder.read("BuildSummary").startswith("12 cases of 12 patients. Nothing matched 2 files")
+    assert builder.read("BuildSummary").startswith("12 cases of 12 patients. 2 files matched nothing")
     assert set(shown("Cohort")["site"]) == {"CS", "DU"}
     assert shown("Files that matched nothing")["File"] == ["README.md", "data.csv"]
 

@@ -13,6 +13,7 @@ from PIL import Image
 
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.io.tables.features import read_table
 from Testing.downloads import LESION, lesion, scan, write_download, write_export
 from Testing.shared_data import ROOT
 from Testing.workflow.running import QUICK, command, features_of, read
@@ -38,7 +39,7 @@ def example(number, folder):
 def test_a_download_of_colour_slices_is_studied(tmp_path):
     write_download(tmp_path / "kaggle_3m", 12)
     printed, rows = example(0, tmp_path)
-    assert "12 cases of 12 patients. Nothing matched 2 files: README.md, data.csv." in printed
+    assert "12 cases of 12 patients. 2 files matched nothing: README.md, data.csv." in printed
     assert rows["neoplasm_histologic_grade"].tolist() == [2, 3] * 6 and set(rows["site"]) == {"CS", "DU"}
     direct = er.extract(
         *(Volume(array, (5, 0.94, 0.94)) for array in (scan(0, 1), lesion())), protocol=PROTOCOL, jobs=1
@@ -65,7 +66,8 @@ def test_the_table_survives_a_spreadsheet_and_a_move_and_the_cache_sees_each_sli
         write_download(tmp_path / "a" / "k", 1), tmp_path / "a" / "c.csv", **PATTERNS, spacing=(0.9, 1, 5)
     )
     first, moved = measured(tmp_path / "a" / "c.csv"), shutil.move(tmp_path / "a", tmp_path / "b")
-    edited = table.replace({"/": r"\\", r"0\.9": "0,9"}, regex=True).assign(grade="2")
+    assert table["mask"][0].startswith(str(tmp_path / "a" / "k"))
+    edited = read_table(moved / "c.csv").replace({"/": r"\\", r"0\.9": "0,9"}, regex=True).assign(grade="2")
     edited.to_csv(moved / "c.csv", sep=";", index=False, encoding="utf-8-sig", lineterminator="\r\n")
     edited.to_excel(moved / "c.xlsx", index=False)
     for name in ("c.csv", "c.xlsx"):

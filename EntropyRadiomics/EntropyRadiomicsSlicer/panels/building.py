@@ -79,7 +79,7 @@ class BuildCohortSection:
         settings.setValue("StudySource", self._path)
         settings.setValue("StudyPatient", "")
         self._outcome.showLatest()
-        return _("Saved {path}").format(path=self._path)
+        return _("Saved {path}. It is now the cohort, below.").format(path=self._path)
 
     def _offers(self) -> dict[str, str]:
         result = Result.latest("Build")

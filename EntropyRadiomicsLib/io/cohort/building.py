@@ -9,7 +9,7 @@ from pathlib import Path
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.cohort import exports
-from EntropyRadiomicsLib.io.cohort.folders import read_folder
+from EntropyRadiomicsLib.io.cohort.folders import GROUPINGS, read_folder
 from EntropyRadiomicsLib.io.cohort.matches import Match, find
 from EntropyRadiomicsLib.io.cohort.pairing import Draft, joined, pair, segmentations_beside
 from EntropyRadiomicsLib.io.cohort.patterns import Parts, Patterns, named_patterns
@@ -62,7 +62,7 @@ def by_patterns(tree: Tree, image: Patterns, mask: Patterns) -> Layout:
 def by_rules(tree: Tree, patient: str) -> Layout:
     """As any command reads the folder. A DICOM export that those rules leave open is read by its headers."""
     kinds = {file_format(file) for file in tree.files.values()} - {None, "table"}
-    is_export = "dicom" in kinds and kinds <= {"dicom", "picture", "imagej"} and patient == "patient"
+    is_export = "dicom" in kinds and kinds <= {"dicom", "picture", "imagej"} and patient.lower() not in GROUPINGS
     if tree.root is not None:
         try:
             layout = _of_sheet(tree, *read_folder(Path(tree.name), patient))

@@ -23,7 +23,7 @@ _IMAGE_WORD = re.compile(r"(image|img|imaging|volume|scan|dicom)s?(tr|ts)?", re.
 _SEQUENCE = re.compile(r"t[12](w|c|ce|gd|n|f|fs)?|flair|stir|adc|dwi|swi|dce|ct|pet|pt|mri?", re.IGNORECASE)
 _MOST_CLASSES = 10
 _DEPTHS = {"folder": 1, "subfolder": 2}
-_GROUPINGS = {
+GROUPINGS = {
     "folder": "each folder is one patient",
     "subfolder": "each folder is a class, and each folder in it one patient",
     "prefix": "a file's name, up to its first _, - or space, is the patient",
@@ -63,9 +63,9 @@ def read_folder(root: Path, patient: str) -> tuple[Sheet, list[str]]:
     if not images:
         raise InputError(f"{root} holds no images. Give a folder for each patient or class, or a cohort table.")
     check_table(str(root), len(images), 1)
-    grouping = patient.lower() if patient.lower() in _GROUPINGS else _plain_grouping(images)
+    grouping = patient.lower() if patient.lower() in GROUPINGS else _plain_grouping(images)
     if grouping is None:
-        choices = "; ".join(f"--patient {name} if {meaning}" for name, meaning in _GROUPINGS.items())
+        choices = "; ".join(f"--patient {name} if {meaning}" for name, meaning in GROUPINGS.items())
         raise InputError(
             f"It is not clear which images in {root} belong to one patient, and a patient in both training and test "
             f"folds inflates results. Describe the layout to `cohort` with a pattern, give a table with the columns "
@@ -75,7 +75,7 @@ def read_folder(root: Path, patient: str) -> tuple[Sheet, list[str]]:
     columns = {name: [row.get(name, "") for row in rows] for name in dict.fromkeys(n for row in rows for n in row)}
     patients = dict.fromkeys(columns["patient"])
     note = f"{root} was read as {len(rows):,} cases of {len(patients):,} patients ({listing(patients, 3)}): "
-    note += f"{_GROUPINGS[grouping]}."
+    note += f"{GROUPINGS[grouping]}."
     if "class" in columns:
         note += f" The column 'class' holds {listing(dict.fromkeys(columns['class']))}."
     if sequences := [name.removeprefix("image_") for name in columns if name.startswith("image_")]:

@@ -9,13 +9,19 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.cohort.patterns import Pattern
 from EntropyRadiomicsLib.io.cohort.table import read_cohort
 from EntropyRadiomicsLib.io.load_image import read_image
+from EntropyRadiomicsLib.io.tables.features import read_table
 from Testing.downloads import write_export
 from Testing.unit.io.samples import slices, square, volume, write_rtstruct, write_series
 from Testing.unit.io.test_cohorts import tree
 
 
-def built(folder, **options):
-    return er.cohort(folder, folder / "cohort.csv", progress=False, **options)
+def built(folder, output=None, **options):
+    """The table as it is written, with the `attrs` of the one that is returned."""
+    output = output or folder / "cohort.csv"
+    returned = er.cohort(folder, output, progress=False, **options)
+    written = read_table(output)
+    written.attrs = returned.attrs
+    return written
 
 
 def rows(table):
@@ -210,7 +216,7 @@ def test_patients_may_share_a_folder_if_their_files_are_named_after_them(export,
     flat.mkdir()
     for file in export.rglob("*.dcm"):
         file.rename(flat / f"{file.relative_to(export).parts[0]}_{file.name}")
-    table = er.cohort(flat, tmp_path / "c.csv", image="{patient}_IM*#T2*")
+    table = built(flat, tmp_path / "c.csv", image="{patient}_IM*#T2*")
     assert rows(table)[:2] == ["P01 flat#1.2.3.3 flat/P01_RS.dcm", "P02 flat#1.2.3.14 flat/P02_RS.dcm"]
     assert [line["patient"] for line in table.attrs["series"] if line["column"] == "image"] == ["P01", "P02", "P03"]
     assert "several files fit" in said(built(flat, image="t={patient}_IM*"), "problems")
@@ -221,5 +227,5 @@ def test_patients_may_share_a_folder_if_their_files_are_named_after_them(export,
 def test_a_linked_folder_beside_the_table_keeps_its_name(tmp_path):
     (tmp_path / "work").mkdir()
     (tmp_path / "work" / "scans").symlink_to(tree(tmp_path / "disk", "P/a.nii"))
-    assert rows(er.cohort(tmp_path / "work" / "scans", tmp_path / "work" / "c.csv")) == ["P scans/P/a.nii"]
-    assert rows(er.cohort(tmp_path / "disk", tmp_path / "work" / "c.csv")) == ["P ../disk/P/a.nii"]
+    assert rows(built(tmp_path / "work" / "scans", tmp_path / "work" / "c.csv")) == ["P scans/P/a.nii"]
+    assert rows(built(tmp_path / "disk", tmp_path / "work" / "c.csv")) == ["P ../disk/P/a.nii"]
