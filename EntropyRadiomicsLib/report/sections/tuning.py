@@ -17,6 +17,8 @@ from EntropyRadiomicsLib.stats.correlation import FEWEST_PATIENTS, similar_toget
 _TITLES = {"trees": "Trees", "split_features": "Features tried at a split"}
 _WIDE = 50
 """Values that span this factor are drawn by their logarithms."""
+_MARGIN = 0.03
+"""Room above and below the scores, or a thousandth would fill the axis."""
 
 
 def curves(findings: Findings) -> Iterator[Section]:
@@ -24,13 +26,13 @@ def curves(findings: Findings) -> Iterator[Section]:
     numbers, score = findings.result.tuning, findings.words.score
     if numbers.empty:
         return
-    panels = []
+    panels, y_range = [], (numbers["score"].min() - _MARGIN, numbers["score"].max() + _MARGIN)
     for (estimator, parameter), rows in numbers.groupby(["estimator", "parameter"], sort=False):
         x, title = rows["value"], _TITLES.get(str(parameter), str(parameter))
         if x.max() >= _WIDE * x.min():
             x, title = np.log10(x), f"{title} (log10)"
         line = Series(score, x, rows["score"], marker="circle", keyed=False)
-        panels.append(Lines(title, score, [line], model_title(str(estimator))))
+        panels.append(Lines(title, score, [line], model_title(str(estimator)), y_range=y_range))
     caption = (
         f"Exploratory: the best cross-validated {score} of the configurations that have each value. Differences of a "
         "few hundredths are usually noise."
