@@ -78,7 +78,7 @@ def test(*arguments: str) -> int:
 
 def test_oldest() -> int:
     install(".venv-oldest", "-e", ".", "-r", OLDEST_REQUIREMENTS, definitions=(*DEFINITIONS, OLDEST_REQUIREMENTS))
-    areas = ("entropy", "texture", "shape", "descriptors", "filters", "learning/test_model.py")
+    areas = ("entropy", "texture", "shape", "descriptors", "ibsi", "filters", "learning/test_model.py")
     cache = {"NUMBA_CACHE_DIR": str(ROOT / ".venv-oldest" / "kernels")}
     tests = (f"Testing/unit/{area}" for area in areas)
     return run(program(".venv-oldest"), "-m", "pytest", "-q", "-n", "auto", *tests, env=cache)

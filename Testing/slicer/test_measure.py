@@ -64,6 +64,7 @@ def test_panel_console_and_command_line_agree_on_a_layered_segmentation(user, lo
     [
         ("brain_tumour_cheng/images/P001_0001.png", "brain_tumour_cheng/masks/P001_0001.png", "nsclc-mri"),
         ("sarcoma_pet_mr/STS_002/pet.nii.gz", "sarcoma_pet_mr/STS_002/pet_mask.nii.gz", "pet"),
+        ("sarcoma_pet_mr/STS_002/pet.nii.gz", "sarcoma_pet_mr/STS_002/pet_mask.nii.gz", "ibsi"),
         pytest.param(
             "pyradiomics_baseline/brain1_image.nrrd", "pyradiomics_baseline/brain1_label.nrrd", "mri", id="left-handed"
         ),
