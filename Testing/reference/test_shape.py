@@ -31,7 +31,8 @@ def live(mask, family):
     image = mask.crop(Region.from_mask("", mask.array).box).to_sitk()
     peer = radiomics.getFeatureClasses()[family.name](image, image, force2D=True)
     for feature in family.features:
-        peer.enableFeatureByName(feature.name)
+        if feature.name not in family.beyond_pyradiomics:
+            peer.enableFeatureByName(feature.name)
     return {name: float(np.real(value)) for name, value in peer.execute().items()}
 
 
