@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +17,9 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.sheets import UNNAMED
 from EntropyRadiomicsLib.io.tables.values import SPREADSHEET_DAYS, as_numbers
 from EntropyRadiomicsLib.learning.data import headings
+from EntropyRadiomicsLib.learning.outcomes.survival.outcome import FEWEST_EVENTS
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
+from EntropyRadiomicsLib.stats.concordance import harrell_c
 
 SOME_FEATURES = 10
 FULL_TABLE = 50
@@ -25,6 +28,8 @@ FEWEST_ROWS = 12
 MOST_LEVELS = 10
 ALIKE = 0.995
 """The rank correlation from which a column is a number of the label in other units."""
+FEWEST_ORDERS = 500
+"""A column whose levels can fall on the rows in fewer ways may be in the label's order by luck."""
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])(\d{4}|\d{6})?")
 
 _OTHER, _TEXT, _RECODED, _UNMATCHED, _EXCLUDED = "other", "text", "recoded", "unmatched", "excluded"
@@ -163,7 +168,7 @@ def _role(column: str, numbers: pd.Series, patients: pd.Series, labels: pd.Serie
     parts = _parts(labels.to_numpy()[known])
     if any(_restates(values, part) for part in parts):
         return _RECODED
-    if not headings.names_measurement(column) and any(_rescales(values, part) for part in parts):
+    if not headings.names_measurement(column) and _follows(values, parts):
         return _RECODED
     if role or not whole or headings.names_measurement(column):
         return role
@@ -177,11 +182,31 @@ def _parts(labels: np.ndarray) -> list[np.ndarray]:
     return list(np.array(labels.tolist()).T) if isinstance(labels[0], tuple) else [labels]
 
 
-def _rescales(values: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether a column puts the rows in the order of a numeric label, as its logarithm or another unit would."""
-    if labels.dtype.kind != "f" or not np.ptp(values) or not np.ptp(labels):
+def _follows(values: np.ndarray, parts: list[np.ndarray]) -> bool:
+    """Whether a column was worked out from a numeric label. For a time, the rows with an event are enough to tell."""
+    if parts[0].dtype.kind != "f":
         return False
+    pairs = [(values, parts[0]), *((values[events > 0], parts[0][events > 0]) for events in parts[1:])]
+    return any(
+        _rescales(own, labels) or _bands(own, labels)
+        for own, labels in pairs
+        if len(own) >= FEWEST_EVENTS and np.ptp(own) and np.ptp(labels)
+    )
+
+
+def _rescales(values: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether a column puts the rows in the order of the label, as its logarithm or another unit would."""
     return bool(abs(pd.DataFrame(np.c_[values, labels]).rank().corr().iloc[0, 1]) >= ALIKE)
+
+
+def _bands(values: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether a column's few levels are ranges of the label, such as high and low, beyond what luck could arrange."""
+    counts = np.unique(values, return_counts=True)[1]
+    orders = math.lgamma(len(values) + 1) - sum(map(math.lgamma, counts + 1))
+    if len(counts) > MOST_LEVELS or orders < math.log(FEWEST_ORDERS):
+        return False
+    in_order = harrell_c(values, np.ones(len(values), bool), labels).value
+    return max(in_order, 1 - in_order) >= ALIKE
 
 
 def _restates(values: np.ndarray, labels: np.ndarray) -> bool:
