@@ -38,6 +38,18 @@ def auc_at(times: Floats, events: Flags, risks: Floats, horizon: float, groups: 
     return _concordance(outlasts(times, events, horizon).astype(np.int64), weights, risks, groups)
 
 
+def variance_at_chance(times: Floats, events: Flags, groups: Integers | None = None) -> float:
+    """Give the variance of Harrell's C over all orders of the risks. NaN where no pair can be compared.
+
+    Example:
+        >>> variance_at_chance(np.array([1.0, 2]), np.array([True, False]))
+        0.25
+    """
+    _, weights, later, earlier = _pairs(_turns(times, events), events.astype(float), groups)
+    squares = np.square(weights) @ later + np.square(weights * later - earlier).sum()
+    return float(squares / 12 / total**2) if (total := weights @ later) else math.nan
+
+
 def outlasts(times: Floats, events: Flags, horizon: float) -> Flags:
     """Tell who is known to be free of the event at the horizon. Follow-up often ends on just that day."""
     return (times > horizon) | ((times == horizon) & ~events)
@@ -47,12 +59,21 @@ def _turns(times: Floats, events: Flags) -> Integers:
     return 2 * np.unique(times, return_inverse=True)[1] + ~events
 
 
-def _concordance(turns: Integers, weights: Floats, risks: Floats, groups: Integers | None) -> Score:
-    """Weigh each pair by its earlier row's weight, and by one over its group's size, as Mantel and Haenszel do."""
+def _pairs(turns: Integers, weights: Floats, groups: Integers | None) -> tuple[Integers, Floats, Floats, Floats]:
+    """Weigh each pair by its earlier row's weight, and by one over its group's size, as Mantel and Haenszel do.
+
+    Returns:
+        For each row: its group, that weight, the count of later rows, and the total weight of earlier ones.
+    """
     groups = np.zeros(len(turns), np.int64) if groups is None else groups
     weights = weights / np.bincount(groups)[groups]
     later, earlier = _sums_around(groups, turns, np.ones((1, len(turns))), weights[None])
-    pairs = weights * later[0] + earlier[0]
+    return groups, weights, later[0], earlier[0]
+
+
+def _concordance(turns: Integers, weights: Floats, risks: Floats, groups: Integers | None) -> Score:
+    groups, weights, later, earlier = _pairs(turns, weights, groups)
+    pairs = weights * later + earlier
     if not pairs.any():
         return Score(math.nan, np.zeros(len(turns)))
     agreements = _agreements(turns, weights, risks, groups)

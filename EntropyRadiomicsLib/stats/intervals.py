@@ -90,12 +90,19 @@ def rate_estimate(hits: Flags, groups: list[Flags], patients: Integers, inflatio
     return _score_interval(value, lambda rate: rate * (1 - rate) * scale, observed, lesions, inflation)
 
 
-def concordance_estimate(score: delong.Score, events: int, patients: Integers, inflation: Inflation) -> Estimate:
-    """A C-index. Its variance is that between patients, and never less than a perfect ranking of the events allows."""
+def concordance_estimate(
+    score: delong.Score, events: int, at_chance: float, patients: Integers, inflation: Inflation
+) -> Estimate:
+    """A C-index. Its variance is that between patients, which a few events can show as far too small.
+
+    So it is never less than a perfect ranking of the events allows, nor, at 0.5, than the variance `at_chance`.
+    """
     if math.isnan(score.value):
         return UNDEFINED
     observed, lesions = delong.variance(score.influence, patients), np.bincount(patients)
-    return _score_interval(score.value, lambda value: value * (1 - value) / (4 * events), observed, lesions, inflation)
+    seen = _score_interval(score.value, lambda value: value * (1 - value) / (4 * events), observed, lesions, inflation)
+    least = _score_interval(score.value, lambda value: at_chance * (4 * value * (1 - value)) ** 2, 0, lesions, FIXED)
+    return Estimate(score.value, min(seen.low, least.low), max(seen.high, least.high))
 
 
 def mean_estimate(errors: Floats, patients: Integers, widening: float) -> Estimate:

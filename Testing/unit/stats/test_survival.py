@@ -1,14 +1,17 @@
 """Cox regression against statsmodels, and the measures of survival against naive twins."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 from EntropyRadiomicsLib.stats import cox
-from EntropyRadiomicsLib.stats.concordance import auc_at, harrell_c, uno_c
+from EntropyRadiomicsLib.stats.concordance import auc_at, harrell_c, uno_c, variance_at_chance
 from EntropyRadiomicsLib.stats.delong import variance
 from EntropyRadiomicsLib.stats.effects import cox_effects, linear_effects, logistic_effects
+from EntropyRadiomicsLib.stats.intervals import FIXED, concordance_estimate
 from EntropyRadiomicsLib.stats.kaplan_meier import at_risk, kaplan_meier, log_rank, uncensored_before
 
 
@@ -155,3 +158,17 @@ def test_an_effect_that_the_rows_do_not_determine_is_undefined():
     for found in (cox_effects(columns, times, events), logistic_effects(columns[:, 1:], events)):
         assert np.isnan(found[-2:]).all()
     assert np.isnan(linear_effects(values[:, [0, 0, 1]], times)).any(axis=1).tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize("groups", [None, np.array([0, 1, 0, 1, 0])])
+def test_the_variance_at_chance_is_that_over_every_order_of_the_risks(groups):
+    times, events = np.array([1.0, 2, 2, 2, 5]), np.array([True, True, True, False, False])
+    found = [harrell_c(times, events, np.array(order), groups).value for order in permutations(range(5))]
+    assert variance_at_chance(times, events, groups) == pytest.approx(np.var(found))
+
+
+def test_two_events_that_guessing_would_often_rank_as_well_do_not_rule_out_chance():
+    times, events, risks = np.arange(40.0), np.arange(40) < 2, np.r_[33.5, 32.5, np.arange(38)]
+    score = harrell_c(times, events, risks)
+    found = concordance_estimate(score, 2, variance_at_chance(times, events), np.arange(40), FIXED)
+    assert found.value > 0.88 and found.low < 0.5

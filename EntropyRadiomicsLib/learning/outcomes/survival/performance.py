@@ -12,7 +12,7 @@ import pandas as pd
 from EntropyRadiomicsLib.learning.outcomes.base import Performance, Units
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
-from EntropyRadiomicsLib.stats.concordance import auc_at, outlasts, uno_c
+from EntropyRadiomicsLib.stats.concordance import auc_at, outlasts, uno_c, variance_at_chance
 from EntropyRadiomicsLib.stats.cox import proportional_hazards, stratified
 from EntropyRadiomicsLib.stats.effects import cox_effects
 from EntropyRadiomicsLib.stats.intervals import (
@@ -114,6 +114,15 @@ class SurvivalPerformance(Performance):
         (value, low, high), expected = self.observed_survival, float(1 - self.survival.mean())
         return Estimate(*((1 - share) / expected for share in (value, high, low))) if expected else UNDEFINED
 
+    @property
+    def is_off_in_the_large(self) -> bool:
+        """Whether the share with an event by the horizon rules out the mean predicted one."""
+        (value, low, high), predicted = self.observed_survival, float(self.survival.mean())
+        if value in (0, 1):  # Kaplan–Meier has no interval there
+            known = len(np.unique(self.units.patients[self._early | self._late]))
+            return (1 - abs(value - predicted)) ** known < 0.025
+        return predicted < low or predicted > high
+
     @cached_property
     def hazard_ratios(self) -> dict[str, Estimate]:
         """The ratio for one SD of the risk, under "", and that of each risk group against the lowest."""
@@ -179,7 +188,8 @@ class SurvivalPerformance(Performance):
 
     def _concordance(self, score: delong.Score) -> Estimate:
         inflation = REFITTED if self.refitted else FIXED
-        return concordance_estimate(score, int(self.events.sum()), self.units.patients, inflation)
+        at_chance = variance_at_chance(self.times, self.events, self.units.groups)
+        return concordance_estimate(score, int(self.events.sum()), at_chance, self.units.patients, inflation)
 
     def _effects(self, columns: Floats) -> list[Estimate]:
         return cox_effects(columns, self.times, self.events, self.units.groups, self._widening * self._clustering)
