@@ -16,11 +16,19 @@ from EntropyRadiomicsLib.learning.data.groups import group_size, shared_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.model.domain import sequence_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome
 from EntropyRadiomicsLib.learning.steps.combat import MIN_SITE_PATIENTS
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.stats.association import association_p
 
 FEW_PATIENTS = 10
 SIGNIFICANCE = 0.05
+FAR = 5
+"""How many times further from the median than nine in ten labels an outlier lies."""
+_LEARNED_THE_SITE = (
+    "The model may have learned the site. Its main estimate compares only patients of one site, but its other measures "
+    "and its predictions may still rest on that."
+)
 
 
 def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, external: StudyData | None) -> list[str]:
@@ -47,8 +55,11 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
         *_giveaways(data, strata, word),
         *_rare_categories(data),
         *_missing_sequences(data),
-        *_site_effect(data, strata, word),
+        *(_site_effect(data, strata, word) if isinstance(outcome, Classification) else _site_differences(data)),
+        *_unused_classifiers(outcome, settings),
     ]
+    if not isinstance(outcome, Classification):
+        notes += [note for cohort in (data, external) if cohort is not None for note in _far_labels(cohort)]
     return [*notes, *_unharmonised(data, settings, model, external)] if settings.combat else notes
 
 
@@ -106,10 +117,44 @@ def _site_effect(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]
         right, blind = counts.max(axis=1).sum() / counts.sum().sum(), counts.sum().max() / counts.sum().sum()
         yield (
             f"The site alone predicts the label (chi-squared test, p = {p:.2g}): each site's commonest {word} is right "
-            f"for {right:.0%} of patients, against {blind:.0%} for the commonest {word} overall. The model may have "
-            "learned the site. Its main estimate compares only patients of one site, but its other measures and its "
-            "predictions may still rest on that."
+            f"for {right:.0%} of patients, against {blind:.0%} for the commonest {word} overall. "
+            f"{_LEARNED_THE_SITE}"
         )
+
+
+def _site_differences(data: StudyData) -> Iterator[str]:
+    """Test the sites' survival or values. More events at a site may only mean that it followed patients for longer."""
+    if data.site is None:
+        return
+    first = ~data.patients.duplicated() & (data.site != "")
+    if data.site[first].nunique() < 2:
+        return
+    response = data.outcome.response(data.outcome.target(data.labels[first]))
+    sites = pd.get_dummies(data.site[first]).to_numpy(float)
+    if (p := association_p(sites, response, np.zeros(len(sites), np.int64))) < SIGNIFICANCE:
+        yield f"The sites differ in {data.outcome.title} (p = {p:.2g}). {_LEARNED_THE_SITE}"
+
+
+def _far_labels(cohort: StudyData) -> Iterator[str]:
+    """Warn of a few times or values that lie so far out that they hold most of the variance, as 999 for missing may."""
+    first = ~cohort.units.duplicated()
+    numbers = cohort.outcome.target(cohort.labels[first]).reshape(first.sum(), -1)[:, 0]
+    distances = np.abs(numbers - np.median(numbers))
+    usual = np.quantile(distances, 0.9, method="lower")
+    far, squares = distances > FAR * usual, np.square(numbers - numbers.mean())
+    if usual and len(numbers) >= FEW_PATIENTS and squares[far].sum() > squares.sum() / 2:
+        cases = [f"{name} ({number:g})" for name, number in zip(cohort.units[first][far], numbers[far], strict=True)]
+        yield (
+            f"Column '{cohort.label_column}' is far from all others for {listing(cases)}, which may sway the model and "
+            "its measures. Correct a typing error, and empty a cell that stands for missing."
+        )
+
+
+def _unused_classifiers(outcome: Outcome, settings: AnalysisSettings) -> Iterator[str]:
+    """Warn that a protocol written for classes, such as a paper's, did not run its own models."""
+    usual = AnalysisSettings()
+    if settings.classifiers != usual.classifiers and outcome.estimators(settings) == outcome.estimators(usual):
+        yield f"The protocol's classifiers do not apply to {outcome.title}, so the default models for it ran instead."
 
 
 def _unharmonised(

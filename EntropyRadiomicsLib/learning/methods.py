@@ -218,10 +218,7 @@ def _sites(
     validation: CrossValidation, external: StudyData | None, training: Training, words: Wording
 ) -> Iterator[str]:
     if validation.units.groups is not None:
-        yield (
-            f"{words.score}s were computed within each site and averaged, so that differences between sites earned no "
-            "credit."
-        )
+        yield f"{words.within_sites}, so that differences between sites earned no credit."
     if not (harmonised := set(training.preparation.harmonised_sites)):
         return
     if validation.settings.validation.design == "leave-one-site-out":
@@ -233,10 +230,11 @@ def _sites(
 def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -> Iterator[str]:
     if plain := [COMPARATORS[name] for name in alternatives if name in COMPARATORS]:
         estimator = ESTIMATORS[data.outcome.plain_estimator().method].title
+        single = "a ranking by" if data.outcome.judges_ranks else "a curve through"
         each = "each " if len(plain) > 1 else ""
         yield (
             f"The model was compared with {listed(plain)}, {each}represented by the best of a cross-validated "
-            f"{estimator}, a ranking by a single predictor, and guessing."
+            f"{estimator}, {single} a single predictor, and guessing."
         )
     if "acquisition" in alternatives:
         columns = [*data.acquisition.columns, *([] if data.site is None else [data.site.name])]

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from EntropyRadiomicsLib.report.wording import MISSING, interval, scores
 from EntropyRadiomicsLib.stats.intervals import UNDEFINED, Estimate
 
+MOST_DIGITS = 9
+
 
 class Metric(NamedTuple):
     """A measure's heading, its name in a sentence, and whether it is a "score", a "share" or in the label's "unit"."""
@@ -30,8 +32,17 @@ METRICS = {
 
 
 def amounts(*values: float) -> list[str]:
-    """Write numbers of any size to three digits."""
-    texts = (f"{value:.0f}" if 99.95 <= abs(value) < 1e12 or not value else f"{value:#.3g}" for value in values)
+    """Write numbers of any size to three digits, or to as many more as it takes to tell them apart.
+
+    Example:
+        >>> amounts(1.00021, 1.00008, 1.00034)
+        ['1.00021', '1.00008', '1.00034']
+    """
+    known = [value for value in values if math.isfinite(value)] or [0.0]
+    closeness = max(map(abs, known)) / spread if (spread := max(known) - min(known)) else 1
+    digits = min(max(math.ceil(math.log10(closeness) + 1.7), 3), MOST_DIGITS)
+    whole = 10 ** (digits - 1) - 0.05
+    texts = (f"{value:.0f}" if whole <= abs(value) < 1e12 or not value else f"{value:#.{digits}g}" for value in values)
     return [
         text.replace("-", "−") if math.isfinite(value) else MISSING for text, value in zip(texts, values, strict=True)
     ]

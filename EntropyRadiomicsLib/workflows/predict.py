@@ -240,6 +240,8 @@ class Model:
         if truth and (insist or frame["patient"].nunique() > 1):
             try:
                 validation = self.trained.test(*self.trained.testable(frame, truth))
+                if doubt := presenter_of(truth).doubt(validation):
+                    doubts.append(f"These patients are unlike the study's. {doubt}")
             except InputError as error:
                 if insist:
                     raise

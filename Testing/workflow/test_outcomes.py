@@ -59,6 +59,7 @@ def test_new_patients_may_name_their_follow_up_otherwise():
     assert model.score(renamed).validation is None
     assert model.score(renamed, label="OS", event="death").validation.c_index == model.score(new).validation.c_index
     assert "C-index" in repr(model)
+    assert "is in the study's unit" in " ".join(model.score(new.assign(months=30 * new["months"])).warnings)
 
 
 @pytest.mark.parametrize(

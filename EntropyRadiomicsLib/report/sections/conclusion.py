@@ -228,7 +228,9 @@ def _formula(result: StudyResult) -> str:
 
 def _test(result: StudyResult, name: str, test: Performance) -> str:
     patients = counted(test.predictions["patient"].nunique(), f"{name} patient")
-    text = f"In {patients}, {two_measures(test.estimates)}"
+    text, words = f"In {patients}, {two_measures(test.estimates)}", _words(result)
     if math.isnan(test.score.value):
-        return f"{text}; they do not give {_words(result).a_score}."
-    return f"{text}." if above_chance(result, test.score) else f"{text}, which does not rule out chance."
+        text += f"; they do not give {words.a_score}"
+    elif not above_chance(result, test.score):
+        text += ", which does not rule out chance"
+    return f"{text}. {words.doubt(test) if name == 'external' else words.misfit(test)}".rstrip()

@@ -64,7 +64,7 @@ def _predictors(score: PublishedScore) -> list[_Scale]:
 
 
 def _numeric(title: str, values: Floats, coefficient: float) -> _Scale:
-    marks = np.unique(values.round(9))
+    marks = np.unique([float(f"{value:.9g}") for value in values])
     if len(marks) > 5:
         low, high = np.quantile(values, MIDDLE)
         marks = round_marks(low, high, 6) if high > low else round_marks(marks[0], marks[-1], 6)

@@ -89,6 +89,20 @@ class Presenter(ABC):
         """Qualify the answer on chance, after a space."""
         return ""
 
+    def misfit(self, performance: Any) -> str:
+        """Say how a test's labels are out of line with the predictions as a whole, which a score may hide; or ""."""
+        return ""
+
+    def may_be_in_another_unit(self, performance: Any) -> bool:
+        """Whether a test's labels are so far out of line that they may be in another unit."""
+        return False
+
+    def doubt(self, performance: Any) -> str:
+        """Give the `misfit` of a cohort other than the study's, with its likeliest cause."""
+        if (text := self.misfit(performance)) and self.may_be_in_another_unit(performance):
+            return f"{text} Check that “{self.outcome.column}” is in the study's unit."
+        return text
+
     def score_title(self, result: StudyResult) -> str:
         return f"{self.score} within sites" if result.by_site else self.score
 

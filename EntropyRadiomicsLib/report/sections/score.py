@@ -85,6 +85,7 @@ def _formula_table(terms: pd.DataFrame, score: PublishedScore, presenter: Presen
         "counts 1 or 0, and the mean stands in for a missing value. score.csv has every digit."
     )
     if "class" not in terms:
+        shown["SD"] = ["" if math.isnan(value) else f"{value:.6g}" for value in terms["sd"]]
         steps = terms["coefficient"] * terms["sd"].fillna(1)
         effects = amounts(*(np.exp(steps) if presenter.is_ratio else steps))
         shown[presenter.effect] = np.where(terms["predictor"] == INTERCEPT, "", effects)

@@ -117,3 +117,10 @@ def test_a_feature_of_far_outliers_is_passed_over():
     table[FEATURES[1]] = np.exp(4 * (table["ki67"] - 20))
     result, _ = run(table, quick(score_sizes=[4]), label=VALUE)
     assert FEATURES[1] not in set(result.score.formula.table()["predictor"])
+
+
+def test_a_feature_in_tiny_units_keeps_its_scale_in_the_nomogram():
+    table = patients_with(60, (2.0, 2.0))
+    table[FEATURES[0]] *= 1e-10
+    result, _ = run(table, quick(score_sizes=[2]), label=VALUE)
+    assert scales(result.score, presenter_of(VALUE))["scale"].nunique() == 5

@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Prediction, Survival
 from EntropyRadiomicsLib.learning.outcomes.survival.labels import read_labels
 from EntropyRadiomicsLib.learning.outcomes.survival.times import curve_times, horizon_of
+from EntropyRadiomicsLib.report.sections.conclusion import answers
 from Testing.unit.learning.cohorts import quick, run, with_sites
 from Testing.unit.learning.outcomes import SURVIVAL, nested, patients_with
 
@@ -178,3 +179,43 @@ def test_a_saved_model_gives_a_new_patient_a_risk_and_a_curve(tmp_path):
     assert (np.diff(curves, axis=0) <= 0).all() and (np.diff(curves, axis=1) <= 0).all() and curves.max() < 1
     ranges = lines.groupby("risk_group")["risk"].agg(["min", "max"]).loc[["low", "middle", "high"]]
     assert (np.diff(ranges.to_numpy().ravel()) > 0).all()
+
+
+def test_survival_at_a_landmark_becomes_no_predictor():
+    table = patients_with(60, (1.0,)).drop(columns=["truth", "ki67", "diagnostics_size"])
+    table = table.rename(columns=lambda name: name.removeprefix("original_firstorder_"))
+    late, died = table["months"] > 15, table["died"] == 1
+    table = table.assign(
+        q1=1 * (died & ~late), q2=(1 * late).where(late | died), q3=table["months"] * died, sign=1 * (table["F0"] > 0)
+    )
+    assert [name for name in data_of(table).features if name[0] != "F"] == ["sign"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda new: new, ""),
+        (lambda new: new.assign(months=30 * new["months"]), "does not hold for them: by time 12, 0% had an event"),
+        (lambda new: new.assign(months=new["months"] / 12), "100% had an event"),
+        (
+            lambda new: new.assign(months=new["months"] / 12, died=0),
+            "could not be tested. Check that “months” is in the",
+        ),
+    ],
+)
+def test_an_external_cohort_in_another_unit_of_time_is_pointed_out(change, words):
+    new = change(patients_with(60, (1.0,), seed=1, prefix="X"))
+    result, _ = run(patients_with(80, (1.0,)), quick(**ONE_MODEL), label=replace(SURVIVAL, horizon=12), external=new)
+    answer = answers(result)["Does it hold up?"]
+    assert words in answer and ("study's unit" in answer) == bool(words)
+    assert result.tests["external"].until <= new["months"].max()
+
+
+def test_sites_are_warned_of_for_their_survival_and_not_for_their_follow_up():
+    def warned(table):
+        return any("learned the site" in note for note in run(table, quick(**ONE_MODEL), label=SURVIVAL)[0].warnings)
+
+    table = with_sites(patients_with(120))
+    cut = (table["site"] == "S0") & (table["months"] > 6)
+    assert not warned(table.assign(months=table["months"].mask(cut, 6), died=table["died"].mask(cut, 0)))
+    assert warned(table.assign(months=table["months"] * np.where(table["site"] == "S0", 4, 1), died=1))

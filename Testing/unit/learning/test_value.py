@@ -12,6 +12,8 @@ from EntropyRadiomicsLib.learning.estimators import ridge
 from EntropyRadiomicsLib.learning.estimators.base import FitInput
 from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
+from EntropyRadiomicsLib.learning.outcomes.value.performance import r_squared
+from EntropyRadiomicsLib.report.sections.conclusion import answers
 from Testing.unit.learning.cohorts import prepared_rows, quick, run, with_sites
 from Testing.unit.learning.outcomes import VALUE, nested, patients_with
 
@@ -102,3 +104,36 @@ def test_sites_that_differ_only_in_offset_and_mean_show_nothing():
     result, _ = run(table.assign(ki67=table["ki67"] + 4 * (table["site"] == "S0")), quick(), label=VALUE)
     assert result.confounding.pooled.low > 0.3 and result.headline.r2.low < 0
     assert finding(result) == "confounded"
+
+
+def test_ranges_of_the_value_become_no_predictor():
+    table = patients_with(40, (1.0,)).drop(columns=["truth", "months", "died", "diagnostics_size"])
+    table = table.rename(columns=lambda name: name.removeprefix("original_firstorder_"))
+    bands = {"ki67_high": 1 * (table["ki67"] > 21), "quarter": -pd.qcut(table["ki67"], 4, labels=False)}
+    table = table.assign(**bands, sign=1 * (table["F0"] > 0))
+    features = study_data(table, VALUE, settings=quick().analysis).features
+    assert [name for name in features if name[0] != "F"] == ["sign"]
+
+
+def test_an_error_that_all_external_sites_share_counts_against_the_model():
+    new = with_sites(patients_with(60, (2.0,), seed=1, prefix="X"), shift=0)
+    result, _ = run(patients_with(60, (2.0,)), quick(), label=VALUE, external=new.assign(ki67=new["ki67"] + 10))
+    assert result.headline.r2.low > 0 > result.tests["external"].r2.high and finding(result) == "not shown"
+    assert "too low by" in answers(result)["Does it hold up?"]
+
+
+def test_r_squared_within_one_site_is_that_without_sites():
+    table = patients_with(30, (1.0,))
+    target, values = table["ki67"].to_numpy(), 21 + table["truth"].to_numpy()
+    plain, within = r_squared(target, values), r_squared(target, values, np.zeros(30, int))
+    left, deviations = 1 - r2_score(target, values), np.square(target - target.mean())
+    assert within.value == plain.value == pytest.approx(1 - left)
+    np.testing.assert_allclose(within.influence, (left * deviations - np.square(target - values)) / deviations.sum())
+
+
+def test_a_code_for_a_missing_value_and_a_protocol_for_classes_are_warned_of():
+    table = patients_with(40, (1.0,))
+    assert not run(table, quick(regressors=[{"method": "ridge"}]), label=VALUE)[0].warnings
+    table.loc[[3, 7], "ki67"] = 999
+    unused, far = run(table, quick(), label=VALUE)[0].warnings
+    assert "classifiers do not apply" in unused and "P0003 (999), P0007 (999)" in far

@@ -137,7 +137,7 @@ class Survival(Outcome[SurvivalPerformance]):
         columns = {name: cells for name, cells in self.prediction_columns(prediction).items() if CURVE not in name}
         lines = pd.DataFrame(units.identity() | {"time": times, "event": events.astype(int)} | columns)
         risks, survival = prediction.values[:, 0], prediction.details[:, self._horizon_place]
-        horizon, until = self.times[self._horizon_place], self.times[-1]
+        horizon, until = self.times[self._horizon_place], min(self.times[-1], float(times.max()))
         return SurvivalPerformance(design, lines, units, refitted, horizon, until, risks, survival, group, names)
 
     def prediction_columns(self, prediction: Prediction) -> dict[str, Any]:
@@ -164,7 +164,7 @@ class Survival(Outcome[SurvivalPerformance]):
         return f"the time “{self.column}” to the event “{self.event}” ({counts}{median})"
 
     def wording(self, settings: AnalysisSettings) -> Wording:
-        slope = "calibration slope, the " if settings.calibrate else ""
+        slope = "scale of the risk, the " if settings.calibrate else ""
         within = "the median" if settings.risk_groups == 2 else "quantiles"
         sentences = [
             "Tied times were handled by Efron's method, and features were selected by their relation to the martingale "
@@ -190,6 +190,7 @@ class Survival(Outcome[SurvivalPerformance]):
             importance="mean change in the risk",
             sentences=sentences,
             weighing="tempered likelihood",
+            within_sites="The C-indices, the AUC, the hazard ratios and the tests compared only patients of one site",
         )
 
     @property

@@ -153,4 +153,5 @@ class Value(Outcome[performance.ValuePerformance]):
             importance="mean change in the prediction",
             sentences=sentences,
             weighing="tempered likelihood",
+            within_sites="For R², differences between the sites' means were taken out of the values and the errors",
         )

@@ -29,7 +29,7 @@ class ValuePerformance(Performance):
     """The measures of a value. `predictions` has `label`, `predicted`, `predicted_low` and `predicted_high`.
 
     Attributes:
-        r2: One less the squared error over the variance, both within the units' groups.
+        r2: One less the squared error over the variance, less the differences between the units' groups.
         mae_of_guessing: The mean absolute error of giving everyone the mean.
         calibration_slope: Of the measured on the predicted value; 1 is right.
         mean_error: The measured less the predicted value: calibration in the large.
@@ -50,15 +50,21 @@ class ValuePerformance(Performance):
 
 
 def r_squared(target: Floats, values: Floats, groups: Integers | None = None) -> delong.Score:
-    """Give the share of the variance that is explained. With groups, each one's means are taken out first."""
+    """Give the share of the variance that is explained.
+
+    With groups, the differences between their means are taken out first. An error that all of them share still counts.
+    """
     errors, deviations = target - values, target - target.mean()
+    bias = float(errors.mean())
+    errors = errors - bias
     if groups is not None:
         both, places = np.c_[errors, deviations], np.unique(groups, return_inverse=True)[1]
         errors, deviations = (both - group_means(both, places)[places]).T
     if not (total := float(deviations @ deviations)) > ROUND_OFF**2 * float(target @ target):
         return delong.Score(math.nan, np.zeros(len(target)))
-    left = float(errors @ errors) / total
-    return delong.Score(round(1 - left, 12), (left * np.square(deviations) - np.square(errors)) / total)
+    squares = np.square(errors) + bias * (2 * (target - values) - bias)
+    left = float(squares.sum()) / total
+    return delong.Score(round(1 - left, 12), (left * np.square(deviations) - squares) / total)
 
 
 def performance(design: str, units: Units, prediction: Prediction, *, refitted: bool) -> ValuePerformance:

@@ -26,7 +26,7 @@ def measure_table(found: SurvivalPerformance) -> Table:
         (f"AUC {at}", "Those with an event by then had the higher risk", interval(*found.auc_at_horizon)),
         (f"Brier score {at}", f"0 is perfect; one figure for all gives {guessing}", amount_interval(*found.brier)),
         ("Calibration slope", "1 is right; less means too extreme risks", interval(*found.calibration_slope)),
-        (f"Observed over expected {at}", "1 is right; more means too few", interval(*found.observed_to_expected)),
+        (f"Observed over expected {at}", "1 is right; more means too low risks", interval(*found.observed_to_expected)),
         ("Hazard ratio for one SD of the risk", "1 is no effect", amount_interval(*found.hazard_ratios[""])),
         ("Proportional hazards, p", "Small if the effect changes with time", p_value(found.proportional_hazards_p)),
     ]

@@ -30,6 +30,8 @@ def _shown(time_title: str, found: SurvivalPerformance, rivals: Mapping[str, Sur
         "Patients are grouped by the risk that a model gave them without having seen them. Bands are 95% intervals, "
         "and ticks mark censored patients."
     )
+    if found.units.groups is not None:
+        caption += " The curves pool the sites, so they may part for that reason alone; the test keeps within sites."
     draw = partial(kaplan_meier, groups=found.group_names, time_title=time_title, note=measures.log_rank_note(found))
     curves = Figure(f"kaplan meier {test}", f"Kaplan–Meier curves{cohort}", caption, measures.curves(found), draw)
     tables = [measures.group_table(found), measures.measure_table(found)]

@@ -23,6 +23,8 @@ from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.cox import proportional_hazards, stratified
 
 SIGNIFICANCE = 0.05
+UNIT_RATIO = 3
+"""The hazard ratio between cohorts from which their units of time may differ. Weeks and months are the closest."""
 
 
 class SurvivalPresenter(Presenter):
@@ -48,15 +50,39 @@ class SurvivalPresenter(Presenter):
     def quality(self, result: StudyResult) -> str:
         found: SurvivalPerformance = result.headline
         highest, lowest = found.group_names[-1], found.group_names[0]
-        text = (
-            f"There were {counted(int(found.events.sum()), 'event')}. At time {found.horizon:g}, the AUC was "
-            f"{interval(*found.auc_at_horizon)}. The {highest}-risk group had a hazard ratio of "
-            f"{amount_interval(*found.hazard_ratios[highest])} against the {lowest}-risk group (log-rank "
-            f"{p_phrase(found.log_rank_p)})."
+        ratio, text = found.hazard_ratios[highest], f"There were {counted(int(found.events.sum()), 'event')}."
+        if not math.isnan(found.auc_at_horizon.value):
+            text += f" At time {found.horizon:g}, the AUC was {interval(*found.auc_at_horizon)}."
+        test = "" if math.isnan(found.log_rank_p) else f" (log-rank {p_phrase(found.log_rank_p)})"
+        if math.isnan(ratio.value):
+            return f"{text} These patients do not determine a hazard ratio between the risk groups{test}."
+        text += (
+            f" The {highest}-risk group had a hazard ratio of {amount_interval(*ratio)} against the {lowest}-risk "
+            f"group{test}."
         )
         if (p := found.proportional_hazards_p) < SIGNIFICANCE:
             text += f" The hazards were not proportional ({p_phrase(p)}), so that ratio is a mean over the follow-up."
         return text
+
+    def misfit(self, performance: SurvivalPerformance) -> str:
+        observed, predicted = 1 - performance.observed_survival.value, 1 - float(performance.survival.mean())
+        horizon = f"time {performance.horizon:g}"
+        if math.isnan(observed):
+            return (
+                f"Their follow-up ends at {performance.times.max():g}, so the predicted survival at {horizon} could "
+                f"not be tested."
+            )
+        if not performance.is_off_in_the_large:
+            return ""
+        shares = scores(observed, predicted, percent=True)
+        return (
+            f"The predicted survival does not hold for them: by {horizon}, {shares[0]} had an event where the model "
+            f"expected {shares[1]}."
+        )
+
+    def may_be_in_another_unit(self, performance: SurvivalPerformance) -> bool:
+        observed, predicted = performance.observed_survival.value, float(performance.survival.mean())
+        return not predicted**UNIT_RATIO < observed < predicted ** (1 / UNIT_RATIO)
 
     def results(self, performance: SurvivalPerformance) -> dict[str, Any]:
         estimates = ("brier", "calibration_slope", "observed_to_expected")

@@ -43,6 +43,15 @@ class ValuePresenter(Presenter):
             f"{interval(*found.coverage, percent=True)}."
         )
 
+    def misfit(self, performance: ValuePerformance) -> str:
+        error, low, high = performance.mean_error
+        if not low * high > 0:
+            return ""
+        return f"Their predictions were too {'low' if error > 0 else 'high'} by {amounts(abs(error))[0]} on average."
+
+    def may_be_in_another_unit(self, performance: ValuePerformance) -> bool:
+        return abs(performance.mean_error.value) > performance.mae_of_guessing
+
     def results(self, performance: ValuePerformance) -> dict[str, Any]:
         estimates = ("calibration_slope", "mean_error", "coverage")
         return performance.summary() | {name: getattr(performance, name)._asdict() for name in estimates}
