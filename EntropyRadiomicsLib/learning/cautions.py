@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.learning.data.groups import group_size, shared_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.model.domain import sequence_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
-from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome
+from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome, Survival, Value
 from EntropyRadiomicsLib.learning.steps.combat import MIN_SITE_PATIENTS
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.association import association_p
@@ -56,9 +56,9 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
         *_rare_categories(data),
         *_missing_sequences(data),
         *(_site_effect(data, strata, word) if isinstance(outcome, Classification) else _site_differences(data)),
-        *_unused_classifiers(outcome, settings),
     ]
-    if not isinstance(outcome, Classification):
+    if isinstance(outcome, Survival | Value):
+        notes += _unused_classifiers(outcome, settings)
         notes += [note for cohort in (data, external) if cohort is not None for note in _far_labels(cohort)]
     return [*notes, *_unharmonised(data, settings, model, external)] if settings.combat else notes
 

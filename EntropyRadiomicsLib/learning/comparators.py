@@ -93,8 +93,8 @@ def clinical_comparators(data: StudyData, validation: CrossValidation) -> dict[s
         is_one_number = data.covariates.shape[1] == 1 and len(covariates) <= 2
         alone = plain.as_it_stands(covariates[0]) if is_one_number else plain.cross_validated(covariates)
         found["covariates"] = plain.best([alone])
-        together = [plain.cross_validated([*covariates, *size])] if size else []
-        found["clinical"] = plain.best([*together, *found.values()])
+    if covariates and size:
+        found["clinical"] = plain.best([plain.cross_validated([*covariates, *size]), *found.values()])
     return {name: model for name, model in found.items() if name in (*asked, "clinical")}
 
 

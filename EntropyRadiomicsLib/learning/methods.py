@@ -218,7 +218,8 @@ def _sites(
     validation: CrossValidation, external: StudyData | None, training: Training, words: Wording
 ) -> Iterator[str]:
     if validation.units.groups is not None:
-        yield f"{words.within_sites}, so that differences between sites earned no credit."
+        within = words.within_sites or f"{words.score}s were computed within each site and averaged"
+        yield f"{within}, so that differences between sites earned no credit."
     if not (harmonised := set(training.preparation.harmonised_sites)):
         return
     if validation.settings.validation.design == "leave-one-site-out":

@@ -94,7 +94,7 @@ class Wording(NamedTuple):
         importance: What shuffling a predictor measures, such as "mean change in the risk".
         sentences: How predictions were decided and evaluated.
         weighing: What `Outcome.weights` goes by, and `imagined` what `Outcome.imagined_strata` adds.
-        within_sites: What `Outcome.score_within` does with sites.
+        within_sites: What `Outcome.score_within` does with sites, if it does not average their scores.
     """
 
     stratum: str
@@ -108,7 +108,7 @@ class Wording(NamedTuple):
     sentences: Sequence[str]
     weighing: str = "score"
     imagined: str = "one pseudo-patient"
-    within_sites: str = "AUCs were computed within each site and averaged"
+    within_sites: str = ""
 
 
 PerformanceT = TypeVar("PerformanceT", bound=Performance)

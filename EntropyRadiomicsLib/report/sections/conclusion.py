@@ -84,9 +84,7 @@ def answers(result: StudyResult) -> dict[str, str]:
         "More than size?": _beyond(result, "size", "lesion size alone") or no_size,
         "More than simple features?": _beyond(result, "firstorder-shape", "first-order and shape features alone"),
         "More than the covariates?": _beyond(result, "covariates", "the clinical covariates alone"),
-        "More than covariates and size?": _beyond(result, "clinical", "the covariates with size")
-        if result.data.size.shape[1]
-        else "",
+        "More than covariates and size?": _beyond(result, "clinical", "the covariates with size"),
         "Does entropy add anything?": _entropy(result),
         "Would a simple formula do?": _formula(result),
         "Does it hold up?": " ".join(_test(result, name, test) for name, test in result.tests.items()),

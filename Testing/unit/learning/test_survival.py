@@ -219,3 +219,10 @@ def test_sites_are_warned_of_for_their_survival_and_not_for_their_follow_up():
     cut = (table["site"] == "S0") & (table["months"] > 6)
     assert not warned(table.assign(months=table["months"].mask(cut, 6), died=table["died"].mask(cut, 0)))
     assert warned(table.assign(months=table["months"] * np.where(table["site"] == "S0", 4, 1), died=1))
+
+
+def test_a_study_without_size_claims_no_model_of_the_covariates_with_size():
+    table = patients_with(50, (1.0,)).drop(columns="diagnostics_size")
+    settings = quick(**ONE_MODEL, comparisons=["size", "covariates"])
+    result, _ = run(table, settings, label=SURVIVAL, covariates=["ki67"])
+    assert list(result.alternatives) == ["covariates"] and "with size" not in " ".join(result.methods)

@@ -60,7 +60,7 @@ def _calibration(found: SurvivalPerformance, test: str, cohort: str) -> Figure:
 
 
 def _benefit(found: SurvivalPerformance, rivals: Mapping[str, SurvivalPerformance], test: str, cohort: str) -> Figure:
-    models = {"headline": found} | {key: rivals[key] for key in ("clinical", "size") if key in rivals}
+    models = {"headline": found} | {key: rivals[key] for key in ("clinical", "covariates", "size") if key in rivals}
     benefits = {model_title(key): model.decision_curve["net_benefit"] for key, model in list(models.items())[:2]}
     curve = found.decision_curve
     numbers = pd.DataFrame({"threshold": curve["threshold"], **benefits, "treat_all": curve["treat_all"]})
