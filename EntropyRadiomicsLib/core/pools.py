@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import atexit
 import logging
+import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -157,7 +159,13 @@ def _begin(quiet: bool) -> None:
         logging.getLogger("EntropyRadiomicsLib").setLevel(logging.ERROR)
 
 
-def _end_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
+def _end_with_parent(parent_id: int) -> None:
+    """On Windows an orphan keeps its parent's id, and only there does loky give it a handle to wait on."""
+    if sys.platform == "win32":
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+    else:
+        while os.getppid() == parent_id:
+            time.sleep(0.5)
     os._exit(1)

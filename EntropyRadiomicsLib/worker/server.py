@@ -16,7 +16,6 @@ import logging
 import os
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 import traceback
@@ -82,8 +81,6 @@ def _listen(lines: BinaryIO, requests: SimpleQueue[dict[str, Any]], scratch: Pat
     if request:
         shutil.rmtree(request["folder"], ignore_errors=True)
     shutil.rmtree(scratch, ignore_errors=True)
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(os.getpid())], check=False)
-    elif os.getsid(0) in (os.getpid(), os.getppid()):  # the session is the worker's own, or its launcher's
+    if sys.platform != "win32" and os.getsid(0) in (os.getpid(), os.getppid()):  # its own session, or its launcher's
         os.killpg(0, signal.SIGTERM)
-    os._exit(0)
+    os._exit(0)  # a pool's children end with their parent

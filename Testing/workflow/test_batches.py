@@ -110,8 +110,10 @@ def wait_for(condition):
         time.sleep(0.01)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-@pytest.mark.parametrize("stop", ["interrupt", "kill"])
+NEEDS_GROUPS = pytest.mark.skipif(os.name == "nt", reason="Windows would send Ctrl-C to the tests' own console too")
+
+
+@pytest.mark.parametrize("stop", [pytest.param("interrupt", marks=NEEDS_GROUPS), "kill"])
 def test_a_stopped_run_leaves_no_process_or_half_table_and_resumes(tmp_path, stop):
     psutil = pytest.importorskip("psutil")
     cohort = write_cohort(tmp_path / "phantoms", patients=60)
