@@ -60,8 +60,8 @@ def _about(
 def main() -> None:
     collect_rarely()
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write to a file or a pipe in its code page
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", error=True)
     warnings.simplefilter("ignore", PatientDataWarning)  # the commands print the notice with the study or the model
     try:

@@ -2,10 +2,18 @@
 
 import logging
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from numba import njit
+from numba import config, njit
 from numba.core import event
+from numba.misc.appdirs import user_cache_dir
+
+# Windows refuses paths of 260 characters, and a kernel's cache file adds up to half of that to the library's folder.
+# A deeper install, as Slicer's extensions are, gets the short folder that numba itself gives a read-only one.
+DEEPEST_FOLDER = 125
+if len(str(Path(__file__).parents[1])) > DEEPEST_FOLDER and not config.CACHE_DIR:  # type: ignore[attr-defined]
+    config.CACHE_DIR = user_cache_dir("numba", appauthor=False)  # type: ignore[attr-defined]
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import re
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -85,16 +89,31 @@ def read_nrrd_or_meta(path: Path, *, is_nrrd: bool, several: bool = False) -> Ra
 def _reader(path: Path, image_io: str, *, several: bool = False) -> Iterator[sitk.ImageFileReader]:
     reader = sitk.ImageFileReader()
     reader.SetImageIO(image_io)
-    reader.SetFileName(str(path))
     try:
-        reader.ReadImageInformation()
-        check_size(str(path), reader.GetSize(), several=several)
-        yield reader
+        with _openable(path, image_io) as name:
+            reader.SetFileName(name)
+            reader.ReadImageInformation()
+            check_size(str(path), reader.GetSize(), several=several)
+            yield reader
     except RuntimeError as error:
         if "allocate" in str(error):
             raise MemoryError from error
         cause = re.sub(r"^.*(\(0x\w+\)|ERROR|\[nrrd\] \w+): ", "", str(error).strip().splitlines()[-1])
         raise damaged(path, cause.strip(" .")) from error
+
+
+@contextmanager
+def _openable(path: Path, image_io: str) -> Iterator[str]:
+    """On Windows, libtiff misreads an accent whatever the locale. So it gets a copy, by its folder's short name."""
+    if sys.platform == "win32" and image_io == "TIFFImageIO" and not str(path).isascii():
+        with tempfile.TemporaryDirectory() as folder:
+            short = ctypes.create_unicode_buffer(1 << 15)
+            ctypes.windll.kernel32.GetShortPathNameW(folder, short, len(short))
+            if not (short.value and short.value.isascii()):
+                raise InputError(f"{path} has a compression that Windows reads only from a path without accents.")
+            yield str(shutil.copyfile(path, Path(short.value, "copy.tif")))
+    else:
+        yield str(path)
 
 
 def _data_offset(path: Path, start: int, fields: dict[str, str]) -> int:
