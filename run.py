@@ -16,7 +16,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-DEFINITIONS = (ROOT / "pyproject.toml", ROOT / "EntropyRadiomicsLib" / "requirements.txt")
+CONSTRAINTS = ROOT / "EntropyRadiomicsLib" / "constraints.txt"
+DEFINITIONS = (ROOT / "pyproject.toml", ROOT / "EntropyRadiomicsLib" / "requirements.txt", CONSTRAINTS)
+# On Slicer's Python, test the versions that its users get. Any other Python takes the newest, as pip's users do.
+AS_IN_SLICER = ("-c", CONSTRAINTS) if sys.version_info[:2] == (3, 12) else ()
 HOST_REQUIREMENTS = ROOT / "Testing" / "host" / "requirements.txt"
 OLDEST_REQUIREMENTS = ROOT / "Testing" / "oldest-requirements.txt"
 IN_CI = os.environ.get("CI") == "true"
@@ -47,8 +50,8 @@ def install(folder: str, *what: str | Path, definitions: tuple[Path, ...] = DEFI
 
 
 def install_for_tests() -> None:
-    install(".venv", "-e", ".[test,cluster]")
-    if not install(".venv", "-e", ".[reference]", needed=IN_CI):
+    install(".venv", "-e", ".[test,cluster]", *AS_IN_SLICER)
+    if not install(".venv", "-e", ".[reference]", *AS_IN_SLICER, needed=IN_CI):
         print("PyRadiomics needs a C compiler and was not installed, so the tests against the peers are skipped.")
 
 
@@ -85,7 +88,7 @@ def test_oldest() -> int:
 
 
 def lint() -> int:
-    install(".venv", "-e", ".[lint]")
+    install(".venv", "-e", ".[lint]", *AS_IN_SLICER)
     checks = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports", "--no-logo"))
     return max(run(program(".venv", tool), *arguments) for tool, *arguments in checks)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sysconfig
 import zipfile
@@ -39,14 +40,10 @@ def test_cmake_installs_every_file_and_one_module(installed):
 
 
 def test_the_first_session_installs_its_own_numpy_and_does_the_whole_job(installed, data, tmp_path):
-    import numpy as np
-
     host_packages = Path(sysconfig.get_path("purelib"))
     before = sorted(host_packages.glob("*.dist-info"))
-    (tmp_path / "constraints.txt").write_text(f"numpy!={np.__version__}")
     environment = {name: value for name, value in os.environ.items() if name != "ENTROPY_RADIOMICS_PACKAGES"}
-    environment |= {"XDG_DATA_HOME": str(tmp_path / "data é"), "PIP_CONSTRAINT": str(tmp_path / "constraints.txt")}
-    environment |= {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+    environment |= {"XDG_DATA_HOME": str(tmp_path / "data é"), "NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
     command = [HOST_PYTHON, "-m", "Testing.slicer.first_use", installed, tmp_path, data]
     subprocess.run(command, cwd=ROOT, env=environment, check=True)
 
@@ -54,17 +51,21 @@ def test_the_first_session_installs_its_own_numpy_and_does_the_whole_job(install
     (private,) = (tmp_path / "data é" / "EntropyRadiomics").iterdir()
     assert len(seen["numpy"]) >= 3 and set(seen["numpy"]) == {str(private)}
     assert not (private / f"numpy-{seen['host']}.dist-info").exists()
+    tested = re.findall(r"^[\w-]+==[^;\s]+", (installed / "EntropyRadiomicsLib/constraints.txt").read_text(), re.M)
+    taken = {path.stem.lower().replace("-", "==").replace("_", "-") for path in private.glob("*.dist-info")}
+    assert taken <= set(tested)
     assert not any(name.startswith(("EntropyRadiomicsLib", "pandas", "numba")) for name in seen["modules"])
     assert sorted(host_packages.glob("*.dist-info")) == before
 
 
-def write_wheel(folder, name):
+def write_wheel(folder, name, version=1):
     """An empty package."""
-    with zipfile.ZipFile(folder / f"{name}-1-py3-none-any.whl", "w") as wheel:
+    info = f"{name}-{version}.dist-info"
+    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
         wheel.writestr(f"{name}/__init__.py", "")
-        wheel.writestr(f"{name}-1.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
-        wheel.writestr(f"{name}-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        wheel.writestr(f"{name}-1.dist-info/RECORD", "")
+        wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr(f"{info}/RECORD", "")
 
 
 def test_an_install_from_wheels_can_be_retried_after_a_failure_and_a_cancel(user, logic, tmp_path, monkeypatch):
@@ -76,6 +77,8 @@ def test_an_install_from_wheels_can_be_retried_after_a_failure_and_a_cancel(user
     wheels.mkdir()
     (tmp_path / "requirements.txt").write_text("numba\npandas")
     monkeypatch.setattr(packages, "REQUIREMENTS", tmp_path / "requirements.txt")
+    (tmp_path / "constraints.txt").touch()
+    monkeypatch.setattr(packages, "CONSTRAINTS", tmp_path / "constraints.txt")
     monkeypatch.setattr(Lookup, "allowed", False)
     monkeypatch.setenv(packages.FOLDER_VARIABLE, str(target))
     user.unfold("PackagesSection")
@@ -93,6 +96,29 @@ def test_an_install_from_wheels_can_be_retried_after_a_failure_and_a_cancel(user
 
     user.run("PackagesInstall")
     assert logic.dependenciesInstalled() and list(target.parent.iterdir()) == [target]
+
+
+def test_an_install_takes_the_tested_versions_and_is_due_again_when_they_change(logic, tmp_path, monkeypatch):
+    from EntropyRadiomicsSlicer.panels.lookup import Lookup
+    from EntropyRadiomicsSlicer.process import packages
+
+    monkeypatch.setattr(Lookup, "allowed", False)
+    for version in (1, 2):
+        write_wheel(tmp_path, "numba", version)
+    for name, text in (("REQUIREMENTS", "numba"), ("CONSTRAINTS", "numba==1")):
+        (tmp_path / name).write_text(text)
+        monkeypatch.setattr(packages, name, tmp_path / name)
+    monkeypatch.delenv(packages.FOLDER_VARIABLE)
+    logic.installDependencies(tmp_path)
+    first = packages.folder()
+    assert [path.stem for path in first.glob("*.dist-info")] == ["numba-1"]
+
+    packages.CONSTRAINTS.write_text("# Only a comment is new.\nnumba==1")
+    assert logic.dependenciesInstalled()
+    packages.CONSTRAINTS.write_text("numba==2")
+    assert not logic.dependenciesInstalled()
+    monkeypatch.setenv(packages.FOLDER_VARIABLE, str(first))
+    assert not logic.dependenciesInstalled(), "a folder that the user named is out of date too"
 
 
 def test_an_install_never_replaces_a_folder_that_it_did_not_make(logic, tmp_path, monkeypatch):

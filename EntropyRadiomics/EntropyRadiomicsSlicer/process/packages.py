@@ -16,26 +16,36 @@ from EntropyRadiomicsSlicer.process.child import Child, Lines
 from EntropyRadiomicsSlicer.process.job import Job
 
 REQUIREMENTS = LIBRARY / "requirements.txt"
+CONSTRAINTS = LIBRARY / "constraints.txt"
 FOLDER_VARIABLE = "ENTROPY_RADIOMICS_PACKAGES"
 _MARK = "installed-by-EntropyRadiomics.txt"
 
 
 def folder() -> Path:
-    """Where the packages belong. Other requirements, or another Python, get another folder."""
+    """Where the packages belong. Another list of them, or another Python, get another folder."""
     if os.environ.get(FOLDER_VARIABLE):
         return Path(os.environ[FOLDER_VARIABLE]).absolute()
-    identity = [sys.implementation.cache_tag, sysconfig.get_platform(), *REQUIREMENTS.read_text("utf-8").split()]
+    identity = [sys.implementation.cache_tag, sysconfig.get_platform(), _wanted()]
     return _userData() / "EntropyRadiomics" / hashlib.sha256(repr(identity).encode()).hexdigest()[:8]
 
 
 def installed() -> bool:
-    """An install fills another folder and renames it at the end, so a folder with one package has them all."""
-    return (folder() / "numba").is_dir()
+    """An install fills another folder and renames it at the end, so a folder with one package has them all.
+
+    A folder that the user filled has no mark, and is taken as it is.
+    """
+    return (folder() / "numba").is_dir() and (not mark().exists() or mark().read_text("utf-8") == _wanted())
 
 
 def mark() -> Path:
-    """A file that each install writes anew."""
+    """A file that each install writes anew, with the list that it followed."""
     return folder() / _MARK
+
+
+def _wanted() -> str:
+    """The packages and their tested versions, without comments."""
+    lines = (line for file in (REQUIREMENTS, CONSTRAINTS) for line in file.read_text("utf-8").splitlines())
+    return "\n".join(filter(None, (line.partition("#")[0].strip() for line in lines)))
 
 
 def _userData() -> Path:
@@ -67,7 +77,7 @@ class Install(Job):
         shutil.rmtree(self._partial, ignore_errors=True)
         self._partial.mkdir(parents=True)
         options = ["--only-binary=:all:", "--no-compile", "--no-input", "--no-user", "--no-warn-conflicts"]
-        options += ["--disable-pip-version-check", "--progress-bar=off", *self._source]
+        options += ["--disable-pip-version-check", "--progress-bar=off", "-c", str(CONSTRAINTS), *self._source]
         self._pip = Child(
             ["-u", "-m", "pip", "install", *options, "--target", str(self._partial), "-r", str(REQUIREMENTS)],
             log=self._log.path,
@@ -101,7 +111,7 @@ class Install(Job):
         shutil.rmtree(self._partial, ignore_errors=True)
 
     def _moveIntoPlace(self) -> None:
-        shutil.copyfile(REQUIREMENTS, self._partial / _MARK)
+        (self._partial / _MARK).write_text(_wanted(), "utf-8")
         replaced = self._target.with_name(f"{self._target.name}.replaced")
         shutil.rmtree(replaced, ignore_errors=True)
         if self._target.exists():
