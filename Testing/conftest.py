@@ -8,6 +8,12 @@ import pytest
 from Testing.shared_data import DATA
 
 
+def pytest_itemcollected(item):
+    """A machine that cannot have the data leaves these tests out, with `-m "not public_data"`."""
+    if "data" in item.fixturenames:
+        item.add_marker("public_data")
+
+
 @pytest.fixture(scope="session")
 def data() -> Path:
     """The folder of real public data."""
