@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Prediction, Survival
 from EntropyRadiomicsLib.learning.outcomes.survival.labels import read_labels
 from EntropyRadiomicsLib.learning.outcomes.survival.times import curve_times, horizon_of
+from EntropyRadiomicsLib.report.plots.survival import kaplan_meier
 from EntropyRadiomicsLib.report.sections.conclusion import answers
 from Testing.unit.learning.cohorts import quick, run, with_sites
 from Testing.unit.learning.outcomes import SURVIVAL, nested, patients_with
@@ -58,12 +59,26 @@ def test_the_usual_ways_to_write_an_event_read_alike(cells):
         (["dead", "alive", "relapse"], "status", "several kinds of event"),
         ([1, None, 1], "died", "empty for some patients and alike for all others"),
         *(([1, 0, 1], name, "may mean that the event did not") for name in ("OS_censor", "alive", "Survived")),
+        *(([1, 0, 1], name, "may mean that the event did not") for name in ("Vital status", "no_recurrence", "NED")),
+        *(([1, 0, 1], f"status ({key})", "may mean that") for key in ("0=dead", "death: 0", "1 = no event", "1=no")),
         (["yes", "no", "no"], "disease_free", "may mean that the event did not"),
     ],
 )
 def test_an_event_that_could_be_read_two_ways_is_refused(cells, name, message):
     with pytest.raises(InputError, match=message):
         events_of(cells, name)
+
+
+@pytest.mark.parametrize(
+    "name", ["OS (0=alive, 1=dead)", "Vital status [dead = 1; alive = 0]", "censor (1: event)", "Died (1=yes)", "nodal"]
+)
+def test_a_heading_may_say_that_one_is_the_event(name):
+    assert events_of([1, 0], name) == [1, 0]
+
+
+def test_the_default_horizon_is_no_patients_time_when_the_events_come_late():
+    times = np.linspace(1.37, 61.37, 61)
+    assert horizon_of(times, times > 45, "months", None) == 54
 
 
 def test_words_are_not_ambiguous_whatever_the_heading():
@@ -226,3 +241,10 @@ def test_a_study_without_size_claims_no_model_of_the_covariates_with_size():
     settings = quick(**ONE_MODEL, comparisons=["size", "covariates"])
     result, _ = run(table, settings, label=SURVIVAL, covariates=["ki67"])
     assert list(result.alternatives) == ["covariates"] and "with size" not in " ".join(result.methods)
+
+
+def test_the_numbers_at_risk_are_given_at_enough_times():
+    times = np.arange(119)
+    steps = pd.DataFrame({"group": "low", "time": times, "at_risk": 119 - times, "censored": 0})
+    figure = kaplan_meier(steps.assign(survival=1, low=1, high=1), groups=["low"], time_title="months", note="")
+    assert [text.get_text() for text in figure.axes[1].texts] == ["119", "99", "79", "59", "39", "19"]

@@ -10,6 +10,7 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.values import SPREADSHEET_DAYS, as_category, number_table
 
 _YES, _NO, _DEATH, _DISEASE, _CENSORED = "yes", "no", "death", "disease", "censored"
+_FATES = (_DEATH, _DISEASE, _CENSORED)
 _MEANINGS = {
     _YES: "1|yes|y|true",
     _NO: "0|no|n|false",
@@ -19,7 +20,11 @@ _MEANINGS = {
     _CENSORED: "alive|living|censor(ed)?|lost( to follow ?up)?|(disease|progression|recurrence|relapse|event) ?free"
     "|no (event|recurrence|relapse|progression)",
 }
-_INVERTED = re.compile(r"cens|alive|living|survive[dr]|survivor|(free|control)(?!.*event)|^survival$")
+_INVERTED = re.compile(
+    r"cens|alive|living|survive[dr]|survivor|(free|control|vital|remission)(?!.*event)|^survival$|^(no|not|ned|without)\b"
+)
+"""Headings under which 1 may mean no event. Cancer registries write a vital status of 1 for alive."""
+_LEGEND = re.compile(r"(?<![\w.])([01]) ?[=:] ?([a-z][a-z /-]*)|([a-z][a-z-]*(?: [a-z]+)*) ?[=:] ?([01])(?![\w.])")
 _HOW = "Write 1 or dead for the event, and 0 or alive for a patient who was censored"
 
 
@@ -50,12 +55,21 @@ def _events(cells: pd.Series) -> pd.Series:
     if {_DEATH, _DISEASE} <= found:
         kinds = sorted(word for word, meaning in meanings.items() if meaning in (_DEATH, _DISEASE))
         raise InputError(f"{column} has several kinds of event: {listing(kinds)}. Write 1 for those that count.")
-    if found & {_YES, _NO} and _INVERTED.search(str(cells.name).casefold()):
+    if found & {_YES, _NO} and _may_be_inverted(str(cells.name)):
         raise InputError(
             f"In a column named '{cells.name}', 1 or yes may mean that the event did not happen. {_HOW}, in a column "
             "named `event`."
         )
     return text.map({word: float(meaning not in (_NO, _CENSORED)) for word, meaning in meanings.items()}).astype(float)
+
+
+def _may_be_inverted(heading: str) -> bool:
+    """Go by a legend such as `(1=dead, 0=alive)` if the heading has one, and otherwise by its words."""
+    text = re.sub(r"[\s_]+", " ", heading.casefold())
+    codes = [(each[1] or each[4], _meaning((each[2] or each[3]).strip())) for each in _LEGEND.finditer(text)]
+    if usual := [(digit == "1") == (meaning != _CENSORED) for digit, meaning in codes if meaning in _FATES]:
+        return not all(usual)
+    return bool({("1", _NO), ("0", _YES)} & set(codes) or _INVERTED.search(text))
 
 
 def _meaning(word: str) -> str:

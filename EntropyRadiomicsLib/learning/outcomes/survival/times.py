@@ -27,7 +27,7 @@ def horizon_of(times: Floats, events: Flags, heading: str, asked: float | None) 
                 f"At no time in column '{heading}' have {FEWEST_EITHER_SIDE} events happened with as many patients "
                 "still followed up. Check that it holds the follow-up times."
             )
-        return float(usable[len(usable) // 2])
+        return _roundest(usable[0], usable[-1], heading)
     if not _suits(times, events, asked):
         raise InputError(
             f"By the horizon {asked:g} there are {(events & (times <= asked)).sum():,} events, and "
@@ -42,6 +42,14 @@ def curve_times(times: Floats, heading: str, horizon: float) -> tuple[float, ...
     last = max(float(np.sort(times)[-FEWEST_EITHER_SIDE]), horizon)
     step = min(step for step in _steps(last, heading) if last / step < MOST_STEPS + 1)
     return tuple(sorted({horizon, *(_tidy(step * count) for count in range(1, int(last / step) + 1))}))
+
+
+def _roundest(first: float, last: float, heading: str) -> float:
+    """Find the roundest time in a range, and of those the earliest."""
+    for step in [*_steps(last, heading), *_steps(last / 100, "")]:
+        if first <= (rounded := _tidy(math.ceil(first / step) * step)) <= last:
+            return rounded
+    return float(first)
 
 
 def _suits(times: Floats, events: Flags, horizon: float) -> bool:
