@@ -115,7 +115,7 @@ def _score(value: float, places: int, *, percent: bool, signed: bool) -> str:
         return MISSING
     size = 0.999 if 0.999 < round(value, 9) < 1 else abs(value)
     text = f"{size:.{places - 2}%}" if percent else f"{size:.{places}f}"
-    if value < 0:
+    if round(value, 9) < 0:
         return f"−{text}"
     return f"+{text}" if signed and value > 0 else text
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
+from EntropyRadiomicsLib.report.charts import round_marks
 from EntropyRadiomicsLib.report.palette import colours
 from EntropyRadiomicsLib.report.plots.canvas import ROW, WIDTH, fitted, label_rows, panels
 
 HEIGHT = 2.2
+MOST_TIMES = 9
 
 
 def kaplan_meier(numbers: pd.DataFrame, *, groups: Sequence[str], time_title: str, note: str) -> Figure:
@@ -18,7 +20,7 @@ def kaplan_meier(numbers: pd.DataFrame, *, groups: Sequence[str], time_title: st
     figure, (axes, table) = panels(2, width=0.62 * WIDTH, height=(HEIGHT + table_height) / 2, key=key)
     axes.get_subplotspec().get_gridspec().set_height_ratios([HEIGHT, table_height])  # type: ignore[union-attr]
     end = float(numbers["time"].max())
-    ticks = [tick for tick in axes.xaxis.get_major_locator().tick_values(0, end) if 0 <= tick <= end]
+    ticks = [tick for tick in round_marks(0, end, MOST_TIMES) if 0 <= tick <= end]
     for row, (name, steps) in enumerate(curves.items()):
         axes.fill_between(steps["time"], steps["low"], steps["high"], step="post", color=colour[name], alpha=0.15, lw=0)
         axes.step(steps["time"], steps["survival"], where="post", color=colour[name])

@@ -130,6 +130,8 @@ def _effect_table(effects: pd.DataFrame, result: StudyResult, presenter: Present
     )
     if effects["term"].nunique() > 1:
         note += " All terms are in one unpenalised model; a covariate's figure is for one of its units."
+    if result.data.covariates.isna().any(axis=None):
+        note += " A missing covariate took the mean, which the intervals do not allow for."
     if result.by_site:
         note += " Each site has its own baseline."
     if effects["value"].isna().any():
