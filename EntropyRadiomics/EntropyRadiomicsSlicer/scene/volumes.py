@@ -82,9 +82,9 @@ def addMap(name: str, title: str, sourceNode: Any, volume: dict[str, Any]) -> An
     margin = 1 + 1e-4 * float(np.abs(values).max(initial=0))  # a saved scene rounds the thresholds
     display.SetThreshold(float(values.min(initial=low)) - margin, float(values.max(initial=high)) + margin)
     display.SetApplyThreshold(True)  # NaN passes no threshold
-    legend = slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(node)
-    legend.SetTitleText(title)
-    legend.SetLabelFormat("%.3g")
+    if legend := slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(node):  # a bare scene has none
+        legend.SetTitleText(title)
+        legend.SetLabelFormat("%.3g")
     return node
 
 
