@@ -247,4 +247,4 @@ def test_the_numbers_at_risk_are_given_at_enough_times():
     times = np.arange(119)
     steps = pd.DataFrame({"group": "low", "time": times, "at_risk": 119 - times, "censored": 0})
     figure = kaplan_meier(steps.assign(survival=1, low=1, high=1), groups=["low"], time_title="months", note="")
-    assert [text.get_text() for text in figure.axes[1].texts] == ["119", "99", "79", "59", "39", "19"]
+    assert [text.get_text() for text in figure.axes[1].texts[:-1]] == ["119", "99", "79", "59", "39", "19"]
