@@ -65,6 +65,5 @@ FAMILY = IntensityFamily(
         ),
     ),
     measure=measure,
-    margin=lambda settings: 1,  # or the crop around a lesion in one thick slice would pass for a picture
     reach=RADIUS,
 )

@@ -56,6 +56,10 @@ def mask_on(region: Region, box: Box) -> Mask:
 
 
 def cropped(image: Volume, region: Region, margins: Sequence[int]) -> tuple[Volume, Region]:
-    """A view of the image around the region, and the region on that view."""
+    """A view of the image around the region, and the region on that view.
+
+    It is one voxel thick only where the image is, or a lesion in one slice of a volume would pass for a picture.
+    """
+    margins = [max(margin, int(side == 1)) for margin, side in zip(margins, region.mask.shape, strict=True)]
     box = grown(region.box, margins, image.array.shape)
     return image.crop(box), Region(region.name, region.mask, within(region.box, box))
