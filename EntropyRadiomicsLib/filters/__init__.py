@@ -32,6 +32,7 @@ FILTERS = (
 BY_NAME = {entry.name: entry for entry in FILTERS}
 STANDARDISED = {entry.name: entry.standard for entry in FILTERS if entry.standard}
 """The catalogue's entries for the filters of IBSI 2."""
+_RESPONSE_IVH_BINS = 1000  # IBSI's advice for arbitrary units
 
 
 def filtered_images(
@@ -68,12 +69,17 @@ def reach(settings: FilterSettings) -> Reach:
 
 
 def all_overrides(settings: FilterSettings, features: FeatureSettings, written: Sequence[Override]) -> list[Override]:
-    """Add a bin count for each IBSI filter whose response would otherwise get a width in the image's units."""
-    if features.bin_width is None or settings.response_bin_count is None:
-        return list(written)
-    binned = {"mean", *(each.image_type for each in written if each.bin_count or each.bin_width)}
-    kinds = (kind for kind in settings.types if kind in STANDARDISED and kind not in binned)
-    return [*(Override(image_type=kind, bin_count=settings.response_bin_count) for kind in kinds), *written]
+    """Add bin counts for each IBSI filter whose response would otherwise get widths in the image's units."""
+    added = []
+    for kind in settings.types:
+        if kind not in STANDARDISED or kind == "mean" or settings.response_bin_count is None:
+            continue
+        own = [each for each in written if each.image_type == kind]
+        if features.bin_width and not any(each.bin_count or each.bin_width for each in own):
+            added.append(Override(image_type=kind, bin_count=settings.response_bin_count))
+        if features.ivh and features.ivh_bin_width and not any(one.ivh_bin_count or one.ivh_bin_width for one in own):
+            added.append(Override(image_type=kind, ivh_bin_count=_RESPONSE_IVH_BINS))
+    return [*added, *written]
 
 
 def missing_reason(name: str) -> str:

@@ -196,7 +196,8 @@ class FilterSettings(Settings):
         ge=2,
         le=MOST_LEVELS,
         description="The grey levels of `laplacian`, `laws`, `gabor`, `swt`, `simoncelli` and `riesz` where `features` "
-        "gives a bin width, which is in the image's units and does not suit theirs. If empty, they take that width.",
+        "gives a bin width, which is in the image's units and does not suit theirs. They get 1,000 bins in place "
+        "of an `ivh_bin_width`. If empty, they take those widths.",
     )
 
     @field_validator(

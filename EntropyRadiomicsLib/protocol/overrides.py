@@ -26,17 +26,23 @@ class Override(Settings):
     symmetrical_glcm: bool | None = Field(None, description="Whether its pairs count in both orders.")
     gldm_a: int | None = Field(None, ge=0, description="Its tolerance for dependent neighbours.")
     voxel_shift: float | None = Field(None, description="Its shift for Energy, TotalEnergy and RootMeanSquared.")
+    ivh_bin_count: int | None = Field(None, ge=2, le=1_000_000, description="Its intensity-volume histogram's bins.")
+    ivh_bin_width: float | None = Field(None, ge=1e-12, description="Their width.")
 
     @model_validator(mode="after")
     def _has_one_binning(self) -> Self:
         if self.bin_count and self.bin_width:
             raise ValueError("give either bin_count or bin_width")
+        if self.ivh_bin_count and self.ivh_bin_width:
+            raise ValueError("give either ivh_bin_count or ivh_bin_width")
         return self
 
     def applied_to(self, features: FeatureSettings) -> FeatureSettings:
         changes = self.model_dump(exclude={"image_type"}, exclude_none=True)
         if self.bin_count or self.bin_width:
             changes = {"bin_count": None, "bin_width": None, "bin_start": None} | changes
+        if self.ivh_bin_count or self.ivh_bin_width:
+            changes = {"ivh_bin_count": None, "ivh_bin_width": None} | changes
         if self.force_2d is False:
             changes["average_slices"] = False
         return FeatureSettings.model_validate(features.model_dump() | changes)

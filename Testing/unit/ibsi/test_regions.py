@@ -169,3 +169,33 @@ def test_the_new_first_order_features_have_maps():
 def test_settings_that_cannot_be_followed_are_refused(changes, words):
     with pytest.raises(InputError, match=words):
         measured(NOISE, BLOCK, features=changes)
+
+
+@pytest.mark.parametrize("lesion", [np.s_[4, 5:12, 5:12], np.s_[0, 5:12, 5:12], np.s_[2:7, 5:12, 9]])
+@pytest.mark.parametrize(
+    "preprocess",
+    [{"normalize": {"method": "mean"}}, {"crop_margin": 0}, {"resample": {"spacing": SPACING[::-1], "margin": 0}}],
+)
+def test_cropping_never_makes_a_picture_of_a_lesion_in_one_slice(lesion, preprocess):
+    unit = Volume(NOISE / NOISE.mean(), SPACING)
+    inputs = unit.to_sitk(), unit.with_array(boxes(lesion)).to_sitk()
+    common = {"features": {"localintensity": "none"}, "regions": {"inner_rings": [2]}}
+    plain, cropped = (
+        er.extract(*inputs, protocol=er.load_protocol("ibsi", common | changes)).select_dtypes("number").iloc[0]
+        for changes in ({}, {"preprocess": preprocess})
+    )
+    assert list(cropped.index) == list(plain.index)
+    np.testing.assert_allclose(cropped, plain, rtol=1e-9, atol=1e-12)
+
+
+def test_a_response_does_not_get_the_images_width_for_its_intensity_volume_histogram():
+    def ivh(features, **changes):
+        kinds = {"types": ["original", "laplacian"]}
+        return only(measured(NOISE, BLOCK, filters=kinds, features=features, **changes), "ivh", "laplacian")
+
+    name = "laplacian-sigma-3-mm-3D_ivh_I10"
+    wide, counted = ivh({"ivh_bin_width": 2.5}), ivh({"ivh_bin_count": 1000})
+    assert wide[name] == counted[name]
+    assert wide["ivh_I10"] != counted["ivh_I10"]
+    own = ivh({"ivh_bin_count": 1000}, overrides=[{"image_type": "laplacian", "ivh_bin_width": 0.001}])
+    assert abs(own[name]) < 1 < own["ivh_I10"] == counted["ivh_I10"]
