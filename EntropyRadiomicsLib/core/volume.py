@@ -87,11 +87,11 @@ class Region:
     @classmethod
     def from_mask(cls, name: str, mask: NDArray[np.bool_], offset: tuple[int, ...] = (0, 0, 0)) -> Region | None:
         """The region of a mask whose first voxel lies at `offset` in the image, or None if the mask is empty."""
-        slices = np.flatnonzero(mask.any(axis=(1, 2)))
+        slices = mask.any(axis=(1, 2)).nonzero()[0]
         if not slices.size:
             return None
         shadow = mask[slices[0] : slices[-1] + 1].any(axis=0)
-        filled = (slices, np.flatnonzero(shadow.any(axis=1)), np.flatnonzero(shadow.any(axis=0)))
+        filled = (slices, shadow.any(axis=1).nonzero()[0], shadow.any(axis=0).nonzero()[0])
         inner = tuple(slice(int(index[0]), int(index[-1]) + 1) for index in filled)
         z, y, x = (slice(side.start + at, side.stop + at) for side, at in zip(inner, offset, strict=True))
         return cls(name, np.ascontiguousarray(mask[inner]), (z, y, x))

@@ -17,17 +17,27 @@ class Survey:
     Attributes:
         cubes: For each code of `shape_cubes`, how many cubes have it, then the sums of their z, y and x.
         vertices: The mesh's vertices in half voxels.
-        spreads: The eigenvalues of the covariance of the voxels' positions in mm², largest first.
+        moments: The upper triangle of the voxels' sums of (1, z, y, x) times itself.
     """
 
     voxels: int
     cubes: Integers
     vertices: Integers
-    spreads: list[float]
+    moments: Integers
+    spacing: Floats
+
+    @property
+    def spreads(self) -> list[float]:
+        """The eigenvalues of the covariance of the voxels' positions in mm², largest first."""
+        # Python's integers keep this exact, so a flat region has no thickness at all.
+        sums, count, axes = self.moments.tolist(), self.voxels, (1, 2, 3)
+        scatter = [[float(count * sums[min(i, j)][max(i, j)] - sums[0][i] * sums[0][j]) for j in axes] for i in axes]
+        spreads = np.linalg.eigvalsh(np.outer(self.spacing, self.spacing) * scatter / count**2)[::-1].tolist()
+        return [spread if spread > 1e-14 * spreads[0] else 0.0 for spread in spreads]
 
 
 def survey(mask: Mask, spacing: Floats) -> Survey:
-    """Survey a mask that fills its bounding box."""
+    """Survey a mask. It must fill its bounding box, unless only the cubes are wanted."""
     padded = with_border(mask.astype(np.uint8), (1, 1, 1))
     codes = padded.ravel()
     for step, weight in zip(padded.strides, (16, 4, 2), strict=True):  # from voxels to edges, faces and cubes
@@ -36,15 +46,7 @@ def survey(mask: Mask, spacing: Floats) -> Survey:
     cubes, vertices = np.zeros((256, 4), np.int64), np.empty((3 * len(surface), 3), np.int64)
     moments = np.zeros((4, 4), np.int64)
     vertices = vertices[: _scan(codes, surface, padded.shape, cubes, vertices, moments)]
-
-    # Python's integers keep this exact, so a flat region has no thickness at all.
-    sums = moments.tolist()
-    count = sums[0][0]
-    scatter = [
-        [float(count * sums[min(i, j)][max(i, j)] - sums[0][i] * sums[0][j]) for j in (1, 2, 3)] for i in (1, 2, 3)
-    ]
-    spreads = np.linalg.eigvalsh(np.outer(spacing, spacing) * scatter / count**2)[::-1].tolist()
-    return Survey(count, cubes, vertices, [spread if spread > 1e-14 * spreads[0] else 0.0 for spread in spreads])
+    return Survey(int(moments[0, 0]), cubes, vertices, moments, spacing)
 
 
 @leaf

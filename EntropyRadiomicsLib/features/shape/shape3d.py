@@ -88,7 +88,7 @@ def mesh_volume(mask: Volume) -> float:
     from EntropyRadiomicsLib.features.shape._survey import survey
 
     spacing = np.array(mask.spacing, np.float64)
-    return _area_and_volume(survey(tight(mask), spacing).cubes, closed_cubes(), spacing)[1]
+    return _area_and_volume(survey(mask.array, spacing).cubes, closed_cubes(), spacing)[1]
 
 
 def _area_and_volume(tally: Integers, cubes: Cubes, spacing: Floats) -> tuple[float, float]:
