@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from functools import cache
 
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.extraction.catalogue import families
 from EntropyRadiomicsLib.extraction.region import image_types, intensity_limits
 from EntropyRadiomicsLib.features.families import MAPPED
 from EntropyRadiomicsLib.features.firstorder import BINNED
-from EntropyRadiomicsLib.filters import FILTERS
+from EntropyRadiomicsLib.filters import FILTERS, STANDARDISED
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
-from EntropyRadiomicsLib.protocol.names import FeatureName
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, FeatureName, parse, prefix
 
 _DIRECTED = {"glcm", "glrlm", "haralick"}
 _MATRICES = {*_DIRECTED, "glszm", "gldzm", "gldm", "ngtdm"}
 _AXES = {"MajorAxisLength", "MinorAxisLength", "LeastAxisLength", "VolumeDensityEllipsoid", "AreaDensityEllipsoid"}
+_EQUAL = 1.02  # the ratio up to which a voxel's sides count as equal
 
 
 def standardised(names: list[FeatureName]) -> Iterator[str]:
@@ -27,25 +32,43 @@ def standardised(names: list[FeatureName]) -> Iterator[str]:
         yield f"IBSI has standardised the definitions of {len(tagged):,} of them, but not of {listed(others, most=30)}."
     elif names:
         yield "IBSI has standardised none of them."
-    kinds = dict.fromkeys(kind for name in tagged if (kind := _filter_of(name)) != "original")
+    kinds = filters_of(tagged) - {"original"}
     if foreign := [entry.name for entry in FILTERS if entry.name in kinds and not entry.standard]:
         yield f"The {listed(foreign)} images were not made by the filters of IBSI 2."
 
 
-def departures(protocol: Protocol, names: list[FeatureName]) -> Iterator[str]:
-    """Give IBSI's name for the aggregation, and the settings that take these features away from the standard."""
+def filters_of(names: list[FeatureName]) -> set[str]:
+    """Name the entries of `filters.types` that gave these features."""
+    return {_filter_of(name) for name in names}
+
+
+def departures(protocol: Protocol, names: list[FeatureName], frame: pd.DataFrame) -> Iterator[str]:
+    """Give IBSI's name for the aggregation, and the settings that take these features away from the standard.
+
+    Args:
+        frame: The whole table, which shows what kind of images were measured.
+    """
     if not (tagged := _tagged(names)):
         return
-    present, settings = {name.family for name in tagged}, protocol.features
-    if present & _MATRICES:
-        yield _aggregation(settings, bool(present & _DIRECTED))
-    if "ivh" in present:
-        yield f"The intensity-volume histogram had {_ivh_bins(settings)}."
-    found = list(_of_preprocessing(protocol))
-    for made, own, _ in image_types(protocol.filters, settings, protocol.overrides, 0):
-        measured = [name for name in tagged if _filter_of(name) == made.types[0]]
-        found += _of_bins(own, measured, intensity_limits(protocol, made.types[0])[0])
+    starts = {DIAGNOSTICS + prefix(name.sequence) for name in tagged}
+    flat, sides = _has_pictures(protocol, frame), _voxel_sides(protocol, frame, starts)
+    found = list(_of_preprocessing(protocol, frame, starts))
+    aggregations: dict[str, list[str]] = {}
+    for made, own, _ in image_types(protocol.filters, protocol.features, protocol.overrides, 0):
+        kind = made.types[0]
+        measured = [name for name in tagged if _filter_of(name) == kind]
+        present = {name.family for name in measured}
+        if present & _MATRICES:
+            aggregations.setdefault(_aggregation(own, flat, bool(present & _DIRECTED)), []).append(kind)
+        if present & _MATRICES or (measured and kind in STANDARDISED):
+            found += _of_voxels(sides[:, :2] if flat else sides, in_plane=flat or own.force_2d)
+        found += _of_bins(own, measured, intensity_limits(protocol, kind)[0])
         found += _of_formulas(own, measured)
+    for words, kinds in aggregations.items():
+        which = f" of the {listed(kinds, most=30)} images" if len(aggregations) > 1 else ""
+        yield f"In IBSI's terms, texture{which} was aggregated in {words}."
+    if any(name.family == "ivh" for name in tagged):
+        yield f"The intensity-volume histogram had {_ivh_bins(protocol.features)}."
     found += _of_shape(protocol, {name.name for name in tagged if name.family == "shape"})
     if found:
         yield f"The settings departed from IBSI as follows: {'; '.join(dict.fromkeys(found))}."
@@ -82,10 +105,37 @@ def _filter_of(name: FeatureName) -> str:
     return max((entry.name for entry in FILTERS if name.image_type.startswith(entry.name)), key=len, default="")
 
 
-def _aggregation(settings: FeatureSettings, directed: bool) -> str:
-    space = "2D" if settings.average_slices else "2.5D" if settings.force_2d else "3D"
+def _has_pictures(protocol: Protocol, frame: pd.DataFrame) -> bool:
+    """Whether each row is of a picture or a slice."""
+    shapes = {name.family for column in frame.columns if (name := parse(column))} & {"shape", "shape2D"}
+    return protocol.regions.rows != "lesion" or shapes == {"shape2D"}
+
+
+def _voxel_sides(protocol: Protocol, frame: pd.DataFrame, starts: set[str]) -> Floats:
+    """The x, y and z of the measured voxels, for each row and sequence. They are NaN where the table does not say."""
+    sides = np.vstack(
+        [frame.reindex(columns=[f"{start}spacing_{axis}" for axis in "xyz"]).to_numpy(float) for start in starts]
+    )
+    if resample := protocol.preprocess.resample:
+        wanted = np.array([*resample.spacing, 0][:3], float)
+        sides = np.where((wanted == 0) | (np.abs(wanted - sides) <= resample.tolerance * wanted), sides, wanted)
+    return sides
+
+
+def _of_voxels(sides: Floats, *, in_plane: bool) -> Iterator[str]:
+    """Texture and filters depend on a lesion's orientation unless the sides that they work along are equal."""
+    ordered = np.sort(sides[np.isfinite(sides).all(axis=1)])
+    ratios = ordered[:, 1:] / ordered[:, :-1]
+    if in_plane and (ratios.min(axis=1) > _EQUAL).any():
+        yield "not all pixels were square, which IBSI advises for texture and filters"
+    elif not in_plane and (ratios.prod(axis=1) > _EQUAL).any():
+        yield "not all voxels were cubes, which IBSI advises for texture and filters in 3D"
+
+
+def _aggregation(settings: FeatureSettings, flat: bool, directed: bool) -> str:
+    space = "2D" if flat or settings.average_slices else "2.5D" if settings.force_2d else "3D"
     directions = ", with the directions merged" if settings.weighting else ", averaged over the directions"
-    return f"In IBSI's terms, texture was aggregated in {space}{directions * directed}."
+    return space + directions * directed
 
 
 def _ivh_bins(settings: FeatureSettings) -> str:
@@ -94,9 +144,10 @@ def _ivh_bins(settings: FeatureSettings) -> str:
     return f"bins of width {settings.ivh_bin_width:g}" if settings.ivh_bin_width else "the unbinned intensities"
 
 
-def _of_preprocessing(protocol: Protocol) -> Iterator[str]:
+def _of_preprocessing(protocol: Protocol, frame: pd.DataFrame, starts: set[str]) -> Iterator[str]:
     if resample := protocol.preprocess.resample:
-        may_be_ct = not protocol.modalities or "CT" in protocol.modalities
+        stated = frame.reindex(columns=[f"{start}modality" for start in starts]).fillna("")
+        may_be_ct = stated.isin(["", "CT"]).any(axis=None) and "CT" in (protocol.modalities or ("CT",))
         if resample.grid != "centre":
             yield "the resampling grid was not aligned with the centre of the image"
         if resample.rounding == "truncate":

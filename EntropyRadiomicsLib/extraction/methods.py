@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
 from EntropyRadiomicsLib.core.version import VERSION
 from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.extraction.catalogue import families
-from EntropyRadiomicsLib.extraction.conformance import departures, standardised
+from EntropyRadiomicsLib.extraction.conformance import departures, filters_of, standardised
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.filters import FILTERS, STANDARDISED, all_overrides
 from EntropyRadiomicsLib.protocol import Protocol
@@ -55,7 +56,7 @@ def sentences(table: FeatureTable, columns: Collection[str]) -> Iterator[str]:
     yield f"The analysis had {counted(len(names), 'feature')}: {listed(counts, most=30)}."
     yield from standardised(names)
     yield from _per_sequence(protocol, names, _feature_settings)
-    yield from _per_sequence(protocol, names, departures)
+    yield from _per_sequence(protocol, names, partial(departures, frame=table.frame))
 
 
 def _per_sequence(
@@ -77,9 +78,12 @@ def _per_sequence(
 def _image_types(protocol: Protocol, names: list[FeatureName]) -> Iterator[str]:
     image_types = dict.fromkeys(name.image_type for name in names if name.family not in SHAPE_FAMILIES)
     if set(image_types) - {"original"}:
-        yield f"The image types were {listed(image_types, most=30)}{_filter_settings(protocol)}."
-        if kinds := [kind for kind in protocol.filters.types if kind in STANDARDISED]:
-            yield f"For {listed(kinds)}, the definitions were those of IBSI 2."
+        used = filters_of(names)
+        yield f"The image types were {listed(image_types, most=30)}{_filter_settings(protocol, used)}."
+        if kinds := [kind for kind in protocol.filters.types if kind in STANDARDISED and kind in used]:
+            yield f"For {listed(kinds, most=30)}, the definitions were those of IBSI 2."
+        if "riesz" in used:
+            yield "It gives no reference values for the features of a Riesz transform."
 
 
 def _feature_settings(protocol: Protocol, names: list[FeatureName]) -> Iterator[str]:
@@ -87,9 +91,12 @@ def _feature_settings(protocol: Protocol, names: list[FeatureName]) -> Iterator[
     used = [family for family in families() if family.name in present]
     if any(family.is_texture for family in used):
         yield _texture(protocol.features)
+    if "ivh" in present or any(family.is_texture for family in used):
+        kinds = filters_of(names)
         for override in all_overrides(protocol.filters, protocol.features, protocol.overrides):
-            if changed := _as_settings(override.model_dump(exclude={"image_type"}, exclude_none=True)):
-                yield f"For {override.image_type}, {changed}."
+            changed = _as_settings(override.model_dump(exclude={"image_type"}, exclude_none=True))
+            if changed and override.image_type in kinds:
+                yield f"For {override.image_type}, {changed.replace('ivh', 'intensity-volume histogram')}."
     if "suv" in present:
         region = "the voxels within those limits" if protocol.preprocess.resegment else "the region as drawn"
         yield (
@@ -146,15 +153,14 @@ def _regions(settings: RegionSettings, rings: set[str]) -> Iterator[str]:
         yield f"Rings were measured too: {listed(measured)}."
 
 
-def _filter_settings(protocol: Protocol) -> str:
-    used = [
-        entry.describe(protocol.filters) for entry in FILTERS if entry.describe and entry.name in protocol.filters.types
-    ]
+def _filter_settings(protocol: Protocol, kinds: set[str]) -> str:
+    used = [entry.describe(protocol.filters) for entry in FILTERS if entry.describe and entry.name in kinds]
     return f" ({'; '.join(used)})" if used else ""
 
 
 def _texture(settings: FeatureSettings) -> str:
     bins = f"{settings.bin_count} bins" if settings.bin_width is None else f"bins of width {settings.bin_width:g}"
+    bins += "" if settings.bin_start is None else f" from {settings.bin_start:g}"
     source = "IBSI" if settings.convention == "ibsi" else "PyRadiomics"
     return (
         f"Texture followed the definitions of {source}, with {bins} and neighbours at a distance of "
