@@ -22,7 +22,8 @@ def kaplan_meier(numbers: pd.DataFrame, *, groups: Sequence[str], time_title: st
     end = float(numbers["time"].max())
     ticks = [tick for tick in round_marks(0, end, MOST_TIMES) if 0 <= tick <= end]
     for row, (name, steps) in enumerate(curves.items()):
-        axes.fill_between(steps["time"], steps["low"], steps["high"], step="post", color=colour[name], alpha=0.15, lw=0)
+        low, high = steps["low"].ffill(), steps["high"].ffill()  # a fall to zero has none, yet ends the last step
+        axes.fill_between(steps["time"], low, high, step="post", color=colour[name], alpha=0.15, lw=0)
         axes.step(steps["time"], steps["survival"], where="post", color=colour[name])
         censored = steps[steps["censored"] > 0]
         axes.plot(censored["time"], censored["survival"], "|", color=colour[name], ms=3.5, mew=0.6)

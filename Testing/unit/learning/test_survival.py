@@ -248,3 +248,10 @@ def test_the_numbers_at_risk_are_given_at_enough_times():
     steps = pd.DataFrame({"group": "low", "time": times, "at_risk": 119 - times, "censored": 0})
     figure = kaplan_meier(steps.assign(survival=1, low=1, high=1), groups=["low"], time_title="months", note="")
     assert [text.get_text() for text in figure.axes[1].texts[:-1]] == ["119", "99", "79", "59", "39", "19"]
+
+
+def test_the_band_reaches_the_last_event():
+    steps = pd.DataFrame({"time": [1, 2, 9], "survival": [0.6, 0.3, 0], "low": [0.2, 0.1, np.nan], "censored": 0})
+    steps = steps.assign(group="low", high=2 * steps["low"], at_risk=[3, 2, 1])
+    (band,) = kaplan_meier(steps, groups=["low"], time_title="months", note="").axes[0].collections
+    assert band.get_paths()[0].vertices[:, 0].max() == 9
