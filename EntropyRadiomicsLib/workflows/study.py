@@ -28,7 +28,9 @@ from EntropyRadiomicsLib.workflows.predict import Model
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import column_names, patterns, segment_names
 from EntropyRadiomicsLib.workflows.study_folder import StudyFolder, running_in
-from EntropyRadiomicsLib.workflows.study_inputs import Roles, StudyInputs, Table
+from EntropyRadiomicsLib.workflows.study_inputs import StudyInputs
+from EntropyRadiomicsLib.workflows.study_rows import measure
+from EntropyRadiomicsLib.workflows.study_sources import Roles, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -200,7 +202,7 @@ def run_study(
         workers = Workers(jobs, scheduler, callback)
         cache = cache or (folder.cache if folder else None)
         inputs = inputs.fitted(workers, cache)
-        found = inputs.measure(workers, engine, cache, keep_features)
+        found = measure(inputs, workers, engine, cache, keep_features)
         result, trained = analyse(
             found.data,
             inputs.protocol,

@@ -1,0 +1,94 @@
+"""Opening one source of a study, with the columns that the user named."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import pandas as pd
+
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.extraction.table import FeatureTable
+from EntropyRadiomicsLib.io.cohort.table import Cohort
+from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
+from EntropyRadiomicsLib.io.tables.join import join_labels
+from EntropyRadiomicsLib.learning.data.predictors import Wanted
+from EntropyRadiomicsLib.learning.data.roles import site_column
+from EntropyRadiomicsLib.learning.data.subgroups import subgroup_table
+from EntropyRadiomicsLib.learning.data.units import check_labels
+from EntropyRadiomicsLib.learning.outcomes import Outcome
+from EntropyRadiomicsLib.protocol import Protocol
+from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
+from EntropyRadiomicsLib.workflows.people import cohort_without_people, names_a_person, table_without_people
+from EntropyRadiomicsLib.workflows.sources import (
+    Segments,
+    kind_of,
+    read_cases,
+    read_measured,
+)
+
+Table: TypeAlias = str | Path | pd.DataFrame
+Opened: TypeAlias = Cohort | FeatureTable
+
+
+class Roles(NamedTuple):
+    """The columns that the user named."""
+
+    outcome: Outcome
+    patient: str
+    covariates: tuple[str, ...]
+    site: str | None
+    keep: tuple[str, ...] = ()
+    wanted: Wanted = Wanted()
+    subgroups: tuple[str, ...] = ()
+    external_site: str = ""
+
+
+def open_source(
+    source: Table, roles: Roles, likely: Protocol | None, labels: str | Path | None, segment: Segments
+) -> Opened:
+    if kind_of(source) == "features":
+        texts = [*roles.outcome.text_columns, *filter(None, [roles.site])]
+        joined = [*roles.outcome.columns, *texts, *roles.covariates, *roles.subgroups]
+        return read_measured(source, roles.patient, labels, segment, texts=texts, likely=likely, joined=joined)
+    cases = read_cases(source, segment=segment, patient=roles.patient, labels=labels)
+    if isinstance(cases, Case):
+        raise InputError(f"{source} is one image. A study needs a cohort or a feature table.")
+    return cases
+
+
+def without_people(opened: Opened, roles: Roles) -> Opened:
+    asked = [*roles.outcome.columns, *roles.covariates, *roles.subgroups, *filter(None, [roles.site])]
+    if isinstance(opened, Cohort):
+        return cohort_without_people(opened, roles.keep, asked)
+    return table_without_people(opened, roles.keep, asked)
+
+
+def cells_of(cohort: Cohort) -> pd.DataFrame:
+    return pd.DataFrame([{"segment": ", ".join(case.segments), **case.cells} for case in cohort.cases])
+
+
+def only_subgroups(main: Opened, roles: Roles, labels: str | Path | None) -> tuple[str, ...]:
+    """In another tool's table, any column of numbers may predict; so find those that were joined or kept for this."""
+    joined: list[str] = []
+    if isinstance(main, FeatureTable) and labels is not None and roles.subgroups:
+        ids = main.frame["patient"].to_frame(roles.patient)
+        joined = list(join_labels(ids, labels, patient=roles.patient)[0])
+    return tuple(name for name in roles.subgroups if match_column(joined, name) or names_a_person(name))
+
+
+def check_cohort(cohort: Cohort, roles: Roles, settings: AnalysisSettings | None) -> None:
+    """Without settings, the cohort only tests the model: it needs the columns, but no site and no size."""
+    cells = cells_of(cohort)
+    outcome = roles.outcome.found_in(cells.columns)
+    for name in roles.covariates:
+        find_column(cells.columns, name)
+    if settings is None:
+        return
+    site_column(list(cells.columns), roles.site, outcome, settings)
+    measured = [name for name in roles.subgroups if name == "segment" or parse(name) or name.startswith(DIAGNOSTICS)]
+    subgroup_table(cells, [name for name in roles.subgroups if name not in measured], outcome)
+    if outcome.column != "segment":  # the segments' names are known only once the masks are read
+        check_labels(outcome, pd.Series([case.patient for case in cohort.cases]), cells, settings)
