@@ -20,7 +20,7 @@ from EntropyRadiomicsLib.learning.data.encoding import Input
 from EntropyRadiomicsLib.learning.data.sites import site_groups
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.outcomes import Performance, Prediction, Units
-from EntropyRadiomicsLib.learning.validation.configurations import Configuration, PredictorSet
+from EntropyRadiomicsLib.learning.validation.configurations import Configuration, PredictorSet, covariate_places
 from EntropyRadiomicsLib.learning.validation.folds import Patients, among, partition
 from EntropyRadiomicsLib.learning.validation.nested import CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
@@ -83,14 +83,14 @@ def clinical_comparators(data: StudyData, validation: CrossValidation) -> dict[s
         return {}
     rows, inputs = among(dataset.patients, validation.patients), list(enumerate(dataset.inputs))
     size = [place for place, each in inputs if each.column in data.size.columns and not each.covariate]
-    covariates = [place for place, each in inputs if each.covariate]
+    covariates = list(covariate_places(dataset.inputs))
     plain = _PlainModels(validation, validation.units, unit_means(dataset.values[rows], dataset.unit[rows]))
     found = {}
     if size:
         together = [plain.cross_validated(size)] if len(size) > 1 else []
         found["size"] = plain.best([*map(plain.as_it_stands, size), *together])
     if covariates:
-        is_one_number = data.covariates.shape[1] == 1 and len(covariates) <= 2
+        is_one_number = data.covariates.shape[1] == len(covariates) == 1
         alone = plain.as_it_stands(covariates[0]) if is_one_number else plain.cross_validated(covariates)
         found["covariates"] = plain.best([alone])
     if covariates and size:

@@ -68,7 +68,7 @@ class Configuration:
 def searches(data: StudyData, inputs: Sequence[Input], settings: AnalysisSettings) -> dict[str, list[Configuration]]:
     """List the configurations of the headline, and of each feature set or method that it is compared with."""
     names = [parse(column) for column in data.features.columns]
-    covariates = tuple(place for place, each in enumerate(inputs) if each.covariate)
+    covariates = covariate_places(inputs)
     headline = [
         predictors
         for name in settings.feature_sets
@@ -96,6 +96,15 @@ def searches(data: StudyData, inputs: Sequence[Input], settings: AnalysisSetting
     if "selectors" in settings.comparisons:
         found |= by_selector(found[HEADLINE])
     return found
+
+
+def covariate_places(inputs: Sequence[Input]) -> tuple[int, ...]:
+    """Find the covariates that models take. Of two categories that is one: both would count the column twice."""
+    places: dict[str, list[int]] = {}
+    for place, each in enumerate(inputs):
+        if each.covariate:
+            places.setdefault(each.column, []).append(place)
+    return tuple(place for own in places.values() for place in (own[1:] if len(own) == 2 else own))
 
 
 def by_selector(search: list[Configuration]) -> dict[str, list[Configuration]]:
