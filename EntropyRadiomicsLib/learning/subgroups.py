@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -60,9 +61,14 @@ def _divided(cells: pd.Series, unit: Integers) -> tuple[pd.Series, float | None]
         names = pd.Series(np.where(above, order[1], order[0]), values.index).mask(values.isna(), MISSING)
     else:
         stated = cells.mask(cells == "").groupby(unit)
-        names, order = stated.first().fillna(MISSING).mask(stated.nunique() > 1, MIXED), sorted(set(cells))
+        names, order = stated.first().fillna(MISSING).mask(stated.nunique() > 1, MIXED), _in_order(set(cells))
     present = [name for name in dict.fromkeys([*order, MIXED, MISSING]) if name in set(names)]
     return names.astype(pd.CategoricalDtype(present)), median
+
+
+def _in_order(names: set[str]) -> list[str]:
+    """Sort categories with the numbers in them as numbers, so that a score of 10 follows 9."""
+    return sorted(names, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name))
 
 
 def _heterogeneity_p(headline: Judged, names: pd.Series, seed: int) -> float:

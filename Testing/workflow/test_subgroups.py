@@ -112,3 +112,8 @@ def test_shuffling_keeps_within_blocks_and_gives_the_exact_chance():
     ]
     assert np.mean(found) == pytest.approx(hypergeom.sf(4, 12, 6, 5), rel=0.35)
     assert shuffled_p(lambda each: each[:12].sum(), blocks, blocks, np.random.default_rng(0)) == 1
+
+
+def test_numbered_subgroups_are_in_the_order_of_their_numbers():
+    done = study(patients().assign(gleason=np.resize([10, 7, 9], 60)), subgroups="gleason")
+    assert list(done.result.by_subgroup["gleason"].performances) == ["7", "9", "10"]
