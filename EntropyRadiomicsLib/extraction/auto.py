@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.survey import survey
-from EntropyRadiomicsLib.extraction.units import HU, MAYBE_HU, SUV
+from EntropyRadiomicsLib.extraction.units import SUV, settled_units
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 
 TOLERANCE = 0.02
@@ -110,8 +110,7 @@ def _patients(scans: pd.DataFrame) -> int:
 
 def _normalisation(scans: pd.DataFrame) -> tuple[str, _Choice]:
     """The physical unit that the scans share, or "", and the normalisation that follows."""
-    units = scans["unit"]
-    units = units.replace(MAYBE_HU, HU if (units == HU).mean() >= 0.5 else "")
+    units = settled_units(scans["unit"])
     unit = units.mode().iloc[0]
     others = _patients(scans[units != unit])
     if unit and others <= _outliers(_patients(scans)):

@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read_locations, turn_for
 from EntropyRadiomicsLib.extraction.region import measure_region
+from EntropyRadiomicsLib.extraction.units import physical_unit
 from EntropyRadiomicsLib.extraction.uptake import measure_uptake
 from EntropyRadiomicsLib.preprocess.acquisition import intensity_scale
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
@@ -164,6 +165,7 @@ class _Extractor:
             "spacing_z": z,
             "levels": levels,
             "modality": lesion.image.modality or "",
+            "unit": physical_unit(lesion.image, sequence, self.case.images[sequence]),
             "intensity_scale": acquired.scale,
             "intensity_offset": acquired.offset,
         }
@@ -209,7 +211,7 @@ def _row(location: Location, shares: dict[str, _Share], templates: dict[str, Mea
 
 _NONE: _Diagnostics = {
     **dict.fromkeys(("voxels", "size", "spacing_x", "spacing_y", "spacing_z", "levels"), math.nan),
-    "modality": "",
+    **dict.fromkeys(("modality", "unit"), ""),
     **dict.fromkeys(("intensity_scale", "intensity_offset"), math.nan),
 }
 

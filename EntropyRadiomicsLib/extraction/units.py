@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.preprocess.acquisition import air_limit, percentile, sorted_sample
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 HU, SUV = "Hounsfield units", "SUV"
 MAYBE_HU = "perhaps Hounsfield units"
@@ -49,6 +53,11 @@ def physical_unit(image: Volume, sequence: str, source: Source | None) -> str:
     if image.array.dtype.kind != "u" and -1100 < percentile(values, 1) < 100 and np.ptp(values) > 50 and body < 300:
         return HU if words & {"ct", "cect", "ncct", "hu"} else MAYBE_HU
     return ""
+
+
+def settled_units(units: pd.Series) -> pd.Series:
+    """Settle the doubtful units among a sequence's scans: they are a CT's if half of the scans clearly are."""
+    return units.replace(MAYBE_HU, HU if (units == HU).mean() >= 0.5 else "")
 
 
 def why_not_suv(image: Volume) -> str:

@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.stats import chi2_contingency
 
 from EntropyRadiomicsLib.core.wording import listing
-from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.data.copies import described
 from EntropyRadiomicsLib.learning.data.encoding import categories
 from EntropyRadiomicsLib.learning.data.groups import group_size, shared_names
+from EntropyRadiomicsLib.learning.data.sites import site_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.model.domain import sequence_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
@@ -175,7 +175,7 @@ def _unharmonised(
             f"{listing(small)}."
         )
     if external is not None:
-        sites = {""} if external.site is None else set(as_text(external.site))
+        sites = {""} if external.site is None else set(site_names(external.site, known))
         if unseen := sorted(site or "(none)" for site in sites - known):
             yield (
                 f"ComBat cannot harmonise a site that it has not seen, so these external sites were not "

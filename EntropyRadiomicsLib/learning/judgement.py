@@ -21,6 +21,7 @@ from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.outcomes import Performance, Units
 from EntropyRadiomicsLib.learning.results import Confounding, Subgroups
 from EntropyRadiomicsLib.learning.subgroups import by_subgroup
+from EntropyRadiomicsLib.learning.tissue import without_tissue
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Configuration
 from EntropyRadiomicsLib.learning.validation.folds import among
 from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
@@ -42,6 +43,7 @@ class Judgement(NamedTuple):
     confounding: Confounding | None
     choices: list[Choice]
     models: dict[str, Judged]
+    warnings: list[str]
 
 
 def judge(
@@ -54,7 +56,7 @@ def judge(
     headline, rivals = nested[HEADLINE], clinical_comparators(data, validation)
 
     site, (rows, unit) = data.site_column, _validated_rows(validation)
-    acquisition = unit_acquisition(data, rows, unit, site)
+    acquisition, warnings = without_tissue(unit_acquisition(data, rows, unit, site), data.tissue, units)
     confounded = confounding(acquisition, site, units, headline.prediction)
     if acquisition.shape[1]:
         rivals["acquisition"] = acquisition_comparator(
@@ -72,6 +74,7 @@ def judge(
         confounding=confounded,
         choices=predicted[HEADLINE][1],
         models=models,
+        warnings=warnings,
     )
 
 

@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import listed
-from EntropyRadiomicsLib.io.tables.values import as_category
 from EntropyRadiomicsLib.learning.comparators import Judged, unit_acquisition, unit_means
 from EntropyRadiomicsLib.learning.data.dataset import predictor_table, units_of
 from EntropyRadiomicsLib.learning.data.encoding import encode
-from EntropyRadiomicsLib.learning.data.sites import site_groups
+from EntropyRadiomicsLib.learning.data.sites import site_groups, site_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.importance import fitted_ensemble
 from EntropyRadiomicsLib.learning.judgement import comparisons
@@ -98,7 +97,7 @@ class FinalModels:
         values = encode(predictor_table(cohort).loc[rows], self.validation.dataset.inputs)
         preparation, sites = self.training.preparation, np.full(len(rows), "")
         if cohort.site is not None:
-            sites = as_category(cohort.site[rows], preparation.harmonised_sites).to_numpy(str)
+            sites = site_names(cohort.site[rows], preparation.harmonised_sites).to_numpy(str)
         prepared = preparation.apply(values, sites)
         site = "" if cohort.site is None else self.data.site_column
         plain = unit_means(values, unit).join(unit_acquisition(cohort, rows, unit, site))

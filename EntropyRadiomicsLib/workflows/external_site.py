@@ -9,6 +9,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.values import as_category, as_text
+from EntropyRadiomicsLib.learning.data.sites import site_names
 from EntropyRadiomicsLib.learning.methods import PATIENTS
 from EntropyRadiomicsLib.learning.results import StudyResult
 
@@ -22,7 +23,7 @@ def patients_at(name: str, sites: pd.Series | None, patients: pd.Series) -> froz
     """Find the patients of the named site, in any letter case. Refuse a site that cannot be held out."""
     if sites is None:
         raise InputError("--external-site needs each patient's site. Add a `site` column, or name one with --site.")
-    sites, patients = as_category(sites), as_text(patients)
+    sites, patients = site_names(sites), as_text(patients)
     chosen = sites.str.casefold() == as_category(pd.Series([name]), set(sites) - {""})[0].casefold()
     chosen &= sites != ""
     if not chosen.any():

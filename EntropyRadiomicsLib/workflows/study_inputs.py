@@ -27,10 +27,11 @@ from EntropyRadiomicsLib.workflows.study_sources import (
     Opened,
     Roles,
     Table,
-    cells_of,
     check_cohort,
     only_subgroups,
+    open_external,
     open_source,
+    patient_cells,
     without_people,
 )
 
@@ -76,7 +77,7 @@ class StudyInputs:
         if isinstance(main, FeatureTable) and apart and protocol.choices:
             warnings.append(FITTED_BEFORE)
         others = roles._replace(subgroups=())
-        tested = None if external is None else open_source(external, others, protocol, labels, segment)
+        tested = None if external is None else open_external(external, main, others, protocol, labels, segment)
         repeated = None if second_reader is None else open_source(second_reader, others, protocol, None, segment)
         for other in () if protocol.auto else (tested, repeated):
             _check_comparable(main, other, protocol)
@@ -159,8 +160,6 @@ def _own_cases(cohort: Cohort, apart: frozenset[str]) -> list[Case]:
 def _external_patients(main: Opened, roles: Roles) -> frozenset[str]:
     if not roles.external_site:
         return frozenset()
-    cells = (
-        cells_of(main).assign(patient=[case.patient for case in main.cases]) if isinstance(main, Cohort) else main.frame
-    )
+    cells = patient_cells(main)
     column = site_column(list(cells.columns), roles.site, roles.outcome, None)
     return patients_at(roles.external_site, None if column is None else cells[column], cells["patient"])

@@ -54,12 +54,12 @@ def measure(
     own = inputs.own_rows(table)
     data = _data(inputs, own, _failed(table) - inputs.apart)
     if inputs.apart:
-        external = _data(inputs, table.frame.drop(index=own.index), _failed(table) & inputs.apart, data)
+        external = _external(inputs, table.frame.drop(index=own.index), _failed(table) & inputs.apart, data)
     if inputs.external is not None:
         tested = measured(inputs.external).table
         table, external = (
             _with_notes(table, tested, "External cohort"),
-            _data(inputs, tested.frame, _failed(tested), data),
+            _external(inputs, tested.frame, _failed(tested), data),
         )
     return Measured(table, data, external, pd.concat(augmented) if augmented else None, repeats)
 
@@ -68,6 +68,14 @@ def _variants(inputs: StudyInputs) -> list[Variant]:
     copies = inputs.protocol.augmentation.copies if inputs.protocol.augmentation else 0
     masks = inputs.protocol.analysis.perturbations if inputs.second_reader is None else 0
     return [Variant("augmented", n) for n in range(copies)] + [Variant("perturbed", n) for n in range(masks)]
+
+
+def _external(inputs: StudyInputs, frame: pd.DataFrame, failed: set[str], study: StudyData) -> StudyData:
+    try:
+        return _data(inputs, frame, failed, study)
+    except InputError as error:
+        which = f"site '{inputs.roles.external_site}'" if inputs.apart else "cohort"
+        raise InputError(f"In the external {which}: {error}") from error
 
 
 def _data(inputs: StudyInputs, frame: pd.DataFrame, failed: set[str], study: StudyData | None = None) -> StudyData:

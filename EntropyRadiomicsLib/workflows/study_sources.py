@@ -59,6 +59,28 @@ def open_source(
     return cases
 
 
+def open_external(
+    source: Table, main: Opened, roles: Roles, likely: Protocol, labels: str | Path | None, segment: Segments
+) -> Opened:
+    """Open the external cohort. One with labels of its own takes none from a table that lists only the study's IDs."""
+    if labels is not None:
+        alone = open_source(source, roles, likely, None, segment)
+        cells, own_ids = patient_cells(alone), patient_cells(main)["patient"]
+        if all(match_column(cells.columns, name) for name in (*roles.outcome.columns, *roles.covariates)):
+            ids = pd.concat([own_ids, cells["patient"]], ignore_index=True)
+            joined = join_labels(ids.to_frame(roles.patient), labels, patient=roles.patient)[0]
+            if (joined[~ids.isin(own_ids)].drop(columns=roles.patient) == "").all(axis=None):
+                return alone
+    return open_source(source, roles, likely, labels, segment)
+
+
+def patient_cells(opened: Opened) -> pd.DataFrame:
+    """The source's own columns, with `patient`."""
+    if isinstance(opened, FeatureTable):
+        return opened.frame
+    return _cells(opened).assign(patient=[case.patient for case in opened.cases])
+
+
 def without_people(opened: Opened, roles: Roles) -> Opened:
     asked = [*roles.outcome.columns, *roles.covariates, *roles.subgroups, *filter(None, [roles.site])]
     if isinstance(opened, Cohort):
@@ -66,7 +88,7 @@ def without_people(opened: Opened, roles: Roles) -> Opened:
     return table_without_people(opened, roles.keep, asked)
 
 
-def cells_of(cohort: Cohort) -> pd.DataFrame:
+def _cells(cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame([{"segment": ", ".join(case.segments), **case.cells} for case in cohort.cases])
 
 
@@ -81,7 +103,7 @@ def only_subgroups(main: Opened, roles: Roles, labels: str | Path | None) -> tup
 
 def check_cohort(cohort: Cohort, roles: Roles, settings: AnalysisSettings | None) -> None:
     """Without settings, the cohort only tests the model: it needs the columns, but no site and no size."""
-    cells = cells_of(cohort)
+    cells = _cells(cohort)
     outcome = roles.outcome.found_in(cells.columns)
     for name in roles.covariates:
         find_column(cells.columns, name)

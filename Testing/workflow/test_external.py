@@ -109,3 +109,39 @@ def test_auto_is_fitted_without_the_scans_of_the_external_site(tmp_path):
     assert len(done.result.tests["external"].predictions) == 4
     again = er.run_study(done.table.frame, "diagnosis", protocol=done.protocol, external_site="B", progress=False)
     assert any("`auto` fitted" in text for text in again.result.warnings)
+
+
+def test_a_site_is_the_same_in_any_letter_case():
+    table = with_sites(cohort(45, slices=1), sites=3)
+    typed = table.assign(site=table["site"].mask(table.index % 4 == 0, table["site"].str.lower()))
+    clean, done = (study(each, external_site="S2", analysis={"combat": True}) for each in (table, typed))
+    assert (list(done.result.by_site), done.result.external_site) == (["S0", "S1"], "S2")
+    pd.testing.assert_frame_equal(done.predictions, clean.predictions)
+    assert done.result.tests["external"].estimates == clean.result.tests["external"].estimates
+    lower = table.replace({"site": {"S0": "s0", "S1": "s1"}})
+    pd.testing.assert_frame_equal(*(done.model.trained.predict_table(each) for each in (table, lower)))
+
+
+@pytest.mark.parametrize(
+    ("sex", "said"),
+    [(["1", "2"], "knows f, m, but not 1, 2"), (["F", ""], "for 15 of 30 external"), (["f", "M"], None)],
+)
+def test_a_covariate_that_the_external_cohort_codes_otherwise_is_not_filled_in_silently(sex, said):
+    own, other = patients(0, "P").assign(sex=["F", "F", "M"] * 10), patients(1, "E").assign(sex=sex * 15)
+    found = [text for text in study(own, external=other, covariates="sex").result.warnings if "'sex'" in text]
+    assert [said in text for text in found] == [True] * bool(said)
+
+
+@pytest.mark.parametrize(("prefix", "listed", "own_labels"), [("E", 30, 27), ("P", 30, 27), ("E", 60, 30)])
+def test_an_external_cohort_takes_labels_only_from_a_table_that_lists_it(prefix, listed, own_labels, tmp_path):
+    own, other = patients(0, "P"), patients(1, prefix)
+    pd.concat([own, other])[["patient", "diagnosis"]][:listed].to_csv(labels := tmp_path / "labels.csv", index=False)
+    other.loc[:2, "diagnosis"] = ""
+    done = study(own.drop(columns="diagnosis"), external=other, labels=labels)
+    assert len(done.result.tests["external"].predictions) == own_labels
+
+
+def test_a_fault_of_the_external_site_is_said_to_be_there():
+    table = with_sites(cohort(45, slices=1), sites=3)
+    with pytest.raises(er.InputError, match="In the external site 'S2': No row has a label"):
+        study(table.assign(diagnosis=table["diagnosis"].mask(table["site"] == "S2", "")), external_site="S2")

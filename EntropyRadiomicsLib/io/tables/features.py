@@ -57,7 +57,7 @@ def _numeric_names(columns: list[str], asked: Sequence[str]) -> set[str]:
     numeric = {name for name in columns if names.parse(name)}
     numeric = numeric or {name for name in columns if not UNNAMED.fullmatch(name)}
     diagnostics = {name for name in columns if name.startswith(names.DIAGNOSTICS)}
-    words = {name for name in diagnostics if name.endswith(("_modality", "_protocol"))}
+    words = {name for name in diagnostics if name.endswith(("_modality", "_unit", "_protocol"))}
     return (numeric | diagnostics) - words - {match_column(columns, name) for name in asked}
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from EntropyRadiomicsLib.extraction.units import settled_units
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text
 from EntropyRadiomicsLib.learning.data import headings
 from EntropyRadiomicsLib.learning.data.encoding import MAX_LEVELS
@@ -58,6 +59,22 @@ def _names_acquisition(column: str) -> bool:
         _WHOLE.fullmatch(words) or (len(words.split()) <= _MOST_WORDS and _ANYWHERE.search(words))
         for words in (re.sub(r"[\W_]+", " ", column).strip().casefold(), headings.words(column))
     )
+
+
+def tissue_columns(table: pd.DataFrame) -> list[str]:
+    """Find the intensity scales and offsets of the sequences whose scans all have one physical unit.
+
+    Such scans have no gain or offset of their own, so these columns measure the tissue around the lesion.
+    """
+    found = []
+    for column in table.columns:
+        if column.startswith(DIAGNOSTICS) and column.endswith("_unit"):
+            start = column.removesuffix("unit")
+            own = [name for name in (f"{start}intensity_scale", f"{start}intensity_offset") if name in table.columns]
+            measured = [as_numbers(table[name])[0].notna() for name in own]
+            units = set(settled_units(as_text(table[column])[np.any(measured, axis=0)])) if own else set()
+            found += own if len(units) == 1 and "" not in units else []
+    return found
 
 
 def acquisition_table(cells: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:

@@ -11,10 +11,11 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import find_column, named
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text, number_table
-from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns, acquisition_table
+from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns, acquisition_table, tissue_columns
 from EntropyRadiomicsLib.learning.data.copies import described, merge_copies
 from EntropyRadiomicsLib.learning.data.headings import states_metabolic_volume, states_size
 from EntropyRadiomicsLib.learning.data.predictors import Exclusion, Predictors, Wanted, predictors
+from EntropyRadiomicsLib.learning.data.sites import site_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.units import label_units
 from EntropyRadiomicsLib.learning.outcomes import Outcome
@@ -79,7 +80,7 @@ def study_data(
     measured = features.notna().any(axis=1) | (not training)
     exclusions.append(("rows", int((~measured).sum()), "no feature has a value"))
     table, patients, labels, units = table[measured], patients[measured], labels[measured], units[measured]
-    sites = None if site is None else as_category(table[site])
+    sites = None if site is None else site_names(table[site])
     patients, copies = merge_copies(numbers[measured], patients, labels, sites)
     if copies:
         units = label_units(patients, labels, table, settings)
@@ -101,6 +102,7 @@ def study_data(
         diagnostics=diagnostics,
         copies=copies,
         acquisition=acquisition_table(table[acquired], features[measured]),
+        tissue=tuple(tissue_columns(table)),
         table=pd.DataFrame() if training else table,
     )
 

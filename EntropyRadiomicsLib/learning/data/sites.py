@@ -2,9 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import pandas as pd
 
+from EntropyRadiomicsLib.io.tables.values import as_category
+
 OTHER_SITES = "(other)"
+
+
+def site_names(cells: pd.Series, known: Collection[str] = ()) -> pd.Series:
+    """Read a column of sites, in which letter case does not count. Each takes its commonest spelling.
+
+    Args:
+        known: The sites of a trained model, whose spelling comes first.
+    """
+    sites = as_category(cells, known)
+    counts = sites.value_counts()
+    preferred = [*known, *sorted(counts.index, key=lambda name: (-counts[name], name))]
+    spelling = {name.casefold(): name for name in reversed(preferred)}
+    return sites.map(lambda name: name if name in known else spelling[name.casefold()])
 
 
 def site_groups(sites: pd.Series | None, patients: pd.Series) -> pd.Series:

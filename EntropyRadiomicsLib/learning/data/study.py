@@ -23,6 +23,7 @@ class StudyData:
         exclusions: One line for each thing that was left out: `what`, `count`, `reason`.
         diagnostics: The table's columns of size, spacing and modality, which a model compares new cases with.
         acquisition: How each row was scanned, apart from its `site`, as numbers or text. It never predicts.
+        tissue: The columns of `acquisition` that are in physical units, and so measure the tissue around the lesions.
         copies: The IDs of each patient who was entered more than once. `patients` has the first for all.
         subgroups: The columns to judge the predictions by, as numbers or text.
         table: Of a cohort that only tests, the table itself, in which the final model finds the rows that it can score.
@@ -40,6 +41,7 @@ class StudyData:
     lost: dict[str, str] = field(default_factory=dict)
     diagnostics: pd.DataFrame = field(default_factory=pd.DataFrame)
     acquisition: pd.DataFrame = field(default_factory=pd.DataFrame)
+    tissue: tuple[str, ...] = ()
     copies: tuple[tuple[str, ...], ...] = ()
     subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)
     table: pd.DataFrame = field(default_factory=pd.DataFrame)

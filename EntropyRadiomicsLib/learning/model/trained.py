@@ -13,12 +13,12 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.tables.columns import match_column, named
-from EntropyRadiomicsLib.io.tables.values import as_category, as_text
+from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.data.copies import merge_copies
 from EntropyRadiomicsLib.learning.data.dataset import units_of
 from EntropyRadiomicsLib.learning.data.encoding import Input, encode
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, site_column
-from EntropyRadiomicsLib.learning.data.sites import site_groups
+from EntropyRadiomicsLib.learning.data.sites import site_groups, site_names
 from EntropyRadiomicsLib.learning.data.units import label_units, lesion_names
 from EntropyRadiomicsLib.learning.model.domain import Domain, sequence_of
 from EntropyRadiomicsLib.learning.model.ensemble import Ensemble, Preparation
@@ -197,7 +197,7 @@ class TrainedModel(Generic[PerformanceT]):
         table, patients = self._accepted(table, patient)
         own_site = match_column(table.columns, name) if (name := self.site_column or self.provenance.site) else None
         site = site_column(list(table.columns), own_site, outcome, None)
-        values, sites = encode(table, self.inputs), None if site is None else as_category(table[site])
+        values, sites = encode(table, self.inputs), None if site is None else site_names(table[site])
         patients, copies = merge_copies(self._known_features(table, values), patients, labels, sites)
         seen = patients[self._recognised(table, values)]
         unseen = ~patients.isin(seen).to_numpy()
@@ -280,7 +280,7 @@ class TrainedModel(Generic[PerformanceT]):
         column = match_column(table.columns, self.site_column) if self.site_column else None
         if not column:
             return np.full(len(table), "")
-        return as_category(table[column], self.preparation.harmonised_sites).to_numpy(str)
+        return site_names(table[column], self.preparation.harmonised_sites).to_numpy(str)
 
     def _decide(self, raw: Floats) -> Prediction:
         return self.ensemble.decision.predict(raw).rounded()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +10,10 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import counted, listing
-from EntropyRadiomicsLib.io.tables.values import as_text
+from EntropyRadiomicsLib.io.tables.values import as_category, as_text
 from EntropyRadiomicsLib.learning.data.attrition import COPY
 from EntropyRadiomicsLib.learning.data.copies import near_copies
-from EntropyRadiomicsLib.learning.data.encoding import Input
+from EntropyRadiomicsLib.learning.data.encoding import Input, encode
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
 from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
@@ -74,12 +75,29 @@ def scored_by(model: TrainedModel, external: StudyData) -> tuple[StudyData, list
         copies=copies,
         lost={name: reason for name, reason in lost.items() if name not in set(tested.patients)},
     )
-    return scored, [
+    left_out = [
         f"The external test leaves out {counted(len(own), 'row')}, as `predict` would: {reason} "
         f"({listing(own.unique())})."
         for reason, own in names.groupby(reasons)
         if reason
     ]
+    return scored, [*left_out, *_filled_in(model, scored)]
+
+
+def _filled_in(model: TrainedModel, external: StudyData) -> Iterator[str]:
+    """Warn of each covariate that the model cannot read in some patients, as where sex is coded in another way."""
+    for column in model.covariates:
+        inputs = tuple(each for each in model.inputs if each.column == column)
+        unread = np.isnan(encode(external.covariates, inputs)).all(axis=1)
+        if unread.any():
+            others = sorted(set(as_category(external.covariates[column])[unread]) - {""})
+            levels = [str(each.level) for each in inputs]
+            why = f" The model knows {listing(levels)}, but not {listing(others)}." if others else ""
+            yield (
+                f"The covariate '{column}' has no usable value for {external.patients[unread].nunique():,} of "
+                f"{external.patients.nunique():,} external patients, so a typical training value stood in, in every "
+                f"model that takes it.{why}"
+            )
 
 
 def _refuse_unlike(data: StudyData, external: StudyData, shared: pd.Index) -> None:

@@ -25,3 +25,9 @@ def test_the_intensity_scale_follows_the_scanner_and_not_the_lesion(shape):
 
 def test_an_image_that_is_all_lesion_has_no_intensity_scale():
     assert np.isnan(acquired(np.random.default_rng(0).normal(size=(30, 30)), None)).all()
+
+
+def test_each_sequence_states_its_physical_unit():
+    image = np.random.default_rng(0).gamma(2, size=(4, 12, 12))
+    row = er.extract({"pet": image, "t1": 300 * image}, protocol=MEAN, progress=False).iloc[0]
+    assert (row["diagnostics_pet_unit"], row["diagnostics_t1_unit"]) == ("SUV", "")

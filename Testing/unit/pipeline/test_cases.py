@@ -39,6 +39,7 @@ def test_diagnostics_describe_the_region_and_its_image():
         "spacing_z": 2.5,
         "levels": len(np.flatnonzero(np.histogram(image.array[mask.array > 0], 32)[0])),
         "modality": "MR",
+        "unit": "",
         "intensity_scale": pytest.approx(np.median(outside) - np.percentile(outside, 1), rel=0.1),
         "intensity_offset": pytest.approx(np.percentile(outside, 1), rel=0.1),
     }
