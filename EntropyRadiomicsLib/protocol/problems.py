@@ -11,14 +11,20 @@ from EntropyRadiomicsLib.core.wording import suggestion
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
     """Write one line for each faulty setting."""
-    lines = []
-    for problem in error.errors()[:20]:
+    lines, problems = [], error.errors()[:20]
+    # pydantic does not count a faulty item, and so may call its list too short as well.
+    holders = {problem["loc"][:depth] for problem in problems for depth in range(len(problem["loc"]))}
+    for problem in problems:
+        if problem["type"] == "too_short" and problem["loc"] in holders:
+            continue
         place = ".".join(map(str, problem["loc"]))
         if problem["type"] == "extra_forbidden":
             *section, key = problem["loc"]
             lines.append(f"- {place} is not a setting. {suggestion(str(key), _keys(model, section))}".rstrip())
         elif problem["type"] == "value_error":
             lines.append(f"- {place or 'protocol'}: {problem['msg'].removeprefix('Value error, ')}")
+        elif problem["type"] == "tuple_type":
+            lines.append(f"- {place} is {reprlib.repr(problem['input'])}. Give a list, in square brackets.")
         else:
             lines.append(f"- {place} is {reprlib.repr(problem['input'])}. {problem['msg']}.")
     return "\n".join(lines)

@@ -199,3 +199,10 @@ def test_a_response_does_not_get_the_images_width_for_its_intensity_volume_histo
     assert wide["ivh_I10"] != counted["ivh_I10"]
     own = ivh({"ivh_bin_count": 1000}, overrides=[{"image_type": "laplacian", "ivh_bin_width": 0.001}])
     assert abs(own[name]) < 1 < own["ivh_I10"] == counted["ivh_I10"]
+
+
+@pytest.mark.parametrize(("sizes", "words"), [([65], "less than or equal to 63"), (5, "a list"), ([], "at least 1")])
+def test_a_faulty_list_gets_one_message(sizes, words):
+    with pytest.raises(InputError, match=words) as refusal:
+        er.load_protocol("ibsi", {"filters": {"mean_sizes": sizes}})
+    assert str(refusal.value).count("filters.mean_sizes") == 1
