@@ -23,7 +23,7 @@ _DISPLACES = {"bin_width": ("bin_count",), "bin_count": ("bin_width", "bin_start
 
 EARLIER_PRESETS: dict[str, dict[str, Any]] = {
     "mri-0.1": {"extends": "mri", "preprocess": {"normalize": {"over": "image"}, "resample": {"grid": "centre"}}},
-    "pet-0.1": {"extends": "pet", "features": {"suv": "none"}},
+    "pet-0.1": {"extends": "pet", "features": {"suv": "none"}, "overrides": []},
     "prostate-mpmri-0.1": {
         "extends": "prostate-mpmri",
         "regions": {"other_patch_sizes": []},

@@ -14,3 +14,6 @@ features:
   bin_start: 0
 entropy:
   scales: 3  # few lesions are wide enough in such large voxels for more
+overrides:  # for a protocol that adds these filters, whose negative responses would all join the first level
+  - {image_type: log, bin_count: 32}
+  - {image_type: wavelet, bin_count: 32}

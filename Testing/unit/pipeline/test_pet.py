@@ -103,3 +103,10 @@ def test_a_perturbed_mask_changes_the_volume():
 def test_the_preset_only_adds_columns_to_the_released_one():
     old, new = (values(*pet(), name) for name in ("pet-0.1", "pet"))
     assert_same({name: value for name, value in new.items() if not name.startswith(SUV)}, old, rel=0)
+
+
+def test_the_signed_filters_keep_their_negative_responses_apart():
+    changes = {"filters": {"types": ["log", "wavelet"], "log_sigmas": [3.0]}, "entropy": None}
+    now, released = (values(*pet(), name, **changes) for name in ("pet", "pet-0.1"))
+    for name in ("log-sigma-3-0-mm-3D", "wavelet-HHH"):
+        assert now[f"{name}_firstorder_Uniformity"] < 0.2 < 0.5 < released[f"{name}_firstorder_Uniformity"]
