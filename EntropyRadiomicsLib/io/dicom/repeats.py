@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydicom.multival import MultiValue
 
 from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.io.dicom.files import Frame
@@ -23,7 +24,12 @@ _TRAITS = {  # what all frames of a volume share, in the order that volumes are 
     "echo {:g}": ((None, "EchoNumbers"),),
     "b = {:g}": (("MRDiffusionSequence", "DiffusionBValue"),),
 }
-_PRIVATE_B_VALUES = ((0x0019, 0x0C, "SIEMENS MR HEADER"), (0x2001, 0x03, "Philips Imaging DD 001"))
+_PRIVATE_B_VALUES = (
+    (0x0019, 0x0C, "SIEMENS MR HEADER"),
+    (0x2001, 0x03, "Philips Imaging DD 001"),
+    (0x0043, 0x39, "GEMS_PARM_01"),  # the first of four numbers
+)
+_GE_BIAS = 1e9  # which some of its software adds to the b-value
 _ORDER = (  # the order in which the frames at one position were made
     (None, "AcquisitionNumber"),
     (None, "TriggerTime"),
@@ -83,6 +89,12 @@ def _by_rank(frames: list[Frame], traits: list[tuple[Any, ...]], positions: list
     if any(len({keys[at] for at in position}) != depth for position in positions):
         return []
     groups = list(np.array([sorted(position, key=keys.__getitem__) for position in positions]).T)
+    directions = [_numbers(frame, None, "DiffusionGradientOrientation") for frame in frames]
+    ranks = {directions[group[0]]: rank for rank, group in enumerate(groups)}
+    if ranks.keys() == set(directions) and any(len({directions[at] for at in group}) > 1 for group in groups):
+        # Philips may number its instances at random, so the first position's order serves for all.
+        keys = [(traits[at], ranks[directions[at]], key) for at, key in enumerate(keys)]
+        groups = list(np.array([sorted(position, key=keys.__getitem__) for position in positions]).T)
     return groups if all(len({traits[at] for at in group}) == 1 for group in groups) else []
 
 
@@ -97,7 +109,8 @@ def _traits(frame: Frame) -> tuple[Any, ...]:
     """The numbers of `_TRAITS`, then the kind of image, which tells magnitude from phase and water from fat."""
     *others, b_value = (next(filter(None, (_numbers(frame, *tag) for tag in tags)), ()) for tags in _TRAITS.values())
     kind = frame.get("MRImageFrameTypeSequence", "FrameType") or frame.dataset.get("ImageType") or ()
-    return (*others, b_value or _private_b_value(frame), tuple(kind)[2:])
+    b_value = tuple(value % _GE_BIAS for value in b_value or _private_b_value(frame))
+    return (*others, b_value, tuple(kind)[2:])
 
 
 def _private_b_value(frame: Frame) -> tuple[float, ...]:
@@ -106,8 +119,9 @@ def _private_b_value(frame: Frame) -> tuple[float, ...]:
             value = frame.dataset.get_private_item(*tag).value
         except KeyError:
             continue
-        if isinstance(value, int | float):
-            return (float(value),)
+        first = value[0] if isinstance(value, MultiValue) and value else value
+        if isinstance(first, int | float):
+            return (float(first),)
     return ()
 
 
