@@ -95,9 +95,12 @@ def check_numbers(stack: object, numbers: Sequence[int]) -> None:
         )
 
 
-def check_same_numbers(mask: object, own: Sequence[int], images: Sequence[int]) -> None:
-    """Refuse a stack of masks that has other numbers than its image. Neither has a gap."""
-    if list(own) != list(images):
+def check_mask_numbers(mask: object, own: Sequence[int], images: Sequence[int]) -> None:
+    """Refuse a stack of masks unless it has its image's numbers, or a run of them. Neither has a gap.
+
+    A shorter run from 0, 1 or the image's first number may have been numbered anew, or have lost its end.
+    """
+    if list(own) != list(images) and not (max(images[0], 1) < own[0] and own[-1] <= images[-1]):
         raise InputError(
             f"{mask} has the slices {_span(own[0], own[-1])}, and its image has {_span(images[0], images[-1])}. "
             "Give each slice a mask of its number, a black one where there is no lesion."

@@ -133,6 +133,11 @@ def source_files(source: Source | None) -> list[Path]:
     if not formats.exists(path):
         return []
     if path.is_dir():
-        return [file for file in formats.files_under(path) if formats.split_suffix(file.name)[1] in (None, "dicom")]
+        files = [file for file in formats.files_under(path) if formats.split_suffix(file.name)[1] in (None, "dicom")]
+        if found.choices:
+            from EntropyRadiomicsLib.io.dicom.files import series_files
+
+            return series_files(files, found.choices)
+        return files
     parts = formats.data_files(path) if os.access(path, os.R_OK) else []
     return [path, *filter(formats.exists, parts)]

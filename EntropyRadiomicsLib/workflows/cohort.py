@@ -51,6 +51,7 @@ def cohort(
             channel or a volume, or a series' description. With none, the folder is read by the usual rules.
         spacing: The size of the pictures' voxels along x, y and z, in mm.
         patient: Without patterns, how files are grouped: "folder", "subfolder", "prefix", "numbered" or "file".
+            "header" takes the IDs in the DICOM headers, also with patterns such as `{patient}#T1*`.
         overwrite: Also replace a file that this function did not write, or that was edited since.
 
     Returns:
@@ -68,6 +69,8 @@ def cohort(
         guard_outputs([Output(Path(output), "a cohort table", _is_unedited)], overwrite=overwrite)
     with shown(progress) as callback:
         tree = Tree(folder, callback)
+        if patient.lower() == "header" and tree.root is not None:
+            tree.group_by_header()
         layout = (
             by_patterns(tree, image, mask) if named_patterns(image) + named_patterns(mask) else by_rules(tree, patient)
         )
@@ -80,12 +83,19 @@ def cohort(
         "problems": review.problems(tree, layout),
         "unmatched": list(map(tree.shown, unused)),
         "series": sorted(series, key=lambda line: _in_order(line["patient"])),
-        "offers": exports.offers(tree, list(layout.homes)) if layout.homes and all(layout.homes.values()) else {},
+        "offers": _offers(tree, layout),
     }
     if output is not None:
         write_table(_table(layout, absolute(Path(output).parent), size), output)
         write_whole(_digest_file(Path(output)), file_digest(Path(output)))
     return table
+
+
+def _offers(tree: Tree, layout: Layout) -> dict[str, str]:
+    if not layout.homes or not all(layout.homes.values()):
+        return {}
+    has_classes = len(set(layout.homes.values())) == len(layout.homes) or "class" in layout.rows[0].values
+    return exports.offers(tree, list(layout.homes), has_classes=has_classes)
 
 
 def summary(table: pd.DataFrame) -> str:

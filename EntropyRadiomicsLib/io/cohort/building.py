@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +12,14 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.cohort import exports
 from EntropyRadiomicsLib.io.cohort.folders import GROUPINGS, read_folder
 from EntropyRadiomicsLib.io.cohort.matches import Match, find
-from EntropyRadiomicsLib.io.cohort.pairing import Draft, joined, pair, segmentations_beside
+from EntropyRadiomicsLib.io.cohort.pairing import Draft, joined, pair, segmentations_apart, segmentations_of
 from EntropyRadiomicsLib.io.cohort.patterns import Parts, Patterns, named_patterns
 from EntropyRadiomicsLib.io.cohort.table import FILE_COLUMN
 from EntropyRadiomicsLib.io.cohort.tree import Tree
 from EntropyRadiomicsLib.io.formats import Absent, Undecided, data_files, file_format
 from EntropyRadiomicsLib.io.tables.sheets import Sheet
+
+_ONLY_PATIENT = re.compile(r"""[\s'"]*\{patient\}(#.*|[\s'"]*)""", re.IGNORECASE)
 
 
 @dataclass
@@ -47,12 +50,17 @@ def by_patterns(tree: Tree, image: Patterns, mask: Patterns) -> Layout:
         raise InputError("Some image patterns have a name, and one has none. Name each, as in t1={patient}/t1.nii.gz.")
     if strays := [name for name, _ in drawn if name and name.casefold() not in names]:
         raise InputError(f"There is a mask pattern for {listing(strays)}, but no image pattern of that name.")
+    if all(_ONLY_PATIENT.fullmatch(text) for _, text in (*wanted, *drawn)):
+        if not tree.is_by_header and exports.has_no_ids_in_paths(tree):
+            tree.group_by_header()
+    elif tree.is_by_header:
+        raise InputError("With --patient header, a pattern has no path. Write each as in t1={patient}#T1*.")
     notes: list[str] = []
     images: dict[str, list[Match]] = {}
     masks: dict[str, list[Match]] = {}
     for name, text in drawn:
         masks.setdefault(names.get(name.casefold(), ""), []).extend(find(tree, text, notes, is_mask=True))
-    whole = (match for found in masks.values() for match in found if "#" not in Path(match.path).name or match.series)
+    whole = (match for found in masks.values() for match in found if match.series or not match.volume)
     taken = {file for match in whole for file in match.files}
     for name, text in wanted:
         images.setdefault(names[name.casefold()], []).extend(find(tree, text, notes, is_mask=False, taken=taken))
@@ -63,7 +71,7 @@ def by_rules(tree: Tree, patient: str) -> Layout:
     """As any command reads the folder. A DICOM export that those rules leave open is read by its headers."""
     kinds = {file_format(file) for file in tree.files.values()} - {None, "table"}
     is_export = "dicom" in kinds and kinds <= {"dicom", "picture", "imagej"} and patient.lower() not in GROUPINGS
-    if tree.root is not None:
+    if tree.root is not None and not tree.is_by_header:
         try:
             layout = _of_sheet(tree, *read_folder(Path(tree.name), patient))
             if not is_export or _is_settled(tree, layout):
@@ -71,8 +79,12 @@ def by_rules(tree: Tree, patient: str) -> Layout:
         except InputError:
             if not is_export:
                 raise
+        if exports.has_no_ids_in_paths(tree):
+            tree.group_by_header()
     homes = exports.patient_folders(tree)
-    images, offers = exports.usual_images(tree, homes), [f"--image '{one}'" for one in exports.offers(tree, homes)]
+    images = exports.usual_images(tree, homes)
+    has_classes = not images or any("class" in dict(found[0].values) for found in images.values())
+    offers = [f"--image '{one}'" for one in exports.offers(tree, homes, has_classes=has_classes)]
     if not images:
         raise InputError(
             f"No series is common to half of the patients in {tree.name}. Choose from: {listing(offers, 20)}."
@@ -88,8 +100,9 @@ def by_rules(tree: Tree, patient: str) -> Layout:
 
 def _paired(tree: Tree, images: dict[str, list[Match]], masks: dict[str, list[Match]], notes: list[str]) -> Layout:
     rows, has_masks = joined(images, masks), bool(masks)
+    apart = [] if masks else segmentations_apart(tree, rows)
     for row in rows:
-        beside = [] if masks else segmentations_beside(tree, row)
+        beside = [] if masks else segmentations_of(tree, row, apart)
         pair(row, dict(row.masks) if masks else {"": beside}, are_named=bool(masks))
         has_masks |= bool(beside)
     if masks and not any(any(row.masks.values()) for row in rows):
@@ -101,9 +114,13 @@ def _paired(tree: Tree, images: dict[str, list[Match]], masks: dict[str, list[Ma
 
 
 def _is_settled(tree: Tree, layout: Layout) -> bool:
-    """Whether each image is one series, and the headers agree on who is one patient."""
+    """Whether each image is one series, the headers agree on who is one patient, and no mask lies elsewhere."""
     images = (match for row in layout.rows for found in row.images.values() for match in found)
-    return all(match.series for match in images) and not exports.split_patients(tree, layout.homes)
+    if not all(match.series for match in images) or exports.split_patients(tree, layout.homes):
+        return False
+    bare = [row for row in layout.rows if not any(row.masks.values())]
+    apart = segmentations_apart(tree, layout.rows) if bare else []
+    return not (apart and any(segmentations_of(tree, row, apart) for row in bare))
 
 
 def _of_sheet(tree: Tree, sheet: Sheet, notes: list[str]) -> Layout:

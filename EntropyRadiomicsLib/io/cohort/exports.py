@@ -20,32 +20,59 @@ if TYPE_CHECKING:
     from EntropyRadiomicsLib.io.dicom.inventory import Series
 
 SERIES_COLUMNS = ("patient", "series", "modality", "size", "description", "drawn_on", "segments", "column")
+_SAMPLES = 64  # headers that are read to find the patients, unless the folders are many
 
 
 def patient_folders(tree: Tree) -> list[Parts]:
-    """The folders at the first level where most hold one patient, by the ID in each folder's first and last file."""
+    """The folders at the first level where most hold one patient, by the ID in some of each folder's files."""
+    if tree.root is None or tree.is_by_header:
+        homes = dict.fromkeys(parts[:1] for parts, file in tree.files.items() if file_format(file) == "dicom")
+        if found := [home for home in homes if home[0]]:
+            return found
+    if not (samples := _samples(tree)):
+        raise InputError(f"There are no DICOM images in {tree.name}.")
+    for depth in range(1, min(map(len, samples)) + 1):
+        owners: dict[Parts, set[int]] = defaultdict(set)
+        for folder, own in samples.items():
+            owners[folder[:depth]] |= {series.owner for series in own}
+        if 2 * sum(len(own) > 1 for own in owners.values()) < len(owners):
+            return list(owners)
+    raise InputError(
+        f"The DICOM files in {tree.name} are not in a folder for each patient. Give the folder above, say where the "
+        "patients are with a pattern such as {patient}/*, or take the IDs in the headers with --patient header."
+    )
+
+
+def has_no_ids_in_paths(tree: Tree) -> bool:
+    """Whether several patients' images lie in one folder, or in a folder for each series with none above it."""
+    samples = _samples(tree) if tree.root else {}
+    if len({series.owner for own in samples.values() for series in own}) < 2:
+        return False
+    if len(samples) == 1:
+        return True
+    if len({folder[:-1] for folder in samples}) > 1:
+        return False
+    lone = {folder: own[0] for folder, own in samples.items() if folder and len(own) == 1}
+    visits = Counter((series.owner, series.study) for series in lone.values())
+    found = [folder for folder, one in lone.items() if folder[-1] == one.uid or visits[one.owner, one.study] > 1]
+    return 2 * len(found) > len(samples)
+
+
+def _samples(tree: Tree) -> dict[Parts, list[Series]]:
+    """The series of images that each folder's ends show, and more of its files where there are few folders."""
     from EntropyRadiomicsLib.io.dicom.inventory import inventory
 
     folders: dict[Parts, list[Path]] = defaultdict(list)
     for parts, file in tree.files.items():
         if file_format(file) == "dicom":
             folders[parts[:-1]].append(file)
-    if not folders:
-        raise InputError(f"There are no DICOM files in {tree.name}.")
-    if tree.root is None:
-        return list(folders)
-    ends = {folder: (*inventory(files[:1]), *inventory(files[-1:])) for folder, files in folders.items()}
-    ids = {folder: own for folder, found in ends.items() if (own := {one.owner for one in found if not one.is_mask})}
-    for depth in range(1, min(map(len, ids), default=0) + 1):
-        homes: dict[Parts, set[int]] = defaultdict(set)
-        for folder, own in ids.items():
-            homes[folder[:depth]] |= own
-        if 2 * sum(len(own) > 1 for own in homes.values()) < len(homes):
-            return list(homes)
-    raise InputError(
-        f"The DICOM files in {tree.name} are not in a folder for each patient. Give the folder above, say where the "
-        "patients are with a pattern such as {patient}/*, or import the files into Slicer's DICOM database."
-    )
+    samples = {}
+    for folder, files in folders.items():
+        some = [*files[:: len(files) // max(_SAMPLES // len(folders), 2) + 1], files[-1]]
+        found = {(one.uid, one.owner): one for file in some for one in inventory([file]) if not one.is_mask}
+        if found:
+            samples[folder] = list(found.values())
+    return samples
 
 
 def usual_images(tree: Tree, homes: list[Parts]) -> dict[str, list[Match]]:
@@ -54,15 +81,26 @@ def usual_images(tree: Tree, homes: list[Parts]) -> dict[str, list[Match]]:
     usable = {home: list(_usable(tree.series(home), has_masks=has_masks)) for home in homes}
     counts = [Counter(series.modality for series in own) for own in usable.values()]
     repeated = {"MR"} | {modality for own in counts for modality, count in own.items() if count > 1}
-    has_classes = len({home[:-1] for home in homes}) > 1
+    named = [
+        (sequence_name(series.description if series.modality in repeated else "", series.modality), home, series)
+        for home, own in usable.items()
+        for series in own
+    ]
+    has_classes = len({home[:-1] for home in homes}) > 1 and not _is_filed_by_sequence(named)
     images: dict[str, list[Match]] = defaultdict(list)
-    for home, own in usable.items():
+    for name, home, series in named:
         values = (("patient", home[-1]), *[("class", "/".join(home[:-1]))] * has_classes)
-        for series in own:
-            name = sequence_name(series.description if series.modality in repeated else "", series.modality)
-            images[name].append(Match(values, series_path(tree, series, home), series.files, series, home))
-    least = sum(map(bool, usable.values())) / 2
-    return {name: found for name, found in images.items() if len({match.home for match in found}) >= least}
+        images[name].append(Match(values, series_path(tree, series, home), series.files, series, home))
+    least = len({match.values for found in images.values() for match in found}) / 2
+    return {name: found for name, found in images.items() if len({match.values for match in found}) >= least}
+
+
+def _is_filed_by_sequence(named: list[tuple[str, Parts, Series]]) -> bool:
+    """Whether the folders above the patients are as in `CT/P01` beside `PET/P01`, and so are no classes."""
+    homes, patients = {home for _, home, _ in named}, {home[-1] for _, home, _ in named}
+    is_one_person = len({(home[-1], series.owner) for _, home, series in named}) == len(patients)
+    places = {(name, home[:-1]) for name, home, _ in named}
+    return len(patients) < len(homes) and is_one_person and len(places) == len(dict(places))
 
 
 def _usable(everything: list[Series], *, has_masks: bool) -> Iterator[Series]:
@@ -79,9 +117,10 @@ def sequence_name(description: str, modality: str) -> str:
     return plain or {"PT": "pet", "": "scan"}.get(modality, modality.lower())
 
 
-def offers(tree: Tree, homes: list[Parts]) -> dict[str, str]:
+def offers(tree: Tree, homes: list[Parts], *, has_classes: bool = True) -> dict[str, str]:
     """A pattern for each description in the export, the commonest first, and a title that says how many have it."""
-    start = "".join(f"{part}/" for part in homes[0][:-1]) if len({h[:-1] for h in homes}) == 1 else "{class}/"
+    above = "{class}/" if has_classes else "*/"
+    start = "".join(f"{part}/" for part in homes[0][:-1]) if len({h[:-1] for h in homes}) == 1 else above
     start += "*/" * (len(homes[0]) - 1 - start.count("/"))
     holders: dict[tuple[str, str, int, str], set[Parts]] = defaultdict(set)
     for home in homes:
@@ -144,6 +183,11 @@ def split_patients(tree: Tree, homes: dict[Parts, str]) -> list[str]:
 def doubts_on_patients(tree: Tree, homes: dict[Parts, str]) -> list[str]:
     """Where the folders and the IDs in the headers disagree on who is one patient."""
     doubts = []
+    if tree.is_by_header:
+        doubts.append(
+            "The patients are the IDs in the DICOM headers, which so enter the table and every result. If they can "
+            "identify a person, replace them in the table."
+        )
     counts = Counter(patient for own in _patients_by_header(tree, homes).values() for patient in own)
     if mixed := [patient for patient, count in counts.items() if count > 1]:
         doubts.append(f"The headers in the folder of {listing(mixed)} have several patient IDs. Check who is in it.")

@@ -223,8 +223,9 @@ class _MaskFinder:
             self.cases[case.folders[: self.depth]] += 1
 
     def _drawn_on(self, image: _Item, masks: list[_Item]) -> list[_Item]:
-        """Of several RTSTRUCTs or SEGs, those that name a series in the image's folder."""
-        if len(masks) < 2 or any(file_format(self.root / item.path) != "dicom" for item in (image, *masks)):
+        """Of RTSTRUCTs or SEGs, those that name a series in the image's folder, whatever their files are called."""
+        is_plain = len(masks) < 2 and all(mask.sequence in ("", image.sequence) for mask in masks)
+        if is_plain or any(file_format(self.root / item.path) != "dicom" for item in (image, *masks)):
             return []
         from EntropyRadiomicsLib.io.dicom.inventory import inventory
 
@@ -236,9 +237,9 @@ class _MaskFinder:
         patient = image.folders[: self.depth]
         is_alone = self.depth and self.cases[patient] == 1
         found = self.by_patient[patient] if is_alone else self.by_name[image.folders, image.words]
-        own = [mask for mask in found if mask.sequence == image.sequence]
-        found = own or [mask for mask in found if not mask.sequence or not image.sequence]
-        found = self._drawn_on(image, found) or found
+        drawn = self._drawn_on(image, found)
+        own = [mask for mask in drawn or found if mask.sequence == image.sequence]
+        found = own or [mask for mask in drawn or found if not mask.sequence or not image.sequence] or drawn
         self.used.update(found)
         if len(found) > 1:
             paths = [mask.path.as_posix() for mask in found]

@@ -30,7 +30,7 @@ class Match:
         files: Those that it is read from.
         home: The patient's folder, for DICOM.
         numbers: Those of a stack's slices, in order.
-        volume: The `#` and number of the series' volume, if one is chosen.
+        volume: The `#` and number of the channel or volume, if one is chosen.
         is_partial: Whether the pattern matched only some files of the series, which no path can express.
     """
 
@@ -94,12 +94,12 @@ def _files(tree: Tree, pattern: Pattern, hits: dict[Parts, dict[str, str]]) -> I
     for parts, values in hits.items():
         file = tree.files[parts]
         if "slice" not in values:
-            yield Match(_values(values), f"{file}{choice}", [file, *data_files(file)])
+            yield Match(_values(values), f"{file}{choice}", [file, *data_files(file)], volume=choice)
             continue
         if file_format(file) != "picture" or tree.root is None:
             raise InputError(f"{{slice}} stacks PNG, BMP, TIFF or JPEG pictures, and {tree.shown(file)} is none.")
         *folders, name = pattern.stack(parts)
-        first = Match(_values(values), f"{tree.root.joinpath(*folders, name)}{choice}", [])
+        first = Match(_values(values), f"{tree.root.joinpath(*folders, name)}{choice}", [], volume=choice)
         stack = stacks.setdefault((*folders, name.casefold()), first)
         stack.files.append(file)
         stack.numbers.append(int(values["slice"]))

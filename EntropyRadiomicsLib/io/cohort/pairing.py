@@ -5,9 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from EntropyRadiomicsLib.io.cohort.matches import Match, Values
+from EntropyRadiomicsLib.io.cohort.patterns import Parts
 from EntropyRadiomicsLib.io.cohort.tree import Tree
+from EntropyRadiomicsLib.io.formats import file_format
+
+if TYPE_CHECKING:
+    from EntropyRadiomicsLib.io.dicom.inventory import Series
 
 
 @dataclass
@@ -57,11 +63,28 @@ def _extended(rows: list[Draft], groups: dict[Values, list[Match]], role: str, n
     return extended + [with_cell(Draft({}), values) for values in groups if values not in used and role == "images"]
 
 
-def segmentations_beside(tree: Tree, row: Draft) -> list[Match]:
-    """The RTSTRUCTs and SEGs in the folder of the row's patient."""
-    homes = dict.fromkeys(match.home for found in row.images.values() for match in found if match.series)
-    masks = (series for home in homes for series in tree.series(home) if series.is_mask)
+def segmentations_of(tree: Tree, row: Draft, apart: list[Series]) -> list[Match]:
+    """The RTSTRUCTs and SEGs in the folder of the row's patient, or else those filed apart that name its series."""
+    masks = [series for home in _homes([row]) for series in tree.series(home) if series.is_mask]
+    scans = [match.series for found in row.images.values() for match in found if match.series]
+    masks = masks or [mask for mask in apart if any(mask.owner == one.owner and mask.is_drawn_on(one) for one in scans)]
     return [Match((), str(series.files[0]), series.files, series) for series in masks]
+
+
+def segmentations_apart(tree: Tree, rows: list[Draft]) -> list[Series]:
+    """The RTSTRUCTs and SEGs that are in no patient's folder, as in `masks/P01.dcm` beside `images/P01`."""
+    if not (homes := _homes(rows)):
+        return []
+    from EntropyRadiomicsLib.io.dicom.files import role
+    from EntropyRadiomicsLib.io.dicom.inventory import inventory
+
+    inside = {file for home in homes for file in tree.under[home]}
+    others = (file for file in tree.files.values() if file not in inside and file_format(file) == "dicom")
+    return inventory(file for file in others if role(file) == "mask")
+
+
+def _homes(rows: list[Draft]) -> list[Parts]:
+    return list(dict.fromkeys(one.home for row in rows for found in row.images.values() for one in found if one.series))
 
 
 def pair(row: Draft, offered: dict[str, list[Match]], *, are_named: bool) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import counted, listing
-from EntropyRadiomicsLib.io.addresses import check_numbers, check_same_numbers
+from EntropyRadiomicsLib.io.addresses import check_mask_numbers, check_numbers
 from EntropyRadiomicsLib.io.cohort.building import Layout
 from EntropyRadiomicsLib.io.cohort.matches import Match
 from EntropyRadiomicsLib.io.cohort.pairing import Draft
@@ -52,12 +52,12 @@ def _open_volumes(tree: Tree, row: Draft) -> Iterator[str]:
 def _stack_faults(tree: Tree, row: Draft) -> Iterator[str]:
     for sequence, images in row.images.items():
         stacks = [found[0] for found in (images, _masks(row, sequence)) if len(found) == 1 and found[0].numbers]
-        names = [tree.shown(stack.path).rpartition("#")[0] or tree.shown(stack.path) for stack in stacks]
+        names = [tree.shown(stack.path).removesuffix(stack.volume) for stack in stacks]
         try:
             for name, stack in zip(names, stacks, strict=True):
                 check_numbers(name, stack.numbers)
             if len(stacks) == 2:
-                check_same_numbers(names[1], stacks[1].numbers, stacks[0].numbers)
+                check_mask_numbers(names[1], stacks[1].numbers, stacks[0].numbers)
         except InputError as error:
             yield str(error)
 
@@ -74,11 +74,33 @@ def doubts(layout: Layout) -> Iterator[str]:
         if len(kinds := Counter(f"{one.modality} '{one.description}'" for one in scans if one)) > 1:
             told = listing((f"{kind} ({count:,})" for kind, count in kinds.most_common()), 6)
             yield f"The {name or 'chosen'} series are described differently: {told}. Check that they are alike."
-    if repeated := [patient for patient, count in Counter(row.values["patient"] for row in rows).items() if count > 1]:
-        yield f"These have several rows, and each counts as one patient: {listing(repeated, 5)}."
+        yield from _doubts_on_volumes(name, rows)
+    yield from _doubts_on_repeats(rows)
     if not layout.has_masks:
         yield "There are no masks, so each image is measured whole."
     yield from _doubts_on_masks(rows)
+
+
+def _doubts_on_volumes(name: str, rows: list[Draft]) -> Iterator[str]:
+    """The Nth volume is another b-value or echo where a patient was scanned with more of them."""
+    kinds: dict[str, list[Draft]] = defaultdict(list)
+    for row in rows:
+        if len(found := row.images.get(name, [])) == 1 and found[0].series and found[0].volume:
+            titles = dict(enumerate(found[0].series.volumes, 1))
+            kinds[titles.get(int(found[0].volume[1:]), "")].append(row)
+    if len(kinds.keys() - {""}) > 1:
+        told = listing((f"{title} for {_patients(own)}" for title, own in kinds.items() if title), 4)
+        yield f"The {name or 'chosen'} volumes differ: {told}. Correct the number after # in the table's cells."
+
+
+def _doubts_on_repeats(rows: list[Draft]) -> Iterator[str]:
+    counts = Counter(row.values["patient"] for row in rows)
+    if repeated := [patient for patient, count in counts.items() if count > 1]:
+        names = dict.fromkeys(name for row in rows for name in row.values)
+        differing = [n for n in names if len({(r.values["patient"], r.values.get(n)) for r in rows}) > len(counts)]
+        advice = f" Their rows differ in {listing(differing)}: if those are different people, give each their own ID."
+        text = f"These have several rows, and each counts as one patient: {listing(repeated, 5)}."
+        yield text + advice * bool(differing)
 
 
 def _doubts_on_masks(rows: list[Draft]) -> Iterator[str]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.workers import Progress
 from EntropyRadiomicsLib.io.cohort.patterns import Parts
-from EntropyRadiomicsLib.io.formats import existing, files_under
+from EntropyRadiomicsLib.io.formats import existing, file_format, files_under
 
 if TYPE_CHECKING:
     from EntropyRadiomicsLib.io.dicom.inventory import Series
@@ -44,12 +44,29 @@ class Tree:
         self.name = str(source) if self.root else "the chosen patients"
         if not self.files:
             raise InputError(f"There are no files in {self.name}.")
-        self.under: dict[Parts, list[Path]] = defaultdict(list)
-        for parts, file in self.files.items():
-            for depth in range(len(parts) + 1):
-                self.under[parts[:depth]].append(file)
+        self.under = self._real = _under(self.files)
         self._series: dict[Parts, list[Series]] = {}
         self._progress, self._read = progress, 0
+
+    @property
+    def is_by_header(self) -> bool:
+        """Whether `group_by_header` has replaced the real folders."""
+        return self.under is not self._real
+
+    def group_by_header(self) -> None:
+        """Treat each DICOM file as if it lay in a folder named by its patient's ID. No pattern matches the others."""
+        self.files = {(owner, str(at)): file for at, (owner, file) in enumerate(self._owned())}
+        self.under, self._series, self._read = _under(self.files), {}, 0
+        if not any(owner for owner, _ in self.files):
+            raise InputError(f"No file in {self.name} is DICOM with a patient's ID. Describe its paths with a pattern.")
+
+    def _owned(self) -> Iterator[tuple[str, Path]]:
+        from EntropyRadiomicsLib.io.dicom.inventory import patient_id
+
+        for done, file in enumerate(self.files.values(), 1):
+            yield patient_id(file) if file_format(file) == "dicom" else "", file
+            if self._progress:
+                self._progress("Reading IDs", done, len(self.files))
 
     def series(self, home: Parts) -> list[Series]:
         """The series and segmentations in a patient's folder. Each is read alone, as anonymisers may reuse UIDs."""
@@ -69,6 +86,9 @@ class Tree:
         folder = series.folder
         if self.root is None:  # the folder may hold files that were not given
             return f"{folder}#{series.uid}"
+        if self.is_by_header:  # it may hold other patients, whose series have the same numbers
+            beside = set(self._real[folder.relative_to(self.root).parts]).difference(series.files)
+            return f"{folder}#{series.uid}" if any(file_format(file) == "dicom" for file in beside) else str(folder)
         others = [
             other.number
             for other in self.series(home)
@@ -79,3 +99,11 @@ class Tree:
     def shown(self, path: str | Path) -> str:
         """A path as a message gives it."""
         return Path(os.path.relpath(path, self.root)).as_posix() if self.root else str(path)
+
+
+def _under(files: dict[Parts, Path]) -> dict[Parts, list[Path]]:
+    under: dict[Parts, list[Path]] = defaultdict(list)
+    for parts, file in files.items():
+        for depth in range(len(parts) + 1):
+            under[parts[:depth]].append(file)
+    return under

@@ -37,7 +37,7 @@ def chosen_frames(source: Path, mask: References, warnings: list[str]) -> tuple[
     Also the number of the volume or channel that the path chooses among them.
     """
     place = address(source)
-    series = _all_series(place.path)
+    series = _all_series(place.path, place.choices)
     with parsing(source):
         wanted, number = _choices(series, place)
         members = series[_chosen_series(series, place.path, wanted, mask)]
@@ -156,11 +156,11 @@ def series_number(frame: Frame) -> str:
     return number if number.isdecimal() else str(frame.dataset.get("SeriesInstanceUID"))
 
 
-def _all_series(path: Path) -> dict[str, list[Frame]]:
+def _all_series(path: Path, choices: tuple[str, ...] = ()) -> dict[str, list[Frame]]:
     """The first frame of each image file, by series. Copies, and files that are not images, are passed over."""
     series: dict[str, list[Frame]] = defaultdict(list)
     seen = set()
-    for file in files.dicom_files(path):
+    for file in files.series_files(files.dicom_files(path), choices):
         try:
             dataset = files.read_header(file)
             if not files.has_pixels(dataset):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import struct
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -46,6 +46,25 @@ def parsing(path: Path) -> Iterator[None]:
 
 def dicom_files(path: Path) -> list[Path]:
     return [file for file in files_under(path) if file_format(file) == "dicom"] if path.is_dir() else [path]
+
+
+def series_files(paths: list[Path], choices: Sequence[str]) -> list[Path]:
+    """Those that may be of the series whose UID follows `#`; all, if none is. One folder may hold a whole export."""
+    if not choices or "." not in choices[0]:
+        return paths
+    uids = [_series_uid(path, (now := path.stat()).st_size, now.st_mtime_ns, now.st_ctime_ns) for path in paths]
+    if choices[0] not in uids:
+        return paths
+    return [path for path, uid in zip(paths, uids, strict=True) if uid in (choices[0], None)]
+
+
+@lru_cache(maxsize=1 << 18)
+def _series_uid(path: Path, *_state: int) -> str | None:
+    try:
+        with parsing(path):
+            return str(read_header(path).get("SeriesInstanceUID") or "") or None
+    except InputError:
+        return None
 
 
 def read_header(path: Path) -> pydicom.FileDataset:

@@ -26,6 +26,7 @@ class Series:
     Attributes:
         number: What chooses it after `#`.
         owner: A hash of the patient's ID, which only tells whether two series are of one patient.
+        study: The UID of its study.
         frames: Its frames of reference.
         instances: The UIDs of its images or, for a mask, of those that it names.
         named_series: The UIDs of the series that a mask names.
@@ -39,6 +40,7 @@ class Series:
     modality: str
     description: str
     owner: int
+    study: str
     frames: set[str]
     instances: set[str]
     size: str = ""
@@ -83,11 +85,21 @@ def inventory(paths: Iterable[Path]) -> list[Series]:
     return sorted(found, key=lambda series: (series.is_mask, len(series.number), series.number, series.files[0]))
 
 
-def _identity(first: Frame) -> tuple[str, str, str, str, int]:
+def patient_id(path: Path) -> str:
+    """The ID in a file's header, or "" if it has none or cannot be read."""
+    try:
+        with parsing(path):
+            return str(files.read_header(path).get("PatientID") or "").strip()
+    except InputError:
+        return ""
+
+
+def _identity(first: Frame) -> tuple[str, str, str, str, int, str]:
     dataset = first.dataset
     description = " ".join(str(dataset.get("SeriesDescription") or dataset.get("StructureSetLabel") or "").split())
     uid, modality = str(dataset.get("SeriesInstanceUID")), str(dataset.get("Modality") or "")
-    return uid, series_number(first), modality, description, hash(str(dataset.get("PatientID")))
+    owner, study = hash(str(dataset.get("PatientID"))), str(dataset.get("StudyInstanceUID"))
+    return uid, series_number(first), modality, description, owner, study
 
 
 def _mask(first: Frame) -> Series:

@@ -11,7 +11,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.addresses import check_same_numbers
+from EntropyRadiomicsLib.io.addresses import check_mask_numbers
 from EntropyRadiomicsLib.io.images.volumes import (
     TOLERANCE,
     Scan,
@@ -45,6 +45,8 @@ _LEAST_ROTATION = 0.05  # degrees
 def placement_of(grid: Volume, target: Target, name: str) -> Placement:
     """How the regions of the mask `name` get onto the image. InputError if the grids differ, unless it may align."""
     image, shape = target.image, grid.array.shape[:3]
+    if isinstance(grid, Stack) and isinstance(image, Stack):
+        return partial(exactly, _by_numbers(grid, image, name, target.warnings), image)
     if isinstance(grid, Stack) or isinstance(image, Stack):
         _check_stack(grid, target, name)
     if isinstance(grid, Unplaced) or isinstance(image, Unplaced):
@@ -108,12 +110,28 @@ def _where_slices_coincide(matrix: Floats, image: Volume, refusal: str, region: 
     return placed
 
 
+def _by_numbers(grid: Stack, image: Stack, name: str, warnings: list[str]) -> Floats:
+    """Numbered masks lie on the pictures of the same numbers. They may be of the lesion's slices alone."""
+    check_mask_numbers(name, grid.numbers, image.numbers)
+    _check_size(grid.array.shape[:3], (len(grid.array), *image.array.shape[1:]), name)
+    if grid.numbers != image.numbers:
+        is_drawn = [bool(plane.any()) for plane in grid.array]
+        is_cut = is_drawn[0] or (is_drawn[-1] and grid.numbers[-1] < image.numbers[-1])
+        if is_cut and not all(is_drawn):
+            raise InputError(
+                f"{name} has black pictures for some slices, but none for the slice next to the lesion's end, so a "
+                "part of the lesion may be lost. Add the missing pictures."
+            )
+        warnings.append("only some slices have a mask's picture, and the others are taken to show no lesion")
+    matrix = SAME.copy()
+    matrix[0, 3] = grid.numbers[0] - image.numbers[0]
+    return matrix
+
+
 def _check_stack(grid: Volume, target: Target, name: str) -> None:
-    """Numbered pictures fit others of the same numbers. Against anything else, only the order of slices can tell."""
+    """Against anything but numbered pictures, only the order of slices can tell."""
     image = target.image
-    if isinstance(grid, Stack) and isinstance(image, Stack):
-        check_same_numbers(name, grid.numbers, image.numbers)
-    elif not image.is_picture:
+    if not image.is_picture:
         if isinstance(grid, Scan) or isinstance(image, Scan):
             raise InputError(
                 f"{name} cannot be matched to its image: nothing shows at which end of a DICOM series numbered "

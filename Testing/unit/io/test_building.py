@@ -2,15 +2,17 @@
 
 import shutil
 
+import pydicom
 import pytest
 
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.cohort.patterns import Pattern
 from EntropyRadiomicsLib.io.cohort.table import read_cohort
-from EntropyRadiomicsLib.io.load_image import read_image
+from EntropyRadiomicsLib.io.load_image import read_image, source_files
+from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.io.tables.features import read_table
-from Testing.downloads import write_export
+from Testing.downloads import scan, write_export
 from Testing.unit.io.samples import slices, square, volume, write_rtstruct, write_series
 from Testing.unit.io.test_cohorts import tree
 
@@ -220,8 +222,6 @@ def test_patients_may_share_a_folder_if_their_files_are_named_after_them(export,
     assert rows(table)[:2] == ["P01 flat#1.2.3.3 flat/P01_RS.dcm", "P02 flat#1.2.3.14 flat/P02_RS.dcm"]
     assert [line["patient"] for line in table.attrs["series"] if line["column"] == "image"] == ["P01", "P02", "P03"]
     assert "several files fit" in said(built(flat, image="t={patient}_IM*"), "problems")
-    with pytest.raises(InputError, match="not in a folder for each patient"):
-        built(flat)
 
 
 def test_a_linked_folder_beside_the_table_keeps_its_name(tmp_path):
@@ -229,3 +229,97 @@ def test_a_linked_folder_beside_the_table_keeps_its_name(tmp_path):
     (tmp_path / "work" / "scans").symlink_to(tree(tmp_path / "disk", "P/a.nii"))
     assert rows(built(tmp_path / "work" / "scans", tmp_path / "work" / "c.csv")) == ["P scans/P/a.nii"]
     assert rows(built(tmp_path / "disk", tmp_path / "work" / "c.csv")) == ["P ../disk/P/a.nii"]
+
+
+def refiled(export, folder, place):
+    """The export's DICOM files, each where `place` puts it, given its header and a running number."""
+    for number, file in enumerate(sorted(export.rglob("*.dcm"))):
+        header = pydicom.dcmread(file)
+        header.PatientID = file.relative_to(export).parts[0]
+        header.StudyInstanceUID = f"1.7.{header.PatientID[-1]}"
+        header.setdefault("SeriesInstanceUID", f"1.8.{number}")
+        if name := place(header, number):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            header.save_as(folder / name)
+    return folder
+
+
+def means(table, sequence):
+    cases = read_cohort(table).cases
+    found = (read_segmented(case.images[sequence], case.masks[""], shared=True) for case in cases)
+    return {case.patient: one.raster.volume.array.mean() for case, one in zip(cases, found, strict=True)}
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        lambda header, number: f"IM{number}",
+        lambda header, number: f"DICOM/IM{number}",
+        lambda header, number: f"{header.SeriesInstanceUID}/{number}.dcm",
+        lambda header, number: f"all/S{header.SeriesInstanceUID}/{number}.dcm",
+    ],
+)
+def test_where_the_paths_have_no_ids_the_headers_give_them(original, tmp_path, place):
+    folder, path = refiled(original, tmp_path / "x", place), tmp_path / "c.csv"
+    (folder / "labels.csv").touch()
+    expected = {f"P0{number + 1}": scan(number, 1).mean() for number in range(3)}
+    table = built(folder, path)
+    assert means(path, "t2-tse-tra") == expected
+    assert "IDs in the DICOM headers" in said(table) and table.attrs["unmatched"] == ["labels.csv"]
+    built(folder, path, image="b0={patient}#DWI#1")
+    assert means(path, "b0") == expected
+    assert len(source_files(read_cohort(path).cases[0].images["b0"])) == 24
+
+
+def test_the_headers_give_the_ids_on_request(original, tmp_path):
+    folder = refiled(original, tmp_path / "x", lambda header, number: f"{number % 2}/{number}.dcm")
+    with pytest.raises(InputError, match="--patient header"):
+        built(folder)
+    assert list(built(folder, patient="header")["patient"]) == ["P01", "P02", "P03"]
+    with pytest.raises(InputError, match="a pattern has no path"):
+        built(folder, patient="header", image="0/{patient}")
+
+
+@pytest.mark.parametrize("image", [None, "t2-tse-tra=images/{patient}#T2*"])
+def test_masks_that_are_filed_apart_are_found_by_the_series_that_they_name(original, tmp_path, image):
+    def place(header, number):
+        return f"contours/{number}.dcm" if header.Modality == "RTSTRUCT" else f"images/{header.PatientID}/{number}.dcm"
+
+    table = built(refiled(original, tmp_path, place), image=image and [image, "t1=images/{patient}#T1*"])
+    assert [pydicom.dcmread(tmp_path / mask).PatientID for mask in table["mask"]] == ["P01", "P02", "P03"]
+
+
+def test_folders_of_sequences_above_the_patients_are_no_classes(original, tmp_path):
+    def place(header, number):
+        kind = "T1" if header.Modality == "RTSTRUCT" else header.SeriesDescription[:2].upper()
+        return kind in ("T1", "T2") and f"{kind}/{header.PatientID}/{number}.dcm"
+
+    table = built(refiled(original, tmp_path, place))
+    assert list(table) == ["patient", "image_t1-tse-tra", "image_t2-tse-tra", "mask"] and len(table) == 3
+    assert len(built(tmp_path, image=list(table.attrs["offers"])[:3:2])) == 3
+
+
+def test_the_series_that_a_mask_names_outranks_the_masks_file_name(tmp_path):
+    for number, (name, mask) in enumerate((("MR_T1", "RS_mr"), ("PET", "RS_ct")), 1):
+        write_series(slices(volume(), "MR", number=number), tmp_path / "A" / name)
+        write_rtstruct(tmp_path / "A" / f"{mask}.dcm", volume(), [("GTV", [square(1, 2, 2, 5, 5)])], series=number)
+    assert rows(built(tmp_path)) == ["A A/MR_T1 A/PET A/RS_mr.dcm A/RS_ct.dcm"]
+
+
+def test_a_number_that_is_another_b_value_for_some_patients_is_pointed_out(export):
+    for file in (export / "P02").rglob("IM4*"):
+        header = pydicom.dcmread(file)
+        header.DiffusionBValue = 50
+        header.save_as(file)
+    notes = said(built(export, image="{patient}#DWI#2"))
+    assert "b = 800 for 2 patients (P01, P03), b = 50 for 1 patient (P02)" in notes
+
+
+def test_a_mask_with_a_sign_in_its_name_is_no_image(tmp_path):
+    table = built(tree(tmp_path, ["P#1.png", "P#1_mask.png"]), image="{patient}.png", mask="{patient}_mask.png")
+    assert rows(table) == ["P#1 P#1.png P#1_mask.png"]
+
+
+def test_ids_that_start_anew_in_each_folder_are_pointed_out(tmp_path):
+    table = built(tree(tmp_path, "A/1.png B/1.png"), image="{site}/{patient}.png")
+    assert "differ in site: if those are different people" in said(table)

@@ -224,3 +224,48 @@ def test_a_number_chooses_a_frame_of_a_clip_or_a_colour_of_a_capture(tmp_path):
     np.testing.assert_array_equal(read_image(tmp_path / "clip.dcm#11").array[0], COLOURS[10, ..., 0])
     np.testing.assert_array_equal(read_image(tmp_path / "capture.dcm#3").array[0], COLOURS[0, ..., 2])
     assert "#1 to #12" in refusal(tmp_path / "clip.dcm") and "#1 to #12" in refusal(tmp_path / "clip.dcm#13")
+
+
+def test_masks_may_be_of_the_lesions_slices_alone(tmp_path):
+    image, mask = write_stack(tmp_path, COLOURS[..., 0], numbers=range(12)), np.zeros((12, 20, 24), np.uint8)
+    mask[4:7, 3:9, 5:9] = mask[5, 3:12, 5:9] = 255
+    for first, end in ((4, 7), (3, 8), (3, 12)):
+        own = write_stack(tmp_path, mask[first:end], f"m{first}-{end}_{{}}.png", range(first, end))
+        np.testing.assert_array_equal(only_mask(own, image), mask > 0)
+        assert "only some slices" in read_segmented(image, own).warnings[0]
+    with pytest.raises(InputError, match="and its image has 0 to 11"):
+        only_mask(write_stack(tmp_path, mask[4:7], "anew{}.png"), image)
+    for first, end in ((5, 12), (2, 6)):
+        with pytest.raises(InputError, match="may be lost"):
+            only_mask(write_stack(tmp_path, mask[first:end], f"cut{first}_{{}}.png", range(first, end)), image)
+
+
+@pytest.mark.parametrize(
+    ("group", "creator", "element", "kind", "value"),
+    [
+        (0x0019, "SIEMENS MR HEADER", 0x0C, "IS", lambda b: b),
+        (0x2001, "Philips Imaging DD 001", 0x03, "FL", float),
+        (0x0043, "GEMS_PARM_01", 0x39, "IS", lambda b: [b + 10**9 * (b == 50), 8, 0, 0]),
+    ],
+)
+def test_a_vendors_own_b_value_orders_the_volumes(tmp_path, group, creator, element, kind, value):
+    series = []
+    for at, b in enumerate((1000, 0, 50)):
+        for one in slices(volume(FOUR[at]), "MR", number=7, InstanceNumber=at):
+            one.private_block(group, creator, create=True).add_new(element, kind, value(b))
+            series.append(one)
+    assert "#1 (b = 0), #2 (b = 50), #3 (b = 1000)" in refusal(write_series(series, tmp_path))
+    np.testing.assert_array_equal(read_image(f"{tmp_path}#3").array, FOUR[0])
+
+
+def test_directions_of_one_b_value_are_not_mixed_if_instances_are_numbered_at_random(tmp_path):
+    series = [
+        slices(volume(array), "MR", number=7, DiffusionBValue=800, DiffusionGradientOrientation=list(direction))
+        for array, direction in zip(FOUR, np.eye(3), strict=False)
+    ]
+    for at, own in enumerate(series):
+        for height, one in enumerate(own):
+            one.InstanceNumber = 3 * height + (at + height) % 3
+    write_series([one for own in series for one in own], tmp_path)
+    for number, expected in enumerate(FOUR[:3], 1):
+        np.testing.assert_array_equal(read_image(f"{tmp_path}#{number}").array, expected)
