@@ -108,5 +108,6 @@ def test_the_preset_only_adds_columns_to_the_released_one():
 def test_the_signed_filters_keep_their_negative_responses_apart():
     changes = {"filters": {"types": ["log", "wavelet"], "log_sigmas": [3.0]}, "entropy": None}
     now, released = (values(*pet(), name, **changes) for name in ("pet", "pet-0.1"))
-    for name in ("log-sigma-3-0-mm-3D", "wavelet-HHH"):
-        assert now[f"{name}_firstorder_Uniformity"] < 0.2 < 0.5 < released[f"{name}_firstorder_Uniformity"]
+    counted = values(*pet(), "pet-0.1", features={"bin_count": 32}, **changes)
+    for name in ("log-sigma-3-0-mm-3D_firstorder_Uniformity", "wavelet-HHH_firstorder_Uniformity"):
+        assert now[name] == counted[name] < 0.5 < released[name]
