@@ -24,7 +24,11 @@ def cohort(
     spacing: Annotated[str | None, Option(metavar="X,Y,Z", help="The size of the pictures' voxels, in mm.")] = None,
     patient: Annotated[
         str,
-        Option(metavar="RULE", help="With no pattern, a patient is a: folder, subfolder, prefix, numbered or file."),
+        Option(
+            metavar="RULE",
+            help="A patient is a DICOM header's ID (header) or, with no pattern, a: folder, subfolder, prefix, "
+            "numbered or file.",
+        ),
     ] = "patient",
     overwrite: options.Overwrite = False,
 ) -> None:
