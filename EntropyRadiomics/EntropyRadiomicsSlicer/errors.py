@@ -14,4 +14,4 @@ class WouldReplace(UserError):
 
 
 class Cancelled(UserError):
-    """The work was stopped by Cancel, or by closing the scene."""
+    """The work was stopped by Cancel, or by closing the scene or the application."""

@@ -73,7 +73,7 @@ class Logic:
         lesion = Lesion(volumes, segmentationNode, segments, patient)
         arguments = {"protocol": protocolArguments(protocol, outerRings, innerRings)}
         arguments |= {"options": {"engine": engine, "jobs": jobs}}
-        receive = partial(_addTable, "Measure", _("Features of {name}").format(name=lesion.name()))
+        receive = partial(_addTable, "Measure", _("Features of {name}").format(name=lesion.name()), lesion=lesion)
         return submit("extract_case", _("Measuring"), arguments, receive, lesion=lesion, wait=wait)
 
     def extractCohort(
@@ -292,9 +292,8 @@ class Logic:
         options |= {"output": absolute(output), "overwrite": overwrite}
         arguments = {"model": absolute(model), "source": absolute(volumes) if isPath else None, "options": options}
         name = _("Prediction for {name}").format(name=lesion.name() if lesion else Path(volumes).name)
-        return submit(
-            "predict", _("Predicting"), arguments, partial(_addTable, "Predict", name), lesion=lesion, wait=wait
-        )
+        receive = partial(_addTable, "Predict", name, lesion=lesion)
+        return submit("predict", _("Predicting"), arguments, receive, lesion=lesion, wait=wait)
 
 
 def newStudyFolder(source: PathName) -> Path:
@@ -313,5 +312,6 @@ def _cohortOptions(
     return {"patient": patient, "labels": absolute(labels), "segment": segments, "jobs": jobs, "scheduler": scheduler}
 
 
-def _addTable(kind: str, name: str, page: dict[str, Any]) -> Any:
-    return Result.add(kind, name, page).valuesNode
+def _addTable(kind: str, name: str, page: dict[str, Any], lesion: Lesion | None = None) -> Any:
+    pairs = lesion.pairs() if lesion else []
+    return Result.add(kind, name, page, [volume for _mask, volume in pairs], pairs[0][0] if pairs else None).valuesNode

@@ -16,6 +16,7 @@ from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
 from EntropyRadiomicsSlicer.process.worker import Request
+from EntropyRadiomicsSlicer.scene import pairing
 from EntropyRadiomicsSlicer.scene.export import exportCase, sequencesOf
 
 
@@ -33,10 +34,17 @@ class Lesion:
     def name(self) -> str:
         return next(iter(sequencesOf(self.volumes).values())).GetName() if self.patient is None else self.patient
 
+    def pairs(self) -> list[tuple[Any, Any]]:
+        """Each volume's segmentation, and the volume."""
+        given = self.segmentationNode
+        volumes = {} if given is None else sequencesOf(self.volumes)
+        return [(given[name] if isinstance(given, Mapping) else given, node) for name, node in volumes.items()]
+
     def export(self, folder: Path) -> dict[str, Any]:
         if self.segmentationNode is None and (self.needsSegments or self.segments):
             raise UserError(_("Choose a segmentation."))
         case = exportCase(folder, self.volumes, self.segmentationNode, self.segments)
+        case.warnings += filter(None, (pairing.contradiction(*pair) for pair in self.pairs()))
         if case.warnings and self.needsAllSegments:
             raise UserError("\n".join(case.warnings))
         return asdict(case) | {"patient": self.name()}

@@ -1,6 +1,9 @@
-"""`slicer.dicomDatabase`, as after an import that links to the files and copies none."""
+"""`slicer.dicomDatabase`, as after an import that copies no file, and what the DICOM module adds to a scene."""
 
+import slicer
+import vtk
 from PyQt5.QtCore import QObject, pyqtProperty
+from vtk.util.numpy_support import vtk_to_numpy
 
 
 class ctkDICOMDatabase(QObject):
@@ -35,3 +38,34 @@ class ctkDICOMDatabase(QObject):
 
     def filesForSeries(self, series):
         return self._distinct(2, series)
+
+
+def file_under(node, patient, study):
+    """Put the node under its patient and its study in the subject hierarchy."""
+    hierarchy = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
+    top = hierarchy.GetSceneItemID()
+    subject = hierarchy.GetItemChildWithName(top, patient) or hierarchy.CreateSubjectItem(top, patient)
+    hierarchy.SetItemAttribute(subject, "DICOM.PatientID", patient)
+    parent = hierarchy.GetItemChildWithName(subject, study) or hierarchy.CreateStudyItem(subject, study)
+    item = hierarchy.GetItemByDataNode(node) or hierarchy.CreateItem(parent, node)
+    hierarchy.SetItemParent(item, parent)
+    return hierarchy, item
+
+
+def add_acquisition_transform(volumeNode):
+    """The grid transform of a series with uneven slices. Returns the shifts of each slice's corners, to fill in."""
+    size, spacing = volumeNode.GetImageData().GetDimensions(), volumeNode.GetSpacing()
+    grid, directions, transform = vtk.vtkImageData(), vtk.vtkMatrix4x4(), slicer.vtkOrientedGridTransform()
+    grid.SetOrigin(volumeNode.GetOrigin())
+    grid.SetDimensions(2, 2, size[2])
+    grid.SetSpacing(size[0] * spacing[0], size[1] * spacing[1], spacing[2])
+    grid.AllocateScalars(vtk.VTK_DOUBLE, 3)
+    grid.GetPointData().GetScalars().Fill(0)
+    volumeNode.GetIJKToRASDirectionMatrix(directions)
+    transform.SetGridDirectionMatrix(directions)
+    transform.SetDisplacementGridData(grid)
+    name = f"{volumeNode.GetName()} acquisition transform"
+    node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLGridTransformNode", name)
+    node.SetAndObserveTransformToParent(transform)
+    volumeNode.SetAndObserveTransformNodeID(node.GetID())
+    return vtk_to_numpy(grid.GetPointData().GetScalars()).reshape(size[2], 2, 2, 3)

@@ -48,10 +48,17 @@ def close_scene():
     vtk.vtkObject.GlobalWarningDisplayOn()
 
 
+def start_afresh():
+    """Close the scene, and drop the settings that the module carries over, as a restart would."""
+    close_scene()
+    for node in slicer.util.getNodesByClass("vtkMRMLScriptedModuleNode"):
+        node.UnsetAllParameters()
+
+
 def save_and_reopen(path: Path):
     """Save the scene as a bundle, close it and open the bundle."""
     assert slicer.mrmlScene.WriteToMRB(str(path))
-    close_scene()
+    start_afresh()
     assert slicer.mrmlScene.ReadFromMRB(str(path))
 
 
@@ -61,7 +68,7 @@ def save_scene_file_and_reopen(path: Path):
     slicer.mrmlScene.SetRootDirectory(str(path.parent))
     vtk.vtkObject.GlobalWarningDisplayOff()
     assert slicer.mrmlScene.Commit()
-    close_scene()
+    start_afresh()
     slicer.mrmlScene.SetURL(str(path))
     slicer.mrmlScene.Import()
     vtk.vtkObject.GlobalWarningDisplayOn()

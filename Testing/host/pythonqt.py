@@ -120,8 +120,11 @@ def wrapper_class(cls):
     return _classes[cls]
 
 
-class FileDialog:
-    """PythonQt returns the path alone. The tests put the user's choices in `answers`."""
+class FileDialog(QtWidgets.QFileDialog):
+    """The tests put the user's choices in `answers`: a path as typed, or that and the start of a file type's name.
+
+    PythonQt's static functions return the path alone. Qt's own save dialog adds no suffix.
+    """
 
     answers = []  # noqa: RUF012
 
@@ -129,11 +132,19 @@ class FileDialog:
     def getOpenFileName(cls, parent, caption, directory, nameFilter, /):
         return str(cls.answers.pop(0))
 
-    getSaveFileName = getOpenFileName
-
     @classmethod
     def getExistingDirectory(cls, parent, caption, directory, /):
         return str(cls.answers.pop(0))
+
+    def exec_(self):
+        answer = self.answers.pop(0)
+        self.typed, kind = answer if isinstance(answer, tuple) else (answer, None)
+        if kind:
+            self.selectNameFilter(next(name for name in self.nameFilters() if name.startswith(kind)))
+        return 1
+
+    def selectedFiles(self):
+        return [str(self.typed)]
 
 
 def _lookup(name):
@@ -145,4 +156,4 @@ def _lookup(name):
 
 qt = types.ModuleType("qt")
 qt.__getattr__ = _lookup
-qt.QFileDialog = FileDialog
+qt.QFileDialog = wrapper_class(FileDialog)

@@ -41,13 +41,17 @@ class User:
         """`path` is what to choose in a file dialog, and `answer` the button to press in a message box."""
         FileDialog.answers[:] = [] if path is None else [path]
         button = self.usable(name)
-        if answer is not None:
-            QTimer.singleShot(0, lambda: self._answer(answer))
+        self.question, watch = None, QTimer()
+        watch.timeout.connect(lambda: self._answer(answer))
+        watch.start(0)
         QTest.mouseClick(button, Qt.LeftButton, pos=QPoint(8, button.height() // 2))
+        watch.stop()
+        assert (self.question is None) == (answer is None), self.question or "nothing was asked"
 
     def _answer(self, button):
-        self.question = QApplication.activeModalWidget().text()
-        QApplication.activeModalWidget().button(button).click()
+        if box := QApplication.activeModalWidget():
+            self.question = box.text()
+            (box.button(button) if button else box.buttons()[-1]).click()
 
     def run(self, name, **choices):
         self.click(name, **choices)
@@ -68,6 +72,13 @@ class User:
         box.showPopup()
         box.view().setCurrentIndex(box.model().index(index, 0))
         QTest.keyClick(box.view(), Qt.Key_Return)
+
+    def point_at(self, name, text):
+        """Open the list, move to a row, and leave with Esc."""
+        box = self.usable(name)
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+        QTest.keyClick(box.view(), Qt.Key_Escape)
 
     def choices(self, name):
         box = self.find(name)

@@ -87,7 +87,8 @@ class qMRMLNodeComboBox(QComboBox):
 
     def __init__(self, parent=None):
         super().__init__(parent)
-        self._scene = None
+        self._scene = self._highlighted = None
+        self.highlighted.connect(lambda row: setattr(self, "_highlighted", self.itemData(row)))
         self.setEnabled(False)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Fixed)
         self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
@@ -104,11 +105,17 @@ class qMRMLNodeComboBox(QComboBox):
         return self._scene.GetNodeByID(self.currentData()) if self._scene and self.currentData() else None
 
     def setCurrentNode(self, node):
-        """The real class changes its node by sending Enter to its list, so it signals as if the user had chosen."""
+        """The real class changes its node by sending Enter to its list, so it signals as if the user had chosen.
+
+        It compares the node with the list's highlighted row, and not with the chosen one.
+        """
         self._update()
-        before = self.currentNode()
-        self.setCurrentIndex(self.findData(node.GetID() if node else ""))
-        if self.currentNode() not in (None, before):
+        key = node.GetID() if node else ""
+        if node and key == self._highlighted:
+            return
+        self._highlighted = key
+        self.setCurrentIndex(self.findData(key))
+        if self.currentNode():
             self.nodeActivated.emit(node)
 
     def _update(self):

@@ -26,7 +26,7 @@ class MainWindow(QWidget):
         super().__init__(objectName="qSlicerMainWindow")
         self.layoutLogic = slicer.vtkMRMLLayoutLogic()
         self.layoutLogic.SetMRMLScene(slicer.mrmlScene)
-        self.layoutLogic.GetLayoutNode().SetViewArrangement(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
+        self.layoutLogic.GetLayoutNode().SetViewArrangement(slicer.vtkMRMLLayoutNode.SlicerLayoutInitialView)
         self.sliceLogic = slicer.vtkMRMLSliceLogic()
         self.sliceLogic.SetMRMLApplicationLogic(mrml.logics["Application"])
         self.sliceLogic.SetMRMLScene(slicer.mrmlScene)

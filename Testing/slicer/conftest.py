@@ -22,7 +22,7 @@ def user(application):
     """Someone at an empty scene. Afterwards no slot may have raised, and no temporary file may be left."""
     application.open_tab("Measure")
     yield application
-    mrml.close_scene()
+    mrml.start_afresh()
     application.wait()
     errors, pythonqt.slot_errors[:] = list(pythonqt.slot_errors), []
     if errors:

@@ -1,5 +1,7 @@
 """Scenes of other versions, and files that are in a result's way."""
 
+import zipfile
+
 import pytest
 import slicer
 from PyQt5.QtWidgets import QMessageBox
@@ -73,3 +75,15 @@ def test_the_logic_replaces_a_users_file_only_when_told(logic, phantom, tmp_path
         logic.exportTable(table, tmp_path / "f.csv")
     logic.exportTable(table, tmp_path / "f.csv", overwrite=True)
     assert features_of_file(tmp_path / "f.csv")
+
+
+def test_export_adds_the_chosen_types_suffix_and_asks_about_that_name(user, released_scene, tmp_path):
+    user.run("MeasureExport", path=(tmp_path / "case 1.2", "Excel"))
+    workbook = tmp_path / "case 1.2.xlsx"
+    assert zipfile.is_zipfile(workbook)
+    written = workbook.stat().st_mtime_ns
+    user.run("MeasureExport", path=tmp_path / "case 1.2", answer=QMessageBox.Cancel)
+    assert str(workbook) in user.question, "the last type is offered again"
+    assert workbook.stat().st_mtime_ns == written
+    user.run("MeasureExport", path=tmp_path / "case 1.2", answer=QMessageBox.Ok)
+    assert workbook.stat().st_mtime_ns > written

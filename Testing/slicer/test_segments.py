@@ -9,6 +9,7 @@ import slicer
 import vtk
 
 from Testing.host import mrml
+from Testing.host.dicom import add_acquisition_transform
 from Testing.host.session import LIBRARY_PYTHON
 from Testing.shared_data import ROOT
 from Testing.slicer.support import add_segment
@@ -194,7 +195,11 @@ def test_the_modality_comes_from_the_dicom_hierarchy_and_raw_pet_is_pointed_out(
 def test_slices_that_only_the_dicom_modules_transform_puts_right_are_pointed_out(phantom, tmp_path):
     from EntropyRadiomicsSlicer.scene.export import exportCase
 
-    move(phantom[0], (0, 0, 1))
-    assert not exportCase(tmp_path, *phantom, None).warnings
-    phantom[0].GetParentTransformNode().SetName("Phantom acquisition transform")
+    shifts = add_acquisition_transform(phantom[0])
+    shifts[3, ..., 2] = 0.02
+    assert not exportCase(tmp_path, *phantom, None).warnings, "Slicer adds one from 0.001 mm on"
+    shifts[3, ..., 2] = 0.4 * phantom[0].GetSpacing()[2]
+    assert "uneven or tilted slices" in exportCase(tmp_path, *phantom, None).warnings[0]
+    shifts[:] = 0
+    shifts[..., 1] = 0.2 * np.arange(len(shifts))[:, None, None]
     assert "uneven or tilted slices" in exportCase(tmp_path, *phantom, None).warnings[0]

@@ -15,13 +15,24 @@ from EntropyRadiomicsSlicer.panels.form import ERROR_STYLE, Form, Note, addButto
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
 from EntropyRadiomicsSlicer.process.worker import Request
+from EntropyRadiomicsSlicer.scene import selection, settings
 
 Start = Callable[[], Job | None]
 Succeeded = Callable[[Any], str | None]
 
 
+def currentCase() -> Any:
+    return selection.caseKey(), settings.node("MeasureResult"), settings.node("PredictResult")
+
+
+def currentCohort() -> Any:
+    return settings.value("StudySource"), settings.node("StudyResult")
+
+
 class Activity:
     """`isMain` marks a panel's chief activity, which also shows work that was started elsewhere.
+
+    A message goes when what `about` returns has changed, so that none stays under the next patient.
 
     Attributes:
         confirmedPath: A file that the user has already agreed to replace, in a file dialog.
@@ -29,8 +40,9 @@ class Activity:
 
     _busy: ClassVar[Activity | None] = None
 
-    def __init__(self, form: Form, name: str, *, isMain: bool = False) -> None:
-        self._isMain = isMain
+    def __init__(self, form: Form, name: str, *, isMain: bool = False, about: Callable[[], Any] = currentCase) -> None:
+        self._isMain, self._about = isMain, about
+        self._subject: Any = None
         self.confirmedPath: Path | None = None
         self._buttonRow, self._buttons = form.row(), list[Any]()
         self._progressRow = form.row()
@@ -41,6 +53,7 @@ class Activity:
         self._status = Note(form, f"{name}Status")
         self._error = Note(form, f"{name}Error", ERROR_STYLE)
         self._outcome = ""
+        form.onRefresh(self._dropOldMessages)
         form.onRefresh(self._refresh)
         sharedQueue().listeners.append(self._refresh)
 
@@ -88,9 +101,13 @@ class Activity:
         return again
 
     def _report(self, outcome: str, error: str) -> None:
-        self._outcome = outcome
+        self._outcome, self._subject = outcome, self._about()
         self._error.show(error)
         self._refresh()
+
+    def _dropOldMessages(self) -> None:
+        if self._subject != self._about():
+            self._report("", "")
 
     def _refresh(self) -> None:
         job = sharedQueue().visibleJob()

@@ -5,15 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-import qt
-
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.logic import Logic
-from EntropyRadiomicsSlicer.panels.activity import Activity
+from EntropyRadiomicsSlicer.panels.activity import Activity, currentCohort
 from EntropyRadiomicsSlicer.panels.fields import ChoiceField, PathField, TextField, TickList
 from EntropyRadiomicsSlicer.panels.form import Form, addButton
 from EntropyRadiomicsSlicer.panels.outcome import OutcomeView
+from EntropyRadiomicsSlicer.panels.saving import askWhereToSave
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.scene import database, settings
 from EntropyRadiomicsSlicer.scene.results import Result
@@ -32,7 +31,7 @@ class BuildCohortSection:
         self._patients = _PatientList(self._fromDatabase)
         self._addPatterns(form)
 
-        self._activity = Activity(form, "Build")
+        self._activity = Activity(form, "Build", about=currentCohort)
         self._outcome = OutcomeView(form, "Build", logic)
         toolTip = _("Show the table, each patient's DICOM series and what matched nothing. Nothing is written.")
         self._activity.addButton(_("Preview"), "BuildPreview", toolTip, self._start, self._outcome.showLatest)
@@ -66,13 +65,12 @@ class BuildCohortSection:
         return self._logic.buildCohort(self._folder.value(), output, **options)
 
     def _startSaving(self) -> Job | None:
-        start = str(Path(self._folder.value()).parent / "cohort.csv")
-        formats = f"CSV (*.csv);;{_('Excel workbook')} (*.xlsx)"
-        path = qt.QFileDialog.getSaveFileName(self._form.widget, _("New cohort table"), start, formats)
-        if not path:
+        path = askWhereToSave(
+            self._form.widget, _("New cohort table"), Path(self._folder.value()).parent / "cohort.csv"
+        )
+        if path is None:
             return None
-        self._activity.confirmedPath = Path(path).absolute()
-        self._path = path if Path(path).suffix else f"{path}.csv"
+        self._activity.confirmedPath, self._path = path, str(path)
         return self._start(self._path)
 
     def _saved(self, _table: Any) -> str:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
-
-import qt
 
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
@@ -15,6 +14,7 @@ from EntropyRadiomicsSlicer.panels.fields import Choices, PathField, SwitchField
 from EntropyRadiomicsSlicer.panels.form import Form
 from EntropyRadiomicsSlicer.panels.lesion import LesionPicker
 from EntropyRadiomicsSlicer.panels.lookup import Lookup
+from EntropyRadiomicsSlicer.panels.saving import askForGrowingTable
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.scene import selection, settings, views
 from EntropyRadiomicsSlicer.scene.volumes import LoadedCase
@@ -41,12 +41,12 @@ class OpenCaseSection:
 
 
 class AddCaseSection:
-    def __init__(self, form: Form, logic: Logic, cohort: PathField) -> None:
-        self._form, self._logic, self._cohort = form, logic, cohort
+    def __init__(self, form: Form, logic: Logic, cohort: PathField, outline: Lookup) -> None:
+        self._form, self._logic, self._cohort, self._outline = form, logic, cohort, outline
         self._lesion = LesionPicker(form, "AddCase")
         toolTip = _("A study ID, not a name. Give all of a patient's lesions the same one.")
         self._patient = TextField(form, _("Patient ID:"), "AddCasePatient", toolTip)
-        toolTip = _("This case's class, such as benign. It goes in the column chosen as Label above, or in “label”.")
+        toolTip = _("This case's class, such as benign. It goes in the column chosen as Label above, at first “label”.")
         self._class = TextField(form, _("Its label:"), "AddCaseLabel", toolTip)
         toolTip = _("If the cohort has this patient with this segment, put the current case in its place.")
         self._replace = SwitchField(form, _("Replace the patient's earlier version"), "AddCaseReplace", toolTip)
@@ -60,11 +60,11 @@ class AddCaseSection:
         if not (self._patient.value() and self._class.value()):
             raise UserError(_("Give the patient's ID and the label."))
         if not self._cohort.value():
-            path = qt.QFileDialog.getSaveFileName(self._form.widget, _("New cohort table"), "cohort.csv", "CSV (*.csv)")
-            if not path:
+            path = askForGrowingTable(self._form.widget, _("The cohort table to start or to add to"))
+            if path is None:
                 return None
-            settings.setValue(self._cohort.key, path if path.lower().endswith(".csv") else f"{path}.csv")
-        column = settings.value("StudyLabel") or "label"
+            settings.setValue(self._cohort.key, str(path))
+        column = settings.value("StudyLabel") or self._firstLabelColumn()
         settings.setValue("StudyLabel", column)
         options: dict[str, Any] = {"patient": self._patient.value(), "columns": {column: self._class.value()}}
         options["patientColumn"] = settings.value("StudyPatient").strip() or "patient"
@@ -72,6 +72,14 @@ class AddCaseSection:
         return self._logic.addCaseToCohort(
             self._cohort.value(), **lesion, **options, replace=self._replace.value(), wait=False
         )
+
+    def _firstLabelColumn(self) -> str:
+        """A table that may hold its labels under another name must not get a second column of them."""
+        columns = set(self._outline.answer.get("columns", ())) - {"segment"}
+        isKnown = self._outline.answer and not self._outline.waiting
+        if Path(self._cohort.value()).expanduser().exists() and not (isKnown and columns <= {"label"}):
+            raise UserError(_("Choose the cohort's Label above: the column that this case's label goes in."))
+        return "label"
 
     def _added(self, patients: int) -> str:
         """The fields are cleared, so that the next case cannot inherit this one's ID or label."""

@@ -12,7 +12,8 @@ from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.panels.fields import TextField, TickList
 from EntropyRadiomicsSlicer.panels.form import Form, addButton
-from EntropyRadiomicsSlicer.scene import selection, settings, views
+from EntropyRadiomicsSlicer.scene import pairing, selection, settings, views
+from EntropyRadiomicsSlicer.scene.export import sequencesOf
 
 
 class LesionPicker:
@@ -25,7 +26,7 @@ class LesionPicker:
     def __init__(self, form: Form, name: str, sequences: Callable[[], Sequence[str]] | None = None) -> None:
         self._name, self._sequences = name, sequences
         self._lone = _nodeBox(form.row(_("Volume:")), f"{name}Volume", "vtkMRMLScalarVolumeNode", _volumeToolTip())
-        self._lone.connect("nodeActivated(vtkMRMLNode*)", lambda node: settings.setNode(selection.volumeRole(0), node))
+        self._lone.connect("nodeActivated(vtkMRMLNode*)", selection.chooseVolume)
         self._loneRow = self._lone.parentWidget()
         self._form, self._several = form, form.group()
         self._rows: dict[str, _VolumeRow] = {}
@@ -48,6 +49,7 @@ class LesionPicker:
 
     def arguments(self) -> dict[str, Any]:
         """The choice, as the logic takes it. It is put in the views, so that the user sees which case is used."""
+        selection.followScene()
         if self._sequences is None:
             volumes = selection.volumes()
         elif any(names := self._sequences()):
@@ -59,7 +61,9 @@ class LesionPicker:
         if selection.segmentation() is None:
             raise UserError(_("Choose a segmentation. If there is none, draw the lesion in the Segment Editor."))
         if segments := selection.segments():
-            views.showIfHidden(volumes, selection.segmentation())
+            nodes = list(sequencesOf(volumes).values())
+            views.showMeasured(nodes, selection.segmentation(), segments)
+            _confirmPairs(selection.segmentation(), nodes)
         return {"volumes": volumes, "segmentationNode": selection.segmentation(), "segments": segments}
 
     def _refresh(self) -> None:
@@ -98,10 +102,23 @@ class _VolumeRow:
         form.onRefresh(lambda: _showNode(box, settings.node(role)))
 
 
+def _confirmPairs(segmentationNode: Any, volumeNodes: list[Any]) -> None:
+    """Ask, once for each pair, unless the scene shows that they are one case."""
+    if doubts := [doubt for node in volumeNodes if (doubt := pairing.doubt(segmentationNode, node))]:
+        question = _("Go on only if they are of the same patient, and the outline fits the image. Is that so?")
+        if not slicer.util.confirmYesNoDisplay("\n\n".join([*doubts, question])):
+            raise UserError(" ".join([*doubts, _("Choose a volume and a segmentation of one case.")]))
+    pairing.accept(segmentationNode, volumeNodes)
+
+
 def _showNode(box: Any, node: Any) -> None:
-    """`setCurrentNode` sends `nodeActivated` as if the user had chosen, and closes the list if it is open."""
+    """`setCurrentNode` sends `nodeActivated` as if the user had chosen, and closes the list if it is open.
+
+    It does nothing if the node's row is the one that was last pointed at, and None moves that mark away.
+    """
     if box.currentNode() is not node:
         box.blockSignals(True)
+        box.setCurrentNode(None)
         box.setCurrentNode(node)
         box.blockSignals(False)
 

@@ -15,7 +15,7 @@ from EntropyRadiomicsSlicer.panels.lookup import Lookup
 from EntropyRadiomicsSlicer.panels.outcome import OutcomeView
 from EntropyRadiomicsSlicer.panels.protocol import ProtocolPicker
 from EntropyRadiomicsSlicer.process.job import Job
-from EntropyRadiomicsSlicer.scene import selection, views
+from EntropyRadiomicsSlicer.scene import pairing, selection, views
 
 FIRST_MAP_FEATURE = "entropy_FuzzEn2D_s1"
 
@@ -82,7 +82,7 @@ class MeasurePanel:
         return f"{message.format(name=mapNode.GetName())} {mapNode.GetDescription() or ''}"
 
     def _refresh(self) -> None:
-        self._welcome.widget.setVisible(selection.firstVolume() is None)
+        self._welcome.widget.setVisible(not pairing.images())
         formulas = self._library.answer.get("map_features", {})
         self._feature.explain(formulas)
         self._formula.show(formulas.get(self._feature.value(), ""))

@@ -20,6 +20,7 @@ from EntropyRadiomicsSlicer.panels.study import StudyPanel
 from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
 from EntropyRadiomicsSlicer.scene import selection, settings
+from EntropyRadiomicsSlicer.scene.carryover import Carryover
 
 
 class ModulePanel:
@@ -40,6 +41,7 @@ class ModulePanel:
         self._tabs.connect("currentChanged(int)", self._refreshSoon)
         self._addPackagesSection(self._form.section(_("Python packages"), "PackagesSection"))
         self._observations: list[tuple[Any, int]] = []
+        self._carryover = Carryover()
         self._timer = qt.QTimer(self.widget)
         self._timer.setSingleShot(True)
         self._timer.connect("timeout()", self._refresh)
@@ -51,6 +53,7 @@ class ModulePanel:
 
     def cleanup(self) -> None:
         self._observe([])
+        self._carryover.stop()
         self._timer.stop()
         sharedQueue().listeners.clear()
         sharedQueue().shutDown()
@@ -66,7 +69,7 @@ class ModulePanel:
         toolTip = _("For a computer with no internet: a folder of .whl files. The manual says how to make one.")
         wheels = PathField(form, _("Wheel folder:"), "WheelFolder", toolTip, _("none: download from PyPI"))
         wheels.browseFolders()
-        Activity(form, "Packages").addButton(
+        Activity(form, "Packages", about=packages.folder).addButton(
             _("Install the packages"),
             "PackagesInstall",
             _("Install the packages into the folder above, or repair them. Slicer's own packages are not changed."),
@@ -92,6 +95,7 @@ class ModulePanel:
             for page in self._pages:
                 page.widget.setVisible(False)
             return
+        selection.followScene()
         self._library.update({})
         self._form.refresh()
         self._warmUp.update({})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.panels.activity import Activity
 from EntropyRadiomicsSlicer.panels.fields import Choices
 from EntropyRadiomicsSlicer.panels.form import WARNING_STYLE, Form, Note
+from EntropyRadiomicsSlicer.panels.saving import askWhereToSave
 from EntropyRadiomicsSlicer.process.job import Job
-from EntropyRadiomicsSlicer.scene import settings, views
+from EntropyRadiomicsSlicer.scene import selection, settings, views
 from EntropyRadiomicsSlicer.scene.results import Result
 
 
@@ -23,11 +25,12 @@ class OutcomeView:
         self._kind, self._logic = kind, logic
         self._result: Result | None = None
         self._form = form = parent.group()
+        self._subject = Note(form, f"{kind}Subject", "font-weight: bold")
         self._summary = Note(form, f"{kind}Summary")
         self._warnings = Note(form, f"{kind}Warnings", WARNING_STYLE)
         self._tables = Choices(form, _("Table:"), f"{kind}Table", _("The table to show."), self._chooseTable)
         self._charts = Choices(form, _("Chart:"), f"{kind}Chart", _("The chart to show."), self._chooseChart)
-        self._files = files = Activity(form, f"{kind}Files")
+        self._files = files = Activity(form, f"{kind}Files", about=lambda: settings.node(f"{kind}Result"))
         toolTip = _("Save the values at full precision, as CSV or as an Excel workbook.")
         self._export = files.addButton(_("Export…"), f"{kind}Export", toolTip, self._startExport, self._exported)
         toolTip = _("Open the full report in the web browser.")
@@ -41,26 +44,27 @@ class OutcomeView:
         for choice in ("Table", "Chart"):
             settings.setValue(f"{self._kind}{choice}", "")
         if result := Result.latest(self._kind):
-            views.showResult(next(iter(result.tables.values()), None), next(iter(result.charts.values()), None))
+            _show(result, next(iter(result.tables.values()), None), next(iter(result.charts.values()), None))
 
     def _chooseTable(self, title: str) -> None:
         assert self._result
         settings.setValue(f"{self._kind}Table", title)
-        views.showResult(tableNode=self._result.tables.get(title))
+        _show(self._result, tableNode=self._result.tables.get(title))
 
     def _chooseChart(self, title: str) -> None:
         assert self._result
         settings.setValue(f"{self._kind}Chart", title)
-        views.showResult(chartNode=self._result.charts.get(title))
+        _show(self._result, chartNode=self._result.charts.get(title))
 
     def _startExport(self) -> Job | None:
         assert self._result
-        formats = f"CSV (*.csv);;{_('Excel workbook')} (*.xlsx)"
-        path = qt.QFileDialog.getSaveFileName(self._form.widget, _("Export"), settings.value("ExportPath"), formats)
-        if not path:
+        last = Path(settings.value("ExportPath") or "table.csv")
+        name = re.sub(r"[^\w -]+", "-", self._result.name)
+        path = askWhereToSave(self._form.widget, _("Export"), last.with_name(name + last.suffix))
+        if path is None:
             return None
-        self._files.confirmedPath = Path(path).absolute()
-        settings.setValue("ExportPath", path if Path(path).suffix else f"{path}.csv")
+        self._files.confirmedPath = path
+        settings.setValue("ExportPath", str(path))
         return self._logic.exportTable(self._result, settings.value("ExportPath"), wait=False)
 
     def _exported(self, _outcome: None) -> str:
@@ -77,6 +81,7 @@ class OutcomeView:
         self._form.widget.setVisible(result is not None)
         if result is None:
             return
+        self._subject.show(_subject(result))
         self._summary.show(*result.summary)
         self._details.show(*result.details)
         self._more.widget.setVisible(bool(result.details))
@@ -87,3 +92,18 @@ class OutcomeView:
             self._form.setShown(choices.box, bool(nodes))
         self._export.setVisible(bool(result.files))
         self._report.setVisible(result.hasReport)
+
+
+def _show(result: Result, tableNode: Any = None, chartNode: Any = None) -> None:
+    """A lesion's numbers stand beside its own images, whichever case was in the views meanwhile."""
+    views.showResult(tableNode, chartNode)
+    if result.segmentationNode and result.volumeNodes:
+        views.showMeasured(result.volumeNodes, result.segmentationNode)
+
+
+def _subject(result: Result) -> str:
+    measured = {node.GetID() for node in (result.segmentationNode, *result.volumeNodes) if node}
+    isCurrent = result.segmentationNode and result.volumeNodes and measured <= set(selection.caseKey())
+    if not result.subject or isCurrent:
+        return result.subject
+    return _("An earlier result, and not of the case chosen above: {subject}").format(subject=result.subject)

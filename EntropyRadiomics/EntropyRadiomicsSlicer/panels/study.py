@@ -10,7 +10,7 @@ import qt
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.logic import Logic, newStudyFolder
-from EntropyRadiomicsSlicer.panels.activity import Activity
+from EntropyRadiomicsSlicer.panels.activity import Activity, currentCohort
 from EntropyRadiomicsSlicer.panels.building import BuildCohortSection
 from EntropyRadiomicsSlicer.panels.cases import AddCaseSection, OpenCaseSection
 from EntropyRadiomicsSlicer.panels.fields import ChoiceField, NumberField, PathField, TextField, TickList
@@ -39,7 +39,7 @@ class StudyPanel:
         self._addAdvanced(form.section(_("Advanced"), "StudyAdvanced"))
         BuildCohortSection(building, logic, self._patient)
 
-        activity = Activity(form, "Study", isMain=True)
+        activity = Activity(form, "Study", isMain=True, about=currentCohort)
         self._outcome = OutcomeView(form, "Study", logic)
         toolTip = _("Run a whole study on synthetic lesions, in a folder of your choice.")
         self._demo = activity.addButton(_("Try with phantoms…"), "StudyDemo", toolTip, self._startDemo, self._demoDone)
@@ -48,7 +48,8 @@ class StudyPanel:
         toolTip = _("Measure every case, then train a model and test it on patients that it has not seen.")
         activity.addButton(_("Run the study"), "StudyRun", toolTip, self._startStudy, self._studyDone)
         OpenCaseSection(form.section(_("Look at a case"), "OpenCaseSection"), logic, self._outline, self._cohort)
-        AddCaseSection(form.section(_("Add the current case to the cohort"), "AddCaseSection"), logic, self._source)
+        adding = form.section(_("Add the current case to the cohort"), "AddCaseSection")
+        AddCaseSection(adding, logic, self._source, self._outline)
         form.onRefresh(self._refresh)
 
     def _addAdvanced(self, form: Form) -> None:

@@ -28,12 +28,14 @@ class Queue:
         self.listeners: list[Callable[[], None]] = []
         self._pumped: Job | None = None
         self._timer: Any = None
+        self._quitting = False
         if hasattr(slicer, "app"):
             import qt
 
             self._timer = qt.QTimer()
             self._timer.setInterval(POLL_MILLISECONDS)
             self._timer.connect("timeout()", self.pump)
+            slicer.app.connect("lastWindowClosed()", self._onLastWindowClosed)
         slicer.mrmlScene.AddObserver(slicer.vtkMRMLScene.StartCloseEvent, self._onSceneClosing)
 
     def visibleJob(self) -> Job | None:
@@ -43,6 +45,9 @@ class Queue:
         job.pump, job.cancel = self.pump, partial(self.cancel, job)
         job.whenDone(self._forget)
         self.jobs.append(job)
+        if self._quitting:
+            self.cancel(job)
+            return
         if self._timer is not None:
             self._timer.start()
         self.pump()
@@ -96,6 +101,12 @@ class Queue:
         for job in self.jobs[::-1]:
             if job.usesScene:
                 self.cancel(job)
+
+    def _onLastWindowClosed(self) -> None:
+        """A call that waits keeps Slicer from exiting. With no main window, only some dialog has closed."""
+        if slicer.util.mainWindow() is not None:
+            self._quitting = True
+            self.shutDown()
 
     def _onExit(self) -> None:
         """Qt may be gone by now."""

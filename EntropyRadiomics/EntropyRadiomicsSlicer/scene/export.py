@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.scene.grids import Grid, asInFile
+from EntropyRadiomicsSlicer.scene.grids import NEGLIGIBLE_DISTORTION, Grid, asInFile, distortion
 from EntropyRadiomicsSlicer.scene.segments import Mask, maskOnGrid
 
 MODALITY_ATTRIBUTE = "EntropyRadiomics.Modality"
@@ -134,6 +134,8 @@ def _geometryWarnings(volumeNode: Any) -> list[str]:
     """The DICOM module loads uneven or tilted slices on an even grid, under a transform that only its name marks."""
     transformNode = volumeNode.GetParentTransformNode()
     if transformNode is None or " acquisition transform" not in (transformNode.GetName() or ""):
+        return []
+    if distortion(volumeNode) <= NEGLIGIBLE_DISTORTION:
         return []
     message = _(
         "Volume “{volume}” has uneven or tilted slices, which Slicer corrects only in the views, so its shapes and "

@@ -11,6 +11,8 @@ import vtk
 from numpy.typing import NDArray
 
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0])
+NEGLIGIBLE_DISTORTION = 0.25
+"""In voxels. The library's readers, too, take slices for even within this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,18 @@ class Grid:
     def matches(self, other: Grid) -> bool:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return all(np.allclose(ours, theirs, rtol=1e-9, atol=1e-9) for ours, theirs in pairs)
+
+
+def distortion(volumeNode: Any) -> float:
+    """How far, in voxels, the node's transform moves a corner of a slice against that of the first slice."""
+    columns, rows, slices = volumeNode.GetImageData().GetDimensions()
+    grid, toWorld = Grid.of(volumeNode), vtk.vtkGeneralTransform()
+    volumeNode.GetParentTransformNode().GetTransformToWorld(toWorld)
+    axes = RAS_TO_LPS @ grid.directions * grid.spacing
+    indices = np.stack(np.meshgrid((0, columns - 1), (0, rows - 1), range(slices)), axis=-1).reshape(-1, 3)
+    corners = indices @ axes.T + volumeNode.GetOrigin()
+    shifts = np.array([toWorld.TransformPoint(corner) for corner in corners]) - corners
+    return float(np.abs(np.linalg.solve(axes, (shifts - shifts[0]).T)).max())
 
 
 def asInFile(volumeNode: Any) -> tuple[NDArray[Any], Grid]:

@@ -1,18 +1,18 @@
-"""The volumes, segmentation and segments that the user has chosen. Until they choose, the scene's first are taken."""
+"""The volumes, segmentation and segments that the user has chosen. By default, the scene's first case."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
 
-import slicer
-
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.scene import settings
+from EntropyRadiomicsSlicer.scene import pairing, settings
 from EntropyRadiomicsSlicer.scene.export import sequenceName
 
 _SEQUENCE, _COVARIATE = "Sequence", "PredictCovariate"
+CASE_SETTINGS = (_COVARIATE, "UntickedSegments", "HasSegmentation", "HasVolume", "AddCase")
+"""The starts of the keys that are about one patient."""
 
 
 def volumeRole(number: int) -> str:
@@ -43,10 +43,21 @@ def removeVolume() -> None:
 
 
 def firstVolume() -> Any:
-    """By default, the volume that the segmentation was drawn on."""
-    everyVolume = slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")
-    candidates = [settings.node(volumeRole(0)), _drawnOn(segmentation()), *everyVolume]
-    return next((each for each in candidates if each and _isImage(each)), None)
+    """By default, the segmentation's own volume. Among several others, none is guessed."""
+    if chosen := settings.node(volumeRole(0)) or pairing.volumeOf(segmentation()):
+        return chosen
+    images = pairing.images()
+    return images[0] if len(images) == 1 or (images and segmentation() is None) else None
+
+
+def chooseVolume(node: Any) -> None:
+    """Choose the lone volume. If it is of another case, that case's segmentation comes with it."""
+    if node is not None and node is not firstVolume() and not pairing.together(segmentation(), node):
+        _forgetCovariates()
+        own = [each for each in pairing.segmentations() if pairing.together(each, node)]
+        if len(own) == 1:
+            chooseSegmentation(own[0])
+    settings.setNode(volumeRole(0), node)
 
 
 def volumes() -> Any:
@@ -65,33 +76,55 @@ def volumes() -> Any:
 
 
 def segmentation() -> Any:
-    return settings.node("Segmentation") or slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSegmentationNode")
+    return settings.node("Segmentation") or next(iter(pairing.segmentations()), None)
 
 
 def chooseSegmentation(node: Any) -> None:
-    """The volume that it was drawn on comes with it, so that one patient's mask is not laid on another's image."""
+    """Its own volume comes with it, so that one patient's mask is not laid on another's image."""
     if node is not segmentation():
-        settings.setValue("UntickedSegments", [])
-        if _drawnOn(node) is None or _drawnOn(node) is not _drawnOn(segmentation()):
-            _forgetCovariates()
-        if _belongsToAnotherCase(node):
-            _forgetVolumes()
+        _leaveCase(segmentation(), node)
     settings.setNode("Segmentation", node)
-    if volumeCount() == 1 and _drawnOn(node):
-        settings.setNode(volumeRole(0), _drawnOn(node))
+    settings.setValue("HasSegmentation", node is not None)
+    if volumeCount() == 1 and (own := pairing.volumeOf(node)):
+        settings.setNode(volumeRole(0), own)
 
 
-def _drawnOn(segmentationNode: Any) -> Any:
-    if segmentationNode is None:
-        return None
-    return segmentationNode.GetNodeReference(segmentationNode.GetReferenceImageGeometryReferenceRole())
+def followScene() -> None:
+    """Hold on to the nodes in use, also where they are defaults, so that a deletion is seen as a change of case."""
+    pairing.notePartners()
+    if settings.node("Segmentation") is None and (node := segmentation()):
+        if settings.value("HasSegmentation", False):
+            _leaveCase(None, node)
+        settings.setNode("Segmentation", node)
+        settings.setValue("HasSegmentation", True)
+    if settings.node("LastVolume") is not (volumeNode := firstVolume()) or (volumeNode is None and _hadVolume()):
+        if _hadVolume() and settings.node("LastVolume") is None:
+            _forgetCovariates()
+        settings.setNode("LastVolume", volumeNode)
+        settings.setValue("HasVolume", volumeNode is not None)
 
 
-def _belongsToAnotherCase(segmentationNode: Any) -> bool:
-    """Whether the chosen volumes go with the segmentation that is chosen now, and not with this one."""
-    chosen = [firstVolume(), *map(settings.node, _volumeRoles())]
-    old, new = _drawnOn(segmentation()), _drawnOn(segmentationNode)
-    return bool(old and new) and old in chosen and new not in chosen
+def _hadVolume() -> bool:
+    return settings.value("HasVolume", False)
+
+
+def caseKey() -> tuple[Any, ...]:
+    """Changes when the choice does."""
+    return tuple(node and node.GetID() for node in (segmentation(), *_chosenVolumes()))
+
+
+def _leaveCase(old: Any, new: Any) -> None:
+    """Forget what goes with the old segmentation, which is None if it was deleted, and not with the new."""
+    settings.setValue("UntickedSegments", [])
+    ofOld = [node for node in _chosenVolumes() if old is None or pairing.together(old, node)]
+    if not any(pairing.together(new, node) for node in ofOld):
+        _forgetCovariates()
+        if ofOld:
+            _forgetVolumes()
+
+
+def _chosenVolumes() -> list[Any]:
+    return list(dict.fromkeys(filter(None, [firstVolume(), *map(settings.node, _volumeRoles())])))
 
 
 def _volumeRoles() -> list[str]:
@@ -138,9 +171,3 @@ def chooseCase(nodes: Mapping[str, Any], segmentationNode: Any) -> None:
         settings.setValue(f"{volumeRole(number)}Name", name)
         if name:
             settings.setNode(sequenceRole(name), node)
-
-
-def _isImage(node: Any) -> bool:
-    return node.IsA("vtkMRMLScalarVolumeNode") and not (
-        node.IsA("vtkMRMLLabelMapVolumeNode") or node.GetHideFromEditors()
-    )

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import slicer
 
-from EntropyRadiomicsSlicer.scene.export import sequencesOf
+from EntropyRadiomicsSlicer.scene import pairing
 
 
 def showResult(tableNode: Any = None, chartNode: Any = None) -> None:
@@ -14,6 +15,7 @@ def showResult(tableNode: Any = None, chartNode: Any = None) -> None:
     layoutNode = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLLayoutNode")
     if layoutNode is None:
         return
+    layoutNode.RemoveAllMaximizedViewNodes()
     arrangement = layoutNode.GetViewArrangement()
     if tableNode:
         arrangement = slicer.vtkSlicerTablesLogic.GetLayoutWithTable(arrangement)
@@ -28,30 +30,50 @@ def showResult(tableNode: Any = None, chartNode: Any = None) -> None:
         view.SetPlotChartNodeID(chartNode.GetID())
 
 
-def showCase(volumeNode: Any, segmentationNode: Any) -> None:
-    """Show the volume, centred on the first segment, without other cases' segmentations."""
-    for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode"):
-        node.SetDisplayVisibility(node is segmentationNode)
-    slicer.util.setSliceViewerLayers(background=volumeNode, foreground=None, fit=hasattr(slicer, "app"))
+def showCase(volumeNode: Any, segmentationNode: Any, segments: Sequence[str] = ()) -> None:
+    """Show the volume, centred on the first of the segments, without other cases' segmentations."""
+    _showOnly(segmentationNode, segments)
+    slicer.util.setSliceViewerLayers(background=volumeNode, foreground=None, label=None, fit=hasattr(slicer, "app"))
     _redrawLegends()
-    if segmentationNode and (
-        centre := segmentationNode.GetSegmentCenterRAS(segmentationNode.GetSegmentation().GetNthSegmentID(0))
-    ):
+    if segmentationNode is None:
+        return
+    first = next(iter(segments or segmentationNode.GetSegmentation().GetSegmentIDs()), None)
+    if first and (centre := segmentationNode.GetSegmentCenterRAS(first)):
         for sliceNode in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
             sliceNode.JumpSliceByCentering(*centre)
 
 
-def showIfHidden(volumes: Any, segmentationNode: Any) -> None:
-    """Make sure that results do not stand beside another case's images."""
-    nodes = list(sequencesOf(volumes).values())
-    layers = slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode")
-    shown = {key for view in layers for key in (view.GetBackgroundVolumeID(), view.GetForegroundVolumeID())}
-    if not shown & {node.GetID() for node in nodes}:
-        showCase(nodes[0], segmentationNode)
+def showMeasured(volumeNodes: Sequence[Any], segmentationNode: Any, segments: Sequence[str] = ()) -> None:
+    """Show what was measured, and nothing of another case. Views that already do so are not moved."""
+
+    def isOurs(node: Any) -> bool:
+        source = node.GetNodeReference(pairing.MAP_SOURCE) or node
+        return source in volumeNodes or pairing.together(segmentationNode, source)
+
+    def isRight(view: Any) -> bool:
+        keys = (view.GetBackgroundVolumeID(), view.GetForegroundVolumeID(), view.GetLabelVolumeID())
+        layers = [node for key in keys if key and (node := slicer.mrmlScene.GetNodeByID(key))]
+        return any(node in volumeNodes for node in layers) and all(map(isOurs, layers))
+
+    views = slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode")
+    if segmentationNode.GetDisplayVisibility() and all(map(isRight, views)):
+        _showOnly(segmentationNode, segments)
+    else:
+        showCase(volumeNodes[0], segmentationNode, segments)
+
+
+def _showOnly(segmentationNode: Any, segments: Sequence[str]) -> None:
+    if segmentationNode:
+        segmentationNode.CreateDefaultDisplayNodes()
+        for segment in segments:
+            segmentationNode.GetDisplayNode().SetSegmentVisibility(segment, True)
+    for node in pairing.segmentations():
+        node.SetDisplayVisibility(node is segmentationNode)
 
 
 def showMap(mapNode: Any, volumeNode: Any, segmentationNode: Any) -> None:
     """Lay the map over its volume. Segments become outlines, as their fill would falsify the map's colours."""
+    showMeasured([volumeNode], segmentationNode)
     slicer.util.setSliceViewerLayers(background=volumeNode, foreground=mapNode, foregroundOpacity=1.0)
     _redrawLegends()
     if segmentationNode.GetDisplayNode():

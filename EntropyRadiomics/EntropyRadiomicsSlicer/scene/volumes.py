@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import uuid
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import slicer
 
+from EntropyRadiomicsSlicer.scene import pairing
 from EntropyRadiomicsSlicer.scene.export import MODALITY_ATTRIBUTE
 from EntropyRadiomicsSlicer.scene.grids import Grid
 from EntropyRadiomicsSlicer.scene.segments import LABELMAP, Mask, ijkToRas, imageData
@@ -33,6 +35,10 @@ def addCase(case: dict[str, Any]) -> LoadedCase:
         loaded.volumes[sequence["name"]] = node = _addVolume(name, sequence["volume"])
         if sequence["regions"]:
             loaded.segmentations[sequence["name"]] = _addSegmentation(f"{name} mask", sequence["regions"], node)
+    token = uuid.uuid4().hex
+    for node in (*loaded.volumes.values(), *loaded.segmentations.values()):
+        node.SetAttribute(pairing.PATIENT_ATTRIBUTE, loaded.patient)
+        node.SetAttribute(pairing.CASE_ATTRIBUTE, token)
     return loaded
 
 
@@ -67,6 +73,7 @@ def addMap(name: str, title: str, sourceNode: Any, volume: dict[str, Any]) -> An
     node = _addVolume(name, volume)
     if Grid.of(sourceNode).isRightHanded:
         node.SetIJKCoordinateSystemToRightHanded()  # so that both arrays have the same indices
+    node.SetNodeReferenceID(pairing.MAP_SOURCE, sourceNode.GetID())
     node.SetDescription(" ".join(volume["warnings"]))
     node.SetAndObserveTransformNodeID(sourceNode.GetTransformNodeID())
     values = slicer.util.arrayFromVolume(node)

@@ -1,0 +1,187 @@
+"""Whether a segmentation and a volume are of one case.
+
+A mask lies as readily on another patient's image as on its own, so a pair counts as one case only on evidence.
+"""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import slicer
+import vtk
+
+from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.scene.segments import ijkToRas
+
+PATIENT_ATTRIBUTE = "EntropyRadiomics.Patient"
+"""On the nodes of a cohort's case, the patient's ID."""
+CASE_ATTRIBUTE = "EntropyRadiomics.Case"
+"""On the nodes of a cohort's case, a value that they alone share."""
+MAP_SOURCE = "EntropyRadiomicsMapOf"
+"""The role in which a map refers to its volume."""
+
+_ACCEPTED = "EntropyRadiomicsImage"
+_FIRST_PAIR = "EntropyRadiomics.FirstPair"
+
+
+def images() -> list[Any]:
+    """The scene's volumes that are neither labelmaps nor this module's maps."""
+    return [
+        node
+        for node in slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")
+        if not (node.IsA("vtkMRMLLabelMapVolumeNode") or node.GetHideFromEditors() or node.GetNodeReference(MAP_SOURCE))
+    ]
+
+
+def segmentations() -> list[Any]:
+    return [node for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode") if not node.GetHideFromEditors()]
+
+
+def together(segmentationNode: Any, volumeNode: Any) -> bool:
+    if segmentationNode is None or volumeNode is None:
+        return False
+    if volumeNode in _accepted(segmentationNode):
+        return True
+    if _ofTwoPatients(segmentationNode, volumeNode):
+        return False
+    return (
+        _madeFrom(segmentationNode, volumeNode)
+        or _ofOneExamination(segmentationNode, volumeNode)
+        or _aloneOnTheirGrid(segmentationNode, volumeNode)
+    )
+
+
+def volumeOf(segmentationNode: Any) -> Any:
+    """The volume that it was made from, or else the only one of its case."""
+    own = [node for node in images() if together(segmentationNode, node)]
+    likeliest = [node for node in own if _madeFrom(segmentationNode, node)] or own
+    return likeliest[0] if len(likeliest) == 1 else None
+
+
+def doubt(segmentationNode: Any, volumeNode: Any) -> str:
+    """Why the two may not be one case, or nothing if they are."""
+    if together(segmentationNode, volumeNode):
+        return ""
+    own = volumeOf(segmentationNode)
+    if own is None:
+        reason = _("Nothing shows that the segmentation “{segmentation}” was made for the volume “{volume}”.")
+    else:
+        reason = _("The segmentation “{segmentation}” goes with the volume “{own}”, and not with “{volume}”.")
+    names = {"segmentation": segmentationNode.GetName(), "volume": volumeNode.GetName(), "own": own and own.GetName()}
+    return contradiction(segmentationNode, volumeNode) or reason.format(**names)
+
+
+def contradiction(segmentationNode: Any, volumeNode: Any) -> str:
+    """A sentence if the scene says that the two are of different patients, and the user has not said otherwise."""
+    if volumeNode in _accepted(segmentationNode) or not _ofTwoPatients(segmentationNode, volumeNode):
+        return ""
+    message = _("The segmentation “{segmentation}” and the volume “{volume}” are of different patients.")
+    return message.format(segmentation=segmentationNode.GetName(), volume=volumeNode.GetName())
+
+
+def accept(segmentationNode: Any, volumeNodes: Iterable[Any]) -> None:
+    """Record that they are one case. That is saved with the scene."""
+    for node in volumeNodes:
+        if node not in _accepted(segmentationNode):
+            segmentationNode.AddNodeReferenceID(_ACCEPTED, node.GetID())
+        _notePair(segmentationNode, node)
+
+
+def notePartners() -> None:
+    """A reference goes when its node is deleted. This note stays, so that the next node cannot take its place."""
+    for node in segmentations():
+        if not node.GetAttribute(_FIRST_PAIR) and (volumeNode := volumeOf(node)):
+            _notePair(node, volumeNode)
+
+
+def _notePair(*nodes: Any) -> None:
+    """Not by their IDs, since a new node can get that of a deleted one."""
+    token = uuid.uuid4().hex
+    for node in nodes:
+        if not node.GetAttribute(_FIRST_PAIR):
+            node.SetAttribute(_FIRST_PAIR, token)
+
+
+def _accepted(node: Any) -> list[Any]:
+    return [node.GetNthNodeReference(_ACCEPTED, n) for n in range(node.GetNumberOfNodeReferences(_ACCEPTED))]
+
+
+def _drawnOn(segmentationNode: Any) -> Any:
+    return segmentationNode.GetNodeReference(segmentationNode.GetReferenceImageGeometryReferenceRole())
+
+
+def _hierarchy() -> Any:
+    return slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
+
+
+def _madeFrom(segmentationNode: Any, volumeNode: Any) -> bool:
+    """It was drawn on the volume, or it is a DICOM object that names the volume's slices."""
+    item = _hierarchy().GetItemByDataNode(segmentationNode)
+    named = _hierarchy().GetItemAttribute(item, "DICOM.ReferencedInstanceUIDs").split() if item else []
+    slices = (volumeNode.GetAttribute("DICOM.instanceUIDs") or "").split()
+    return _drawnOn(segmentationNode) is volumeNode or bool(set(named) & set(slices))
+
+
+def _ancestor(node: Any, level: str) -> int:
+    """The subject or study that the node is filed under in the Data module, as DICOM data always are; or 0."""
+    item = _hierarchy().GetItemByDataNode(node)
+    return _hierarchy().GetItemAncestorAtLevel(item, level) if item else 0
+
+
+def _patient(node: Any) -> str | int:
+    subject = _ancestor(node, "Patient")
+    dicomID = _hierarchy().GetItemAttribute(subject, "DICOM.PatientID") if subject else ""
+    return node.GetAttribute(PATIENT_ATTRIBUTE) or dicomID or subject
+
+
+def _ofTwoPatients(segmentationNode: Any, volumeNode: Any) -> bool:
+    source = _drawnOn(segmentationNode)
+    ours, theirs = _patient(segmentationNode) or (source and _patient(source)), _patient(volumeNode)
+    return bool(ours and theirs and ours != theirs)
+
+
+def _examination(node: Any) -> str | int:
+    """Not the patient alone, where there are studies: last year's outline does not fit this year's scan."""
+    return node.GetAttribute(CASE_ATTRIBUTE) or _ancestor(node, "Study") or _ancestor(node, "Patient")
+
+
+def _ofOneExamination(segmentationNode: Any, volumeNode: Any) -> bool:
+    source = _drawnOn(segmentationNode)
+    ours = _examination(segmentationNode) or (source and _examination(source))
+    return bool(ours) and ours == _examination(volumeNode)
+
+
+def _aloneOnTheirGrid(segmentationNode: Any, volumeNode: Any) -> bool:
+    """Files state only a grid. Patients often share one, so the two must have no rival in the scene or their folder."""
+    hasHadAnother = segmentationNode.GetAttribute(_FIRST_PAIR) != volumeNode.GetAttribute(_FIRST_PAIR)
+    if hasHadAnother or _drawnOn(segmentationNode) or _examination(segmentationNode):
+        return False
+    if not _onGrid(segmentationNode, volumeNode):
+        return False
+    rivals = [node for node in images() if node is not volumeNode and _onGrid(segmentationNode, node)]
+    rivals += [node for node in segmentations() if node is not segmentationNode and _onGrid(node, volumeNode)]
+    folder = _folder(segmentationNode)
+    return not rivals or (folder == _folder(volumeNode) and folder not in (None, *map(_folder, rivals)))
+
+
+def _folder(node: Any) -> Path | None:
+    storageNode = node.GetStorageNode()
+    return Path(storageNode.GetFullNameFromFileName()).parent if storageNode and storageNode.GetFileName() else None
+
+
+def _onGrid(segmentationNode: Any, volumeNode: Any) -> bool:
+    """Whether its voxels are the volume's, in any order and over any extent."""
+    segmentation = segmentationNode.GetSegmentation()
+    labelmap = segmentation.GetLayerDataObject(0) if segmentation.GetNumberOfLayers() else None
+    if not isinstance(labelmap, slicer.vtkOrientedImageData):
+        return False
+    toWorld = vtk.vtkMatrix4x4()
+    labelmap.GetImageToWorldMatrix(toWorld)
+    ours, theirs = (slicer.util.arrayFromVTKMatrix(matrix) for matrix in (toWorld, ijkToRas(volumeNode)))
+    steps = np.linalg.solve(theirs, ours)
+    isWhole = np.allclose(steps, steps.round(), rtol=0, atol=0.01)
+    return bool(isWhole and np.abs(steps.round()[:3, :3]).sum() == 3)

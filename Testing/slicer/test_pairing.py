@@ -1,0 +1,123 @@
+"""One patient's mask is never measured on another's image without a question. All the cases here share one grid."""
+
+import shutil
+
+import pytest
+import slicer
+from PyQt5.QtWidgets import QMessageBox
+
+from Testing.host import dicom, mrml
+from Testing.slicer.support import write_rows
+
+YES, NO = QMessageBox.Yes, QMessageBox.No
+
+
+@pytest.fixture
+def load(user, tmp_path):
+    """Loads the sample's image or mask from a file, as a patient's."""
+    from EntropyRadiomicsSlicer.locations import RESOURCES
+
+    def load_one(name, folder=""):
+        suffix = ".seg.nrrd" if name.endswith("mask") else ".nrrd"
+        (tmp_path / folder).mkdir(exist_ok=True)
+        path = shutil.copy(RESOURCES / "SampleData" / f"EntropyPhantom{suffix}", tmp_path / folder / f"{name}{suffix}")
+        node = mrml.load_segmentation(path) if name.endswith("mask") else mrml.load_volume(path)
+        user.look()
+        return node
+
+    return load_one
+
+
+def in_the_views():
+    view = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
+    masks = [node for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode") if node.GetDisplayVisibility()]
+    return [node.GetName() for node in (slicer.mrmlScene.GetNodeByID(view.GetBackgroundVolumeID()), *masks)]
+
+
+def volume_box(user, tab="Measure"):
+    return user.find(f"{tab}Volume").currentText()
+
+
+def test_a_segmentation_from_a_file_does_not_land_on_the_case_that_was_looked_at(user, load, tmp_path):
+    nodes = load("A", "a"), load("A mask", "a")
+    files = [node.GetStorageNode().GetFileName() for node in nodes]
+    user.open_tab("Study")
+    user.click(
+        "StudySourceFile", path=write_rows(tmp_path / "c.csv", [{"patient": "B", "image": files[0], "mask": files[1]}])
+    )
+    user.wait()
+    user.unfold("OpenCaseSection")
+    user.choose("OpenCase", user.choices("OpenCase")[0])
+    user.wait()
+    assert in_the_views() == ["B", "B mask"]
+    user.open_tab("Predict")
+    user.choose("PredictSegmentation", "A mask")
+    assert volume_box(user, "Predict") == "A"
+    user.open_tab("Measure")
+    user.run("MeasureRun")
+    assert user.read("MeasureSubject") == "“A mask” on “A”"
+    assert in_the_views() == ["A", "A mask"]
+
+    user.choose("MeasureVolume", "B")
+    assert user.find("MeasureSegmentation").currentText() == "B mask"
+    assert user.read("MeasureSubject").startswith("An earlier result")
+
+
+def test_files_that_could_pair_either_way_are_asked_about_once(user, load, tmp_path):
+    for name in ("A", "B", "A mask", "B mask"):
+        load(name)
+    user.run("MeasureRun")
+    assert user.read("MeasureError") == "Choose a volume."
+    user.choose("MeasureVolume", "B")
+    user.choose("MeasureSegmentation", "B mask")
+    user.run("MeasureRun", answer=NO)
+    assert "Nothing shows" in user.read("MeasureError") and not user.read("MeasureSummary")
+    assert in_the_views() == ["B", "B mask"], "the pair can be seen while the question is open"
+    user.run("MeasureRun", answer=YES)
+
+    mrml.save_and_reopen(tmp_path / "scene.mrb")
+    user.run("MeasureRun")
+    user.choose("MeasureVolume", "A")
+    user.run("MeasureRun", answer=NO)
+    assert "“B mask” goes with the volume “B”, and not with “A”" in user.question
+
+
+@pytest.mark.parametrize("deleted", ["A", "A mask"])
+def test_what_is_loaded_in_a_deleted_nodes_place_is_not_taken_for_the_same_case(user, load, deleted):
+    from EntropyRadiomicsSlicer.scene import selection, settings
+
+    load("A"), load("A mask")
+    settings.setValue(selection.covariateKey("age"), "61")
+    slicer.mrmlScene.RemoveNode(slicer.util.getNode(deleted))
+    load(deleted.replace("A", "B"))
+    user.run("MeasureRun", answer=NO)
+    assert not user.read("MeasureSummary")
+    assert not settings.value(selection.covariateKey("age"))
+
+
+def test_dicom_identity_pairs_and_parts(user, logic, load):
+    from EntropyRadiomicsSlicer.scene import pairing
+
+    places = {"CT": ("A", "2020"), "PET": ("A", "2020"), "Later": ("A", "2021"), "Other": ("B", "2020")}
+    volumes = {name: load(name) for name in places}
+    for name, node in volumes.items():
+        dicom.file_under(node, *places[name])
+        node.SetAttribute("DICOM.instanceUIDs", f"{name}.1 {name}.2")
+    hierarchy, item = dicom.file_under(mask := load("mask"), "A", "2020")
+    assert [name for name, node in volumes.items() if pairing.together(mask, node)] == ["CT", "PET"]
+    hierarchy.SetItemAttribute(item, "DICOM.ReferencedInstanceUIDs", "PET.2")
+    assert pairing.volumeOf(mask) is volumes["PET"]
+
+    user.choose("MeasureVolume", "Other")
+    user.run("MeasureRun", answer=NO)
+    assert "different patients" in user.question
+    assert "different patients" in logic.resultOf(logic.extract(volumes["Other"], mask)).warnings[0]
+
+
+def test_the_box_names_the_volume_that_is_used_after_a_row_was_only_pointed_at(user, load):
+    for name in ("A", "A mask", "B", "B mask"):
+        load(name, name[0])
+    assert volume_box(user) == "A"
+    user.point_at("MeasureVolume", "B")
+    user.choose("MeasureSegmentation", "B mask")
+    assert volume_box(user) == "B"
