@@ -1,5 +1,6 @@
 """The entry file that Slicer loads. The work is in the package beside it."""
 
+import sys
 from typing import Any
 
 import qt
@@ -8,6 +9,7 @@ from EntropyRadiomicsSlicer import sample, selftest
 from EntropyRadiomicsSlicer.locations import RESOURCES
 from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.process.folders import removeAbandonedFolders
+from EntropyRadiomicsSlicer.scene import plotviews, views
 from slicer.i18n import tr as _
 from slicer.i18n import translate
 from slicer.ScriptedLoadableModule import (
@@ -34,6 +36,8 @@ class EntropyRadiomics(ScriptedLoadableModule):
         parent.acknowledgementText = _("The features follow the definitions of PyRadiomics and EntropyHub.")
         slicer.app.connect("startupCompleted()", sample.register)
         slicer.app.connect("startupCompleted()", removeAbandonedFolders)
+        slicer.app.connect("startupCompleted()", views.registerLayout)
+        slicer.app.connect("startupCompleted()", plotviews.start)
 
 
 class EntropyRadiomicsLogic(ScriptedLoadableModuleLogic, Logic):
@@ -45,6 +49,7 @@ class EntropyRadiomicsWidget(ScriptedLoadableModuleWidget):
         from EntropyRadiomicsSlicer.panels.module import ModulePanel
 
         super().setup()
+        plotviews.start()
         self.logic = EntropyRadiomicsLogic()
         self.panel = ModulePanel(self.parent, self.logic)
         self.layout.addWidget(self.panel.widget)
@@ -53,8 +58,18 @@ class EntropyRadiomicsWidget(ScriptedLoadableModuleWidget):
     def enter(self) -> None:
         self.panel.enter()
 
+    def exit(self) -> None:
+        self.panel.exit()
+
     def cleanup(self) -> None:
         self.panel.cleanup()
+        plotviews.stop()
+
+    def onReload(self) -> None:
+        """Slicer reloads only this file, so make it import the package afresh."""
+        for name in [name for name in sys.modules if name.partition(".")[0] == "EntropyRadiomicsSlicer"]:
+            del sys.modules[name]
+        super().onReload()
 
 
 class EntropyRadiomicsTest(ScriptedLoadableModuleTest):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.learning.data.dataset import Dataset
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.importance import fitted_ensemble, permutation_importance
 from EntropyRadiomicsLib.learning.finding import finding
@@ -17,14 +18,16 @@ from EntropyRadiomicsLib.learning.model.domain import domain_of, sequence_of
 from EntropyRadiomicsLib.learning.model.fingerprints import fingerprints
 from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.model.sketch import sketches_of
+from EntropyRadiomicsLib.learning.model.spreads import Spread, spreads_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
-from EntropyRadiomicsLib.learning.outcomes import Performance
+from EntropyRadiomicsLib.learning.outcomes import Classification, Performance
 from EntropyRadiomicsLib.learning.results import MOST_COMPARED, StudyResult
 from EntropyRadiomicsLib.learning.validation.configurations import Configuration, by_selector
 from EntropyRadiomicsLib.learning.validation.folds import among
 from EntropyRadiomicsLib.learning.validation.nested import Choice, CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
 from EntropyRadiomicsLib.protocol.model import Protocol
+from EntropyRadiomicsLib.stats.arrays import Flags
 from EntropyRadiomicsLib.stats.shapley import MAX_NAMED
 
 
@@ -70,8 +73,17 @@ def final_model(
         site_column=data.site_column if preparation.harmonised_sites else "",
         provenance=Provenance(site=data.site_column),
         per_lesion=dataset.units.are_lesions,
+        spreads=_spreads(data, dataset, rows, list(ranking.index[:MAX_NAMED])),
     )
     return model, ranking
+
+
+def _spreads(data: StudyData, dataset: Dataset, rows: Flags, predictors: list[str]) -> tuple[Spread, ...]:
+    if not isinstance(data.outcome, Classification):
+        return ()
+    features = data.features.loc[dataset.index[rows], [name for name in predictors if name in data.features]]
+    classes = np.array(data.outcome.classes)[dataset.units.strata[dataset.unit[rows]]]
+    return spreads_of(features, classes, dataset.patients[rows])
 
 
 def selector_models(

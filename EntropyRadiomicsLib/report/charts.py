@@ -21,7 +21,7 @@ class Series:
         marker: "circle", "square", "diamond", "cross", "plus" or "none".
         width: The line's width, as a multiple of the usual one.
         note: Follows the label in the key, and is never shortened.
-        keyed: Whether a figure's key names it. Slicer's legend names every series.
+        keyed: Whether a figure's key names it. Slicer's legend names every series, except in a chart of rows.
         filled: Whether a figure fills the area under it.
     """
 
@@ -76,7 +76,6 @@ class Bars:
     values: Sequence[float]
     title: str = ""
     name: str = ""
-    label_title: str = "Rank"
     highlighted: Sequence[bool] = ()
     kinds: tuple[str, str] = ("Highlighted", "Others")
     reach: float = 0.0

@@ -117,7 +117,7 @@ def predict(channel: Channel, *, model: str, source: str, options: Json, case: J
     loaded = load_model(model)
     scored = loaded.score(_case(case) if case else source, progress=channel.progress, **options)
     notes = [*(case["warnings"] if case else ()), *scored.failures, *scored.warnings]
-    page = prediction_page(scored.predictions, loaded.trained, notes, scored.validation)
+    page = prediction_page(scored.predictions, loaded.trained, notes, scored.validation, scored.features)
     return asdict(page) | {"files": packing.pack_frame(scored.predictions)}
 
 

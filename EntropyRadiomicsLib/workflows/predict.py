@@ -50,12 +50,16 @@ _PREDICTED = re.compile(
 
 @dataclass(frozen=True)
 class Scored:
-    """Predictions, the cases that got none, and the performance where the cases have labels."""
+    """Predictions, the cases that got none, and the performance where the cases have labels.
+
+    `features` are the rows that were predicted.
+    """
 
     predictions: pd.DataFrame
     failures: list[str]
     warnings: list[str]
     validation: Any
+    features: pd.DataFrame | None = None
 
     @property
     def validation_text(self) -> str:
@@ -246,7 +250,7 @@ class Model:
                 if insist:
                     raise
                 doubts.append(f"The column {truth.column} gave no validation. {error}")
-        return Scored(predictions, [*table.failures, *dict.fromkeys(refused)], doubts, validation)
+        return Scored(predictions, [*table.failures, *dict.fromkeys(refused)], doubts, validation, frame)
 
 
 def load_model(path: str | Path) -> Model:

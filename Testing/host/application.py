@@ -67,12 +67,13 @@ class qSlicerApplication(QApplication):
     VISIBLE = ("moduleManager", "layoutManager", "testingEnabled", "startupCompleted()")
 
     startupCompleted = pyqtSignal()
+    layouts = None
 
     def moduleManager(self):
         return qSlicerModuleManager(self)
 
     def layoutManager(self):
-        return None
+        return self.layouts
 
     def testingEnabled(self):
         return False

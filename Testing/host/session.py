@@ -1,4 +1,4 @@
-"""Starts the host with the module open, as tests, benchmarks and screenshots need it."""
+"""Starts the host with the module open, as tests and benchmarks need it."""
 
 import atexit
 import os

@@ -2,7 +2,7 @@
 
 import time
 
-from PyQt5.QtCore import QPoint, Qt, QTimer
+from PyQt5.QtCore import QEvent, QPoint, Qt, QTimer
 from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QApplication, QLabel, QListWidget, QTabBar, QWidget
 
@@ -27,6 +27,7 @@ class User:
     def look(self):
         for _ in range(3):
             QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
 
     def open_tab(self, title):
         tabs = self.usable("Tabs", QTabBar)

@@ -5,8 +5,9 @@ properties, against its header.
 """
 
 import slicer
+import vtk
 from PyQt5 import sip
-from PyQt5.QtCore import QRect, Qt, pyqtProperty, pyqtSignal
+from PyQt5.QtCore import QObject, QRect, Qt, pyqtProperty, pyqtSignal
 from PyQt5.QtWidgets import (
     QAbstractButton,
     QComboBox,
@@ -129,3 +130,47 @@ class qMRMLNodeComboBox(QComboBox):
             if not node.GetHideFromEditors() and not any(map(node.IsA, self.hideChildNodeTypes)):
                 self.addItem(node.GetName(), node.GetID())
         self.setCurrentIndex(max(0, self.findData(current)))
+
+
+class qMRMLPlotView(QWidget):
+    """Its VTK chart is given no plots."""
+
+    BASE, VISIBLE = QWidget, ("chart",)
+
+    def __init__(self, parent):
+        super().__init__(parent)
+        self._scene, self._chart = vtk.vtkContextScene(), vtk.vtkChartXY()
+        self._scene.AddItem(self._chart)
+
+    def chart(self):
+        return self._chart
+
+
+class qMRMLPlotWidget(QWidget):
+    BASE, VISIBLE = QWidget, ("plotView", "mrmlPlotViewNode")
+
+    def __init__(self):
+        super().__init__()
+        self._view = qMRMLPlotView(self)
+
+    def plotView(self):
+        return self._view
+
+    def mrmlPlotViewNode(self):
+        return slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLPlotViewNode")
+
+
+class qMRMLLayoutManager(QObject):
+    BASE, VISIBLE = QObject, ("plotWidget", "mrmlSliceLogics")
+
+    plotViewCount = pyqtProperty(int, lambda self: 1)
+
+    def __init__(self):
+        super().__init__()
+        self._plot = qMRMLPlotWidget()
+
+    def plotWidget(self, number):
+        return [self._plot][number]
+
+    def mrmlSliceLogics(self):
+        return vtk.vtkCollection()

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 import slicer
+from PyQt5.QtWidgets import QMessageBox
 
 from Testing.host import mrml
 from Testing.slicer.support import (
@@ -43,6 +44,28 @@ def test_two_clicks_give_a_table_and_a_chart_in_the_segments_colour_beside_the_i
         assert series.GetColor() == pytest.approx((0.84, 0.37, 0))
     arrangement = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLLayoutNode").GetViewArrangement()
     assert arrangement == slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpPlotTableView
+
+
+def test_the_table_leads_with_what_a_clinician_reads_and_the_rest_can_be_filtered(user, phantom):
+    phantom[1].GetSegmentation().GetNthSegment(0).SetColor(1, 1, 0.8)
+    user.run("MeasureRun")
+    table = columns(user.window.shown_table())
+    assert table["Measurement"][:4] == ["Volume", "Largest diameter", "Mean intensity", "Sample entropy 2D, scale 1"]
+    assert table["Feature"][:2] == ["original_shape_VoxelVolume", "original_shape_Maximum3DDiameter"]
+    assert len(set(table["Measurement"])) == len(table["Feature"])
+    assert max(series_of(user.window.shown_chart())[0].GetColor()) < 0.6, "a pale colour is darkened"
+
+    user.type("MeasureFilter", "GLCM joint")
+    found, values = columns(user.window.shown_table()), dict(zip(table["Feature"], table["Lesion"], strict=True))
+    assert found["Measurement"][1:4] == [
+        "GLCM: joint energy",
+        "GLCM: joint entropy",
+        "GLCM: joint average (outer ring 8 mm)",
+    ]
+    assert len(found["Measurement"]) == 9
+    assert found["Lesion"] == [values[name] for name in found["Feature"]]
+    user.type("MeasureFilter", "")
+    assert columns(user.window.shown_table()) == table
 
 
 def test_panel_console_and_command_line_agree_on_a_layered_segmentation(user, logic, chest, data, tmp_path):
@@ -93,7 +116,7 @@ def test_several_volumes_a_protocol_file_and_rings(user, phantom, tmp_path):
     user.unfold("MeasureAdvanced")
     user.click("MeasureOwnRings")
     user.type("MeasureOuterRing", "2")
-    user.run("MeasureRun")
+    user.run("MeasureRun", answer=QMessageBox.Yes)
     values = features_of_node(latest().valuesNode)
     mean = "outer2mm_original_firstorder_Mean"
     assert values[f"Doubled_{mean}"][0] == pytest.approx(2 * values[f"t1_{mean}"][0])
@@ -221,7 +244,7 @@ def test_a_reopened_scene_keeps_a_volume_that_the_segments_were_not_drawn_on(use
     phantom[1].SetReferenceImageGeometryParameterFromVolumeNode(phantom[0])
     user.choose("MeasureVolume", "Second sequence")
     mrml.save_and_reopen(tmp_path / "scene.mrb")
-    user.run("MeasureRun")
+    user.run("MeasureRun", answer=QMessageBox.Yes)
     assert "in “Second sequence”" in user.read("MeasureSummary")
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import slicer
+from PyQt5.QtWidgets import QMessageBox
 
 from Testing.slicer.support import add_segment, features_of_node
 
@@ -26,7 +27,7 @@ def test_the_panel_measures_and_maps_a_volume_under_the_settings_of_its_name(use
     user.type("Volume1Name", "pet")
     user.choose("MeasureProtocol", "From a file…")
     user.click("MeasureProtocolFileFile", path=tmp_path / "mine.yaml")
-    user.run("MeasureRun")
+    user.run("MeasureRun", answer=QMessageBox.Yes)
     values = features_of_node(Result.latest("Measure").valuesNode)
     (highest,) = values["pet_original_suv_SUVmax"]
     assert values["t1_original_firstorder_Maximum"] == pytest.approx([100 * highest / pixels[muscle].mean()])

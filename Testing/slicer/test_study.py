@@ -64,8 +64,11 @@ def test_a_study_with_every_option_then_a_prediction(user, logic, cohort, data, 
     user.click("StudyReport")
     assert opened == [str(folder / "report.html")]
 
+    names = [node.GetName() for node in slicer.util.getNodesByClass("vtkMRMLTableNode")]
+    assert len(names) == 3 and all(name.startswith("Study of diagnosis - ") for name in names), "only those looked at"
     mrml.save_and_reopen(tmp_path / "scene.mrb")
     check_results(user, folder)
+    check_plot_view(user)
     check_prediction(user, logic, folder / "model.ermodel", read_rows(external)[0], tmp_path)
 
 
@@ -85,6 +88,23 @@ def check_results(user, folder):
         assert hierarchy.GetItemName(hierarchy.GetItemParent(hierarchy.GetItemByDataNode(node))) == "Study of diagnosis"
 
 
+def check_plot_view(user):
+    """Charts that nobody had looked at before the scene was saved."""
+    chart = user.window.plot_view()
+    user.choose("StudyTable", "Feature importance")
+    user.choose("StudyChart", "Feature importance")
+    user.look()
+    ticks, features = chart.GetAxis(0).GetTickLabels(), next(iter(columns(user.window.shown_table()).values()))
+    assert [ticks.GetValue(row) for row in range(3)] == features[:3]
+    user.choose("StudyChart", "FuzzEn2D by class")
+    user.look()
+    assert not chart.GetLegend().GetInline()
+    theirs = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLPlotChartNode")
+    slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLPlotViewNode").SetPlotChartNodeID(theirs.GetID())
+    user.look()
+    assert chart.GetLegend().GetInline()
+
+
 def check_prediction(user, logic, model, case, tmp_path):
     volumeNode = mrml.load_volume(case["image"])
     segmentationNode = load_mask(case["mask"], volumeNode)
@@ -97,6 +117,8 @@ def check_prediction(user, logic, model, case, tmp_path):
     assert "Probability of glioma" in columns(user.window.shown_table())
     user.choose("PredictTable", "Main contributions")
     assert len(columns(user.window.shown_table())["Predictor"]) == 3
+    user.choose("PredictTable", "Among the classes")
+    assert "glioma: middle (low to high third)" in columns(user.window.shown_table())
     user.run("PredictExport", path=tmp_path / "panel.csv")
 
     one = write_rows(tmp_path / "one.csv", [case | {"years": 61}])

@@ -77,7 +77,7 @@ class AddCaseSection:
         """A table that may hold its labels under another name must not get a second column of them."""
         columns = set(self._outline.answer.get("columns", ())) - {"segment"}
         isKnown = self._outline.answer and not self._outline.waiting
-        if Path(self._cohort.value()).expanduser().exists() and not (isKnown and columns <= {"label"}):
+        if Path(self._cohort.value()).expanduser().exists() and not (isKnown and ("label" in columns or not columns)):
             raise UserError(_("Choose the cohort's Label above: the column that this case's label goes in."))
         return "label"
 

@@ -29,6 +29,9 @@ class TextField:
     def value(self) -> str:
         return settings.value(self.key).strip()
 
+    def whenTyped(self, action: Callable[[], None]) -> None:
+        self._edit.connect("textEdited(QString)", lambda: action())
+
     def _onTyped(self, text: str) -> None:
         self.beingTyped = True
         settings.setValue(self.key, text)

@@ -19,7 +19,7 @@ from EntropyRadiomicsSlicer.panels.predict import PredictPanel
 from EntropyRadiomicsSlicer.panels.study import StudyPanel
 from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
-from EntropyRadiomicsSlicer.scene import selection, settings
+from EntropyRadiomicsSlicer.scene import pairing, selection, settings
 from EntropyRadiomicsSlicer.scene.carryover import Carryover
 
 
@@ -42,14 +42,19 @@ class ModulePanel:
         self._addPackagesSection(self._form.section(_("Python packages"), "PackagesSection"))
         self._observations: list[tuple[Any, int]] = []
         self._carryover = Carryover()
+        self._isShown = False
         self._timer = qt.QTimer(self.widget)
         self._timer.setSingleShot(True)
         self._timer.connect("timeout()", self._refresh)
         self._refresh()
 
     def enter(self) -> None:
-        Lookup.allowed = True
+        Lookup.allowed = self._isShown = True
         self._refresh()
+
+    def exit(self) -> None:
+        """Work goes on, but the controls rest: in the Segment Editor, each stroke would refresh them."""
+        self._isShown = False
 
     def cleanup(self) -> None:
         self._observe([])
@@ -90,6 +95,10 @@ class ModulePanel:
             self._timer.start(100)
             return
         self._observe(self._sources())
+        if not self._isShown:
+            if not settings.isFromLaterVersion():
+                pairing.notePartners()
+            return
         if settings.isFromLaterVersion():
             self._setUpNote.show(_("A later version of this module saved this scene. Update the extension to use it."))
             for page in self._pages:

@@ -12,12 +12,14 @@ from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.panels.activity import Activity
-from EntropyRadiomicsSlicer.panels.fields import Choices
+from EntropyRadiomicsSlicer.panels.fields import Choices, TextField
 from EntropyRadiomicsSlicer.panels.form import WARNING_STYLE, Form, Note
 from EntropyRadiomicsSlicer.panels.saving import askWhereToSave
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.scene import selection, settings, views
 from EntropyRadiomicsSlicer.scene.results import Result
+
+FILTERED_TABLE = "Features"
 
 
 class OutcomeView:
@@ -29,6 +31,11 @@ class OutcomeView:
         self._summary = Note(form, f"{kind}Summary")
         self._warnings = Note(form, f"{kind}Warnings", WARNING_STYLE)
         self._tables = Choices(form, _("Table:"), f"{kind}Table", _("The table to show."), self._chooseTable)
+        self._filter: TextField | None = None
+        if kind == "Measure":
+            toolTip = _("Show only the features whose names have all of these words.")
+            self._filter = TextField(form, _("Filter:"), "MeasureFilter", toolTip, _("such as fuzzy, glcm or shape"))
+            self._filter.whenTyped(lambda: self._chooseTable(FILTERED_TABLE))
         self._charts = Choices(form, _("Chart:"), f"{kind}Chart", _("The chart to show."), self._chooseChart)
         self._files = files = Activity(form, f"{kind}Files", about=lambda: settings.node(f"{kind}Result"))
         toolTip = _("Save the values at full precision, as CSV or as an Excel workbook.")
@@ -44,17 +51,26 @@ class OutcomeView:
         for choice in ("Table", "Chart"):
             settings.setValue(f"{self._kind}{choice}", "")
         if result := Result.latest(self._kind):
-            _show(result, next(iter(result.tables.values()), None), next(iter(result.charts.values()), None))
+            self._show(result, next(iter(result.tables), None), next(iter(result.charts), None))
 
     def _chooseTable(self, title: str) -> None:
         assert self._result
         settings.setValue(f"{self._kind}Table", title)
-        _show(self._result, tableNode=self._result.tables.get(title))
+        self._show(self._result, title, None)
 
     def _chooseChart(self, title: str) -> None:
         assert self._result
         settings.setValue(f"{self._kind}Chart", title)
-        _show(self._result, chartNode=self._result.charts.get(title))
+        self._show(self._result, None, title)
+
+    def _show(self, result: Result, table: str | None, chart: str | None) -> None:
+        """A lesion's numbers stand beside its own images, whichever case was in the views meanwhile."""
+        tableNode, chartNode = result.tables.get(table or ""), result.charts.get(chart or "")
+        if tableNode and table == FILTERED_TABLE and self._filter and self._filter.value():
+            tableNode = result.filtered(FILTERED_TABLE, self._filter.value().split())
+        views.showResult(tableNode, chartNode, roomy=self._kind != "Measure")
+        if result.segmentationNode and result.volumeNodes:
+            views.showMeasured(result.volumeNodes, result.segmentationNode)
 
     def _startExport(self) -> Job | None:
         assert self._result
@@ -92,13 +108,6 @@ class OutcomeView:
             self._form.setShown(choices.box, bool(nodes))
         self._export.setVisible(bool(result.files))
         self._report.setVisible(result.hasReport)
-
-
-def _show(result: Result, tableNode: Any = None, chartNode: Any = None) -> None:
-    """A lesion's numbers stand beside its own images, whichever case was in the views meanwhile."""
-    views.showResult(tableNode, chartNode)
-    if result.segmentationNode and result.volumeNodes:
-        views.showMeasured(result.volumeNodes, result.segmentationNode)
 
 
 def _subject(result: Result) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,11 @@ import slicer
 import vtk
 from vtk.util.numpy_support import numpy_to_vtk
 
+ROWS_ATTRIBUTE = "EntropyRadiomics.Rows"
+UNKEYED_ATTRIBUTE = "EntropyRadiomics.Unkeyed"
 
-def addTable(description: dict[str, Any]) -> Any:
+
+def addTable(description: dict[str, Any], name: str) -> Any:
     table = vtk.vtkTable()
     for column in description["columns"]:
         if column["numeric"]:
@@ -21,17 +25,31 @@ def addTable(description: dict[str, Any]) -> Any:
                 array.InsertNextValue(cell)
         array.SetName(column["name"])
         table.AddColumn(array)
-    node = _newNode("vtkMRMLTableNode", description["name"])
+    node = _newNode("vtkMRMLTableNode", name)
     node.SetAndObserveTable(table)
     node.SetUseColumnTitleAsColumnHeader(True)
     node.SetLocked(True)
     return slicer.mrmlScene.AddNode(node)
 
 
-def addChart(description: dict[str, Any]) -> tuple[Any, list[Any]]:
+def copyMatchingRows(source: Any, target: Any, words: list[str], columns: tuple[str, ...]) -> None:
+    """Fill a table node with the rows of another that have all the words somewhere in these columns."""
+    table, found = source.GetTable(), vtk.vtkTable()
+    searched = list(filter(None, map(table.GetColumnByName, columns)))
+    found.DeepCopy(table)
+    found.SetNumberOfRows(0)
+    for row in range(table.GetNumberOfRows()):
+        text = " ".join(column.GetValue(row) for column in searched).casefold()
+        if all(word.casefold() in text for word in words):
+            found.InsertNextRow(table.GetRow(row))
+    target.SetAndObserveTable(found)
+
+
+def addChart(description: dict[str, Any], name: str) -> tuple[Any, list[Any]]:
     """The chart node, and the table and series nodes that it is made of."""
-    table = addTable({"name": f"{description['name']} points", "columns": _pointColumns(description["series"])})
-    chart = _newNode("vtkMRMLPlotChartNode", description["name"])
+    table = addTable({"columns": _pointColumns(description["series"])}, f"{name} points")
+    chart = _newNode("vtkMRMLPlotChartNode", name)
+    chart.SetAttribute(ROWS_ATTRIBUTE, json.dumps(description["rows"]))
     chart.SetTitle(description["title"])
     chart.SetXAxisTitle(description["x_title"])
     chart.SetYAxisTitle(description["y_title"])
@@ -62,6 +80,8 @@ def _pointColumns(allSeries: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def _addSeries(description: dict[str, Any], table: Any, number: int) -> Any:
     series = slicer.vtkMRMLPlotSeriesNode()
     series.SetName(description["name"])  # the legend shows it, so it is not made unique
+    if not description["keyed"]:
+        series.SetAttribute(UNKEYED_ATTRIBUTE, "true")
     series.SetPlotType(series.PlotTypeScatter)
     series.SetColor(*description["colour"])
     series.SetLineStyle(series.GetLineStyleFromString(description["line"]))

@@ -114,27 +114,27 @@ def _drawnOn(segmentationNode: Any) -> Any:
     return segmentationNode.GetNodeReference(segmentationNode.GetReferenceImageGeometryReferenceRole())
 
 
-def _hierarchy() -> Any:
+def subjectHierarchy() -> Any:
     return slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
 
 
 def _madeFrom(segmentationNode: Any, volumeNode: Any) -> bool:
     """It was drawn on the volume, or it is a DICOM object that names the volume's slices."""
-    item = _hierarchy().GetItemByDataNode(segmentationNode)
-    named = _hierarchy().GetItemAttribute(item, "DICOM.ReferencedInstanceUIDs").split() if item else []
+    item = subjectHierarchy().GetItemByDataNode(segmentationNode)
+    named = subjectHierarchy().GetItemAttribute(item, "DICOM.ReferencedInstanceUIDs").split() if item else []
     slices = (volumeNode.GetAttribute("DICOM.instanceUIDs") or "").split()
     return _drawnOn(segmentationNode) is volumeNode or bool(set(named) & set(slices))
 
 
 def _ancestor(node: Any, level: str) -> int:
     """The subject or study that the node is filed under in the Data module, as DICOM data always are; or 0."""
-    item = _hierarchy().GetItemByDataNode(node)
-    return _hierarchy().GetItemAncestorAtLevel(item, level) if item else 0
+    item = subjectHierarchy().GetItemByDataNode(node)
+    return subjectHierarchy().GetItemAncestorAtLevel(item, level) if item else 0
 
 
 def _patient(node: Any) -> str | int:
     subject = _ancestor(node, "Patient")
-    dicomID = _hierarchy().GetItemAttribute(subject, "DICOM.PatientID") if subject else ""
+    dicomID = subjectHierarchy().GetItemAttribute(subject, "DICOM.PatientID") if subject else ""
     return node.GetAttribute(PATIENT_ATTRIBUTE) or dicomID or subject
 
 

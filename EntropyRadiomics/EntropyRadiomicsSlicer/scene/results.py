@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import slicer
@@ -12,12 +12,33 @@ import slicer
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene import drawing, settings
+from EntropyRadiomicsSlicer.scene.pairing import subjectHierarchy
+
+
+class _Nodes(Mapping[str, Any]):
+    """Nodes by title, each of which is drawn when it is first asked for."""
+
+    def __init__(self, numbers: dict[str, int], draw: Callable[[int], Any]) -> None:
+        self._numbers, self._draw = numbers, draw
+
+    def __getitem__(self, title: str) -> Any:
+        return self._draw(self._numbers[title])
+
+    def __contains__(self, title: object) -> bool:
+        return title in self._numbers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
 
 
 class Result:
     """A view of a record node. That is a hidden text node, which refers to the tables and charts.
 
     Saving a scene rounds a table's numbers to six digits, but not text. So the record keeps the exact values.
+    It also describes each table and chart, which becomes a node, and so a file to save, only when it is asked for.
 
     Attributes:
         summary, details, warnings: Sentences in plain words.
@@ -42,16 +63,17 @@ class Result:
         self.offers: dict[str, str] = record.get("offers", {})
         self.subject: str = record.get("subject", "")
         self._titles: list[str] = record["titles"]
+        self._drawings: list[Any] = record.get("drawings") or [None] * len(self._titles)
 
     @property
-    def tables(self) -> dict[str, Any]:
+    def tables(self) -> Mapping[str, Any]:
         """Table nodes by title."""
-        return self._nodes("vtkMRMLTableNode")
+        return self._nodes(charts=False)
 
     @property
-    def charts(self) -> dict[str, Any]:
+    def charts(self) -> Mapping[str, Any]:
         """Chart nodes by title."""
-        return self._nodes("vtkMRMLPlotChartNode")
+        return self._nodes(charts=True)
 
     @property
     def valuesNode(self) -> Any:
@@ -68,9 +90,51 @@ class Result:
         numbers = range(self.recordNode.GetNumberOfNodeReferences("Volume"))
         return list(filter(None, (self.recordNode.GetNthNodeReference("Volume", number) for number in numbers)))
 
-    def _nodes(self, className: str) -> dict[str, Any]:
-        nodes = ((title, self.recordNode.GetNodeReference(f"View{n}")) for n, title in enumerate(self._titles))
-        return {title: node for title, node in nodes if node and node.IsA(className)}
+    def filtered(self, title: str, words: list[str]) -> Any:
+        """A table node of the lines whose feature has all these words. One node serves every search."""
+        node = self.recordNode.GetNodeReference("Filtered")
+        if node is None:
+            node = self._adopt(drawing.addTable({"columns": []}, f"{self.name} - {_('Filtered')}"), "Filtered")
+        drawing.copyMatchingRows(self.tables[title], node, words, ("Measurement", "Feature"))
+        return node
+
+    def _nodes(self, *, charts: bool) -> _Nodes:
+        numbers = {}
+        for number, (title, description) in enumerate(zip(self._titles, self._drawings, strict=True)):
+            node = self.recordNode.GetNodeReference(f"View{number}")
+            if (node or description) and charts == (
+                node.IsA("vtkMRMLPlotChartNode") if node else "series" in description
+            ):
+                numbers[title] = number
+        return _Nodes(numbers, lambda number: self._draw(number, self._drawings[number]))
+
+    def _draw(self, number: int, description: Any) -> Any:
+        role = f"View{number}"
+        if node := self.recordNode.GetNodeReference(role):
+            return node
+        name = f"{self.name} - {self._titles[number]}"
+        if "series" not in description:
+            return self._adopt(drawing.addTable(description, name), role)
+        chart, parts = drawing.addChart(description, name)
+        self._adopt(chart, role)
+        hierarchy = subjectHierarchy()
+        folder = hierarchy.GetItemChildWithName(self._folder(), "Chart data")
+        folder = folder or hierarchy.CreateFolderItem(self._folder(), "Chart data")
+        hierarchy.SetItemExpanded(folder, False)
+        for part in parts:
+            hierarchy.CreateItem(folder, part)
+        return chart
+
+    def _adopt(self, node: Any, role: str) -> Any:
+        self.recordNode.SetNodeReferenceID(role, node.GetID())
+        node.SetNodeReferenceID("EntropyRadiomicsRecord", self.recordNode.GetID())
+        subjectHierarchy().CreateItem(self._folder(), node)
+        return node
+
+    def _folder(self) -> int:
+        items = (node and subjectHierarchy().GetItemByDataNode(node) for node in (self.recordNode, self.valuesNode))
+        item = next(filter(None, items), None)
+        return subjectHierarchy().GetItemParent(item) if item else subjectHierarchy().GetSceneItemID()
 
     @classmethod
     def of(cls, node: Any) -> Result | None:
@@ -88,34 +152,23 @@ class Result:
         cls, kind: str, name: str, page: dict[str, Any], volumeNodes: Sequence[Any] = (), segmentationNode: Any = None
     ) -> Result:
         """Draw the worker's page. It becomes the latest result of its kind, which the panels show."""
-        hierarchy = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
-        folder = hierarchy.CreateFolderItem(hierarchy.GetSceneItemID(), hierarchy.GenerateUniqueItemName(name))
-        views = [drawing.addTable(table) for table in page["tables"]]
-        charts = [drawing.addChart(chart) for chart in page["charts"]]
-        views += [chart for chart, parts in charts]
-        for node in views:
-            hierarchy.CreateItem(folder, node)
-        if charts:
-            partsFolder = hierarchy.CreateFolderItem(folder, "Chart data")
-            hierarchy.SetItemExpanded(partsFolder, False)
-            for node in (part for chart, parts in charts for part in parts):
-                hierarchy.CreateItem(partsFolder, node)
-
+        hierarchy = subjectHierarchy()
+        name = hierarchy.GenerateUniqueItemName(name)
+        drawings, values = page["tables"] + page["charts"], page["values"]
         record = {key: page[key] for key in ("summary", "details", "warnings", "files", "directory", "has_report")}
         record |= {"format": settings.FORMAT, "offers": page.get("offers", {})}
-        record["titles"] = [view["name"] for view in page["tables"] + page["charts"]]
+        record["titles"] = [each["name"] for each in drawings]
+        record["drawings"] = [None if number == values else each for number, each in enumerate(drawings)]
         record["subject"] = _subject(volumeNodes, segmentationNode)
         recordNode = _addRecordNode(name, record)
         for role, node in (("Segmentation", segmentationNode), *(("Volume", each) for each in volumeNodes)):
             if node and slicer.mrmlScene.IsNodePresent(node):
                 recordNode.AddNodeReferenceID(role, node.GetID())
-        for number, node in enumerate(views):
-            recordNode.SetNodeReferenceID(f"View{number}", node.GetID())
-            node.SetNodeReferenceID("EntropyRadiomicsRecord", recordNode.GetID())
-        recordNode.SetNodeReferenceID("Values", views[page["values"]].GetID())
-        hierarchy.CreateItem(folder, recordNode)
+        hierarchy.CreateItem(hierarchy.CreateFolderItem(hierarchy.GetSceneItemID(), name), recordNode)
+        result = cls(recordNode)
+        recordNode.SetNodeReferenceID("Values", result._draw(values, drawings[values]).GetID())
         settings.setNode(f"{kind}Result", recordNode)
-        return cls(recordNode)
+        return result
 
 
 def _subject(volumeNodes: Sequence[Any], segmentationNode: Any) -> str:

@@ -9,20 +9,48 @@ import slicer
 
 from EntropyRadiomicsSlicer.scene import pairing
 
+STUDY_LAYOUT = 16523
+_STUDY_VIEWS = """
+<layout type="vertical" split="true">
+  <item splitSize="620"><layout type="horizontal" split="true">
+    <item splitSize="280"><view class="vtkMRMLSliceNode" singletontag="Red">
+      <property name="orientation" action="default">Axial</property>
+      <property name="viewlabel" action="default">R</property>
+      <property name="viewcolor" action="default">#F34A33</property>
+    </view></item>
+    <item splitSize="720"><view class="vtkMRMLPlotViewNode" singletontag="PlotView1">
+      <property name="viewlabel" action="default">P</property>
+    </view></item>
+  </layout></item>
+  <item splitSize="380"><view class="vtkMRMLTableViewNode" singletontag="TableView1">
+    <property name="viewlabel" action="default">T</property>
+  </view></item>
+</layout>
+"""
 
-def showResult(tableNode: Any = None, chartNode: Any = None) -> None:
-    """Show a table, a chart or both, beside the images."""
+
+def registerLayout() -> Any:
+    """Make the layout with a large chart known, as a scene that was saved in it needs. Returns the layout node."""
     layoutNode = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLLayoutNode")
+    if layoutNode and not layoutNode.IsLayoutDescription(STUDY_LAYOUT):
+        layoutNode.AddLayoutDescription(STUDY_LAYOUT, _STUDY_VIEWS)
+    return layoutNode
+
+
+def showResult(tableNode: Any = None, chartNode: Any = None, *, roomy: bool = False) -> None:
+    """Show a table, a chart or both, beside the images. `roomy` gives a chart most of the window."""
+    layoutNode = registerLayout()
     if layoutNode is None:
         return
     layoutNode.RemoveAllMaximizedViewNodes()
     arrangement = layoutNode.GetViewArrangement()
-    if tableNode:
-        arrangement = slicer.vtkSlicerTablesLogic.GetLayoutWithTable(arrangement)
-    if chartNode:
-        arrangement = slicer.vtkSlicerPlotsLogic.GetLayoutWithPlot(arrangement)
-    if tableNode and chartNode:
+    if roomy and chartNode:
+        arrangement = STUDY_LAYOUT
+    elif tableNode and chartNode:
         arrangement = slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpPlotTableView
+    elif arrangement != STUDY_LAYOUT:
+        withView = slicer.vtkSlicerPlotsLogic.GetLayoutWithPlot
+        arrangement = (withView if chartNode else slicer.vtkSlicerTablesLogic.GetLayoutWithTable)(arrangement)
     layoutNode.SetViewArrangement(arrangement)
     for view in slicer.util.getNodesByClass("vtkMRMLTableViewNode") if tableNode else ():
         view.SetTableNodeID(tableNode.GetID())

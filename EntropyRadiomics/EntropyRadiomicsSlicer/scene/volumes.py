@@ -90,9 +90,19 @@ def addMap(name: str, title: str, sourceNode: Any, volume: dict[str, Any]) -> An
     display.SetThreshold(float(values.min(initial=low)) - margin, float(values.max(initial=high)) + margin)
     display.SetApplyThreshold(True)  # NaN passes no threshold
     if legend := slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(node):  # a bare scene has none
-        legend.SetTitleText(title)
-        legend.SetLabelFormat("%.3g")
+        _styleLegend(legend, title)
     return node
+
+
+def _styleLegend(legend: Any, title: str) -> None:
+    """Small, and against the view's right edge with the title in its corner, where there is least of the image."""
+    legend.SetTitleText(title)
+    legend.SetLabelFormat("%.3g")
+    legend.SetPosition(0.99, 0.98)
+    legend.SetSize(0.08, 0.7)
+    for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
+        text.SetFontFamilyToArial()
+        text.SetFontSize(7)
 
 
 def _mapColourNode() -> Any:

@@ -28,6 +28,7 @@ from EntropyRadiomicsLib.learning.model.formula import Formula
 from EntropyRadiomicsLib.learning.model.privacy import privacy_notice
 from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.model.sketch import Sketch
+from EntropyRadiomicsLib.learning.model.spreads import Spread
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, PerformanceT, Prediction
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.model import Protocol
@@ -52,7 +53,7 @@ class Testable(NamedTuple):
 @stored(
     "model", "protocol", "outcome", "sequences", "summary", "inputs", "preparation", "ensemble", "domain",
     "fingerprints", "named_predictors", "site_column", "per_lesion", "measures_images", "provenance", "sketches",
-    "formulas",
+    "formulas", "spreads",
 )  # fmt: skip
 @dataclass(frozen=True)
 class TrainedModel(Generic[PerformanceT]):
@@ -64,6 +65,7 @@ class TrainedModel(Generic[PerformanceT]):
         fingerprints: A one-way digest of each training row.
         sketches: What knows a near-copy of a training row; none where the features are few.
         formulas: The published score, if the study had one.
+        spreads: Where each class lies on the leading features; none for other outcomes.
         named_predictors: The predictors that are explained one by one, strongest first.
         site_column: The column by which ComBat harmonises; "" without ComBat.
         per_lesion: Whether the labels were those of lesions, not of patients.
@@ -86,6 +88,7 @@ class TrainedModel(Generic[PerformanceT]):
     provenance: Provenance = field(default_factory=Provenance)
     sketches: tuple[Sketch, ...] = ()
     formulas: tuple[Formula, ...] = ()
+    spreads: tuple[Spread, ...] = ()
 
     def __post_init__(self) -> None:
         """Predict once, so that a model whose parts do not fit together is never built."""
@@ -97,6 +100,8 @@ class TrainedModel(Generic[PerformanceT]):
         self.outcome.prediction_columns(prediction)
         if sorted(self.named_predictors) != sorted({each.column for each in self.inputs} & set(self.named_predictors)):
             raise ValueError("the model names a predictor that it does not take")
+        if not {spread.name for spread in self.spreads} <= set(self.classes):
+            raise ValueError("the model describes a class that it does not have")
 
     @classmethod
     def load(cls, path: str | Path) -> TrainedModel:

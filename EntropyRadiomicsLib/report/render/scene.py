@@ -1,6 +1,7 @@
 """Tables and charts as plain data, from which the Slicer module makes its nodes.
 
-Slicer's charts have lines and markers, a legend in the top right corner, and no text on their axes' ticks.
+Slicer's charts have only lines and markers. A chart's `rows` name y = 0, -1, -2 and so on, and the module puts the
+legend beside the data.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -97,46 +98,38 @@ def _table(table: Table) -> dict[str, Any]:
 
 
 def _lines(chart: Lines) -> dict[str, Any]:
-    """Leave room for the legend: above the series if the chart fixes its x range, and otherwise beside them."""
-    series = [one for one in map(_series, chart.series) if one["x"]]
+    series = [_series(one, on_rows=bool(chart.rows)) for one in chart.series]
+    series = [one for one in series if one["x"]]
     xs, ys = ([value for one in series for value in one[axis]] or [0.0] for axis in "xy")
-    left, right = chart.x_range or (min(xs), max(xs))
-    low, high = chart.y_range or (min(ys), max(ys))
-    width, height = right - left or 1.0, high - low or 1.0
-    if chart.x_range:
-        ranges = (left - 0.02 * width, right + 0.02 * width), _below_legend(low, high, len(series))
-    else:
-        share = min(0.13 + 0.016 * max((len(one["name"]) for one in series), default=0), 0.6)
-        x_range = (left - 0.05 * width, right + 1.1 * width * share / (1 - share))
-        ranges = x_range, (low - 0.08 * height, high + 0.08 * height)
-    return _chart(chart, (chart.x_title, chart.y_title), ranges, series)
-
-
-def _bars(chart: Bars) -> dict[str, Any]:
-    """Draw bars as thick lines, from left to right in the order of the legend above them, which names them."""
-    series = [
-        _series(Series(label, [number + 1, number + 1], [0, value], colour(number), width=8))
-        for number, (label, value) in enumerate(zip(chart.labels, chart.values, strict=True))
-    ]
-    heights = [0.0, chart.reach, *chart.values]
-    ranges = (0, len(series) + 1), _below_legend(min(heights), max(heights), len(series))
-    return _chart(chart, (chart.label_title, chart.value_title), ranges, series)
-
-
-def _chart(chart: Chart, titles: tuple[str, str], ranges: tuple[Range, Range], series: list[Any]) -> dict[str, Any]:
-    axes = {"x_title": titles[0], "y_title": titles[1], "x_range": ranges[0], "y_range": ranges[1]}
+    x_range = _padded(chart.x_range, 0.02) if chart.x_range else _padded((min(xs), max(xs)), 0.06)
+    y_range = _padded(chart.y_range, 0.02) if chart.y_range else _padded((min(ys), max(ys)), 0.06)
+    axes = {"x_title": chart.x_title, "y_title": chart.y_title, "x_range": x_range, "rows": list(chart.rows)}
+    axes["y_range"] = (0.4 - len(chart.rows), 0.6) if chart.rows else y_range
     return {"name": chart.name or chart.title, "title": chart.title, **axes, "series": series}
 
 
-def _series(series: Series) -> dict[str, Any]:
+def _bars(chart: Bars) -> dict[str, Any]:
+    """Draw bars as thick lines, from the top down, each named on the axis."""
+    series = [
+        Series(label, [0, value], [number, number], colour(number), width=5, keyed=False)
+        for number, (label, value) in enumerate(zip(chart.labels, chart.values, strict=True))
+    ]
+    ends = [0.0, chart.reach, *chart.values]
+    x_range = min(ends), max(ends)
+    return _lines(Lines(chart.value_title, "", series, chart.title, chart.name, x_range, rows=chart.labels))
+
+
+def _series(series: Series, *, on_rows: bool) -> dict[str, Any]:
     points = np.array([series.x, series.y], dtype=float)
+    if on_rows:
+        points[1] = 0 - points[1]
     x, y = points[:, np.isfinite(points).all(axis=0)].tolist()
     name = f"{series.label}: {series.note}" if series.note else series.label
     look = {"colour": rgb(series.colour), "line": series.line, "marker": series.marker, "width": 2 * series.width}
-    return {"name": name, "x": x, "y": y, **look}
+    return {"name": name, "x": x, "y": y, "keyed": series.keyed or not on_rows, **look}
 
 
-def _below_legend(low: float, high: float, entries: int) -> Range:
-    share = min(0.04 + 0.048 * entries, 0.6)
-    height = high - low or 1.0
-    return low - 0.02 * height, high + height * share / (1 - share)
+def _padded(limits: Range, share: float) -> Range:
+    low, high = limits
+    margin = share * (high - low or 1.0)
+    return low - margin, high + margin

@@ -13,12 +13,14 @@ from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.protocol import names
 from EntropyRadiomicsLib.report.charts import Lines, Series
 from EntropyRadiomicsLib.report.document import Summary, Table
-from EntropyRadiomicsLib.report.palette import Colour, colour
+from EntropyRadiomicsLib.report.palette import Colour, colour, rgb
 from EntropyRadiomicsLib.report.render.scene import Page, notes_table, page
+from EntropyRadiomicsLib.report.slicer.naming import readable, reading_order
 from EntropyRadiomicsLib.report.wording import cell_text, in_words
 
 _STYLES = (("solid", "circle"), ("dash", "square"), ("dot", "diamond"), ("dash-dot", "cross"), ("dash-dot-dot", "plus"))
 _MOST_SEGMENTS_TOGETHER = 2
+_LUMA, _BRIGHTEST = (0.2126, 0.7152, 0.0722), 0.55
 
 
 def measurement_page(table: FeatureTable, colours: Mapping[str, Colour], warnings: Sequence[str] = ()) -> Page:
@@ -104,17 +106,18 @@ def _gaps(table: FeatureTable, regions: list[str]) -> list[str]:
 
 
 def _feature_lines(table: FeatureTable, features: dict[str, names.FeatureName], regions: list[str]) -> Table:
-    """List the lesion's features before its rings', and entropies first, as in the chart."""
-    order = sorted(features, key=lambda c: (bool(features[c].ring), features[c].family not in names.ENTROPY_FAMILIES))
+    """List the features as a clinician reads them, each in words and then as its column is named."""
+    order = sorted(features, key=lambda column: reading_order(features[column]))
     reasons: dict[str, dict[str, None]] = defaultdict(dict)
     for note in table.note_list:
         reasons[note.feature][note.message] = None
     entries = [describe(column) for column in order]
     values = table.frame[order].to_numpy(float).tolist()
     columns = [
-        ("Feature", order),
+        ("Measurement", [readable(column) for column in order]),
         *((region, [cell_text(value, 6) for value in row]) for region, row in zip(regions, values, strict=True)),
         ("Unit of measure", [entry.unit if entry else "" for entry in entries]),
+        ("Feature", order),
         ("What it measures", [entry.formula if entry else "" for entry in entries]),
     ]
     if any(column in reasons for column in order):
@@ -145,7 +148,7 @@ def _charts_of_place(
     together = len(segments) <= _MOST_SEGMENTS_TOGETHER
     series = defaultdict(list)
     for number, (segment, rows) in enumerate(segments.items()):
-        shade = colours.get(segment, colour(number))
+        shade = _visible(colours.get(segment, colour(number)))
         for index, (measure, columns) in enumerate(measures.items()):
             means = rows[list(columns.values())].mean().set_axis(list(columns)).dropna()
             if means.empty:
@@ -157,3 +160,11 @@ def _charts_of_place(
                 series[measure].append(Series(segment, means.index, means, shade, *_STYLES[0]))
     where = f" ({place})" if place else ""
     return [Lines("Scale", subject, lines, f"{subject} by scale{where}") for subject, lines in series.items()]
+
+
+def _visible(shade: Colour) -> Colour:
+    """Darken a pale colour until it shows on a chart's ivory background."""
+    red, green, blue = channels = rgb(shade)
+    luma = sum(weight * channel for weight, channel in zip(_LUMA, channels, strict=True))
+    factor = _BRIGHTEST / max(luma, _BRIGHTEST)
+    return red * factor, green * factor, blue * factor

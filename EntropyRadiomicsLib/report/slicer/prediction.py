@@ -17,6 +17,8 @@ from EntropyRadiomicsLib.report.metrics import recorded, two_measures
 from EntropyRadiomicsLib.report.render.scene import Page, notes_table, page
 from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 from EntropyRadiomicsLib.report.sections.presenter import Presenter
+from EntropyRadiomicsLib.report.slicer.naming import readable
+from EntropyRadiomicsLib.report.slicer.standing import standing
 from EntropyRadiomicsLib.report.wording import finding_sentences
 
 MOST_REGIONS_IN_WORDS = 6
@@ -40,9 +42,16 @@ def model_sentences(model: TrainedModel) -> list[str]:
 
 
 def prediction_page(
-    predictions: pd.DataFrame, model: TrainedModel, warnings: Sequence[str], validation: Performance | None
+    predictions: pd.DataFrame,
+    model: TrainedModel,
+    warnings: Sequence[str],
+    validation: Performance | None,
+    features: pd.DataFrame | None = None,
 ) -> Page:
-    """Show each region's prediction and main contributions, and the validation if the cases have labels."""
+    """Show each region's prediction and main contributions, and the validation if the cases have labels.
+
+    With the regions' `features`, also show where a few lesions lie among the training classes.
+    """
     presenter = presenter_of(model.outcome)
     answers = [(title, presenter.answer(title, row)) for title, row in _shown_rows(predictions)]
     reasons = _contributions(predictions, presenter)
@@ -58,6 +67,9 @@ def prediction_page(
         charts = [answer.chart for _, answer in answers if answer.chart]
     if len(predictions) <= MOST_REGIONS_IN_WORDS:
         charts += [_contribution_chart(title, rows) for title, rows in reasons.groupby("Region", sort=False)]
+    if features is not None and len(answers) <= MOST_REGIONS_IN_WORDS and features["patient"].nunique() == 1:
+        comparison, spreads = standing(model, features)
+        tables, charts = [*tables, *comparison], [*charts, *spreads]
     if validation is not None:
         summary.append(f"Against these cases' own labels, {two_measures(validation.estimates, verb='is')}.")
         measures, chart = presenter.validation_items(validation)
@@ -103,4 +115,6 @@ def _contributions(predictions: pd.DataFrame, presenter: Presenter) -> pd.DataFr
 
 def _contribution_chart(title: str, rows: pd.DataFrame) -> Bars:
     axis = f"Change in {rows['In'].iloc[0]}"
-    return Bars(axis, list(rows["Predictor"]), list(rows["Change"]), f"Main contributions: {title}")
+    return Bars(
+        axis, [readable(name) for name in rows["Predictor"]], list(rows["Change"]), f"Main contributions: {title}"
+    )

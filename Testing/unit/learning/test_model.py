@@ -221,7 +221,8 @@ def test_the_stored_names_are_those_of_format_2():
     assert len({layout.kind for layout in own}) == len(own)
     assert {layout.kind: " ".join(layout.attributes) for layout in own} == {
         "model": "protocol outcome sequences summary inputs preparation ensemble domain fingerprints named_predictors "
-        "site_column per_lesion measures_images provenance sketches formulas",
+        "site_column per_lesion measures_images provenance sketches formulas spreads",
+        "spread": "column name low middle high",
         "formula": "inputs outputs coefficients intercepts fill",
         "linear": "coefficients intercepts",
         "log-linear": "coefficients intercepts shift",

@@ -12,6 +12,7 @@ import pytest
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.learning.data.encoding import encode
 from EntropyRadiomicsLib.learning.model.domain import domain_of
+from EntropyRadiomicsLib.learning.model.spreads import spreads_of
 from EntropyRadiomicsLib.report.slicer.prediction import model_sentences, prediction_page
 from Testing.shared_data import ROOT
 from Testing.unit.learning.cohorts import QUICK, cohort, feature_names, light, quick, run, with_sites
@@ -144,3 +145,27 @@ def test_the_limits_hold_about_as_many_new_cases_as_the_true_extremes_do(draw):
     domain = domain_of(training, pd.DataFrame(), np.arange(60))
     assert ((new < domain.least) | (new > domain.greatest)).mean() < 3 / 61
     assert np.mean((domain.greatest - domain.least) / np.ptp(training, axis=0)) < 1.3
+
+
+def test_a_class_is_described_by_groups_without_its_extremes_and_a_small_one_not_at_all():
+    values = {"large": [-1e6, *range(1, 18), 1e6], "sparse": [0] * 16 + [7, 8, 9], "small": range(6), "tiny": range(4)}
+    classes = np.repeat(list(values), [len(each) for each in values.values()])
+    features = pd.DataFrame({"x": np.concatenate([list(each) for each in values.values()])})
+    twice = spreads_of(pd.concat([features] * 2), np.tile(classes, 2), np.tile(np.arange(len(classes)), 2))
+    levels = {each.name: (each.low, each.middle, each.high) for each in twice}
+    assert levels == {"large": (4, 9, 14), "sparse": (0, 0, 0), "small": (2.5, 2.5, 2.5)}
+
+
+def test_a_lesion_is_shown_among_the_classes_of_a_saved_model(tmp_path):
+    table = cohort(slices=2)
+    run(table, quick())[1].save(tmp_path / "m.ermodel")
+    model, case = er.load_model(tmp_path / "m.ermodel"), table[table["patient"] == table["patient"][0]]
+    scored = model.score(case, progress=False)
+    page = prediction_page(scored.predictions, model.trained, [], None, scored.features)
+    chart = next(chart for chart in page.charts if chart["name"].startswith("Among the classes"))
+    column = model.trained.named_predictors[0]
+    assert chart["rows"] == list(model.classes)
+    assert chart["series"][-1]["x"] == pytest.approx([case[column].mean()] * 2)
+    means = table.groupby(["diagnosis", "patient"])[column].mean()
+    for series in chart["series"][:-1]:
+        assert series["x"][0] < means[series["name"]].median() < series["x"][-1]

@@ -69,7 +69,7 @@ def test_a_new_section_reaches_the_page_the_workbook_the_json_and_slicer(tmp_pat
 
     page = sections_page(sections_of(result))
     assert {"Age by class", "Ages text"} <= {table["name"] for table in page.tables}
-    heights = {chart["name"]: [series["y"] for series in chart["series"]] for chart in page.charts}
+    heights = {chart["name"]: [series["x"] for series in chart["series"]] for chart in page.charts}
     assert heights["Mean age"] == [[0, age] for age in means]
 
 

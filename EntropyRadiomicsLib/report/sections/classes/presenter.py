@@ -105,7 +105,7 @@ class ClassPresenter(Presenter):
         return Answer(
             f"the model predicts {predicted}. Probabilities: {', '.join(map(' '.join, texts.items()))}.",
             {"Predicted": predicted} | {f"Probability of {name}": text for name, text in texts.items()},
-            Bars("Probability", classes, shares, f"Probabilities: {title}", label_title="Class", reach=1.0),
+            Bars("Probability", classes, shares, f"Probabilities: {title}", reach=1.0),
         )
 
     def explained(self, prediction: Mapping[str, Any]) -> str:
