@@ -88,16 +88,19 @@ def mesh_volume(mask: Volume) -> float:
     from EntropyRadiomicsLib.features.shape._survey import survey
 
     spacing = np.array(mask.spacing, np.float64)
-    return _area_and_volume(survey(mask.array, spacing).cubes, closed_cubes(), spacing)[1]
+    return _volume(survey(mask.array, spacing).cubes, closed_cubes(), spacing)
 
 
 def _area_and_volume(tally: Integers, cubes: Cubes, spacing: Floats) -> tuple[float, float]:
-    """Sum the mesh over `Survey.cubes`. Moving a triangle by p adds p · normal / 3 to its cone from the origin."""
-    counts, positions = tally[:, 0], tally[:, 1:]
-    voxel = spacing.prod()
-    areas = np.sqrt(cubes.normals**2 @ (voxel / spacing) ** 2).sum(axis=1)
-    volume = counts @ cubes.cones + np.einsum("ctk,ck->", cubes.normals, positions) / 3
-    return float(counts @ areas), float(round(volume * 48) / 48 * voxel)  # it is a whole number of 48ths of a voxel
+    """Sum the mesh over `Survey.cubes`."""
+    areas = np.sqrt(cubes.normals**2 @ (spacing.prod() / spacing) ** 2).sum(axis=1)
+    return float(tally[:, 0] @ areas), _volume(tally, cubes, spacing)
+
+
+def _volume(tally: Integers, cubes: Cubes, spacing: Floats) -> float:
+    """Moving a triangle by p adds p · normal / 3 to its cone from the origin."""
+    volume = tally[:, 0] @ cubes.cones + np.einsum("ctk,ck->", cubes.normals, tally[:, 1:]) / 3
+    return float(round(volume * 48) / 48 * spacing.prod())  # it is a whole number of 48ths of a voxel
 
 
 def _volume_features(area: float, volume: float) -> dict[str, float]:
