@@ -45,7 +45,8 @@ def permutation_importance(validation: CrossValidation, training: Training, ense
 def fitted_ensemble(training: Training, search: Sequence[Configuration], choice: Choice) -> Ensemble:
     """Fit the configurations that have weight."""
     chosen = np.flatnonzero(choice.weights).tolist()
-    return Ensemble(training.members([search[place] for place in chosen]), choice.weights[chosen], choice.decision)
+    members = training.members([search[place] for place in chosen])
+    return Ensemble(members, choice.weights[chosen], choice.decision, explains_from_examples=True)
 
 
 def importance(

@@ -55,12 +55,15 @@ class Member:
         return np.concatenate([self.fitted.predict(block.take(self.columns, axis=1)) for block in blocks])
 
 
-@stored("ensemble", "members", "weights", "decision")
+@stored("ensemble", "members", "weights", "decision", "explains_from_examples")
 @dataclass(frozen=True)
 class Ensemble:
+    """Members and their blend. One of release 0.1.0 lacks `explains_from_examples`, and so keeps its contributions."""
+
     members: tuple[Member, ...]
     weights: Floats
     decision: Decision
+    explains_from_examples: bool = False
 
     def raw(self, prepared: Floats) -> Floats:
         """Give the members' weighted mean. Rows of one patient are averaged at this stage, before calibration."""
@@ -72,7 +75,7 @@ class Ensemble:
         kNN gives the same answer over a wide region around the average, so from there most contributions are zero.
         """
         for member in self.members:
-            if (examples := member.fitted.examples) is not None:
+            if self.explains_from_examples and (examples := member.fitted.examples) is not None:
                 rows = np.zeros((REFERENCE_ROWS, width))
                 rows[:, member.columns] = examples[np.linspace(0, len(examples) - 1, REFERENCE_ROWS).astype(int)]
                 return rows

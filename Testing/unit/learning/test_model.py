@@ -239,7 +239,7 @@ def test_the_stored_names_are_those_of_format_2():
         "combat": "sites gain offset has_small_site",
         "normal-scores": "knots scores",
         "standardisation": "centre spread",
-        "ensemble": "members weights decision",
+        "ensemble": "members weights decision explains_from_examples",
         "member": "columns estimator",
         "logistic": "coefficients intercepts",
         "knn": "points votes k metric",
