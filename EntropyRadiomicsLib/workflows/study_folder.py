@@ -23,7 +23,7 @@ USUAL_FIGURES = (
     *("roc", "roc-by-model", "confusion", "calibration", "decision-curve", "comparison", "permutation"),
     *("configuration-clusters", "importance", "stability", "subset-size", "shap-summary", "shap-violin"),
     *("shap-decision", "strongest-differences", "label-correlations", "correlation-matrix", "entropy-original"),
-    *("nomogram", "kaplan-meier", "residuals"),
+    *("nomogram", "kaplan-meier", "residuals", "patient-flow"),
 )
 """The figures whose names are checked before the work. Any other is checked once it is drawn."""
 
