@@ -51,7 +51,7 @@ class EntropyRadiomicsWidget(ScriptedLoadableModuleWidget):
         super().setup()
         plotviews.start()
         self.logic = EntropyRadiomicsLogic()
-        self.panel = ModulePanel(self.parent, self.logic)
+        self.panel = ModulePanel(self.logic)
         self.layout.addWidget(self.panel.widget)
         self.layout.addStretch(1)
 

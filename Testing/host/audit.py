@@ -16,6 +16,7 @@ from Testing.host import application, dicom, scripted, widgets
 
 HEADERS = {
     widgets.ctkCollapsibleButton: ["ctkCollapsibleButton"],
+    widgets.ctkPathLineEdit: ["ctkPathLineEdit"],
     dicom.ctkDICOMDatabase: ["ctkDICOMDatabase"],
     widgets.qMRMLNodeComboBox: ["qMRMLNodeComboBox"],
     widgets.qMRMLPlotView: ["ctkVTKChartView"],

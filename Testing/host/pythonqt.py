@@ -14,7 +14,7 @@ import inspect
 import types
 import weakref
 
-from PyQt5 import QtCore, QtGui, QtWidgets, sip
+from PyQt5 import QtCore, QtGui, QtWidgets, sip, uic
 
 slot_errors = []
 """Slicer only prints what a slot raises. The tests fail on it."""
@@ -26,6 +26,8 @@ def real(value):
     """The PyQt object behind a wrapper, for the tests to click on."""
     if isinstance(value, list | tuple):
         return [real(item) for item in value]
+    if isinstance(value, WrapperType):
+        return value._class
     return value._object if isinstance(value, Wrapper) else value
 
 
@@ -129,10 +131,6 @@ class FileDialog(QtWidgets.QFileDialog):
     answers = []  # noqa: RUF012
 
     @classmethod
-    def getOpenFileName(cls, parent, caption, directory, nameFilter, /):
-        return str(cls.answers.pop(0))
-
-    @classmethod
     def getExistingDirectory(cls, parent, caption, directory, /):
         return str(cls.answers.pop(0))
 
@@ -147,6 +145,13 @@ class FileDialog(QtWidgets.QFileDialog):
         return [str(self.typed)]
 
 
+class UiLoader:
+    """PyQt's loader takes a custom widget's class from the module that is named after its header."""
+
+    def load(self, file, /):
+        return wrapped(uic.loadUi(file.fileName()))
+
+
 def _lookup(name):
     for module in (QtWidgets, QtGui, QtCore):
         if name.startswith("Q") and not name.startswith("QThread") and hasattr(module, name):
@@ -156,4 +161,5 @@ def _lookup(name):
 
 qt = types.ModuleType("qt")
 qt.__getattr__ = _lookup
+qt.QUiLoader = UiLoader
 qt.QFileDialog = wrapper_class(FileDialog)

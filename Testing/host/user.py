@@ -60,6 +60,7 @@ class User:
 
     def type(self, name, text):
         control = self.usable(name)
+        control = getattr(control, "edit", control)
         control.selectAll()
         QTest.keyClick(control, Qt.Key_Delete)
         QApplication.clipboard().setText(str(text))

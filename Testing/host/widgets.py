@@ -4,20 +4,28 @@
 properties, against its header.
 """
 
+import re
+
 import slicer
 import vtk
 from PyQt5 import sip
-from PyQt5.QtCore import QObject, QRect, Qt, pyqtProperty, pyqtSignal
+from PyQt5.QtCore import QObject, QRect, QRegularExpression, Qt, pyqtProperty, pyqtSignal
+from PyQt5.QtGui import QRegularExpressionValidator
 from PyQt5.QtWidgets import (
     QAbstractButton,
     QComboBox,
+    QHBoxLayout,
+    QLineEdit,
     QMessageBox,
     QSizePolicy,
     QStyle,
     QStyleOptionButton,
     QStylePainter,
+    QToolButton,
     QWidget,
 )
+
+from Testing.host.pythonqt import FileDialog
 
 
 def _stored(kind, name, default):
@@ -30,7 +38,17 @@ def _stored(kind, name, default):
     return pyqtProperty(kind, lambda self: self.__dict__.get(f"_{name}", default), write)
 
 
-class ctkCollapsibleButton(QAbstractButton):
+class _Loadable:
+    """PyQt's loader of .ui files sets a property by calling its setter. The module cannot see these."""
+
+    def __getattr__(self, name):
+        field = name[3:4].lower() + name[4:]
+        if name.startswith("set") and isinstance(getattr(type(self), field, None), pyqtProperty):
+            return lambda value: setattr(self, field, value)
+        raise AttributeError(name)
+
+
+class ctkCollapsibleButton(_Loadable, QAbstractButton):
     BASE, VISIBLE = QAbstractButton, ()
     BAR = 26
 
@@ -65,6 +83,38 @@ class ctkCollapsibleButton(QAbstractButton):
         painter.drawPrimitive(arrow, option)
 
 
+class ctkPathLineEdit(_Loadable, QWidget):
+    """Its button is named after it, for the tests to click. Only a path that fits the name filters is signalled."""
+
+    BASE, VISIBLE = QWidget, ("currentPathChanged(QString)",)
+    Dirs, Files, Readable, AdjustToMinimumContentsLength = 1, 2, 16, 2
+
+    currentPathChanged = pyqtSignal(str)
+    filters = _stored(int, "filters", 0)
+    nameFilters = _stored("QStringList", "nameFilters", [])
+    showHistoryButton = _stored(bool, "showHistoryButton", True)
+    sizeAdjustPolicy = _stored(int, "sizeAdjustPolicy", 0)
+    minimumContentsLength = _stored(int, "minimumContentsLength", 0)
+
+    def __init__(self, parent=None):
+        super().__init__(parent)
+        self.edit, self._button, layout = QLineEdit(self), QToolButton(self), QHBoxLayout(self)
+        layout.addWidget(self.edit)
+        layout.addWidget(self._button)
+        self.edit.textChanged.connect(
+            lambda text: self.edit.hasAcceptableInput() and self.currentPathChanged.emit(text)
+        )
+        self._button.clicked.connect(lambda: self.edit.setText(str(FileDialog.answers.pop(0))))
+
+    def showEvent(self, event):
+        self._button.setObjectName(self.objectName() + ("File" if self.filters & self.Files else "Folder"))
+        self._button.setToolTip("Open a dialog")
+
+    def _update(self):
+        endings = "|".join(re.findall(r"\*\.(\w+)", " ".join(self.nameFilters)))
+        self.edit.setValidator(QRegularExpressionValidator(QRegularExpression(f".+({endings})"), self))
+
+
 class ctkMessageBox(QMessageBox):
     BASE, VISIBLE = QMessageBox, ()
 
@@ -72,7 +122,7 @@ class ctkMessageBox(QMessageBox):
         """`slicer.util.messageBox` asks for this before it shows the box; PyQt would delete it inside `exec_`."""
 
 
-class qMRMLNodeComboBox(QComboBox):
+class qMRMLNodeComboBox(_Loadable, QComboBox):
     """The real class is a QWidget that holds a combo box, so none of QComboBox can be seen."""
 
     BASE = QWidget

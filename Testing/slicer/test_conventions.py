@@ -10,10 +10,11 @@ import slicer
 from PyQt5.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QLineEdit, QListWidget, QPushButton
 
 from Testing.host.pythonqt import qt, real
+from Testing.host.widgets import ctkPathLineEdit
 from Testing.shared_data import ROOT
 
 SOURCES = {path: ast.parse(path.read_text("utf-8")) for path in (ROOT / "EntropyRadiomics").rglob("*.py")}
-BUNDLED = {"slicer", "qt", "ctk", "vtk", "numpy", "SimpleITK", "SampleData", "EntropyRadiomicsSlicer"}
+BUNDLED = {"slicer", "qt", "vtk", "numpy", "SimpleITK", "SampleData", "EntropyRadiomicsSlicer"}
 
 
 def test_the_module_imports_only_what_slicer_bundles():
@@ -40,7 +41,7 @@ def test_every_sentence_in_the_panels_is_translatable():
 def test_every_control_has_a_tooltip(user):
     user.click("MeasureAddVolume")
     controls = user.window.panel.findChildren(
-        (QPushButton, QComboBox, QLineEdit, QListWidget, QCheckBox, QAbstractSpinBox)
+        (QPushButton, QComboBox, QLineEdit, QListWidget, QCheckBox, QAbstractSpinBox, ctkPathLineEdit)
     )
     named = [control for control in controls if control.objectName() and not control.objectName().startswith("qt_")]
     assert len(named) > 50
@@ -76,3 +77,13 @@ def test_the_host_refuses_what_pythonqt_refuses(application):
     button.connect("clicked(bool)", lambda name="mine": seen.append(name))
     real(button).click()
     assert seen == [False]
+
+
+def test_the_controls_rest_while_another_module_is_shown(user, phantom):
+    widget, segment = slicer.util.getModuleWidget("EntropyRadiomics"), phantom[1].GetSegmentation().GetNthSegment(0)
+    user.look()
+    widget.exit()
+    segment.SetName("Renamed")
+    assert user.find("MeasureSegments").item(0).text() == "Lesion"
+    widget.enter()
+    assert user.find("MeasureSegments").item(0).text() == "Renamed"

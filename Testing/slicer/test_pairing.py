@@ -52,7 +52,7 @@ def test_a_segmentation_from_a_file_does_not_land_on_the_case_that_was_looked_at
     assert in_the_views() == ["B", "B mask"]
     user.open_tab("Predict")
     user.choose("PredictSegmentation", "A mask")
-    assert volume_box(user, "Predict") == "A"
+    assert volume_box(user, "Predict") == "A" and in_the_views() == ["A", "A mask"]
     user.open_tab("Measure")
     user.run("MeasureRun")
     assert user.read("MeasureSubject") == "“A mask” on “A”"
@@ -61,6 +61,10 @@ def test_a_segmentation_from_a_file_does_not_land_on_the_case_that_was_looked_at
     user.choose("MeasureVolume", "B")
     assert user.find("MeasureSegmentation").currentText() == "B mask"
     assert user.read("MeasureSubject").startswith("An earlier result")
+    user.open_tab("Study")
+    user.choose("OpenCase", user.choices("OpenCase")[0])
+    user.wait()
+    assert user.window.shown_table() is None and user.window.shown_chart() is None
 
 
 def test_files_that_could_pair_either_way_are_asked_about_once(user, load, tmp_path):

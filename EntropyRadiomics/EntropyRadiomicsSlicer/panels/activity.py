@@ -11,7 +11,7 @@ import slicer
 
 from EntropyRadiomicsSlicer.errors import Cancelled, UserError, WouldReplace
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.panels.form import ERROR_STYLE, Form, Note, addButton
+from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
 from EntropyRadiomicsSlicer.process.worker import Request
@@ -33,6 +33,7 @@ class Activity:
     """`isMain` marks a panel's chief activity, which also shows work that was started elsewhere.
 
     A message goes when what `about` returns has changed, so that none stays under the next patient.
+    The page has a place named `<name>Activity`, and `prefix` is the one that the page was loaded with.
 
     Attributes:
         confirmedPath: A file that the user has already agreed to replace, in a file dialog.
@@ -40,29 +41,25 @@ class Activity:
 
     _busy: ClassVar[Activity | None] = None
 
-    def __init__(self, form: Form, name: str, *, isMain: bool = False, about: Callable[[], Any] = currentCase) -> None:
+    def __init__(
+        self, ui: Ui, name: str, *, isMain: bool = False, about: Callable[[], Any] = currentCase, prefix: str = ""
+    ) -> None:
         self._isMain, self._about = isMain, about
         self._subject: Any = None
         self.confirmedPath: Path | None = None
-        self._buttonRow, self._buttons = form.row(), list[Any]()
-        self._progressRow = form.row()
-        self._bar = qt.QProgressBar(self._progressRow)
-        self._bar.objectName = f"{name}Progress"
-        self._progressRow.layout().addWidget(self._bar)
-        addButton(self._progressRow, _("Cancel"), f"{name}Cancel", _("Stop the work."), sharedQueue().cancelAll)
-        self._status = Note(form, f"{name}Status")
-        self._error = Note(form, f"{name}Error", ERROR_STYLE)
+        self._page, self._buttons = ui, list[Any]()
+        self._ui = ui.part(f"{name}Activity", "Activity", prefix + name)
+        self._ui.onClick("Cancel", sharedQueue().cancelAll)
+        self._ui.say("Error")
         self._outcome = ""
-        form.onRefresh(self._dropOldMessages)
-        form.onRefresh(self._refresh)
+        ui.onRefresh(self._dropOldMessages)
+        ui.onRefresh(self._refresh)
         sharedQueue().listeners.append(self._refresh)
 
-    def addButton(self, text: str, name: str, toolTip: str, start: Start, succeeded: Succeeded | None = None) -> Any:
-        button = addButton(self._buttonRow, text, name, toolTip, lambda: self.run(start, succeeded))
-        if self._isMain:
-            button.setMinimumHeight(32)
-        self._buttons.append(button)
-        return button
+    def onClick(self, name: str, start: Start, succeeded: Succeeded | None = None) -> None:
+        """Let a button of the page start work. It is disabled while any is under way."""
+        self._page.onClick(name, lambda: self.run(start, succeeded))
+        self._buttons.append(self._page[name])
 
     def run(self, start: Start, succeeded: Succeeded | None = None) -> None:
         """`start` returns a job, or None if the user backed out. `succeeded` takes its result, and may return words."""
@@ -102,7 +99,7 @@ class Activity:
 
     def _report(self, outcome: str, error: str) -> None:
         self._outcome, self._subject = outcome, self._about()
-        self._error.show(error)
+        self._ui.say("Error", error)
         self._refresh()
 
     def _dropOldMessages(self) -> None:
@@ -114,12 +111,12 @@ class Activity:
         for button in self._buttons:
             button.setEnabled(job is None)
         busy = Activity._busy
-        inView = busy is not None and busy._buttonRow.visible
+        inView = busy is not None and busy._ui.widget.visible
         if job is None or not (busy is self or (self._isMain and not inView)):
-            self._progressRow.setVisible(False)
-            self._status.show(self._outcome)
+            self._ui["ProgressRow"].setVisible(False)
+            self._ui.say("Status", self._outcome)
             return
-        self._progressRow.setVisible(True)
-        self._bar.setRange(0, job.steps)
-        self._bar.setValue(job.stepsDone)
-        self._status.show(job.stage if job.started else _("Starting. The very first start takes up to a minute."))
+        self._ui["ProgressRow"].setVisible(True)
+        self._ui["Progress"].setRange(0, job.steps)
+        self._ui["Progress"].setValue(job.stepsDone)
+        self._ui.say("Status", job.stage if job.started else _("Starting. The very first start takes up to a minute."))

@@ -10,9 +10,9 @@ from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.panels.activity import Activity, currentCohort
 from EntropyRadiomicsSlicer.panels.fields import ChoiceField, PathField, TextField, TickList
-from EntropyRadiomicsSlicer.panels.form import Form, addButton
 from EntropyRadiomicsSlicer.panels.outcome import OutcomeView
 from EntropyRadiomicsSlicer.panels.saving import askWhereToSave
+from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.scene import database, settings
 from EntropyRadiomicsSlicer.scene.results import Result
@@ -21,39 +21,20 @@ from EntropyRadiomicsSlicer.scene.results import Result
 class BuildCohortSection:
     """`grouping` is the Study panel's field that says, with no pattern, which files are one patient's."""
 
-    def __init__(self, form: Form, logic: Logic, grouping: TextField) -> None:
-        self._form, self._logic, self._grouping = form, logic, grouping
+    def __init__(self, ui: Ui, logic: Logic, grouping: TextField) -> None:
+        self._ui, self._logic, self._grouping = ui, logic, grouping
         origins = {"folder": _("A folder"), "database": _("The DICOM database")}
-        self._origin = ChoiceField(form, _("From:"), "BuildOrigin", _("Where the images are."), lambda: origins)
-        self._fromFolder, self._fromDatabase = form.group(), form.group()
-        toolTip = _("A download or a DICOM export, with all the patients in it.")
-        self._folder = PathField(self._fromFolder, _("Folder:"), "BuildFolder", toolTip).browseFolders()
-        self._patients = _PatientList(self._fromDatabase)
-        self._addPatterns(form)
-
-        self._activity = Activity(form, "Build", about=currentCohort)
-        self._outcome = OutcomeView(form, "Build", logic)
-        toolTip = _("Show the table, each patient's DICOM series and what matched nothing. Nothing is written.")
-        self._activity.addButton(_("Preview"), "BuildPreview", toolTip, self._start, self._outcome.showLatest)
-        toolTip = _("Write the table, and choose it as the cohort. No image is copied.")
-        self._activity.addButton(_("Save the cohort…"), "BuildSave", toolTip, self._startSaving, self._saved)
-        form.onRefresh(self._refresh)
-
-    def _addPatterns(self, form: Form) -> None:
-        self._offered = form.group()
-        toolTip = _("The series that the preview found. Tick each one that is to be a sequence.")
-        self._series = TickList(self._offered, _("Series:"), "BuildSeries", toolTip, self._chooseSeries)
-        toolTip = _(
-            "A path under the folder, such as flair={patient}/*_{slice}.tif#2, with semicolons between sequences. "
-            "* matches anything within a name, {patient} gives the ID, {slice} stacks numbered pictures, and any other "
-            "{name} becomes a column. After # comes a channel's or a series' number, or a series' description."
-        )
-        self._images = TextField(form, _("Images:"), "BuildImages", toolTip, _("found by the usual rules"))
-        toolTip = _("A pattern for the masks, such as {patient}/*_{slice}_mask.tif. An RTSTRUCT or SEG needs none.")
-        self._masks = TextField(form, _("Masks:"), "BuildMasks", toolTip)
-        self._pictures = form.group()
-        toolTip = _("For PNG, BMP, TIFF and JPEG: a pixel's width and height and the slices' distance, as 0.9, 0.9, 5.")
-        self._spacing = TextField(self._pictures, _("Spacing (mm):"), "BuildSpacing", toolTip, "X, Y, Z")
+        self._origin = ChoiceField(ui, "BuildOrigin", lambda: origins)
+        self._folder = PathField(ui, "BuildFolder")
+        self._patients = _PatientList(ui)
+        self._series = TickList(ui["BuildSeries"], self._chooseSeries)
+        self._images, self._masks = TextField(ui, "BuildImages"), TextField(ui, "BuildMasks")
+        self._spacing = TextField(ui, "BuildSpacing")
+        self._activity = Activity(ui, "Build", about=currentCohort)
+        self._outcome = OutcomeView(ui, "Build", logic)
+        self._activity.onClick("BuildPreview", self._start, self._outcome.showLatest)
+        self._activity.onClick("BuildSave", self._startSaving, self._saved)
+        ui.onRefresh(self._refresh)
 
     def _start(self, output: str | None = None) -> Job:
         options: dict[str, Any] = {"image": _patterns(self._images), "mask": _patterns(self._masks), "wait": False}
@@ -65,9 +46,7 @@ class BuildCohortSection:
         return self._logic.buildCohort(self._folder.value(), output, **options)
 
     def _startSaving(self) -> Job | None:
-        path = askWhereToSave(
-            self._form.widget, _("New cohort table"), Path(self._folder.value()).parent / "cohort.csv"
-        )
+        path = askWhereToSave(self._ui.widget, _("New cohort table"), Path(self._folder.value()).parent / "cohort.csv")
         if path is None:
             return None
         self._activity.confirmedPath, self._path = path, str(path)
@@ -90,10 +69,10 @@ class BuildCohortSection:
 
     def _refresh(self) -> None:
         isFolder, offers = self._origin.value() != "database", self._offers()
-        for group in (self._fromFolder, self._pictures):
-            group.widget.setVisible(isFolder)
-        self._fromDatabase.widget.setVisible(not isFolder)
-        self._offered.widget.setVisible(bool(offers))
+        for name in ("BuildFromFolder", "BuildPictures"):
+            self._ui[name].setVisible(isFolder)
+        self._ui["BuildFromDatabase"].setVisible(not isFolder)
+        self._ui["BuildOffered"].setVisible(bool(offers))
         self._series.show([(pattern, title, None) for pattern, title in offers.items()], _patterns(self._images))
         if not isFolder:
             self._patients.refresh()
@@ -102,15 +81,13 @@ class BuildCohortSection:
 class _PatientList:
     """The database's patients by ID. The ticks are not saved with the scene, as the database is no part of it."""
 
-    def __init__(self, form: Form) -> None:
+    def __init__(self, ui: Ui) -> None:
         self._keys: tuple[str, ...] = ()
         self._ids: list[str] = []
         self._ticked: list[str] = []
-        toolTip = _("The patients to take. Their IDs go into the table, so use a database that is de-identified.")
-        self._list = TickList(form, _("Patients:"), "BuildPatients", toolTip, self._tick)
-        row = form.row()
-        addButton(row, _("Tick all"), "BuildAllPatients", _("Take every patient."), lambda: self._tick(self._ids))
-        addButton(row, _("Tick none"), "BuildNoPatients", _("Clear the ticks."), lambda: self._tick([]))
+        self._list = TickList(ui["BuildPatients"], self._tick)
+        ui.onClick("BuildAllPatients", lambda: self._tick(self._ids))
+        ui.onClick("BuildNoPatients", lambda: self._tick([]))
 
     def ticked(self) -> list[str]:
         return [patient for patient in self._ids if patient in self._ticked]

@@ -11,22 +11,22 @@ from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.panels.activity import Activity
 from EntropyRadiomicsSlicer.panels.fields import Choices, PathField, SwitchField, TextField
-from EntropyRadiomicsSlicer.panels.form import Form
 from EntropyRadiomicsSlicer.panels.lesion import LesionPicker
 from EntropyRadiomicsSlicer.panels.lookup import Lookup
 from EntropyRadiomicsSlicer.panels.saving import askForGrowingTable
+from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.scene import selection, settings, views
 from EntropyRadiomicsSlicer.scene.volumes import LoadedCase
 
 
 class OpenCaseSection:
-    def __init__(self, form: Form, logic: Logic, outline: Lookup, cohort: Callable[[], dict[str, Any]]) -> None:
+    def __init__(self, ui: Ui, logic: Logic, outline: Lookup, cohort: Callable[[], dict[str, Any]]) -> None:
         self._logic, self._outline, self._cohort = logic, outline, cohort
         self._number: int | None = None
-        self._cases = Choices(form, _("Case:"), "OpenCase", _("Choose a case to load its image and mask."), self._load)
-        self._activity = Activity(form, "OpenCase")
-        form.onRefresh(lambda: self._cases.show(dict(enumerate(outline.answer.get("cases", ()))), self._number))
+        self._cases = Choices(ui["OpenCase"], self._load)
+        self._activity = Activity(ui, "OpenCase")
+        ui.onRefresh(lambda: self._cases.show(dict(enumerate(outline.answer.get("cases", ()))), self._number))
 
     def _load(self, number: int) -> None:
         self._number = number
@@ -41,26 +41,19 @@ class OpenCaseSection:
 
 
 class AddCaseSection:
-    def __init__(self, form: Form, logic: Logic, cohort: PathField, outline: Lookup) -> None:
-        self._form, self._logic, self._cohort, self._outline = form, logic, cohort, outline
-        self._lesion = LesionPicker(form, "AddCase")
-        toolTip = _("A study ID, not a name. Give all of a patient's lesions the same one.")
-        self._patient = TextField(form, _("Patient ID:"), "AddCasePatient", toolTip)
-        toolTip = _("This case's class, such as benign. It goes in the column chosen as Label above, at first “label”.")
-        self._class = TextField(form, _("Its label:"), "AddCaseLabel", toolTip)
-        toolTip = _("If the cohort has this patient with this segment, put the current case in its place.")
-        self._replace = SwitchField(form, _("Replace the patient's earlier version"), "AddCaseReplace", toolTip)
-        toolTip = _(
-            "Save the volumes and segments beside the cohort table, and add them to it. With no cohort, start one."
-        )
-        Activity(form, "AddCase").addButton(_("Add to the cohort"), "AddCaseRun", toolTip, self._start, self._added)
+    def __init__(self, ui: Ui, logic: Logic, cohort: PathField, outline: Lookup) -> None:
+        self._ui, self._logic, self._cohort, self._outline = ui, logic, cohort, outline
+        self._lesion = LesionPicker(ui, "AddCase")
+        self._patient, self._class = TextField(ui, "AddCasePatient"), TextField(ui, "AddCaseLabel")
+        self._replace = SwitchField(ui, "AddCaseReplace")
+        Activity(ui, "AddCase").onClick("AddCaseRun", self._start, self._added)
 
     def _start(self) -> Job | None:
         lesion = self._lesion.arguments()
         if not (self._patient.value() and self._class.value()):
             raise UserError(_("Give the patient's ID and the label."))
         if not self._cohort.value():
-            path = askForGrowingTable(self._form.widget, _("The cohort table to start or to add to"))
+            path = askForGrowingTable(self._ui.widget, _("The cohort table to start or to add to"))
             if path is None:
                 return None
             settings.setValue(self._cohort.key, str(path))

@@ -1,4 +1,4 @@
-"""Controls that each show and change one setting. Only a user's own actions are written to the scene."""
+"""Each ties a control to the setting of its name. Only a user's own actions are written to the scene."""
 
 from __future__ import annotations
 
@@ -10,27 +10,26 @@ from typing import Any
 import qt
 
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.panels.form import Form, addButton
+from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.scene import settings
 
 
 class TextField:
-    def __init__(self, form: Form, label: str, key: str, toolTip: str, placeholder: str = "") -> None:
+    """`edit` is the line edit, if that is not the control of the setting's name."""
+
+    def __init__(self, ui: Ui, key: str, edit: Any = None) -> None:
         self.key = key
-        self.row = form.row(label)
         self.beingTyped = False
-        self._edit = qt.QLineEdit(self.row)
-        self._edit.objectName, self._edit.toolTip, self._edit.placeholderText = key, toolTip, placeholder
-        self._edit.connect("textEdited(QString)", self._onTyped)
-        self._edit.connect("editingFinished()", self._onFinished)
-        self.row.layout().addWidget(self._edit)
-        form.onRefresh(self._refresh)
+        self.edit = ui[key] if edit is None else edit
+        self.edit.connect("textEdited(QString)", self._onTyped)
+        self.edit.connect("editingFinished()", self._onFinished)
+        ui.onRefresh(self._refresh)
 
     def value(self) -> str:
         return settings.value(self.key).strip()
 
     def whenTyped(self, action: Callable[[], None]) -> None:
-        self._edit.connect("textEdited(QString)", lambda: action())
+        self.edit.connect("textEdited(QString)", lambda: action())
 
     def _onTyped(self, text: str) -> None:
         self.beingTyped = True
@@ -41,41 +40,42 @@ class TextField:
         settings.parameterNode().Modified()
 
     def _refresh(self) -> None:
-        if self._edit.text != settings.value(self.key):
-            self._edit.text = settings.value(self.key)
+        if self.edit.text != settings.value(self.key):
+            self.edit.text = settings.value(self.key)
 
 
 class PathField(TextField):
-    """A path, with buttons to browse for it."""
+    """A `ctkPathLineEdit`. One that browses for a file may have a button `<key>Folder` beside it."""
+
+    def __init__(self, ui: Ui, key: str) -> None:
+        self.control = ui[key]
+        super().__init__(ui, key, self.control.findChildren(qt.QLineEdit)[0])
+        self.edit.placeholderText = self.control.property("placeholder") or ""
+        self.edit.setValidator(None)  # with it, a folder or a path in quotation marks would send no signal
+        self.control.connect("currentPathChanged(QString)", self._onChosen)
+        if f"{key}Folder" in ui:
+            ui.onClick(f"{key}Folder", self._browseFolders)
 
     def value(self) -> str:
         """Windows' "Copy as path" adds quotation marks."""
         return super().value().strip('"')
 
-    def browseFiles(self, nameFilter: str) -> PathField:
-        return self._addBrowser(_("File…"), "File", lambda at: qt.QFileDialog.getOpenFileName(*at, nameFilter))
+    def _onChosen(self, path: str) -> None:
+        if path != settings.value(self.key):
+            self.beingTyped = False
+            settings.setValue(self.key, path)
 
-    def browseFolders(self) -> PathField:
-        return self._addBrowser(_("Folder…"), "Folder", lambda at: qt.QFileDialog.getExistingDirectory(*at))
-
-    def _addBrowser(self, text: str, name: str, dialog: Callable[[tuple[Any, str, str]], str]) -> PathField:
-        def browse() -> None:
-            start = str(Path(self.value()).parent) if self.value() else ""
-            if path := dialog((self.row, _("Choose"), start)):
-                self.beingTyped = False
-                settings.setValue(self.key, path)
-
-        addButton(self.row, text, f"{self.key}{name}", self._edit.toolTip, browse)
-        return self
+    def _browseFolders(self) -> None:
+        start = str(Path(self.value()).parent) if self.value() else ""
+        if path := qt.QFileDialog.getExistingDirectory(self.control, _("Choose a folder"), start):
+            self._onChosen(path)
 
 
 class Choices:
     """A drop-down list of keys with titles. `chosen` is called with a key when the user picks one."""
 
-    def __init__(self, form: Form, label: str, name: str, toolTip: str, chosen: Callable[[Any], None]) -> None:
-        self.box = form.add(label, qt.QComboBox(form.widget), toolTip)
-        self.box.objectName, self.box.maxVisibleItems = name, 20
-        self.box.setSizeAdjustPolicy(qt.QComboBox.AdjustToMinimumContentsLengthWithIcon)
+    def __init__(self, box: Any, chosen: Callable[[Any], None]) -> None:
+        self.box = box
         self.box.connect("activated(int)", lambda index: chosen(list(self._titles)[index]))
         self._titles: Mapping[Any, str] = {}
 
@@ -95,10 +95,10 @@ class Choices:
 class ChoiceField(Choices):
     """A setting that is one of `titles()`. The first is the default."""
 
-    def __init__(self, form: Form, label: str, key: str, toolTip: str, titles: Callable[[], Mapping[str, str]]) -> None:
-        super().__init__(form, label, key, toolTip, lambda chosen: settings.setValue(key, chosen))
+    def __init__(self, ui: Ui, key: str, titles: Callable[[], Mapping[str, str]]) -> None:
+        super().__init__(ui[key], lambda chosen: settings.setValue(key, chosen))
         self._key, self._offered = key, titles
-        form.onRefresh(self._refresh)
+        ui.onRefresh(self._refresh)
 
     def value(self) -> str:
         return settings.value(self._key, next(iter(self._offered()), ""))
@@ -113,15 +113,11 @@ class ChoiceField(Choices):
 class NumberField:
     """A whole or decimal number whose lowest value, 0, is shown as a word and read as None."""
 
-    def __init__(
-        self, form: Form, label: str, key: str, toolTip: str, *, most: float, zero: str, suffix: str = ""
-    ) -> None:
-        self._key = key
-        isDecimal = isinstance(most, float)
-        self.box = form.add(label, (qt.QDoubleSpinBox if isDecimal else qt.QSpinBox)(form.widget), toolTip)
-        self.box.objectName, self.box.maximum, self.box.specialValueText, self.box.suffix = key, most, zero, suffix
+    def __init__(self, ui: Ui, key: str) -> None:
+        self._key, self.box = key, ui[key]
+        isDecimal = self.box.inherits("QDoubleSpinBox")
         self.box.connect("valueChanged(double)" if isDecimal else "valueChanged(int)", self._onChanged)
-        form.onRefresh(self._refresh)
+        ui.onRefresh(self._refresh)
 
     def value(self) -> Any:
         return settings.value(self._key, 0) or None
@@ -136,12 +132,10 @@ class NumberField:
 
 
 class SwitchField:
-    def __init__(self, form: Form, text: str, key: str, toolTip: str) -> None:
-        self._key = key
-        box = form.add("", qt.QCheckBox(text, form.widget), toolTip)
-        box.objectName = key
+    def __init__(self, ui: Ui, key: str) -> None:
+        self._key, box = key, ui[key]
         box.connect("clicked(bool)", lambda checked: settings.setValue(key, checked))
-        form.onRefresh(lambda: box.setChecked(self.value()))
+        ui.onRefresh(lambda: box.setChecked(self.value()))
 
     def value(self) -> bool:
         return settings.value(self._key, False)
@@ -152,9 +146,8 @@ class TickList:
 
     MOST_ROWS_SHOWN = 6
 
-    def __init__(self, form: Form, label: str, name: str, toolTip: str, changed: Callable[[list[str]], None]) -> None:
-        self._list = form.add(label, qt.QListWidget(form.widget), toolTip)
-        self._list.objectName = name
+    def __init__(self, items: Any, changed: Callable[[list[str]], None]) -> None:
+        self._list = items
         self._list.connect("itemChanged(QListWidgetItem*)", self._onChanged)
         self._changed = changed
         self._items: list[tuple[str, str, Any]] | None = None

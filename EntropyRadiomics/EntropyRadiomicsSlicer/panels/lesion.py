@@ -11,7 +11,7 @@ import slicer
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.panels.fields import TextField, TickList
-from EntropyRadiomicsSlicer.panels.form import Form, addButton
+from EntropyRadiomicsSlicer.panels.ui import Ui, showRow
 from EntropyRadiomicsSlicer.scene import pairing, selection, settings, views
 from EntropyRadiomicsSlicer.scene.export import sequencesOf
 
@@ -23,29 +23,20 @@ class LesionPicker:
         sequences: Gives the names of the volumes that are needed, where the user may not add or name volumes.
     """
 
-    def __init__(self, form: Form, name: str, sequences: Callable[[], Sequence[str]] | None = None) -> None:
-        self._name, self._sequences = name, sequences
-        self._lone = _nodeBox(form.row(_("Volume:")), f"{name}Volume", "vtkMRMLScalarVolumeNode", _volumeToolTip())
+    def __init__(self, ui: Ui, name: str, sequences: Callable[[], Sequence[str]] | None = None) -> None:
+        self._ui, self._name, self._sequences = ui, name, sequences
+        self._rows: dict[str, Ui] = {}
+        self._lone, self._segmentation = ui[f"{name}Volume"], ui[f"{name}Segmentation"]
         self._lone.connect("nodeActivated(vtkMRMLNode*)", selection.chooseVolume)
-        self._loneRow = self._lone.parentWidget()
-        self._form, self._several = form, form.group()
-        self._rows: dict[str, _VolumeRow] = {}
-        if sequences is None:
-            toolTip = _("Measure another volume of the same case too, such as a second MRI sequence.")
-            self._add = addButton(self._loneRow, "+", f"{name}AddVolume", toolTip, selection.addVolume)
-            self._add.setFixedWidth(28)
-            self._buttons = form.row()
-            addButton(self._buttons, _("Add a volume"), f"{name}AddAnother", toolTip, selection.addVolume)
-            toolTip = _("Take the last volume off this list. It stays in the scene.")
-            addButton(self._buttons, _("Remove the last"), f"{name}RemoveVolume", toolTip, selection.removeVolume)
-        toolTip = _("The segmentation that outlines the lesions. Draw one in the Segment Editor.")
-        self._segmentation = _nodeBox(
-            form.row(_("Segmentation:")), f"{name}Segmentation", "vtkMRMLSegmentationNode", toolTip
-        )
         self._segmentation.connect("nodeActivated(vtkMRMLNode*)", selection.chooseSegmentation)
-        toolTip = _("Each ticked segment is measured on its own.")
-        self._segments = TickList(form, _("Segments:"), f"{name}Segments", toolTip, selection.tickSegments)
-        form.onRefresh(self._refresh)
+        for box in (self._lone, self._segmentation):
+            box.connect("nodeActivated(vtkMRMLNode*)", _showChoice)
+        self._segments = TickList(ui[f"{name}Segments"], selection.tickSegments)
+        if sequences is None:
+            ui.onClick(f"{name}AddVolume", selection.addVolume)
+            ui.onClick(f"{name}AddAnother", selection.addVolume)
+            ui.onClick(f"{name}RemoveVolume", selection.removeVolume)
+        ui.onRefresh(self._refresh)
 
     def arguments(self) -> dict[str, Any]:
         """The choice, as the logic takes it. It is put in the views, so that the user sees which case is used."""
@@ -70,14 +61,14 @@ class LesionPicker:
         roles = self._roles()
         for role, label in roles.items():
             if role not in self._rows:
-                self._rows[role] = _VolumeRow(self._several, self._name, role, label, named=self._sequences is None)
+                self._rows[role] = self._addRow(role, label)
         for role, row in self._rows.items():
-            self._several.setShown(row.widget, role in roles)
-        self._several.refresh()
-        self._several.widget.setVisible(bool(roles))
-        self._form.setShown(self._loneRow, not roles)
+            showRow(row.widget, role in roles)
+            row.refresh()
+        self._ui[f"{self._name}Volumes"].setVisible(bool(roles))
+        showRow(self._ui[f"{self._name}VolumeRow"], not roles)
         if self._sequences is None:
-            self._buttons.setVisible(bool(roles))
+            self._ui[f"{self._name}VolumeButtons"].setVisible(bool(roles))
         _showNode(self._lone, selection.firstVolume())
         _showNode(self._segmentation, selection.segmentation())
         items = [(key, segment.GetName(), segment.GetColor()) for key, segment in selection.allSegments().items()]
@@ -90,23 +81,34 @@ class LesionPicker:
         numbers = range(selection.volumeCount() if selection.volumeCount() > 1 else 0)
         return {selection.volumeRole(n): _("Volume {number}:").format(number=n + 1) for n in numbers}
 
+    def _addRow(self, role: str, label: str) -> Ui:
+        row = Ui("VolumeRow", role)
+        self._ui[f"{self._name}Volumes"].layout().addRow(label, row.widget)
+        TextField(row, f"{role}Name", row["Name"]).edit.setVisible(self._sequences is None)
+        row["Node"].objectName = f"{self._name}{role}"
+        row["Node"].connect("nodeActivated(vtkMRMLNode*)", lambda node: settings.setNode(role, node))
+        row.onRefresh(lambda: _showNode(row["Node"], settings.node(role)))
+        return row
 
-class _VolumeRow:
-    def __init__(self, form: Form, name: str, role: str, label: str, *, named: bool) -> None:
-        toolTip = _("The sequence's name, such as t1. It starts the features' names, so keep it the same in a cohort.")
-        self.widget = (
-            TextField(form, label, f"{role}Name", toolTip, _("name, such as t1")).row if named else form.row(label)
-        )
-        box = _nodeBox(self.widget, f"{name}{role}", "vtkMRMLScalarVolumeNode", _volumeToolTip())
-        box.connect("nodeActivated(vtkMRMLNode*)", lambda node: settings.setNode(role, node))
-        form.onRefresh(lambda: _showNode(box, settings.node(role)))
+
+def _showChoice() -> None:
+    if pairing.together(selection.segmentation(), selection.firstVolume()):
+        views.showMeasured([selection.firstVolume()], selection.segmentation(), selection.segments())
 
 
 def _confirmPairs(segmentationNode: Any, volumeNodes: list[Any]) -> None:
     """Ask, once for each pair, unless the scene shows that they are one case."""
     if doubts := [doubt for node in volumeNodes if (doubt := pairing.doubt(segmentationNode, node))]:
         question = _("Go on only if they are of the same patient, and the outline fits the image. Is that so?")
-        if not slicer.util.confirmYesNoDisplay("\n\n".join([*doubts, question])):
+        box = qt.QMessageBox(slicer.util.mainWindow())
+        box.windowTitle, box.text = _("Is this one case?"), "\n\n".join([*doubts, question])
+        box.setTextFormat(qt.Qt.PlainText)
+        box.setIcon(qt.QMessageBox.Warning)
+        box.setStandardButtons(qt.QMessageBox.Yes | qt.QMessageBox.No)
+        box.setDefaultButton(qt.QMessageBox.No)
+        answer = box.exec_()
+        box.deleteLater()
+        if answer != qt.QMessageBox.Yes:
             raise UserError(" ".join([*doubts, _("Choose a volume and a segmentation of one case.")]))
     pairing.accept(segmentationNode, volumeNodes)
 
@@ -121,20 +123,3 @@ def _showNode(box: Any, node: Any) -> None:
         box.setCurrentNode(None)
         box.setCurrentNode(node)
         box.blockSignals(False)
-
-
-def _volumeToolTip() -> str:
-    return _("The image whose voxel values are measured. Window and level have no effect.")
-
-
-def _nodeBox(row: Any, name: str, nodeType: str, toolTip: str) -> Any:
-    box = slicer.qMRMLNodeComboBox(row)
-    box.objectName, box.toolTip = name, toolTip
-    box.nodeTypes = [nodeType]
-    box.hideChildNodeTypes = ["vtkMRMLLabelMapVolumeNode"]
-    box.addEnabled = box.removeEnabled = False
-    box.noneEnabled, box.noneDisplay = True, _("Choose…")
-    box.setMRMLScene(slicer.mrmlScene)
-    box.setSizePolicy(qt.QSizePolicy.Expanding, qt.QSizePolicy.Fixed)
-    row.layout().addWidget(box)
-    return box

@@ -12,34 +12,35 @@ from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.panels.activity import Activity
 from EntropyRadiomicsSlicer.panels.fields import PathField
-from EntropyRadiomicsSlicer.panels.form import WARNING_STYLE, Form, Note
 from EntropyRadiomicsSlicer.panels.lookup import Lookup
 from EntropyRadiomicsSlicer.panels.measure import MeasurePanel
 from EntropyRadiomicsSlicer.panels.predict import PredictPanel
 from EntropyRadiomicsSlicer.panels.study import StudyPanel
+from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.process import packages
+from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
 from EntropyRadiomicsSlicer.scene import pairing, selection, settings
 from EntropyRadiomicsSlicer.scene.carryover import Carryover
 
 
 class ModulePanel:
-    def __init__(self, parent: Any, logic: Logic) -> None:
-        self.widget = qt.QWidget(parent)
-        self._logic = logic
+    def __init__(self, logic: Logic) -> None:
+        self._ui = ui = Ui("Module")
+        self.widget, self._logic = ui.widget, logic
         self._library, self._warmUp = Lookup("describe_library"), Lookup("warm_up")
-        self._form = Form(self.widget)
-        self._setUpNote = Note(self._form, "SetUpNote", WARNING_STYLE)
-        self._tabs = self._form.add("", qt.QTabBar(self.widget))
-        self._pages: list[Form] = []
+        self._tabs = qt.QTabBar(self.widget)  # a QTabWidget would make every page as tall as the tallest
         self._tabs.objectName = "Tabs"
+        ui["TabRow"].layout().addWidget(self._tabs)
+        self._pages: list[Any] = []
         self._panels = [
-            MeasurePanel(self._addTab(_("Measure")), logic, self._library),
-            StudyPanel(self._addTab(_("Study")), logic, self._library),
-            PredictPanel(self._addTab(_("Predict")), logic),
+            MeasurePanel(self._addTab(_("Measure"), "Measure"), logic, self._library),
+            StudyPanel(self._addTab(_("Study"), "Study"), logic, self._library),
+            PredictPanel(self._addTab(_("Predict"), "Predict"), logic),
         ]
         self._tabs.connect("currentChanged(int)", self._refreshSoon)
-        self._addPackagesSection(self._form.section(_("Python packages"), "PackagesSection"))
+        self._wheels = PathField(ui, "WheelFolder")
+        Activity(ui, "Packages", about=packages.folder).onClick("PackagesInstall", self._install, self._installed)
         self._observations: list[tuple[Any, int]] = []
         self._carryover = Carryover()
         self._isShown = False
@@ -63,24 +64,13 @@ class ModulePanel:
         sharedQueue().listeners.clear()
         sharedQueue().shutDown()
 
-    def _addTab(self, title: str) -> Form:
-        """A QTabWidget would make every page as tall as the tallest."""
+    def _addTab(self, title: str, file: str) -> Ui:
         self._tabs.addTab(title)
-        self._pages.append(self._form.group())
-        return self._pages[-1]
+        self._pages.append(self._ui[f"{file}Page"])
+        return self._ui.part(f"{file}Page", file)
 
-    def _addPackagesSection(self, form: Form) -> None:
-        self._location = Note(form, "PackagesLocation")
-        toolTip = _("For a computer with no internet: a folder of .whl files. The manual says how to make one.")
-        wheels = PathField(form, _("Wheel folder:"), "WheelFolder", toolTip, _("none: download from PyPI"))
-        wheels.browseFolders()
-        Activity(form, "Packages", about=packages.folder).addButton(
-            _("Install the packages"),
-            "PackagesInstall",
-            _("Install the packages into the folder above, or repair them. Slicer's own packages are not changed."),
-            lambda: self._logic.installDependencies(wheels.value(), wait=False),
-            self._installed,
-        )
+    def _install(self) -> Job:
+        return self._logic.installDependencies(self._wheels.value(), wait=False)
 
     def _installed(self, _folder: Any) -> str:
         self._refreshSoon()
@@ -100,21 +90,23 @@ class ModulePanel:
                 pairing.notePartners()
             return
         if settings.isFromLaterVersion():
-            self._setUpNote.show(_("A later version of this module saved this scene. Update the extension to use it."))
+            self._ui.say(
+                "SetUpNote", _("A later version of this module saved this scene. Update the extension to use it.")
+            )
             for page in self._pages:
-                page.widget.setVisible(False)
+                page.setVisible(False)
             return
         selection.followScene()
         self._library.update({})
-        self._form.refresh()
+        self._ui.refresh()
         self._warmUp.update({})
-        self._location.show(_("Folder: {folder}").format(folder=packages.folder()))
+        self._ui.say("PackagesLocation", _("Folder: {folder}").format(folder=packages.folder()))
         setUp = _(
             "The first run offers to install the Python packages that this module needs. That takes a few minutes."
         )
-        self._setUpNote.show("" if packages.installed() else setUp)
+        self._ui.say("SetUpNote", "" if packages.installed() else setUp)
         for index, page in enumerate(self._pages):
-            page.widget.setVisible(index == self._tabs.currentIndex)
+            page.setVisible(index == self._tabs.currentIndex)
 
     def _sources(self) -> list[tuple[Any, int]]:
         scene, segmentation = slicer.mrmlScene, slicer.vtkSegmentation

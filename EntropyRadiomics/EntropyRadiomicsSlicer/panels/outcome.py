@@ -13,8 +13,8 @@ from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.panels.activity import Activity
 from EntropyRadiomicsSlicer.panels.fields import Choices, TextField
-from EntropyRadiomicsSlicer.panels.form import WARNING_STYLE, Form, Note
 from EntropyRadiomicsSlicer.panels.saving import askWhereToSave
+from EntropyRadiomicsSlicer.panels.ui import Ui, showRow
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.scene import selection, settings, views
 from EntropyRadiomicsSlicer.scene.results import Result
@@ -23,28 +23,18 @@ FILTERED_TABLE = "Features"
 
 
 class OutcomeView:
-    def __init__(self, parent: Form, kind: str, logic: Logic) -> None:
+    def __init__(self, page: Ui, kind: str, logic: Logic) -> None:
         self._kind, self._logic = kind, logic
         self._result: Result | None = None
-        self._form = form = parent.group()
-        self._subject = Note(form, f"{kind}Subject", "font-weight: bold")
-        self._summary = Note(form, f"{kind}Summary")
-        self._warnings = Note(form, f"{kind}Warnings", WARNING_STYLE)
-        self._tables = Choices(form, _("Table:"), f"{kind}Table", _("The table to show."), self._chooseTable)
-        self._filter: TextField | None = None
-        if kind == "Measure":
-            toolTip = _("Show only the features whose names have all of these words.")
-            self._filter = TextField(form, _("Filter:"), "MeasureFilter", toolTip, _("such as fuzzy, glcm or shape"))
-            self._filter.whenTyped(lambda: self._chooseTable(FILTERED_TABLE))
-        self._charts = Choices(form, _("Chart:"), f"{kind}Chart", _("The chart to show."), self._chooseChart)
-        self._files = files = Activity(form, f"{kind}Files", about=lambda: settings.node(f"{kind}Result"))
-        toolTip = _("Save the values at full precision, as CSV or as an Excel workbook.")
-        self._export = files.addButton(_("Export…"), f"{kind}Export", toolTip, self._startExport, self._exported)
-        toolTip = _("Open the full report in the web browser.")
-        self._report = files.addButton(_("Open the report"), f"{kind}Report", toolTip, self._openReport)
-        self._more = form.group()
-        self._details = Note(self._more.section(_("More about this result"), f"{kind}More"), f"{kind}Details")
-        parent.onRefresh(self._refresh)
+        self._place = page[f"{kind}Result"]
+        self._ui = ui = page.part(f"{kind}Result", "Result", kind)
+        self._tables, self._charts = Choices(ui["Table"], self._chooseTable), Choices(ui["Chart"], self._chooseChart)
+        self._filter = TextField(ui, f"{kind}Filter", ui["Filter"])
+        self._filter.whenTyped(lambda: self._chooseTable(FILTERED_TABLE))
+        self._files = Activity(ui, "Files", about=lambda: settings.node(f"{kind}Result"), prefix=kind)
+        self._files.onClick("Export", self._startExport, self._exported)
+        self._files.onClick("Report", self._openReport)
+        ui.onRefresh(self._refresh)
 
     def showLatest(self, _outcome: Any = None) -> None:
         """Put the first table and chart beside the images."""
@@ -66,7 +56,7 @@ class OutcomeView:
     def _show(self, result: Result, table: str | None, chart: str | None) -> None:
         """A lesion's numbers stand beside its own images, whichever case was in the views meanwhile."""
         tableNode, chartNode = result.tables.get(table or ""), result.charts.get(chart or "")
-        if tableNode and table == FILTERED_TABLE and self._filter and self._filter.value():
+        if tableNode and table == FILTERED_TABLE and self._filter.value():
             tableNode = result.filtered(FILTERED_TABLE, self._filter.value().split())
         views.showResult(tableNode, chartNode, roomy=self._kind != "Measure")
         if result.segmentationNode and result.volumeNodes:
@@ -76,7 +66,7 @@ class OutcomeView:
         assert self._result
         last = Path(settings.value("ExportPath") or "table.csv")
         name = re.sub(r"[^\w -]+", "-", self._result.name)
-        path = askWhereToSave(self._form.widget, _("Export"), last.with_name(name + last.suffix))
+        path = askWhereToSave(self._ui.widget, _("Export"), last.with_name(name + last.suffix))
         if path is None:
             return None
         self._files.confirmedPath = path
@@ -94,20 +84,21 @@ class OutcomeView:
 
     def _refresh(self) -> None:
         self._result = result = Result.latest(self._kind)
-        self._form.widget.setVisible(result is not None)
+        self._place.setVisible(result is not None)
         if result is None:
             return
-        self._subject.show(_subject(result))
-        self._summary.show(*result.summary)
-        self._details.show(*result.details)
-        self._more.widget.setVisible(bool(result.details))
-        self._warnings.show(*result.warnings)
+        self._ui.say("Subject", _subject(result))
+        self._ui.say("Summary", *result.summary)
+        self._ui.say("Details", *result.details)
+        self._ui["MoreGroup"].setVisible(bool(result.details))
+        self._ui.say("Warnings", *result.warnings)
         for choices, key, nodes in ((self._tables, "Table", result.tables), (self._charts, "Chart", result.charts)):
             current = settings.value(f"{self._kind}{key}")
             choices.show({title: title for title in nodes}, current if current in nodes else next(iter(nodes), None))
-            self._form.setShown(choices.box, bool(nodes))
-        self._export.setVisible(bool(result.files))
-        self._report.setVisible(result.hasReport)
+            showRow(choices.box, bool(nodes))
+        showRow(self._filter.edit, self._kind == "Measure" and FILTERED_TABLE in result.tables)
+        self._ui["Export"].setVisible(bool(result.files))
+        self._ui["Report"].setVisible(result.hasReport)
 
 
 def _subject(result: Result) -> str:

@@ -8,8 +8,8 @@ from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.locations import presetNames
 from EntropyRadiomicsSlicer.panels.fields import ChoiceField, NumberField, PathField, SwitchField
-from EntropyRadiomicsSlicer.panels.form import Form
 from EntropyRadiomicsSlicer.panels.lookup import Lookup
+from EntropyRadiomicsSlicer.panels.ui import Ui, showRow
 
 FROM_FILE = "(file)"
 
@@ -17,33 +17,15 @@ FROM_FILE = "(file)"
 class ProtocolPicker:
     """`automatic` is the title of a first choice that leaves the protocol to the library."""
 
-    def __init__(self, form: Form, name: str, library: Lookup, automatic: str = "") -> None:
-        self._form, self._name, self._library = form, name, library
+    def __init__(self, ui: Ui, name: str, library: Lookup, automatic: str = "") -> None:
+        self._library = library
         titles = {"": automatic} if automatic else {}
         titles |= {preset: preset for preset in presetNames()} | {FROM_FILE: _("From a file…")}
-        toolTip = _(
-            "What is measured, and how. “default” is safe for any modality, and “auto” fits it to a cohort's scanners. "
-            "Point at a choice to read about it."
-        )
-        self._preset = ChoiceField(form, _("Protocol:"), f"{name}Protocol", toolTip, lambda: titles)
-        toolTip = _("A protocol file, such as a study's protocol.yaml, or a PyRadiomics parameter file.")
-        self._file = PathField(form, _("Protocol file:"), f"{name}ProtocolFile", toolTip)
-        self._file.browseFiles(_("Protocols") + " (*.yaml *.yml *.json)")
-        form.onRefresh(self._refresh)
-
-    def addRings(self, form: Form) -> None:
-        toolTip = _("Rings are measured beside the lesion itself. Tick this to replace the protocol's rings.")
-        self._ownRings = SwitchField(form, _("Choose the rings myself"), f"{self._name}OwnRings", toolTip)
-        rings = (
-            ("Outer", _("Ring around:"), _("The width of a ring of tissue around the lesion.")),
-            ("Inner", _("Ring inside:"), _("The width of a ring just inside the lesion's edge.")),
-        )
-        self._rings = [
-            NumberField(form, label, f"{self._name}{side}Ring", toolTip, most=100.0, zero=_("None"), suffix=" mm")
-            for side, label, toolTip in rings
-        ]
-        for ring in self._rings:
-            form.onRefresh(lambda ring=ring: ring.box.setEnabled(self._ownRings.value()))  # type: ignore[misc]
+        self._preset = ChoiceField(ui, f"{name}Protocol", lambda: titles)
+        self._file = PathField(ui, f"{name}ProtocolFile")
+        self._ownRings = SwitchField(ui, f"{name}OwnRings")
+        self._rings = [NumberField(ui, f"{name}{side}Ring") for side in ("Outer", "Inner")]
+        ui.onRefresh(self._refresh)
 
     def protocol(self) -> str | None:
         if self._preset.value() != FROM_FILE:
@@ -59,5 +41,7 @@ class ProtocolPicker:
         return {"protocol": self.protocol(), **rings}
 
     def _refresh(self) -> None:
-        self._form.setShown(self._file.row, self._preset.value() == FROM_FILE)
+        showRow(self._file.control, self._preset.value() == FROM_FILE)
+        for ring in self._rings:
+            ring.box.setEnabled(self._ownRings.value())
         self._preset.explain(self._library.answer.get("protocols", {}))

@@ -8,37 +8,24 @@ from typing import Any
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.panels.fields import ChoiceField, NumberField
-from EntropyRadiomicsSlicer.panels.form import Form
-
-LONGEST_HORIZON = 1e6
+from EntropyRadiomicsSlicer.panels.ui import Ui, showRow
 
 
 class TargetPicker:
     """A kind of outcome, and its columns. Only the chosen kind's controls are shown and used."""
 
-    def __init__(self, form: Form, columns: Callable[[], Mapping[str, str]]) -> None:
-        self._form = form
+    def __init__(self, ui: Ui, columns: Callable[[], Mapping[str, str]]) -> None:
         kinds = {"classes": _("Classes"), "survival": _("Survival"), "value": _("A measured value")}
-        toolTip = _("Classes such as diagnoses, the time until an event such as death, or a number such as Ki-67.")
-        self._kind = ChoiceField(form, _("Predict:"), "StudyOutcome", toolTip, lambda: kinds)
-        label = ChoiceField(
-            form, _("Label:"), "StudyLabel", _("The column to predict, such as the diagnosis."), columns
-        )
-        toolTip = _("The column with the time from the scan to the event, or else to the last contact.")
-        time = ChoiceField(form, _("Time:"), "StudyTime", toolTip, columns)
-        toolTip = _("The column that says whether that time ended in the event: 1, yes or dead.")
-        event = ChoiceField(form, _("Event:"), "StudyEvent", toolTip, columns)
-        toolTip = _("The time at which survival is judged, in the unit of the time column.")
-        self._horizon = NumberField(
-            form, _("Horizon:"), "StudyHorizon", toolTip, most=LONGEST_HORIZON, zero=_("Near the median follow-up")
-        )
-        value = ChoiceField(form, _("Value:"), "StudyValue", _("The column of numbers to predict."), columns)
+        self._kind = ChoiceField(ui, "StudyOutcome", lambda: kinds)
+        keys = ("StudyLabel", "StudyTime", "StudyEvent", "StudyValue")
+        label, time, event, value = (ChoiceField(ui, key, columns) for key in keys)
+        self._horizon = NumberField(ui, "StudyHorizon")
         self._fields = {
             "classes": {"label": label},
             "survival": {"time": time, "event": event},
             "value": {"value": value},
         }
-        form.onRefresh(self._refresh)
+        ui.onRefresh(self._refresh)
 
     def columns(self) -> list[str]:
         return [field.value() for field in self._fields[self._kind.value()].values()]
@@ -66,5 +53,5 @@ class TargetPicker:
     def _refresh(self) -> None:
         for kind, fields in self._fields.items():
             for field in fields.values():
-                self._form.setShown(field.box, kind == self._kind.value())
-        self._form.setShown(self._horizon.box, self._kind.value() == "survival")
+                showRow(field.box, kind == self._kind.value())
+        showRow(self._horizon.box, self._kind.value() == "survival")

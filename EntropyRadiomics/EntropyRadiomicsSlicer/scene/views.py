@@ -8,6 +8,7 @@ from typing import Any
 import slicer
 
 from EntropyRadiomicsSlicer.scene import pairing
+from EntropyRadiomicsSlicer.scene.results import Result
 
 STUDY_LAYOUT = 16523
 _STUDY_VIEWS = """
@@ -61,6 +62,7 @@ def showResult(tableNode: Any = None, chartNode: Any = None, *, roomy: bool = Fa
 def showCase(volumeNode: Any, segmentationNode: Any, segments: Sequence[str] = ()) -> None:
     """Show the volume, centred on the first of the segments, without other cases' segmentations."""
     _showOnly(segmentationNode, segments)
+    _hideOtherResults(volumeNode, segmentationNode)
     slicer.util.setSliceViewerLayers(background=volumeNode, foreground=None, label=None, fit=hasattr(slicer, "app"))
     _redrawLegends()
     if segmentationNode is None:
@@ -97,6 +99,23 @@ def _showOnly(segmentationNode: Any, segments: Sequence[str]) -> None:
             segmentationNode.GetDisplayNode().SetSegmentVisibility(segment, True)
     for node in pairing.segmentations():
         node.SetDisplayVisibility(node is segmentationNode)
+
+
+def _hideOtherResults(volumeNode: Any, segmentationNode: Any) -> None:
+    """One lesion's numbers must not stand beside another's images. A study's may."""
+
+    def isAnothers(node: Any) -> bool:
+        result = node and Result.of(node)
+        return bool(result and result.subject) and (
+            result.segmentationNode is not segmentationNode or volumeNode not in result.volumeNodes
+        )
+
+    for view in slicer.util.getNodesByClass("vtkMRMLTableViewNode"):
+        if isAnothers(view.GetTableNode()):
+            view.SetTableNodeID(None)
+    for view in slicer.util.getNodesByClass("vtkMRMLPlotViewNode"):
+        if isAnothers(view.GetPlotChartNode()):
+            view.SetPlotChartNodeID(None)
 
 
 def showMap(mapNode: Any, volumeNode: Any, segmentationNode: Any) -> None:

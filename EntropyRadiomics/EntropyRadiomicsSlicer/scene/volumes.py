@@ -98,8 +98,8 @@ def _styleLegend(legend: Any, title: str) -> None:
     """Small, and against the view's right edge with the title in its corner, where there is least of the image."""
     legend.SetTitleText(title)
     legend.SetLabelFormat("%.3g")
-    legend.SetPosition(0.99, 0.98)
-    legend.SetSize(0.08, 0.7)
+    legend.SetPosition(0.98, 0.5)
+    legend.SetSize(0.08, 0.65)
     for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
         text.SetFontFamilyToArial()
         text.SetFontSize(7)
