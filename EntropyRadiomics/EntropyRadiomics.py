@@ -54,6 +54,8 @@ class EntropyRadiomicsWidget(ScriptedLoadableModuleWidget):
         self.panel = ModulePanel(self.logic)
         self.layout.addWidget(self.panel.widget)
         self.layout.addStretch(1)
+        if self.parent.isEntered:  # as after a reload
+            self.enter()
 
     def enter(self) -> None:
         self.panel.enter()

@@ -25,6 +25,8 @@ def _field(kind, name):
 class qSlicerScriptedLoadableModuleWidget(QWidget):
     BASE, VISIBLE = QWidget, ("self",)
 
+    isEntered = pyqtProperty(bool, lambda self: False)
+
     def self(self):
         return self.instance
 

@@ -24,7 +24,10 @@ HEADERS = {
     widgets.qMRMLLayoutManager: ["qMRMLLayoutManager"],
     application.qSlicerApplication: ["qSlicerApplication", "qSlicerCoreApplication"],
     application.qSlicerModuleManager: ["qSlicerModuleManager"],
-    application.qSlicerScriptedLoadableModuleWidget: ["qSlicerScriptedLoadableModuleWidget"],
+    application.qSlicerScriptedLoadableModuleWidget: [
+        "qSlicerScriptedLoadableModuleWidget",
+        "qSlicerAbstractModuleWidget",
+    ],
     application.qSlicerScriptedLoadableModule: [
         "qSlicerScriptedLoadableModule",
         "qSlicerAbstractModule",
@@ -49,10 +52,14 @@ def seen_by_pythonqt(header):
     for access, body in zip(parts[1::2], parts[2::2], strict=True):
         for name, parameters in re.findall(r"(\w+)\(([^()]*)\);", body):
             if access.lower().endswith("signals"):
-                members.add(f"{name}({','.join(each.split()[0] for each in parameters.split(',') if each)})")
+                members.add(f"{name}({','.join(_type(each) for each in parameters.split(',') if each)})")
             elif access.lower() in ("public slots", "public q_slots"):
                 members.add(name)
     return members
+
+
+def _type(parameter):
+    return parameter.replace("const ", "").replace("&", " ").split()[0]
 
 
 def check_headers(sources):

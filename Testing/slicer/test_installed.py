@@ -33,7 +33,7 @@ def files_in(folder, base):
 
 def test_cmake_installs_every_file_and_one_module(installed):
     expected = files_in(ROOT / "EntropyRadiomics", ROOT / "EntropyRadiomics")
-    for folder in ("EntropyRadiomicsLib", "Resources/Icons", "Resources/SampleData"):
+    for folder in ("EntropyRadiomicsLib", "Resources/Icons", "Resources/SampleData", "Resources/UI"):
         expected |= files_in(ROOT / folder, ROOT)
     assert files_in(installed, installed) == expected
     assert [path.name for path in installed.glob("*.py")] == ["EntropyRadiomics.py"]

@@ -19,7 +19,11 @@ from EntropyRadiomicsLib.report.wording import cell_text
 MOST_WARNINGS = 6
 # Performance is shown first, whatever the page's order is. Any others follow these.
 _ORDER = (
-    *(("Metrics", "Confusion matrix", "ROC curves"), "Differences in", "Feature importance"),
+    *(
+        ("Metrics", "Confusion matrix", "ROC curves", "Kaplan", "Measured against"),
+        "Differences in",
+        "Feature importance",
+    ),
     *("Entropy by class", "Predictions", "Left out"),
 )
 
