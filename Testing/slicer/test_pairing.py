@@ -99,6 +99,20 @@ def test_what_is_loaded_in_a_deleted_nodes_place_is_not_taken_for_the_same_case(
     assert not settings.value(selection.covariateKey("age"))
 
 
+@pytest.mark.parametrize(
+    ("image", "mask", "answer"),
+    [
+        (("P01_t2", "images"), ("P01_mask", "masks"), None),
+        (("P02", "images"), ("P01_mask", "masks"), NO),
+        (("image", "P02"), ("mask", "P01"), NO),
+    ],
+)
+def test_a_lone_pair_is_asked_about_if_its_files_have_other_numbers(user, load, image, mask, answer):
+    load(*image), load(*mask)
+    user.run("MeasureRun", answer=answer)
+    assert bool(user.read("MeasureSummary")) == (answer is None)
+
+
 def test_dicom_identity_pairs_and_parts(user, logic, load):
     from EntropyRadiomicsSlicer.scene import pairing
 

@@ -5,6 +5,7 @@ A mask lies as readily on another patient's image as on its own, so a pair count
 
 from __future__ import annotations
 
+import re
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
@@ -160,7 +161,7 @@ def _aloneOnTheirGrid(segmentationNode: Any, volumeNode: Any) -> bool:
     hasHadAnother = segmentationNode.GetAttribute(_FIRST_PAIR) != volumeNode.GetAttribute(_FIRST_PAIR)
     if hasHadAnother or _drawnOn(segmentationNode) or _examination(segmentationNode):
         return False
-    if not _onGrid(segmentationNode, volumeNode):
+    if not _onGrid(segmentationNode, volumeNode) or _numberedApart(_file(segmentationNode), _file(volumeNode)):
         return False
     rivals = [node for node in images() if node is not volumeNode and _onGrid(segmentationNode, node)]
     rivals += [node for node in segmentations() if node is not segmentationNode and _onGrid(node, volumeNode)]
@@ -168,9 +169,24 @@ def _aloneOnTheirGrid(segmentationNode: Any, volumeNode: Any) -> bool:
     return not rivals or (folder == _folder(volumeNode) and folder not in (None, *map(_folder, rivals)))
 
 
-def _folder(node: Any) -> Path | None:
+def _file(node: Any) -> Path | None:
     storageNode = node.GetStorageNode()
-    return Path(storageNode.GetFullNameFromFileName()).parent if storageNode and storageNode.GetFileName() else None
+    return Path(storageNode.GetFullNameFromFileName()) if storageNode and storageNode.GetFileName() else None
+
+
+def _folder(node: Any) -> Path | None:
+    return file.parent if (file := _file(node)) else None
+
+
+def _numberedApart(first: Path | None, second: Path | None) -> bool:
+    """Whether each path has a number that the other lacks, as P01/mask.nii and P02/image.nii do."""
+    if first is None or second is None:
+        return False
+    ours, theirs = (
+        set(re.findall(r"\d+", " ".join(part for part in path.parts if part not in other.parts)))
+        for path, other in ((first, second), (second, first))
+    )
+    return bool(ours - theirs and theirs - ours)
 
 
 def _onGrid(segmentationNode: Any, volumeNode: Any) -> bool:

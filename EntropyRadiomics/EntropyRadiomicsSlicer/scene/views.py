@@ -106,9 +106,9 @@ def _hideOtherResults(volumeNode: Any, segmentationNode: Any) -> None:
 
     def isAnothers(node: Any) -> bool:
         result = node and Result.of(node)
-        return bool(result and result.subject) and (
-            result.segmentationNode is not segmentationNode or volumeNode not in result.volumeNodes
-        )
+        if not (result and result.subject):
+            return False
+        return result.segmentationNode is not segmentationNode or volumeNode not in result.volumeNodes
 
     for view in slicer.util.getNodesByClass("vtkMRMLTableViewNode"):
         if isAnothers(view.GetTableNode()):
