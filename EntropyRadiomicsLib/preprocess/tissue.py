@@ -18,6 +18,7 @@ _HIGHEST = 0.4  # and no further than this towards the level beside the region
 _WINDOW = 5  # pixels a side, over which noise is averaged
 _BESIDE = 10  # voxels around the region, which are mostly tissue
 _LARGE = 0.1  # of the tissue's voxels
+_STRAY = 0.5  # of the range: voxels that lie further below every patch are faults, and do not set the scale
 _TOP = 16383
 
 
@@ -49,6 +50,9 @@ class _Slices:
         self.padding = [value for value in {0, self.darkest} if self._is_padded_with(value)]
         if self.padding:
             self.darkest, self.brightest = self._range()
+        patch = min(map(self._darkest_patch, self.planes))
+        if self.darkest < patch - _STRAY * (self.brightest - patch) and patch < self.brightest:
+            self.darkest = patch
 
     def shown(self, plane: Array) -> Mask:
         shown = np.isfinite(plane)
@@ -62,6 +66,7 @@ class _Slices:
 
         shown = self.shown(plane)
         levels = np.subtract(plane, self.darkest, out=np.zeros(plane.shape), where=shown, dtype=np.float64)
+        np.maximum(levels, 0, out=levels)
         if not shown.any():
             return shown, levels, levels
         levels *= _TOP / (self.brightest - self.darkest)
@@ -72,6 +77,12 @@ class _Slices:
         parts = (plane[self.shown(plane)] for plane in self.planes)
         ends = [float(end) for part in parts if part.size for end in (part.min(), part.max())]
         return min(ends, default=0), max(ends, default=0)
+
+    def _darkest_patch(self, plane: Array) -> float:
+        """The least value that 2×2 shown pixels all reach down to."""
+        values = np.where(self.shown(plane), plane, self.brightest)
+        rows = np.maximum(values[1:], values[:-1])
+        return float(np.maximum(rows[:, 1:], rows[:, :-1]).min(initial=self.brightest))
 
     def _is_padded_with(self, value: float) -> bool:
         """Whether the value fills a side of the image, or a corner of its first or last slice."""

@@ -90,6 +90,14 @@ def test_the_darker_of_two_plain_tissues_is_no_air(noise, cortex):
     assert found[body].mean() > 0.95 and not found[~body].any()
 
 
+@pytest.mark.parametrize("air", ["noisy", "zero"])
+def test_a_stray_voxel_far_below_the_rest_changes_no_other(air):
+    image, labels, _ = head(air=air)
+    pixels, region = image.array.copy(), Region.from_mask("", labels.array == 1)
+    pixels[2, 9, 9] = -2000
+    assert (tissue_mask(image.with_array(pixels), region) != tissue_mask(image, region)).mean() < 0.01
+
+
 def test_the_zeros_around_a_z_scored_brain_are_padding():
     image, labels, body = head(air="zero")
     found = tissue_mask(image.with_array((image.array - 400) / 50 * body), Region.from_mask("", labels.array == 1))
