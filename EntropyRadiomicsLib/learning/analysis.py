@@ -102,7 +102,7 @@ def analyse(
         paragraphs=paragraphs,
         external=external,
         robustness=robustness(training.fold, list(data.features)),
-        warnings=(*notes, *left_out, *unused, *judged.warnings, *cautions(data, settings, model, external)),
+        warnings=(*notes, *left_out, *unused, *cautions(data, settings, model, external)),
     )
     return result, replace(model, summary=final.summary(result))
 

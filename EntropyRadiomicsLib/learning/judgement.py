@@ -43,7 +43,6 @@ class Judgement(NamedTuple):
     confounding: Confounding | None
     choices: list[Choice]
     models: dict[str, Judged]
-    warnings: list[str]
 
 
 def judge(
@@ -56,7 +55,7 @@ def judge(
     headline, rivals = nested[HEADLINE], clinical_comparators(data, validation)
 
     site, (rows, unit) = data.site_column, _validated_rows(validation)
-    acquisition, warnings = without_tissue(unit_acquisition(data, rows, unit, site), data.tissue, units)
+    acquisition = without_tissue(unit_acquisition(data, rows, unit, site), data.tissue, units)
     confounded = confounding(acquisition, site, units, headline.prediction)
     if acquisition.shape[1]:
         rivals["acquisition"] = acquisition_comparator(
@@ -74,7 +73,6 @@ def judge(
         confounding=confounded,
         choices=predicted[HEADLINE][1],
         models=models,
-        warnings=warnings,
     )
 
 

@@ -1,4 +1,4 @@
-"""In physical units, the intensities around a lesion are the patient's, unless they all but give the label."""
+"""In physical units, the intensities around a lesion are the patient's, unless they go with the label."""
 
 import numpy as np
 import pytest
@@ -11,15 +11,15 @@ from Testing.unit.learning.scanned import by_gain
 @pytest.mark.parametrize(
     ("units", "gap", "is_tissue"),
     [
-        ([SUV], 0.8, True),
-        ([HU, HU, MAYBE_HU], 0.8, True),
-        ([SUV], 4, False),
-        ([SUV, SUV, ""], 0.8, False),
-        ([MAYBE_HU], 0.8, False),
+        ([SUV], 0, True),
+        ([HU, HU, MAYBE_HU], 0, True),
+        ([SUV], 0.8, False),
+        ([SUV, SUV, ""], 0, False),
+        ([MAYBE_HU], 0, False),
     ],
 )
-def test_an_intensity_scale_confounds_only_where_it_can_be_the_scanners(units, gap, is_tissue):
+def test_an_intensity_scale_is_acquisition_only_where_it_can_be_the_scanners(units, gap, is_tissue):
     table = by_gain(0, gap=gap).assign(diagnostics_unit=np.resize(units, 80))
     result, _ = run(table, quick(validation={"folds": 3}))
-    assert (result.confounding is None) == ("acquisition" not in result.alternatives) == is_tissue
-    assert any("around the lesions" in text for text in result.warnings) == is_tissue
+    assert ("acquisition" not in result.alternatives) == is_tissue
+    assert (result.confounding is not None) == bool(gap)
