@@ -1,5 +1,6 @@
 """Small images, masks and DICOM files for the readers' tests."""
 
+import contextlib
 import traceback
 
 import numpy as np
@@ -42,8 +43,9 @@ def blob(shape=(6, 20, 24)):
     return mask
 
 
-def save(source, path):
-    sitk.WriteImage(source.to_sitk() if isinstance(source, Volume) else source, str(path))
+def save(source, path, compressed=False):
+    with contextlib.chdir(path.parent):  # on Windows, libtiff cannot write below a user's name with an accent
+        sitk.WriteImage(source.to_sitk() if isinstance(source, Volume) else source, path.name, compressed)
     return path
 
 

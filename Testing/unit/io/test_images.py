@@ -158,7 +158,7 @@ def test_a_scaled_nifti_has_the_values_that_itk_gives(tmp_path):
 @pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.95])
 def test_a_truncated_file_is_refused_by_name(tmp_path, name, compressed, kept):
     path = tmp_path / name
-    sitk.WriteImage(sitk.GetImageFromArray(noise((100, 100), np.uint8)), str(path), compressed)
+    save(sitk.GetImageFromArray(noise((100, 100), np.uint8)), path, compressed)
     path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept)])
     with pytest.raises(InputError, match=rf"{name}.*truncated"):
         read_image(path)
