@@ -54,7 +54,7 @@ class StudyPanel:
         self._covariates = TickList(ui["StudyCovariates"], partial(settings.setValue, "StudyCovariates"))
         self._features = TextField(ui, "StudyFeatures")
         self._exclude = TextField(ui, "StudyExclude")
-        self._site = ChoiceField(ui, "StudySite", lambda: self._columns(_("None")))
+        self._site = ChoiceField(ui, "StudySite", lambda: self._columns(_("A column named site, if any")))
         self._subgroups = TickList(ui["StudySubgroups"], partial(settings.setValue, "StudySubgroups"))
         self._externalSite = TextField(ui, "StudyExternalSite")
         self._external = PathField(ui, "StudyExternal")
