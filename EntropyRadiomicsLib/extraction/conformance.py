@@ -146,7 +146,7 @@ def _ivh_bins(settings: FeatureSettings) -> str:
 
 def _of_preprocessing(protocol: Protocol, frame: pd.DataFrame, starts: set[str]) -> Iterator[str]:
     if resample := protocol.preprocess.resample:
-        stated = frame.reindex(columns=[f"{start}modality" for start in starts]).fillna("")
+        stated = frame.reindex(columns=[f"{start}modality" for start in starts]).astype(object).fillna("")
         may_be_ct = stated.isin(["", "CT"]).any(axis=None) and "CT" in (protocol.modalities or ("CT",))
         if resample.grid != "centre":
             yield "the resampling grid was not aligned with the centre of the image"

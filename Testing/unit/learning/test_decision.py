@@ -22,7 +22,7 @@ def one_in_six(classes=2):
     return table.assign(diagnosis=table["diagnosis"].where(table["diagnosis"].isin(list("abc"[:classes])), "a"))
 
 
-@pytest.mark.parametrize("method", ESTIMATORS)
+@pytest.mark.parametrize("method", [name for name in ESTIMATORS if name not in ("cox", "ridge")])
 @pytest.mark.parametrize(
     ("smote", "calibrate", "classes"), [(True, True, 2), (True, False, 2), (True, True, 3), (False, True, 2)]
 )

@@ -17,7 +17,7 @@ from EntropyRadiomicsLib.learning.estimators import ESTIMATORS, forest, svm
 from EntropyRadiomicsLib.learning.estimators.base import FitInput, Fitted
 from EntropyRadiomicsLib.learning.estimators.tree import as_arrays
 from EntropyRadiomicsLib.learning.validation.training import fitting
-from EntropyRadiomicsLib.protocol.estimators import Classifier
+from EntropyRadiomicsLib.protocol.estimators import Classifier, Cox, Ridge
 from Testing.unit.learning.cohorts import prepared_rows
 
 NEW = np.random.default_rng(9).normal(size=(40, 6))
@@ -42,7 +42,7 @@ def fit(rows, method, parameters):
 
 
 def test_the_listed_estimators_are_those_that_a_protocol_can_name():
-    settings = get_args(get_args(Classifier)[0])
+    settings = (*get_args(get_args(Classifier)[0]), Cox, Ridge)
     assert {name for each in settings for name in get_args(each.model_fields["method"].annotation)} == set(ESTIMATORS)
 
 
