@@ -13,11 +13,13 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 CONSTRAINTS = ROOT / "EntropyRadiomicsLib" / "constraints.txt"
-DEFINITIONS = (ROOT / "pyproject.toml", ROOT / "EntropyRadiomicsLib" / "requirements.txt", CONSTRAINTS)
+REQUIREMENTS = ROOT / "EntropyRadiomicsLib" / "requirements.txt"
+DEFINITIONS = (ROOT / "pyproject.toml", REQUIREMENTS, CONSTRAINTS)
 # On Slicer's Python, test the versions that its users get. Any other Python takes the newest, as pip's users do.
 AS_IN_SLICER = ("-c", CONSTRAINTS) if sys.version_info[:2] == (3, 12) else ()
 HOST_REQUIREMENTS = ROOT / "Testing" / "host" / "requirements.txt"
@@ -71,16 +73,22 @@ def test(*arguments: str) -> int:
     install_for_tests()
     if arguments:
         return run(program(".venv"), "-m", "pytest", *arguments)
-    status = run(program(".venv"), "-m", "pytest", "-q", "-n", "auto")
+    with ThreadPoolExecutor() as pool:  # the Slicer tests mostly wait for their worker, so they run alongside
+        module = pool.submit(test_module)
+        return run(program(".venv"), "-m", "pytest", "-q", "-n", "auto", "--dist", "worksteal") or module.result()
+
+
+def test_module() -> int:
     if not install_host():
         print("Slicer's libraries are not available for this Python, so the Slicer tests are skipped.")
-        return status
+        return 0
     worker = {"ENTROPY_RADIOMICS_TEST_PYTHON": str(program(".venv"))}
-    return run(program(".venv-slicer"), "-m", "pytest", "-q", "Testing/slicer", env=worker) or status
+    return run(program(".venv-slicer"), "-m", "pytest", "-q", "Testing/slicer", env=worker)
 
 
 def test_oldest() -> int:
-    install(".venv-oldest", "-e", ".", "-r", OLDEST_REQUIREMENTS, definitions=(*DEFINITIONS, OLDEST_REQUIREMENTS))
+    lists = ("-r", REQUIREMENTS, "-r", OLDEST_REQUIREMENTS)
+    install(".venv-oldest", *lists, definitions=(REQUIREMENTS, OLDEST_REQUIREMENTS))
     areas = ("entropy", "texture", "shape", "descriptors", "ibsi", "filters", "learning/test_model.py")
     cache = {"NUMBA_CACHE_DIR": str(ROOT / ".venv-oldest" / "kernels")}
     tests = (f"Testing/unit/{area}" for area in areas)
