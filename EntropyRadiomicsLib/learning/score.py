@@ -114,9 +114,8 @@ def _formula(dataset: Dataset, training: Training, columns: np.ndarray, line: Fi
 
 def _joint(formula: Formula, values: Floats, radiomic: Floats) -> pd.DataFrame:
     """Put the features' out-of-fold score, in SDs, beside the covariates other than reference levels."""
-    filled = np.where(np.isnan(values), formula.fill, values)
     columns = {RADIOMIC_SCORE: radiomic / (radiomic.std() or 1)}
-    for each, cells, coefficients in zip(formula.inputs, filled.T, formula.coefficients, strict=True):
+    for each, cells, coefficients in zip(formula.inputs, formula.filled(values).T, formula.coefficients, strict=True):
         if each.covariate and coefficients.any():
             columns[each.name] = cells
     return pd.DataFrame(columns)

@@ -31,18 +31,18 @@ def rank_associations(columns: pd.DataFrame, response: Floats, groups: Integers)
     This is `association_p` for one column at a time. A missing value has its group's mean rank.
     """
     from scipy.special import chdtrc
-    from scipy.stats import false_discovery_control
+
+    from EntropyRadiomicsLib.stats.hypotheses import false_discovery_rates
 
     ranks = columns.rank(pct=True)
     ranks = (ranks - ranks.groupby(groups).transform("mean")).fillna(0).to_numpy()
     response = _centred(response[:, None], groups)[:, 0]
     spreads = np.bincount(groups, np.square(response)) / np.maximum(np.bincount(groups) - 1, 1)
     variances, sums = spreads[groups] @ np.square(ranks), response @ ranks
-    tested, (correlation, p, q) = variances > 1e-12 * spreads.max(), np.full((3, len(sums)), np.nan)
+    tested, (correlation, p) = variances > 1e-12 * spreads.max(), np.full((2, len(sums)), np.nan)
     correlation[tested] = sums[tested] / np.linalg.norm(ranks[:, tested], axis=0) / np.linalg.norm(response)
     p[tested] = chdtrc(1, np.square(sums[tested]) / variances[tested])
-    q[tested] = false_discovery_control(p[tested])
-    return pd.DataFrame({"feature": columns.columns, "correlation": correlation, "p": p, "q": q})
+    return pd.DataFrame({"feature": columns.columns, "correlation": correlation, "p": p, "q": false_discovery_rates(p)})
 
 
 def strongest_column(candidates: Floats, response: Floats, groups: Integers) -> int:

@@ -37,9 +37,13 @@ class Formula:
         """The columns that hold the sums."""
         return ["score"] if len(self.outputs) == 1 else [f"score_{name}" for name in self.outputs]
 
+    def filled(self, values: Floats) -> Floats:
+        """Give rows × inputs with `fill` in place of each missing value."""
+        return np.where(np.isnan(values), self.fill, values)
+
     def sums(self, values: Floats) -> Floats:
         """Give rows × outputs, from rows × inputs."""
-        return np.where(np.isnan(values), self.fill, values) @ self.coefficients + self.intercepts
+        return self.filled(values) @ self.coefficients + self.intercepts
 
     def columns(self, table: pd.DataFrame, unit: Integers | None = None) -> dict[str, Floats]:
         """Score each row or, given its `unit`, that unit's mean. NaN if the table lacks a predictor's column."""

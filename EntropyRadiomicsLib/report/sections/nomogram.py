@@ -26,7 +26,8 @@ class _Scale(NamedTuple):
 
 def scales(score: PublishedScore, presenter: Presenter) -> pd.DataFrame:
     """Give each mark's `scale`, `label` and `points`, and its `place` from 0 to 1. Empty if nothing varies."""
-    predictors = [scale for scale in _predictors(score) if np.ptp(scale.terms) > 0]
+    every = _predictors(score)
+    predictors = [scale for scale in every if np.ptp(scale.terms) > 0]
     if not predictors:
         return pd.DataFrame()
     per_point = max(np.ptp(scale.terms) for scale in predictors) / POINTS
@@ -34,7 +35,7 @@ def scales(score: PublishedScore, presenter: Presenter) -> pd.DataFrame:
     for title, labels, terms in predictors:
         points = (terms - terms.min()) / per_point
         lines += [(title, label, each, each / POINTS) for label, each in zip(labels, points, strict=True)]
-    least = score.formula.intercepts[0] + sum(scale.terms.min() for scale in _predictors(score))
+    least = score.formula.intercepts[0] + sum(scale.terms.min() for scale in every)
     totals = round_marks(0, sum(np.ptp(scale.terms) for scale in predictors) / per_point, 10)
     lines += [("Total points", f"{total:g}", total, total / totals[-1]) for total in totals]
     title, sums = presenter.score_scale(score, (least, least + per_point * totals[-1]))
@@ -47,7 +48,7 @@ def scales(score: PublishedScore, presenter: Presenter) -> pd.DataFrame:
 def _predictors(score: PublishedScore) -> list[_Scale]:
     """Give each covariate a scale. The features share one if there are covariates, and otherwise have their own."""
     formula, found = score.formula, []
-    values, coefficients = np.where(np.isnan(score.values), formula.fill, score.values), formula.coefficients[:, 0]
+    values, coefficients = formula.filled(score.values), formula.coefficients[:, 0]
     features = [place for place, each in enumerate(formula.inputs) if not each.covariate]
     if features and len(features) < len(formula.inputs):
         found.append(_numeric("Sum of the features' terms", values[:, features] @ coefficients[features], 1.0))

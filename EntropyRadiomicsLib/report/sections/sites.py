@@ -7,6 +7,7 @@ import pandas as pd
 from EntropyRadiomicsLib.learning.data.sites import OTHER_SITES
 from EntropyRadiomicsLib.report.document import Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
+from EntropyRadiomicsLib.report.sections.estimates import estimate_lines
 from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 from EntropyRadiomicsLib.report.wording import first_of, unit_name
 
@@ -31,12 +32,7 @@ def section(findings: Findings) -> Iterator[Section]:
     )
     table = Table("Sites", rows[:MOST_SITES], note + first_of(MOST_SITES, len(rows), "Sites", "largest"))
     numbers = pd.DataFrame(
-        [
-            (site, len(each.predictions), metric, *estimate)
-            for site, each in result.by_site.items()
-            for metric, estimate in each.estimates.items()
-        ],
-        columns=["site", "count", "metric", "value", "low", "high"],
+        {"site": site} | line for site, each in result.by_site.items() for line in estimate_lines(each)
     )
     yield Section(
         "At each site", [text, table], sheets={"Sites": numbers}, results=results, scene=[Table("Sites", rows)]
