@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.20...3.28 FATAL_ERROR)
 project(EntropyRadiomics)
 
 # The repository's public address is not known yet. The Extension Index reads these lines as text, so they
-# cannot share a variable. See docs/publishing.md.
+# cannot share a variable. See docs/development.md.
 set(EXTENSION_HOMEPAGE "https://example.invalid/SlicerEntropyRadiomics")
 set(EXTENSION_ICONURL "https://example.invalid/SlicerEntropyRadiomics/raw/main/Resources/Icons/EntropyRadiomics.png")
 set(EXTENSION_SCREENSHOTURLS "https://example.invalid/SlicerEntropyRadiomics/raw/main/Resources/Screenshots/module.png")
