@@ -17,21 +17,24 @@ if len(str(Path(__file__).parents[1])) > DEEPEST_FOLDER and not config.CACHE_DIR
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """`numba.njit` with the library's settings, as in `@kernel()` or `@kernel(fastmath=True)`.
+    """`numba.njit` with the library's settings, as in `@kernel(fastmath=True)`.
+
+    A kernel cannot allocate, so its caller passes any room that it needs. That spares it numba's counting of references
+    to arrays, which stays inside the loops or not by the luck of each Python version's bytecode.
 
     numba's cache watches only the kernel's own file. After editing a kernel that another file's kernels call, delete
     the `*.nbi` files under `__pycache__`.
     """
-    return njit(cache=True, nogil=True, error_model="numpy", **options)
+    return njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)
 
 
-# For kernels that allocate nothing. numba does not document these options; docs/performance.md gives what each gains.
-# `_nrt=False` drops reference counting from calls between kernels, and the others skip entry points that nothing uses.
-leaf = kernel(_nrt=False, no_cfunc_wrapper=True)
-# The same for kernels that only other kernels call.
-inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
+# numba documents neither `_nrt` nor the options that skip unused entry points; docs/performance.md gives their gains.
+# For kernels that Python calls.
+leaf = kernel()
+# For kernels that only other kernels call.
+inner = kernel(no_cpython_wrapper=True)
 # The same for long sums, which are vectorised only if their terms may be regrouped.
-summing = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, fastmath={"reassoc"})
+summing = kernel(no_cpython_wrapper=True, fastmath={"reassoc"})
 
 
 class _Announcer(event.Listener):

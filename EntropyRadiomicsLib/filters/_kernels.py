@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.arrays import Array, Floats
-from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.core.jit import kernel, leaf
 
 
 @kernel(fastmath={"contract"})
@@ -15,16 +15,17 @@ def deriche(
     waves: Floats,
     results: NDArray[np.float32],
     column: int,
+    room: Floats,
 ) -> None:
     """Filter each column, forwards then backwards, into the results from `column` on. Their first row is `start`.
 
-    A line's end voxels repeat for ever.
+    A line's end voxels repeat for ever. `room` has the columns of `lines`, and four rows more than the results.
     """
     a1, a2, p1, p2 = waves[0, 0], waves[0, 1], waves[0, 2], waves[0, 3]
     b1, b2, q1, q2 = waves[1, 0], waves[1, 1], waves[1, 2], waves[1, 3]
     length, count = lines.shape
     stop = start + len(results)
-    states, forward = np.empty((4, count)), np.empty((len(results), count))
+    states, forward = room[:4], room[4:]
     for backwards in range(2):
         first, last, step = (length - 1, start - 1, -1) if backwards else (0, stop, 1)
         for i in range(count):
@@ -47,7 +48,7 @@ def deriche(
                 v2[i] = values[i] + b1 * v1[i] + b2 * v2[i]
 
 
-@kernel()
+@leaf
 def convolve(lines: Array, taps: Array, stride: int, result: Array) -> None:
     """Convolve each line with taps that lie `stride` apart, in blocks that stay in the processor's cache."""
     for line in range(result.shape[0]):

@@ -121,7 +121,8 @@ def _along(array: Array, axis: int, kept: slice, response: _Response, *, less: f
         if less:
             lines -= less
         results = target.reshape(len(target), -1)
-        deriche(lines.reshape(len(lines), -1), kept.start, *response, results, first * target.shape[2])
+        room = np.empty((4 + len(target), lines[0].size))
+        deriche(lines.reshape(len(lines), -1), kept.start, *response, results, first * target.shape[2], room)
 
     thread_map(fill, range(0, source.shape[1], step))
     return target.transpose(np.argsort(order))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.core.jit import kernel, leaf
 from EntropyRadiomicsLib.entropy._pairs.lanes import (
     WIDTH,
     Lanes,
@@ -82,7 +82,7 @@ def _power_of_two(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
     return power, reinterpret(reinterpret(whole, np.int32) << 23, np.float32)
 
 
-@kernel()
+@leaf
 def count_matches(
     tiles: Tiles, part: int, parts: int, out: Any, lows: Any, spans: Any, needed: int, skip: bool
 ) -> None:
@@ -119,7 +119,7 @@ def count_matches(
                 out[group, 1] += total(convert(positions, np.int32))
 
 
-@kernel()
+@leaf
 def count_bins(
     tiles: Tiles, part: int, parts: int, out: Any, origin: int, shift: int, bin_of: Any, tops: Any, scratch: Any
 ) -> None:
@@ -150,7 +150,7 @@ def count_bins(
             out[group, last] += count * WIDTH - counted
 
 
-@kernel()
+@leaf
 def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, weights: Any, summed: bool) -> None:
     """Sum by group 2^(−rate × d²), times both templates' weights if there are any.
 
@@ -184,7 +184,7 @@ def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, we
         out[group] += found
 
 
-@kernel()
+@leaf
 def find_nearest(tiles: Tiles, out: Any, slack: int) -> None:
     """Find each template's distance to the nearest earlier one, if within `slack` of the closest pair's; else more."""
     codes, boxes, layout, ramp = tiles
@@ -203,7 +203,7 @@ def find_nearest(tiles: Tiles, out: Any, slack: int) -> None:
                 reach = min(reach, distance + slack)
 
 
-@kernel()
+@leaf
 def list_distances(pixels: Any, starts: Any, templates: Any, out: Any) -> None:
     """List, in double precision, each template's distance to each from its start up to itself."""
     at = 0

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Integers
-from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.entropy._pairs.lanes import WIDTH
 from EntropyRadiomicsLib.entropy.templates import Pixels
 
@@ -77,7 +77,7 @@ def alike_together(pixels: Pixels, bounds: Integers) -> Integers:
     return keys
 
 
-@kernel()
+@leaf
 def _sort_keys(pixels: Pixels, keys: Integers, size: int) -> None:
     """For each run of templates, put the pixel at the run's widest position above each template's number."""
     for start in range(0, len(keys), size):
@@ -95,7 +95,7 @@ def _sort_keys(pixels: Pixels, keys: Integers, size: int) -> None:
                 run[i] += int(max(-1e9, min(1e9, (pixels[widest, run[i]] - middle) * factor))) * 2**32
 
 
-@kernel()
+@leaf
 def _pack(
     pixels: Pixels, bounds: Integers, origin: float, factor: float, codes: Any, boxes: Any, layout: Integers
 ) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.entropy._pairs import totals as pairs
 from EntropyRadiomicsLib.entropy._pairs.tiles import FAR, alike_together
 from EntropyRadiomicsLib.entropy.conventions import _patterns as patterns
@@ -195,7 +195,7 @@ def _templates(inside: Mask, shape: Shape, settings: EntropySettings) -> Templat
     return find_templates(inside, shape, dimensions=settings.dimensions, delay=settings.entropyhub.delay)
 
 
-@kernel()
+@leaf
 def _within(levels: Floats, tolerance: float, lows: Any, spans: Any) -> None:
     """For each of the sorted levels: the first that is within the tolerance, and how many are."""
     low = high = 0

@@ -22,6 +22,7 @@ from EntropyRadiomicsLib.core.jit import kernel, leaf
 from EntropyRadiomicsLib.core.volume import Vector
 
 _BLOCK = 1 << 12  # frequencies handled at once, so that they stay in the cache
+# Sums are vectorised only if their terms may be regrouped.
 _long_sums = kernel(fastmath={"reassoc", "contract"})
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Floats, Integers
-from EntropyRadiomicsLib.core.jit import kernel
+from EntropyRadiomicsLib.core.jit import leaf
 
 _DIRECTIONS = 36
 _LARGEST_ELEMENT = 0.2
@@ -51,7 +51,7 @@ def _unit(rows: Floats) -> Floats:
     return rows / np.where(lengths == 0, 1, lengths)
 
 
-@kernel()
+@leaf
 def _count_directions(
     size: Floats,
     bins: Integers,
@@ -67,7 +67,7 @@ def _count_directions(
                 counts[point, bins[y, x]] += size[y, x] * weights[y - top] * weights[x - left]
 
 
-@kernel()
+@leaf
 def _count_cells(
     size: Floats,
     direction: Floats,

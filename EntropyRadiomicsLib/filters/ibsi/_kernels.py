@@ -8,7 +8,7 @@ from EntropyRadiomicsLib.core.jit import kernel, leaf
 _BLOCK = 1024
 
 
-@kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, fastmath={"contract"})
+@kernel(no_cpython_wrapper=True, fastmath={"contract"})
 def _correlate(values: Array, stride: int, weights: Array, places: Integers, count: int, result: Array) -> None:
     """Sum the values at `places` strides ahead. The taps come in fives, and a block stays in the processor's cache."""
     for start in range(0, result.size, _BLOCK):
