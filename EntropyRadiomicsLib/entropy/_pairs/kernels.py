@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from EntropyRadiomicsLib.core.jit import kernel, leaf
-from EntropyRadiomicsLib.entropy._pairs.lanes import (
+from EntropyRadiomicsLib.core.lanes import (
     WIDTH,
     Lanes,
     apart,

@@ -8,7 +8,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Integers
 from EntropyRadiomicsLib.core.jit import leaf
-from EntropyRadiomicsLib.entropy._pairs.lanes import WIDTH
+from EntropyRadiomicsLib.core.lanes import WIDTH
 from EntropyRadiomicsLib.entropy.templates import Pixels
 
 FAR: dict[type, int] = {np.uint8: 255, np.int16: 2**15 - 8, np.int32: 2**31 - 8}

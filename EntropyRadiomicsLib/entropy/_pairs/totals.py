@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers
+from EntropyRadiomicsLib.core.lanes import WIDTH
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.entropy._pairs import kernels
-from EntropyRadiomicsLib.entropy._pairs.lanes import WIDTH
 from EntropyRadiomicsLib.entropy._pairs.tiles import FAR, Tiles, aligned, alike_together, make_tiles
 from EntropyRadiomicsLib.entropy.templates import Pixels, pair_counts
 

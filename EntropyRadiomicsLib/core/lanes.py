@@ -1,4 +1,4 @@
-"""Arithmetic on 64 numbers at once, for kernels that compare one template with 64 others.
+"""Arithmetic on 64 numbers at once, for kernels that compare 64 templates or voxels in one step.
 
 Each function is plain NumPy on an array of 64, which is what runs when the JIT is off. Inside a kernel it becomes one
 LLVM vector instruction, which LLVM fits to whatever the processor has: AVX-512, AVX2 or NEON. numba's own vectoriser
@@ -60,6 +60,16 @@ def apart(a: Lanes, b: Lanes) -> Lanes:
 def within(a: Lanes, b: Any) -> Lanes:
     """0 <= a < b, in one comparison."""
     return (a >= 0) & (a < b)
+
+
+def equal(a: Lanes, b: Any) -> Lanes:
+    """a == b, of integers."""
+    return np.asarray(a == b)
+
+
+def where(chosen: Lanes, a: Lanes, b: Any) -> Lanes:
+    """Take a in the chosen lanes, and b in the others."""
+    return np.where(chosen, a, b).astype(a.dtype)
 
 
 def fused(a: Lanes, b: Any, c: Any) -> Lanes:
@@ -197,6 +207,11 @@ def _convert(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return (builder.sext if _letter(signature.args[0].dtype) == "s" else builder.zext)(source, target)
 
 
+def _where(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    select = _lanewise(lambda code, a, b, kind: code.select(arguments[0], a, b))
+    return select(context, builder, signature.replace(args=signature.args[1:]), arguments[1:])
+
+
 def _reinterpret(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
 
@@ -235,6 +250,7 @@ _BINARY: tuple[tuple[Any, Any, Callable[..., Any]], ...] = (
         lambda code, a, b, kind: (code.icmp_signed if kind == "s" else code.icmp_unsigned)("<", a, b),
     ),
     (within, _boolean, lambda code, a, b, kind: code.icmp_unsigned("<", a, b)),
+    (equal, _boolean, lambda code, a, b, kind: code.icmp_unsigned("==", a, b)),
     (larger, _same, lambda code, a, b, kind: _llvm(code, f"{kind}max", a.type, a, b)),
     (smaller, _same, lambda code, a, b, kind: _llvm(code, f"{kind}min", a.type, a, b)),
     (apart, _same, _apart),
@@ -252,6 +268,7 @@ for _function, _result, _emit in _BINARY:
 for _function, _result, _emit in _UNARY:
     _define(_function, _result, _lanewise(_emit), _LanesType)
 _define(fused, lambda a, b, c: a, _fused, _LanesType, types.Any, types.Any)
+_define(where, lambda chosen, a, b: a, _where, _LanesType, _LanesType, types.Any)
 _define(load, lambda array, index: _LanesType(array.dtype), _load, types.Array, types.BaseTuple)
 _define(spread, lambda array, index: _LanesType(array.dtype), _spread, types.Array, types.BaseTuple)
 _define(store, lambda lanes, array, index: types.none, _store, _LanesType, types.Array, types.BaseTuple)
