@@ -1,4 +1,4 @@
-"""Random forests and extra trees, of scikit-learn's trees, that draw rows by patient weight."""
+"""Random forests and extra trees that draw rows by patient weight."""
 
 import sys
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.learning.data.rows import Rows
 from EntropyRadiomicsLib.learning.estimators.base import Estimator, FitInput
-from EntropyRadiomicsLib.learning.estimators.tree import FittedTrees, as_arrays, single_precision
+from EntropyRadiomicsLib.learning.estimators.tree import FittedTrees, Nodes, joined, single_precision
 from EntropyRadiomicsLib.stats.arrays import Floats
 
 DRAWS_PER_PATIENT = 5
@@ -27,34 +27,38 @@ def grow(
     split_features: float | str = "sqrt",
     depth: int | None = None,
     leaf: int = 1,
-) -> Iterator[Any]:
-    """Fit one regression tree to the response again and again, and yield it after each fit.
+) -> Iterator[tuple[Nodes, Floats]]:
+    """Yield regression trees of the response, each with the squared error that each column removes in it.
 
-    The squared error of class indicators is the Gini impurity. In a small cohort a tree's cost is mostly that of
-    starting it, which is least for a regression tree that does not check the same values each time.
+    The squared error of class indicators is the Gini impurity.
     """
-    from sklearn.tree import DecisionTreeRegressor
+    from EntropyRadiomicsLib.learning.estimators._growing import LARGEST_DRAW, Limits, Room, Sorted, grow_tree
 
-    values = np.asfortranarray(single_precision(rows.values))
-    response = np.ascontiguousarray(rows.response[:, 1:] if rows.mirrored else rows.response)
-    draws = min(len(values), DRAWS_PER_PATIENT * len(np.unique(rows.patients)))
-    random = np.random.RandomState(seed)
-    tree = DecisionTreeRegressor(
-        splitter="random" if extra else "best",
-        max_features=min(split_features, values.shape[1]) if isinstance(split_features, int) else split_features,
-        max_depth=depth,
-        min_samples_leaf=leaf,
-        random_state=random,
+    (count, width), columns = rows.values.shape, Sorted.of(single_precision(rows.values))
+    response = np.array(rows.response[:, 1:] if rows.mirrored else rows.response, float, order="C")
+    limits = Limits(_tried(split_features, width), depth or count, leaf, extra)
+    room, most = Room.of(count, width, response.shape[1]), 2 * count
+    nodes = Nodes(
+        np.zeros(most, np.int64), np.zeros(most), np.zeros((most, 2), np.int64), np.zeros((most, response.shape[1]))
     )
-    shares = rows.weights / rows.weights.sum()
+    draws = min(count, DRAWS_PER_PATIENT * len(np.unique(rows.patients)))
+    random, shares = np.random.RandomState(seed), rows.weights / rows.weights.sum()
     for _ in range(trees):
-        weights = rows.weights if extra and draws == len(values) else random.multinomial(draws, shares).astype(float)
-        yield tree.fit(values, response, sample_weight=weights, check_input=False)
+        weights = (rows.weights if extra and draws == count else random.multinomial(draws, shares)).astype(float)
+        room.random[0] = random.randint(LARGEST_DRAW) or 1
+        size = grow_tree(columns, response, weights, np.flatnonzero(weights), limits, room, nodes)
+        yield Nodes(*(part[:size].copy() for part in nodes)), room.gains.copy()
+
+
+def _tried(split_features: float | str, width: int) -> int:
+    if isinstance(split_features, int):
+        return min(split_features, width)
+    return max(1, int(np.sqrt(width) if isinstance(split_features, str) else split_features * width))
 
 
 def forest_importance(rows: Rows, *, trees: int, seed: int) -> Floats:
     """Give each column's mean share of the impurity that a random forest removes."""
-    total = np.sum([tree.feature_importances_ for tree in grow(rows, trees=trees, seed=seed)], axis=0)
+    total = np.sum([gains / (gains.sum() or 1) for _, gains in grow(rows, trees=trees, seed=seed)], axis=0)
     return total / (total.sum() or 1)
 
 
@@ -62,8 +66,8 @@ def fit(given: FitInput, *, trees: int, **parameters: Any) -> FittedTrees:
     """Grow a forest whose outputs are the classes' probabilities. A smaller one is the first trees of a larger."""
     fresh = grow(given.rows, trees=sys.maxsize, seed=given.seed, **parameters)
     grown, growing = given.shared.setdefault(("forest", *sorted(parameters.items())), ([], fresh))
-    grown += [tree.tree_ for tree in islice(growing, max(trees - len(grown), 0))]
-    forest = as_arrays(grown[:trees])
+    grown += [tree for tree, _ in islice(growing, max(trees - len(grown), 0))]
+    forest = joined(grown[:trees])
     shares = np.hstack([1 - forest.outputs, forest.outputs]) if given.rows.mirrored else forest.outputs
     return replace(forest, outputs=np.clip(shares, 0, 1))
 

@@ -1,13 +1,23 @@
 """A decision tree, split by entropy, and the arrays that hold any number of trees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from EntropyRadiomicsLib.learning.estimators.base import Estimator, FitInput, Fitted
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
+
+
+class Nodes(NamedTuple):
+    """One tree, as in `FittedTrees`."""
+
+    feature: Integers
+    threshold: Floats
+    children: Integers
+    outputs: Floats
 
 
 @stored("trees", "roots", "feature", "threshold", "children", "outputs")
@@ -52,24 +62,25 @@ def single_precision(values: Floats) -> np.ndarray:
     return np.clip(values, -1e30, 1e30).astype(np.float32)
 
 
-def as_arrays(trees: list[Any]) -> FittedTrees:
-    """Join the `tree_` of each of scikit-learn's trees."""
-    roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
-    children = [np.stack([tree.children_left, tree.children_right], axis=1) for tree in trees]
-    return FittedTrees(
-        roots=roots,
-        feature=np.concatenate([tree.feature for tree in trees]),
-        threshold=np.concatenate([tree.threshold for tree in trees]),
-        children=np.concatenate([pairs + root for pairs, root in zip(children, roots, strict=True)]),
-        outputs=np.concatenate([tree.value.reshape(tree.node_count, -1) for tree in trees]),
-    )
+def joined(trees: Sequence[Nodes]) -> FittedTrees:
+    """Put the nodes of all trees in one list."""
+    sizes = [len(tree.feature) for tree in trees]
+    roots = np.cumsum([0, *sizes[:-1]])
+    feature, threshold, children, outputs = (np.concatenate(part) for part in zip(*trees, strict=True))
+    return FittedTrees(roots, feature, threshold, children + roots.repeat(sizes)[:, None], outputs)
+
+
+def nodes_of(tree: Any) -> Nodes:
+    """Read the `tree_` of one of scikit-learn's trees."""
+    children = np.stack([tree.children_left, tree.children_right], axis=1)
+    return Nodes(tree.feature, tree.threshold, children, tree.value.reshape(tree.node_count, -1))
 
 
 def fit(given: FitInput, *, depth: int | None, leaf: int) -> FittedTrees:
     from sklearn.tree import DecisionTreeClassifier
 
     tree = DecisionTreeClassifier(criterion="entropy", max_depth=depth, min_samples_leaf=leaf, random_state=given.seed)
-    return as_arrays([tree.fit(given.rows.values, given.rows.target, given.rows.weights).tree_])
+    return joined([nodes_of(tree.fit(given.rows.values, given.rows.target, given.rows.weights).tree_)])
 
 
 TREE = Estimator("decision tree", fit)

@@ -1,0 +1,248 @@
+"""Growing regression trees on columns that were sorted once.
+
+A tree is the one that scikit-learn's `DecisionTreeRegressor` grows from the same seed, so the columns are drawn by the
+same random numbers. That class sorts each node's values again for each column, and checks its arguments for each tree.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from EntropyRadiomicsLib.core.jit import inner, leaf
+from EntropyRadiomicsLib.learning.estimators.tree import Nodes
+from EntropyRadiomicsLib.stats.arrays import Floats, Integers
+
+LARGEST_DRAW = 2**31 - 1
+_TIED = np.float32(1e-7)
+_BIT_AT = np.zeros(37, np.int64)  # the powers of two up to 2³¹ leave different remainders by 37
+_BIT_AT[2 ** np.arange(32) % 37] = np.arange(32)
+
+
+class Sorted(NamedTuple):
+    """Columns × ranks of `values` and of their `rows`, and columns × rows of `ranks`."""
+
+    values: NDArray[np.float32]
+    rows: NDArray[np.uint32]
+    ranks: NDArray[np.uint32]
+
+    @classmethod
+    def of(cls, values: NDArray[np.float32]) -> Self:
+        columns = np.ascontiguousarray(values.T)
+        rows, ranks = columns.argsort(axis=1), np.empty(columns.shape, np.uint32)
+        np.put_along_axis(ranks, rows, np.arange(len(values), dtype=np.uint32), axis=1)
+        return cls(np.sort(columns, axis=1), rows.astype(np.uint32), ranks)
+
+
+class Limits(NamedTuple):
+    """`tried` columns compete for a split, each at its best cut or, if `extra`, at a random one."""
+
+    tried: int
+    depth: int
+    leaf: int
+    extra: bool
+
+
+class Room(NamedTuple):
+    """What a growing tree works in.
+
+    Attributes:
+        ranks: A node's ranks in one column, in order.
+        marks: A bit for each rank, all clear between uses.
+        sums: The weighted response, summed over a node and left of a cut.
+        pool: The columns to draw from. Those that are constant in a node come first.
+        constant: Those columns in the order in which they were found.
+        waiting: For each node still to grow: its first and last place among the rows, its depth, its number of constant
+            columns, and its place among the tree's `children`.
+        random: The state of the random numbers.
+        gains: The squared error that each column has removed.
+    """
+
+    ranks: NDArray[np.uint32]
+    marks: Integers
+    sums: Floats
+    pool: Integers
+    constant: Integers
+    waiting: Integers
+    random: Integers
+    gains: Floats
+
+    @classmethod
+    def of(cls, rows: int, columns: int, outputs: int) -> Self:
+        marks, pool, constant, random = (np.zeros(size, np.int64) for size in (rows // 32 + 1, columns, columns, 1))
+        ranks, waiting = np.zeros(rows, np.uint32), np.zeros((rows + 1, 5), np.int64)
+        return cls(ranks, marks, np.zeros((2, outputs)), pool, constant, waiting, random, np.zeros(columns))
+
+
+@leaf
+def grow_tree(
+    columns: Sorted, response: Floats, weights: Floats, rows: Integers, limits: Limits, room: Room, nodes: Nodes
+) -> int:
+    """Grow a tree of these rows into `nodes`, depth first, and return how many it has. `room.random` is its seed."""
+    for column in range(len(room.pool)):
+        room.pool[column], room.gains[column] = column, 0
+    waiting, count, last = room.waiting, 0, 0
+    _wait(waiting[0], 0, len(rows), 0, 0, -1)
+    while last >= 0:
+        start, end, depth, constants, link = waiting[last]
+        own = rows[start:end]
+        if link >= 0:
+            nodes.children[link // 2, link % 2] = count
+        weight, mixed = _sum_up(response, weights, own, room.sums[0])
+        for output in range(response.shape[1]):
+            nodes.outputs[count, output] = room.sums[0, output] / weight
+        column = -1
+        if mixed and depth < limits.depth and len(own) >= 2 * limits.leaf:
+            column, threshold, gain, constants = _split(
+                columns, response, weights, own, weight, constants, limits, room
+            )
+        if column < 0:
+            nodes.feature[count] = nodes.children[count, 0] = nodes.children[count, 1] = nodes.threshold[count] = -1
+            last -= 1
+        else:
+            nodes.feature[count], nodes.threshold[count] = column, threshold
+            room.gains[column] += gain
+            middle = start + _partition(own, columns.values[column], columns.ranks[column], threshold)
+            _wait(waiting[last], middle, end, depth + 1, constants, 2 * count + 1)
+            last += 1
+            _wait(waiting[last], start, middle, depth + 1, constants, 2 * count)
+        count += 1
+    return count
+
+
+@inner
+def _wait(entry: Integers, start: int, end: int, depth: int, constants: int, link: int) -> None:
+    entry[0], entry[1], entry[2], entry[3], entry[4] = start, end, depth, constants, link
+
+
+@inner
+def _sum_up(response: Floats, weights: Floats, rows: Integers, sums: Floats) -> tuple[float, bool]:
+    """Fill in the sums, and give the rows' weight and whether their responses differ."""
+    weight, mixed = 0.0, False
+    for row in rows:
+        weight += weights[row]
+    for output in range(len(sums)):
+        total = 0.0
+        for row in rows:
+            total += weights[row] * response[row, output]
+            mixed |= response[row, output] != response[rows[0], output]
+        sums[output] = total
+    return weight, mixed
+
+
+@inner
+def _split(
+    columns: Sorted,
+    response: Floats,
+    weights: Floats,
+    rows: Integers,
+    weight: float,
+    known: int,
+    limits: Limits,
+    room: Room,
+) -> tuple[int, float, float, int]:
+    """Give a node's column or -1, its threshold, the squared error that it removes, and the count of constant columns.
+
+    A constant column uses up a turn, but drawing goes on until one varies. The first `known` were constant above.
+    """
+    pool, ranks = room.pool, room.ranks[: len(rows)]
+    best, chosen, threshold = -1.0, -1, 0.0
+    unused, drawn_known, constants, turns = len(pool), 0, known, 0
+    while unused > constants and (turns < limits.tried or unused == len(pool)):
+        turns += 1
+        place = drawn_known + _draw(room.random) % (unused - (constants - known) - drawn_known)
+        if place < known:
+            pool[place], pool[drawn_known] = pool[drawn_known], pool[place]
+            drawn_known += 1
+            continue
+        place += constants - known
+        column = pool[place]
+        values = columns.values[column]
+        _put_in_order(rows, columns.ranks[column], room.marks, ranks)
+        low, high = values[ranks[0]], values[ranks[-1]]
+        if high <= low + _TIED:
+            pool[place], pool[constants], room.constant[constants] = pool[constants], column, column
+            constants += 1
+            continue
+        unused -= 1
+        pool[place], pool[unused] = pool[unused], column
+        at = (np.float64(high) - low) * _draw(room.random) / LARGEST_DRAW + low if limits.extra else np.nan
+        score, cut = _best_cut(
+            values, columns.rows[column], ranks, response, weights, weight, at, limits.leaf, room.sums
+        )
+        if score > best:
+            best, chosen = score, column
+            threshold = at if limits.extra else (np.float64(values[ranks[cut - 1]]) + values[ranks[cut]]) / 2
+    for place in range(known):
+        pool[place] = room.constant[place]
+    for total in room.sums[0]:
+        best -= total * total / weight
+    return chosen, threshold, best, constants
+
+
+@inner
+def _draw(state: Integers) -> int:
+    """Take a step of Marsaglia's xorshift on 32 bits."""
+    bits = state[0]
+    bits ^= (bits << 13) & 0xFFFFFFFF
+    bits ^= bits >> 17
+    bits ^= (bits << 5) & 0xFFFFFFFF
+    state[0] = bits
+    return bits & LARGEST_DRAW
+
+
+@inner
+def _put_in_order(rows: Integers, ranks: NDArray[np.uint32], marks: Integers, ordered: NDArray[np.uint32]) -> None:
+    """Sort the rows' ranks without comparing them: mark each, and read the marks."""
+    for row in rows:
+        rank = np.int64(ranks[row])
+        marks[rank >> 5] |= 1 << (rank & 31)
+    count = 0
+    for word in range(len(marks)):
+        bits, marks[word] = marks[word], 0
+        while bits:
+            ordered[count] = 32 * word + _BIT_AT[np.uint32(bits & -bits) % np.uint32(37)]
+            bits &= bits - 1
+            count += 1
+
+
+@inner
+def _best_cut(
+    values: NDArray[np.float32],
+    rows: NDArray[np.uint32],
+    ranks: NDArray[np.uint32],
+    response: Floats,
+    weights: Floats,
+    weight: float,
+    at: float,
+    fewest: int,
+    sums: Floats,
+) -> tuple[float, int]:
+    """Give the most that a cut explains, or -1, and the rows to its left. Unless `at` is NaN, the cut must be there."""
+    for output in range(sums.shape[1]):
+        sums[1, output] = 0
+    best, cut, left = -1.0, 0, 0.0
+    for count in range(1, len(ranks) - fewest + 1):
+        row, below, above = rows[ranks[count - 1]], values[ranks[count - 1]], values[ranks[count]]
+        left += weights[row]
+        before = after = 0.0
+        for output in range(sums.shape[1]):
+            part = sums[1, output] + weights[row] * response[row, output]
+            sums[1, output] = part
+            before += part * part
+            after += (sums[0, output] - part) * (sums[0, output] - part)
+        score = before / left + after / (weight - left)
+        if score > best and count >= fewest and (above > below + _TIED if np.isnan(at) else below <= at < above):
+            best, cut = score, count
+    return best, cut
+
+
+@inner
+def _partition(rows: Integers, values: NDArray[np.float32], ranks: NDArray[np.uint32], threshold: float) -> int:
+    """Move the rows at or below the threshold to the front, and count them."""
+    count = 0
+    for place in range(len(rows)):
+        if values[ranks[rows[place]]] <= threshold:
+            rows[place], rows[count] = rows[count], rows[place]
+            count += 1
+    return count
