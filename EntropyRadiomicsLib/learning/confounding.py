@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.learning.data.acquisition import acquisition_views
+from EntropyRadiomicsLib.learning.data.sites import OTHER_SITES
 from EntropyRadiomicsLib.learning.outcomes import Prediction, Units
 from EntropyRadiomicsLib.learning.results import Confounding
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, crossed
@@ -54,12 +55,15 @@ def confounding(acquisition: pd.DataFrame, site: str, units: Units, prediction: 
 
     found = list(clearest({(site,): views[site]}, together, LABEL_P)) if site else []
     groups = together if units.groups is None else _numbered(units.groups)
+    if found:
+        groups = _numbered(np.column_stack([groups, _unknown(acquisition[found], views[site], response, together)]))
     while names := clearest(singles, groups, LABEL_P) or clearest(pairs, groups, pair_p):
         if len(names) == 1:
             parts = [_parts(acquisition[names[0]], response, groups)]
         else:
             parts = [views[name][-1].argmax(axis=1) for name in names]
-        finer = _numbered(np.column_stack([groups, *parts]))
+        unknown = _unknown(acquisition[list(names)], (singles | pairs)[names], response, groups)
+        finer = _numbered(np.column_stack([groups, *parts, unknown]))
         if finer.max() == groups.max():
             del (singles if len(names) == 1 else pairs)[names]
         groups, found = finer, [*found, *names]
@@ -89,6 +93,19 @@ def _interactions(views: dict[str, Views]) -> dict[tuple[str, ...], Views]:
 
 def _least_p(views: Views, response: Floats, groups: Integers) -> float:
     return min((association_p(view, response, groups) for view in views), default=1.0)
+
+
+def _unknown(cells: pd.DataFrame, views: Views, response: Floats, groups: Integers) -> Integers:
+    """Give a number of its own to each unit whose confounder is not recorded, since it may have any of the values.
+
+    Where it is being unrecorded that goes with the labels, as with a missing sequence, those units are alike.
+    """
+    known = ~(cells.isna() | cells.isin(["", OTHER_SITES])).any(axis=1).to_numpy()
+    if known.all() or not known.any():
+        return np.zeros(len(known), np.int64)
+    by_value = _least_p([view[known] for view in views], response[known], _numbered(groups[known]))
+    by_absence = association_p(known[:, None].astype(float), response, groups)
+    return np.cumsum(~known) * (~known & (by_value <= LABEL_P or by_value < by_absence))
 
 
 def _numbered(keys: Integers) -> Integers:
