@@ -63,7 +63,7 @@ class Row:
         identity: `segment`, and `slice` where a protocol gives a row for each slice of a volume.
         diagnostics: For each sequence, `diagnostics_[<sequence>_]` followed by `voxels`, `size` (mm³, or mm² for a
             slice), `spacing_x`, `spacing_y`, `spacing_z`, `levels` (occupied grey levels), `modality`,
-            `unit` (if the intensities have a physical one), `intensity_scale` and `intensity_offset`.
+            `unit` (if the intensities have a physical one), `intensity_scale`, `intensity_offset` and `picture_size`.
     """
 
     identity: dict[str, str]

@@ -131,7 +131,7 @@ def _grid(scans: pd.DataFrame, protocol: Protocol) -> _Choice:
     if unsized == _patients(scans):
         return None, [
             "Nothing is resampled, because the files state no pixel size. Pictures that were saved at different "
-            "resolutions differ in texture, and no check can see that."
+            "resolutions differ in texture, so a study checks their sizes in pixels."
         ]
     if unsized > _outliers(_patients(scans)):
         return None, [

@@ -18,7 +18,7 @@ from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read
 from EntropyRadiomicsLib.extraction.region import measure_region
 from EntropyRadiomicsLib.extraction.units import physical_unit
 from EntropyRadiomicsLib.extraction.uptake import measure_uptake
-from EntropyRadiomicsLib.preprocess.acquisition import intensity_scale
+from EntropyRadiomicsLib.preprocess.acquisition import intensity_scale, picture_size
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError, finished, placed
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
@@ -168,6 +168,7 @@ class _Extractor:
             "unit": physical_unit(lesion.image, sequence, self.case.images[sequence]),
             "intensity_scale": acquired.scale,
             "intensity_offset": acquired.offset,
+            "picture_size": picture_size(*lesion),
         }
 
     def _altered(
@@ -212,7 +213,7 @@ def _row(location: Location, shares: dict[str, _Share], templates: dict[str, Mea
 _NONE: _Diagnostics = {
     **dict.fromkeys(("voxels", "size", "spacing_x", "spacing_y", "spacing_z", "levels"), math.nan),
     **dict.fromkeys(("modality", "unit"), ""),
-    **dict.fromkeys(("intensity_scale", "intensity_offset"), math.nan),
+    **dict.fromkeys(("intensity_scale", "intensity_offset", "picture_size"), math.nan),
 }
 
 

@@ -1,4 +1,4 @@
-"""The intensity scale that a scanner gave an image, and where its air ends."""
+"""The intensity scale that a scanner gave an image, the size that it was saved at, and where its air ends."""
 
 import math
 from typing import NamedTuple
@@ -7,10 +7,12 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.io.images.volumes import Unplaced
 
 _SAMPLE = 8192
 _FEWEST = 32
 _BODY = 0.1037  # of the way from the 1st to the 99th percentile; not round, so that no whole intensity lies on it
+_CUT_TO_LESION = 0.75  # of the picture's height or width
 
 
 class IntensityScale(NamedTuple):
@@ -33,6 +35,17 @@ def intensity_scale(image: Volume, region: Region) -> IntensityScale:
     low = percentile(values, 1)
     body = values[np.searchsorted(values, air_limit(values)) :]
     return IntensityScale(low, percentile(body, 50) - low)
+
+
+def picture_size(image: Volume, region: Region) -> float:
+    """Measure a picture in pixels, as the side of a square of its area. That is the only trace of its resolution.
+
+    It is NaN where the file states a pixel size, and where the picture is cut to the lesion and so has its size.
+    """
+    sides = image.array.shape[1:]
+    is_unsized = image.spacing[1:] == (1, 1) and (image.is_picture or isinstance(image, Unplaced))
+    is_cut = any(extent > _CUT_TO_LESION * side for extent, side in zip(region.mask.shape[1:], sides, strict=True))
+    return math.sqrt(math.prod(sides)) if is_unsized and not is_cut else math.nan
 
 
 def sorted_sample(image: Volume) -> Floats:

@@ -17,7 +17,7 @@ from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 from EntropyRadiomicsLib.stats.arrays import Floats
 
 _DIAGNOSTIC = re.compile(
-    rf"(.+_)?{DIAGNOSTICS}((.+_)?(spacing_[xyz]|modality|intensity_(scale|offset))"
+    rf"(.+_)?{DIAGNOSTICS}((.+_)?(spacing_[xyz]|modality|intensity_(scale|offset)|picture_size)"
     r"|Image.original_(Spacing|Mean|Minimum)|Configuration_Settings|Versions_PyRadiomics)(_.+)?"
 )
 """Our diagnostics, and those of PyRadiomics. An image's maximum is left out, since it may well be the lesion's."""
@@ -116,6 +116,8 @@ def _read(name: str, cells: pd.Series) -> Iterator[tuple[str, pd.Series]]:
     numbers, words = as_numbers(cells)
     if not words:
         known = numbers.dropna()
+        if name.endswith("_picture_size") and known.nunique() == 1:
+            return  # the rows without one have a large lesion, not another resolution
         is_code = not name.startswith(DIAGNOSTICS) and _CODED.search(name.casefold()) and (known % 1 == 0).all()
         if len(known):
             yield name, as_category(cells) if is_code else numbers.astype(float)

@@ -147,7 +147,7 @@ def _acquisition(result: StudyResult) -> str:
     if not (confounding := result.confounding):
         return (
             f"{text}, and nothing recorded about it went with both the {words.labels} and the predictions. What is not "
-            "recorded, such as the resolution of a picture that states no pixel size, could not be checked."
+            "recorded, such as a reconstruction kernel that no column names, could not be checked."
         )
     text += f". The {words.labels} and the predictions both went with {acquisition_words(confounding.columns)}. "
     text += f"The model's {words.score} was {interval(*confounding.pooled)} over all patients"

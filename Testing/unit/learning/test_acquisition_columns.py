@@ -1,7 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns
+from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns, acquisition_table
 from EntropyRadiomicsLib.learning.data.roles import study_data
 from EntropyRadiomicsLib.learning.outcomes import Classification
 from Testing.unit.learning.cohorts import cohort, feature_names, quick
@@ -62,3 +63,10 @@ def test_a_missing_sequence_is_acquisition(names):
     table = cohort(slices=1, names=names)
     table.loc[:3, table.columns.str.startswith("adc")] = np.nan
     assert data_of(table).acquisition.filter(like="missing").sum().to_dict() == {"missing adc": 4}
+
+
+@pytest.mark.parametrize(("sizes", "counts"), [([256, 512, None], True), ([160, 160, None], False)])
+def test_the_size_of_pictures_is_acquisition_where_it_varies(sizes, counts):
+    cells = pd.DataFrame({"diagnostics_us_picture_size": sizes}, dtype=float)
+    found = acquisition_table(cells[acquisition_columns(cells)], cells[[]])
+    assert ("diagnostics_us_picture_size" in found) == counts

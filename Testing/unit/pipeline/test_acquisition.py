@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import EntropyRadiomicsLib as er
+from EntropyRadiomicsLib.core.volume import Volume
 
 MEAN = {"features": dict.fromkeys(("glcm", "gldm", "glrlm", "glszm", "ngtdm"), "none"), "entropy": None}
 
@@ -31,3 +32,15 @@ def test_each_sequence_states_its_physical_unit():
     image = np.random.default_rng(0).gamma(2, size=(4, 12, 12))
     row = er.extract({"pet": image, "t1": 300 * image}, protocol=MEAN, progress=False).iloc[0]
     assert (row["diagnostics_pet_unit"], row["diagnostics_t1_unit"]) == ("SUV", "")
+
+
+@pytest.mark.parametrize(
+    ("shape", "spacing", "size"),
+    [((1, 40, 90), 1, 60), ((1, 40, 90), 0.5, np.nan), ((1, 24, 90), 1, np.nan), ((4, 40, 90), 1, np.nan)],
+)
+def test_a_picture_has_a_size_unless_it_states_its_pixels_or_is_cut_to_the_lesion(shape, spacing, size):
+    image, mask = np.random.default_rng(0).normal(size=shape), np.zeros(shape, np.uint8)
+    mask[:, 2:22, 2:22] = 1
+    volumes = (Volume(array, (1, spacing, spacing)) for array in (image, mask))
+    row = er.extract(*volumes, protocol=MEAN, progress=False).iloc[0]
+    assert row["diagnostics_picture_size"] == pytest.approx(size, nan_ok=True)

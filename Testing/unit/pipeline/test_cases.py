@@ -42,6 +42,7 @@ def test_diagnostics_describe_the_region_and_its_image():
         "unit": "",
         "intensity_scale": pytest.approx(np.median(outside) - np.percentile(outside, 1), rel=0.1),
         "intensity_offset": pytest.approx(np.percentile(outside, 1), rel=0.1),
+        "picture_size": pytest.approx(np.nan, nan_ok=True),
     }
 
 
