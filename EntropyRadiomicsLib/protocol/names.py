@@ -1,6 +1,7 @@
 """Column names: `[<sequence>_][<ring>_]<filter>_<family>_<Name>`."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple, get_args
 
 from EntropyRadiomicsLib.protocol.features import FAMILY_NAMES
@@ -29,6 +30,7 @@ class FeatureName(NamedTuple):
     scale: int | None
 
 
+@lru_cache(maxsize=2**15)  # each step of a study asks again
 def parse(column: str) -> FeatureName | None:
     """Split a feature's column name into its parts. Any other column gives None.
 

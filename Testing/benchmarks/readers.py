@@ -116,7 +116,7 @@ def seg_by_highdicom(path):
 
 def tables(folder):
     yield compared("Read a cohort of 3,049 rows", partial(read_cohort, DATA / "brain_tumour_cheng" / "manifest.csv"))
-    for rows, columns, suffix in ((20, 120, ".csv"), (3000, 350, ".csv"), (200, 120, ".xlsx")):
+    for rows, columns, suffix in ((20, 120, ".csv"), (200, 800, ".csv"), (3000, 350, ".csv"), (200, 120, ".xlsx")):
         names = [f"original_glcm_F{number}" for number in range(columns)]
         frame = pd.DataFrame(np.random.default_rng(0).lognormal(size=(rows, columns)), columns=names)
         frame.insert(0, "patient", [f"P{number}" for number in range(rows)])

@@ -10,7 +10,7 @@ import warnings
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ from EntropyRadiomicsLib.io.tables.values import BLANK, NO_NUMBER
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 
 _SAMPLE = 80
+_BLOCK_BYTES = 2**18
 _DELIMITERS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?\s*')
 EXACT_FLOATS = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}
@@ -98,7 +99,7 @@ def plain_columns(path: Path, numeric: Callable[[list[str]], set[str]]) -> dict[
 
 def _by_pandas(path: Path, delimiter: str, is_text: np.ndarray) -> tuple[list[list[str]], np.ndarray]:
     """The columns of text, and the others as columns × rows. ValueError if one of those holds a word."""
-    with _open(path, "rb") as stream, warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+    with _opened(path, "rb") as stream, warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
             stream,
             sep=delimiter,
@@ -110,39 +111,60 @@ def _by_pandas(path: Path, delimiter: str, is_text: np.ndarray) -> tuple[list[li
             na_values=["NaN", *(spelling for word in NO_NUMBER for spelling in (word, word.upper(), word.title()))],
             **EXACT_FLOATS,
         )
-    if any(dtype.kind not in "iuf" for dtype in frame.dtypes[~is_text]):
+    if any(dtype.kind not in "iuf" for dtype in set(frame.dtypes.to_numpy()[~is_text])):
         raise ValueError("not only numbers")
-    texts = [[cell for (cell,) in frame[at]] for at in np.flatnonzero(is_text)]
-    return texts, frame.loc[:, ~is_text].to_numpy(np.float64).T
+    texts = [[cell for (cell,) in frame[at].to_numpy()] for at in np.flatnonzero(is_text)]
+    frame.isetitem(np.flatnonzero(is_text), np.zeros((len(frame), len(texts))))  # selecting the others is far slower
+    return texts, frame.to_numpy(np.float64).T[~is_text]
 
 
 def _count(path: Path, delimiter: str) -> tuple[int, int]:
     """The lines, up to the last that is not blank, and their separators. Refuses a table past the limit."""
-    height = separators = 0
-    for number, line in enumerate(_lines(path), 1):
-        separators += line.count(delimiter)
-        height = height if line.isspace() else number
-        check_table(str(path), number - 1, separators // number + 1)
+    height = separators = ends = unended = 0
+    with _opened(path, "rb") as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            end = b"\n" if b"\n" in block else b"\r"
+            unended = len(block) - block.rindex(end) if end in block else unended + len(block)
+            _check_text(path, has_null=b"\0" in block, length=unended)
+            separators += _occurrences(block, delimiter.encode())
+            ends += _occurrences(block, end)
+            if filled := len(block.rstrip()):
+                height = ends + 1 - block.count(end, filled)
+            check_table(str(path), ends - 1, separators // (ends + 1) + 1)
     return height, separators
 
 
-def _open(path: Path, mode: str, **options: str) -> Any:
-    opener: Any = gzip.open if head(path, 2) == b"\x1f\x8b" else open
-    return opener(path, mode, **options)
+def _occurrences(block: bytes, mark: bytes) -> int:
+    """Count a character by its last byte. This is several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == mark[-1]))
 
 
 def _lines(path: Path) -> Any:
-    not_text = InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or as xlsx.")
+    with _opened(path, "rt", encoding="utf-8-sig", newline="") as stream:
+        while line := stream.readline(MAX_LINE_CHARACTERS):
+            _check_text(path, has_null="\0" in line, length=len(line))
+            yield line
+
+
+def _check_text(path: Path, *, has_null: bool, length: int) -> None:
+    if has_null:
+        raise _not_text(path)
+    if length >= MAX_LINE_CHARACTERS:
+        raise InputError(f"{path} has a line past the limit of {MAX_LINE_CHARACTERS:,} characters. Split it.")
+
+
+def _not_text(path: Path) -> InputError:
+    return InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or as xlsx.")
+
+
+@contextmanager
+def _opened(path: Path, mode: str, **options: str) -> Iterator[Any]:
+    opener: Any = gzip.open if head(path, 2) == b"\x1f\x8b" else open
     try:
-        with _open(path, "rt", encoding="utf-8-sig", newline="") as stream:
-            while line := stream.readline(MAX_LINE_CHARACTERS):
-                if "\0" in line:
-                    raise not_text
-                if len(line) == MAX_LINE_CHARACTERS:
-                    raise InputError(f"{path} has a line past the limit of {len(line):,} characters. Split it.")
-                yield line
+        with opener(path, mode, **options) as stream:
+            yield stream
     except UnicodeDecodeError as error:
-        raise not_text from error
+        raise _not_text(path) from error
     except (OSError, EOFError, zlib.error) as error:
         raise damaged(path, str(error)) from error
 

@@ -48,8 +48,14 @@ def read_features(source: TableSource, *, text_columns: Sequence[str] = ()) -> p
         )
     refuse_flaws(sheet.columns[key] if key else ())
     columns = _typed_columns(sheet, asked)
-    _check_rows(sheet, key, columns, may_repeat=isinstance(source, pd.DataFrame))
-    return pd.DataFrame(columns)
+    texts = {name: cells for name, cells in columns.items() if not isinstance(cells, np.ndarray)}
+    numeric = [name for name in columns if name not in texts]
+    values = np.array([columns[name] for name in numeric]).reshape(len(numeric), len(sheet.rows)).T
+    _refuse_computed(sheet, key, values)
+    if not isinstance(source, pd.DataFrame) and len(columns) > _FEWEST_TO_TELL_ROWS_APART:
+        _refuse_duplicates(sheet, key, list(texts.values()), values)
+    parts = [pd.DataFrame(values, columns=pd.Index(numeric, dtype=str), copy=False), pd.DataFrame(texts)]
+    return pd.concat(parts, axis=1)[list(columns)]
 
 
 def _numeric_names(columns: list[str], asked: Sequence[str]) -> set[str]:
@@ -122,15 +128,6 @@ def _is_measured(sheet: Sheet, at: int) -> bool:
     return bool(stamps and ":" in stamps[at])
 
 
-def _check_rows(sheet: Sheet, key: str | None, columns: dict[str, Any], *, may_repeat: bool) -> None:
-    texts = [cells for cells in columns.values() if not isinstance(cells, np.ndarray)]
-    arrays = [cells for cells in columns.values() if isinstance(cells, np.ndarray)]
-    values = np.array(arrays).reshape(len(arrays), len(sheet.rows)).T
-    _refuse_computed(sheet, key, values)
-    if not may_repeat and len(columns) > _FEWEST_TO_TELL_ROWS_APART:
-        _refuse_duplicates(sheet, key, texts, values)
-
-
 def _refuse_computed(sheet: Sheet, key: str | None, values: np.ndarray) -> None:
     unnamed = [at for at, one in enumerate(sheet.columns[key] if key else ()) if not one]
     if (found := computed_summary(values, unnamed)) and not _is_measured(sheet, found[0]):
@@ -141,6 +138,8 @@ def _refuse_computed(sheet: Sheet, key: str | None, values: np.ndarray) -> None:
 
 
 def _refuse_duplicates(sheet: Sheet, key: str | None, texts: list[Sequence[str]], values: np.ndarray) -> None:
+    if texts and len(set(zip(*texts, strict=True))) == len(values):
+        return
     first: dict[tuple[Any, ...], int] = {}
     for at, number in enumerate(sheet.rows):
         earlier = first.setdefault((hash(values[at].tobytes()), *(cells[at] for cells in texts)), number)

@@ -189,6 +189,22 @@ def test_pandas_reads_a_table_as_the_row_by_row_reader_does(tmp_path_factory, he
         assert found == outcome(path)
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("block", [16, 17, 2**18])
+def test_a_short_row_or_a_blank_line_is_seen_wherever_a_block_of_the_file_ends(tmp_path, monkeypatch, end, block):
+    monkeypatch.setattr("EntropyRadiomicsLib.io.tables.delimited._BLOCK_BYTES", block)
+    lines = ["patient,a,b", *(f"P{number},{number}.5,7" for number in range(9))]
+
+    def plain(lines):
+        (tmp_path / "a.csv").write_bytes(end.join(lines).encode())
+        return plain_columns(tmp_path / "a.csv", lambda names: {"a", "b"})
+
+    for tail in ([], [""], [""] * 3):
+        assert plain(lines + tail)["a"].tolist() == [number + 0.5 for number in range(9)]
+    for at in range(2, 10):
+        assert plain([*lines[:at], "P,1", *lines[at:]]) is plain([*lines[:at], "", *lines[at:]]) is None
+
+
 def test_our_own_tables_are_plain_enough_for_pandas(tmp_path):
     write_table(EXPECTED.assign(label=["é, b", "", "=1"]), tmp_path / "a.csv")
     found = plain_columns(tmp_path / "a.csv", lambda names: {"mean", "count"})
