@@ -55,7 +55,7 @@ def pack_frame(frame: pd.DataFrame) -> dict[str, str]:
 def export(files: dict[str, str], folder: Path, path: Path, *, overwrite: bool) -> None:
     """Write what `pack_features` or `pack_frame` kept, in the format that the path ends in."""
     if _FRAME in files:
-        from EntropyRadiomicsLib.workflows.predict import predictions_output
+        from EntropyRadiomicsLib.workflows.prediction_files import predictions_output
 
         frame = pd.DataFrame(json.loads(files[_FRAME]), dtype=object)
         guard_outputs([predictions_output(path) if "predicted" in frame else check_output(path)], overwrite=overwrite)

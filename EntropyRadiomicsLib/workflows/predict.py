@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,22 +12,20 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning, ResultWarning
-from EntropyRadiomicsLib.core.files import staging, write_whole
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.extraction.table_files import companions
 from EntropyRadiomicsLib.io.cohort.table import Cohort
-from EntropyRadiomicsLib.io.outputs import Output, guard_outputs, json_object, table_output
+from EntropyRadiomicsLib.io.outputs import guard_outputs
 from EntropyRadiomicsLib.io.tables.columns import match_column
-from EntropyRadiomicsLib.io.tables.write import write_table
-from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Outcome, Survival
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
 from EntropyRadiomicsLib.report.metrics import METRICS, amounts, recorded
-from EntropyRadiomicsLib.report.sections.outcomes import performance_json, presenter_of
+from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.extract import measure_cases
+from EntropyRadiomicsLib.workflows.prediction_files import predictions_output, validation_output, write_predictions
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import (
     Images,
@@ -41,10 +38,6 @@ from EntropyRadiomicsLib.workflows.sources import (
     read_cases,
     read_measured,
     segment_names,
-)
-
-_PREDICTED = re.compile(
-    "(overall_)?(predicted(_low|_high)?|risk(_group)?|(p|survival_at|curve_at)_.*|score(_.*)?)", re.DOTALL
 )
 
 
@@ -159,7 +152,7 @@ class Model:
         known = asked or all(match_column(columns, name) for name in outcome.columns)
         truth = outcome.found_in(columns) if known else None
         if output is not None:
-            outputs = [predictions_output(output), *([_validation_output(Path(output))] if truth else [])]
+            outputs = [predictions_output(output), *([validation_output(Path(output))] if truth else [])]
             inputs = [source, labels, self.path, *([] if isinstance(opened, FeatureTable) else input_files(opened))]
             guard_outputs(outputs, inputs, overwrite=overwrite)
             cache = companions(Path(output)).cache
@@ -167,7 +160,7 @@ class Model:
             table = self._measured(opened, Workers(jobs, scheduler, callback), cache)
         scored = self._scored(table, truth, insist=asked)
         if output is not None:
-            _write(scored, outcome, Path(output))
+            write_predictions(scored.predictions, scored.validation, outcome, Path(output))
         return scored
 
     def _outcome(self, label: str | None, event: str | None) -> Outcome:
@@ -243,7 +236,7 @@ class Model:
         validation = None
         if truth and (insist or frame["patient"].nunique() > 1):
             try:
-                validation = self.trained.test(*self.trained.testable(frame, truth))
+                validation = self.trained.validate(frame, truth)
                 if doubt := presenter_of(truth).doubt(validation):
                     doubts.append(f"These patients are unlike the study's. {doubt}")
             except InputError as error:
@@ -284,27 +277,3 @@ def _columns(opened: Case | Cohort | FeatureTable) -> list[str]:
     if isinstance(opened, FeatureTable):
         return list(opened.frame.columns)
     return list(dict.fromkeys(["segment", *(name for case in as_cohort(opened).cases for name in case.cells)]))
-
-
-def predictions_output(path: str | Path) -> Output:
-    def are_ours(columns: list[str]) -> bool:
-        inner = [name for name in columns[1:-2] if name.casefold() not in ROW_NAMES]
-        return columns[-2:] == ["contributions", "warnings"] and all(map(_PREDICTED.fullmatch, inner))
-
-    return table_output(path, "predictions", are_ours)
-
-
-def _validation_output(predictions: Path) -> Output:
-    path = companions(predictions).cache.with_suffix(".validation.json")
-    return Output(path, "a validation", lambda file: json_object(file).keys() >= {"format", "patients", "design"})
-
-
-def _write(scored: Scored, outcome: Outcome, output: Path) -> None:
-    """Write the predictions and their validation together. An earlier validation goes with its predictions."""
-    beside = _validation_output(output)
-    with staging(output.parent, output.name) as stage:
-        write_table(scored.predictions, stage.new / output.name)
-        if scored.validation is not None:
-            write_whole(stage.new / beside.path.name, performance_json(outcome, scored.validation))
-        is_left_alone = scored.validation is None and beside.is_foreign()
-        stage.commit([output.name] if is_left_alone else [beside.path.name, output.name])

@@ -78,9 +78,7 @@ def signal(runs=150):
     covered, rejected = [], []
     for seed in range(runs):
         result, model = run(cohort(60, 1, effect=1, names=names, seed=seed), settings)
-        covered.append(
-            result.headline.auc.low <= model.validate(population, "diagnosis").auc.value <= result.headline.auc.high
-        )
+        covered.append(result.headline.auc.low <= model.validate(population).auc.value <= result.headline.auc.high)
         table = cohort(60, 1, effect=0, names=names, seed=seed)
         halves = [validated(table.drop(columns=half), quick()) for half in (names[:15], names[15:])]
         first, second = (validation.predict(search)[0].values for validation, search in halves)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
@@ -20,11 +20,12 @@ from EntropyRadiomicsLib.learning.data.encoding import Input, encode
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, site_column
 from EntropyRadiomicsLib.learning.data.sites import site_groups, site_names
 from EntropyRadiomicsLib.learning.data.units import label_units, lesion_names
-from EntropyRadiomicsLib.learning.model.domain import Domain, sequence_of
+from EntropyRadiomicsLib.learning.model.domain import Domain
 from EntropyRadiomicsLib.learning.model.ensemble import Ensemble, Preparation
 from EntropyRadiomicsLib.learning.model.file import read_model, write_model
 from EntropyRadiomicsLib.learning.model.fingerprints import recognised
 from EntropyRadiomicsLib.learning.model.formula import Formula
+from EntropyRadiomicsLib.learning.model.needs import covariate_names, missing_sequences, with_inputs
 from EntropyRadiomicsLib.learning.model.privacy import privacy_notice
 from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.model.sketch import Sketch
@@ -32,7 +33,6 @@ from EntropyRadiomicsLib.learning.model.spreads import Spread
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome, PerformanceT, Prediction
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.model import Protocol
-from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings, group_means
 from EntropyRadiomicsLib.stats.shapley import shapley_values
 
@@ -134,7 +134,7 @@ class TrainedModel(Generic[PerformanceT]):
     @property
     def covariates(self) -> tuple[str, ...]:
         """The clinical columns that a case must have."""
-        return tuple(dict.fromkeys(each.column for each in self.inputs if each.covariate))
+        return covariate_names(self.inputs)
 
     @property
     def players(self) -> Integers:
@@ -145,14 +145,7 @@ class TrainedModel(Generic[PerformanceT]):
     def refusals(self, table: pd.DataFrame) -> pd.Series:
         """For each row, why it cannot be predicted, or "". InputError if the table as a whole lacks something."""
         reasons = pd.Series(self.domain.other_modalities(table), index=table.index, dtype=object)
-        missing = np.isnan(encode(self._with_columns(table), self.inputs))
-        sequences = np.array([None if each.covariate else sequence_of(each.column) for each in self.inputs])
-        for sequence in dict.fromkeys(each for each in sequences if each is not None):
-            # A sequence is there if any of its features is, whether or not the model takes that one.
-            others = table[
-                [column for column in table.columns if (name := parse(str(column))) and name.sequence == sequence]
-            ]
-            absent = missing[:, sequences == sequence].all(axis=1) & others.isna().all(axis=1).to_numpy()
+        for sequence, absent in missing_sequences(with_inputs(table, self.inputs, self.sequences), self.inputs).items():
             reasons[absent] = f"the sequence '{sequence}' is missing" if sequence else "no feature has a value"
         return reasons
 
@@ -188,10 +181,9 @@ class TrainedModel(Generic[PerformanceT]):
                 sentences.append(f"Not harmonised: {which}.")
         return pd.DataFrame(lines | {"warnings": [" ".join(sentences) for sentences in notes]}, index=table.index)
 
-    def validate(self, table: pd.DataFrame, label: str, *, patient: str = "patient") -> PerformanceT:
+    def validate(self, table: pd.DataFrame, outcome: Outcome | None = None) -> PerformanceT:
         """Measure the performance on the labelled rows, leaving out each patient with a row that trained the model."""
-        outcome = replace(self.outcome, column=label).found_in(table.columns)
-        return self.test(*self.testable(table, outcome, patient=patient))
+        return self.test(*self.testable(table, outcome or self.outcome))
 
     def testable(self, table: pd.DataFrame, outcome: Outcome, *, patient: str = "patient") -> Testable:
         """Find who validates the model. `predict` and a study's external test both go by this."""
@@ -242,26 +234,6 @@ class TrainedModel(Generic[PerformanceT]):
         exact = recognised(values, self.inputs, self.fingerprints)
         return np.any([exact, *(sketch.recognises(table) for sketch in self.sketches)], axis=0)
 
-    def _with_columns(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Spell the table's covariates as the model does, and refuse it if it lacks a column."""
-        table = table.rename(columns={match_column(table.columns, name) or name: name for name in self.covariates})
-        absent = [each.column for each in self.inputs if each.column not in table.columns]
-        given = {sequence_of(str(column)) for column in table.columns}
-        if lacking := [sequence for sequence in self.sequences if sequence not in given]:
-            raise InputError(
-                f"The model needs the sequences {listing(self.sequences)}, but {listing(lacking)} is missing."
-            )
-        if lacking := [name for name in self.covariates if name in absent]:
-            raise InputError(
-                f"The model needs the covariates {listing(lacking, 20)}. Give a value or a column for each."
-            )
-        if absent:
-            raise InputError(
-                f"The model needs features that these cases lack: {listing(absent, 3)}. Measure them with the model's "
-                "protocol, on images with as many dimensions as the training images."
-            )
-        return table
-
     def _accepted(self, table: pd.DataFrame, patient: str) -> tuple[pd.DataFrame, pd.Series]:
         """Check the table, and return it with its patients. Without their column, each row is a patient."""
         if table.empty:
@@ -273,7 +245,7 @@ class TrainedModel(Generic[PerformanceT]):
             raise InputError(
                 f"The model does not apply to {listing(list(dict.fromkeys(refused)), 3)}. Leave such cases out."
             )
-        return self._with_columns(table), patients
+        return with_inputs(table, self.inputs, self.sequences), patients
 
     def _units(self, table: pd.DataFrame, patients: pd.Series) -> pd.Series:
         """Name what each row is pooled into. Rows that name no patient are not pooled."""

@@ -142,7 +142,7 @@ def test_an_external_cohort_without_a_sequence_limits_the_study_to_the_shared_on
     assert model.sequences == ("t1",)
     assert "lacks the sequence adc" in result.warnings[0]
     assert result.tests["external"].auc.value > 0.9
-    assert result.tests["external"].auc == model.validate(external, "diagnosis").auc
+    assert result.tests["external"].auc == model.validate(external).auc
 
 
 def test_an_external_cohort_of_one_class_has_an_accuracy_but_no_auc(tmp_path):

@@ -125,7 +125,7 @@ def test_a_model_knows_near_copies_of_its_patients_and_no_others(model):
     new = patients(200, seed=4, prefix="E")
     lines = model.predict_table(joined(again(patients(), 0.2), new))
     assert lines["warnings"].str.contains("was in the training data").tolist() == [True] * 40 + [False] * 200
-    found = model.validate(joined(again(patients().head(5), 0.2), new, again(new.head(3), 0.05)), "diagnosis")
+    found = model.validate(joined(again(patients().head(5), 0.2), new, again(new.head(3), 0.05)))
     assert len(found.predictions) == 200
     assert "leaving out 5 patients" in found.design and "counting once 3" in found.design
 

@@ -196,7 +196,7 @@ def test_a_numeric_outcome_runs_through_every_part_of_a_study_and_its_model_file
     lines = loaded.predict_table(new)
     np.testing.assert_allclose(lines["overall_predicted"][::2], result.tests["external"].predictions["predicted"])
     assert lines["contributions"].str.startswith(NAMES[0]).mean() > 0.8
-    assert loaded.validate(new, "y").r2._asdict() == loaded.summary["tests"]["external"]["r2"]
+    assert loaded.validate(new).r2._asdict() == loaded.summary["tests"]["external"]["r2"]
 
 
 def test_a_numeric_outcome_finds_nothing_where_there_is_nothing():

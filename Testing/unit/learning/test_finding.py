@@ -84,7 +84,7 @@ def test_tests_are_judged_within_sites_too():
     result, model = run(table[:160], quick(validation={"held_out": 0.3}), external=table[160:].assign(site="S1"))
     assert result.tests["held-out"].auc.low < 0.5
     new = by_site(0, (0.1, 0.9), patients=400)[240:].assign(site=lambda rows: rows["diagnosis"])
-    assert np.isnan(model.validate(new, "diagnosis").auc.value)
+    assert np.isnan(model.validate(new).auc.value)
 
 
 def test_labels_are_shuffled_within_sites():

@@ -88,7 +88,7 @@ def test_a_row_is_predicted_the_same_alone_and_whatever_the_column_order(model, 
 
 def test_pooled_predictions_are_the_validated_ones(model, new):
     pooled = model.predict_table(new).groupby("patient")["overall_p_a"].first()
-    np.testing.assert_allclose(pooled, model.validate(new, "diagnosis").predictions["p_a"])
+    np.testing.assert_allclose(pooled, model.validate(new).predictions["p_a"])
 
 
 def test_contributions_name_what_sets_a_case_apart_from_the_average(model, new):
@@ -102,10 +102,10 @@ def test_training_cases_are_recognised_and_do_not_count_as_validation(model, new
     own = cohort(effect=3, names=NAMES).assign(age="50", patient=lambda table: "renamed" + table["patient"])
     assert model.predict_table(own.head(3))["warnings"].str.contains("was in the training data").all()
     with pytest.raises(InputError, match="All of these patients trained"):
-        model.validate(own, "diagnosis")
-    mixed = model.validate(pd.concat([own.head(6), new]), "diagnosis")
+        model.validate(own)
+    mixed = model.validate(pd.concat([own.head(6), new]))
     assert "leaving out 2 patients" in mixed.design
-    assert mixed.auc == model.validate(new, "diagnosis").auc
+    assert mixed.auc == model.validate(new).auc
 
 
 @pytest.mark.parametrize(

@@ -188,7 +188,7 @@ def test_a_saved_model_gives_a_new_patient_a_risk_and_a_curve(tmp_path):
     lines, tested = loaded.predict_table(new), result.tests["external"]
     columns = ["risk", "risk_group", f"survival_at_{loaded.outcome.horizon:g}"]
     pd.testing.assert_frame_equal(lines[columns], tested.predictions[columns], check_dtype=False)
-    assert loaded.validate(new, "months").c_index == tested.c_index and not loaded.privacy_notice
+    assert loaded.validate(new).c_index == tested.c_index and not loaded.privacy_notice
 
     curves = lines.sort_values("risk").filter(like="curve_at_").to_numpy()
     assert (np.diff(curves, axis=0) <= 0).all() and (np.diff(curves, axis=1) <= 0).all() and curves.max() < 1

@@ -49,7 +49,7 @@ def test_every_alternative_is_scored_and_compared_in_each_test(tried):
         for key, other in result.test_alternatives[name].items():
             assert list(other.predictions["patient"]) == list(test.predictions["patient"])
             assert lines.loc[key, "difference"] == pytest.approx(test.auc.value - max(other.auc.value, 0.5))
-    saved = model.validate(external, "diagnosis")
+    saved = model.validate(external)
     pd.testing.assert_frame_equal(saved.predictions, result.tests["external"].predictions)
     assert all(each.auc.value > 0.6 for key, each in result.test_alternatives["external"].items() if key != "entropy")
 
