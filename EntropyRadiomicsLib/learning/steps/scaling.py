@@ -17,6 +17,7 @@ from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Strings, band_means,
 KNOT_SCORES = np.linspace(-2.5, 2.5, 21)
 _KNOT_LEVELS = np.array([0, *(NormalDist().cdf(score) for score in KNOT_SCORES[1:-1]), 1])
 MOST_BANDS = 19
+_CELLS_AT_ONCE = 30_000
 
 
 @stored("normal-scores", "knots", "scores")
@@ -43,8 +44,18 @@ class NormalScores(Transform):
         return replace(super().apply(fold), kept=fold.kept[varies(self.knots)[fold.kept]])
 
     def transform(self, values: Floats, sites: Strings, missing: Flags) -> Floats:
-        columns = zip(values.T, self.knots.T, self.scores.T, strict=True)
-        return np.stack([np.interp(*column) for column in columns], axis=1)
+        """Interpolate between each column's knots, as `np.interp` does for one."""
+        runs, rises = (np.diff(each, axis=0, append=each[-1:]) for each in (self.knots, self.scores))
+        slopes = rises / np.where(runs > 1e-300, runs, 1)
+        found, width = np.empty(values.shape), values.shape[1]
+        step = _CELLS_AT_ONCE // max(width, 1) + 1
+        for start in range(0, len(values), step):
+            block = values[start : start + step].clip(self.knots[0], self.knots[-1])
+            passed = (block >= self.knots[1:, None]).view(np.uint8).sum(axis=0, dtype=np.uint8)
+            places = passed * np.int64(width) + np.arange(width)
+            block -= self.knots.take(places)
+            found[start : start + step] = slopes.take(places) * block + self.scores.take(places)
+        return found
 
 
 def _grouped_knots(rows: Rows) -> tuple[Floats, Floats]:

@@ -1,6 +1,7 @@
 """Choosing features by their relation to the response. Columns have mean zero and variance one here."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 
 MAX_FLOATING_FEATURES = 160
 """Floating selection starts from at most this many features, those with the largest F statistic."""
+_LASSO_STEPS = np.geomspace(1, 0.05, 30)
 
 
 class SelectionMethod(NamedTuple):
@@ -52,12 +54,25 @@ def _lasso(rows: Rows, selector: Selector, seed: int) -> dict[int, Integers]:
     root = np.sqrt(rows.weights / rows.weights.mean())[:, None]
     responses = (rows.response - np.average(rows.response, axis=0, weights=rows.weights)) * root
     values = np.asfortranarray(rows.values * root)
-    entry, steps = np.zeros(values.shape[1]), np.geomspace(1, 0.05, 30)
-    for response in responses.T[1:] if rows.mirrored else responses.T:
-        largest = max(np.abs(response @ values).max() / len(response), 1e-12)
-        path = lasso_path(values, response, alphas=largest * steps, tol=1e-3)[1]
-        entry = np.maximum(entry, ((path != 0) * steps).max(axis=1))
-    return _top(entry + 1e-6 * explained_variance(rows), *selector.size)
+    entries = [_entries(values, each.copy(), max(selector.size)) for each in responses.T[rows.mirrored :]]
+    return _top(np.max(entries, axis=0) + 1e-6 * explained_variance(rows), *selector.size)
+
+
+def _entries(values: Floats, response: Floats, wanted: int) -> Floats:
+    """Give the share of the largest penalty at which each column joins, or zero once `wanted` others have.
+
+    The rest of the path would change no choice, and costs ten times as much.
+    """
+    products, (entries, coefficients) = response @ values, np.zeros((2, values.shape[1]))
+    largest = max(np.abs(products).max() / len(response), 1e-12)
+    gram = values.T @ values if len(values) > values.shape[1] else False
+    solve = partial(lasso_path, values, response, precompute=gram, Xy=products, tol=1e-3, check_input=False)
+    for step in _LASSO_STEPS:
+        coefficients = solve(alphas=[largest * step], coef_init=coefficients)[1][:, 0]
+        entries[(coefficients != 0) & (entries == 0)] = step
+        if np.count_nonzero(entries) >= wanted:
+            break
+    return entries
 
 
 def _floating(rows: Rows, selector: Selector, seed: int) -> dict[int, Integers]:

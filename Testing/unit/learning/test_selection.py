@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from sklearn.feature_selection import f_classif
+from sklearn.linear_model import lasso_path
 
 from EntropyRadiomicsLib.learning.steps import floating
 from EntropyRadiomicsLib.learning.steps.selection import explained_variance, select
@@ -28,6 +29,18 @@ def test_lasso_passes_over_a_near_copy_that_the_f_statistic_keeps():
     rows.values[:, 2] = copy / copy.std()
     assert select(fold_of(rows), Selector(method="univariate", size=2))[2].tolist() == [0, 2]
     assert 1 in select(fold_of(rows), Selector(method="lasso", size=2))[2]
+
+
+@pytest.mark.parametrize(("count", "classes"), [(30, 2), (30, 3), (120, 3)])
+def test_lasso_stops_early_with_the_choice_of_the_whole_path(count, classes):
+    rows, steps = prepared_rows(count, 60, classes, weighted=False), np.geomspace(1, 0.05, 30)
+    scores = []
+    for response in (rows.response - rows.response.mean(axis=0)).T:
+        alphas = np.abs(response @ rows.values).max() / count * steps
+        scores.append(((lasso_path(rows.values, response, alphas=alphas, tol=1e-3)[1] != 0) * steps).max(axis=1))
+    ranking = np.argsort(-np.max(scores, axis=0) - 1e-6 * explained_variance(rows))
+    for size, kept in select(fold_of(rows), Selector(method="lasso", size=(2, 5, 12))).items():
+        assert kept.tolist() == sorted(ranking[:size])
 
 
 def refitted_error(rows, columns):

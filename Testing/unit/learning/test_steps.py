@@ -6,6 +6,7 @@ from EntropyRadiomicsLib.learning.model.ensemble import Preparation
 from EntropyRadiomicsLib.learning.steps import STEPS
 from EntropyRadiomicsLib.learning.steps.base import Transform
 from EntropyRadiomicsLib.learning.steps.combat import ComBat
+from EntropyRadiomicsLib.learning.steps.scaling import NormalScores
 from EntropyRadiomicsLib.learning.steps.screening import CorrelationScreen
 from EntropyRadiomicsLib.stats.arrays import band_means, quantiles
 from Testing.unit.learning.cohorts import fold_of, prepared_rows
@@ -46,6 +47,16 @@ def test_prepared_values_do_not_depend_on_units(scaling):
     rescaled = prepare(rows._replace(values=rows.values * 1e-9 + 3e-8), scaling=scaling)[1]
     np.testing.assert_allclose(rescaled, values, atol=1e-9)
     np.testing.assert_array_equal(preparation.apply(rows.values, np.full(80, "")), values)
+
+
+@pytest.mark.parametrize("scaling", ["grouped-scores", "normal-scores"])
+def test_normal_scores_are_numpys_interpolation_of_each_column(scaling):
+    rows = prepared_rows()
+    rows.values[:, 1], rows.values[:, 2], rows.values[:, 3] = rows.values[:, 1].round(), 7, rows.values[:, 3] > 1
+    step = NormalScores.fit(fold_of(rows, scaling=scaling))
+    values = np.vstack([step.knots, np.full(6, np.nan), *(scale * rows.values for scale in np.linspace(0, 3, 70))])
+    expected = [np.interp(*column) for column in zip(values.T, step.knots.T, step.scores.T, strict=True)]
+    np.testing.assert_allclose(step.transform(values, None, None).T, expected, atol=1e-14)
 
 
 def test_normal_scores_tame_a_long_tail_and_bound_new_values():
