@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
-from EntropyRadiomicsLib.stats.newton import Derivatives, maximise
-
-MOST_FOR_NEWTON = 48
-"""With more columns, the Hessian costs more than the steps that it saves."""
+from EntropyRadiomicsLib.stats.newton import MOST_FOR_NEWTON, Derivatives, maximise, maximise_without_hessian
 
 
 class RiskSets:
@@ -93,19 +91,9 @@ def derivatives(values: Floats, strata: Sequence[RiskSets], coefficients: Floats
 def fit_cox(values: Floats, strata: Sequence[RiskSets], penalties: Floats) -> Floats:
     """Find the coefficients that maximise the partial likelihood, less half of each one's square times its penalty."""
     if values.shape[1] <= MOST_FOR_NEWTON:
-        return maximise(lambda coefficients: derivatives(values, strata, coefficients), penalties)
-    from scipy.optimize import minimize
-
-    scale = 1 / np.sqrt(penalties + len(values))  # lightly and heavily penalised columns then converge together
-
-    def loss(scaled: Floats) -> tuple[float, Floats]:
-        coefficients = scale * scaled
-        likelihood, gradient = _gradient(values, strata, coefficients)
-        pull = penalties * coefficients
-        return float(pull @ coefficients) / 2 - likelihood, scale * (pull - gradient)
-
-    options = {"ftol": 0, "gtol": 1e-6, "maxiter": 1_000}
-    return scale * minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options=options).x
+        return maximise(partial(derivatives, values, strata), penalties)
+    events = sum(each.weights[each.events].sum() for each in strata)
+    return maximise_without_hessian(partial(_gradient, values, strata), penalties, events * values.var(axis=0))
 
 
 def proportional_hazards(values: Floats, strata: Sequence[RiskSets], coefficients: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Newton's method for a concave likelihood with a ridge penalty."""
+"""Maximising a concave likelihood with a ridge penalty: by Newton's method, or for many coefficients by L-BFGS."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,6 +8,8 @@ import numpy as np
 from EntropyRadiomicsLib.stats.arrays import Floats
 
 MOST_STEPS = 60
+MOST_FOR_NEWTON = 48
+"""With more coefficients, the Hessian costs more than the steps that it saves."""
 
 
 class Derivatives(NamedTuple):
@@ -34,3 +36,21 @@ def maximise(derivatives: Callable[[Floats], Derivatives], penalties: Floats) ->
                 return best + step
         coefficients = best + step
     return best
+
+
+def maximise_without_hessian(
+    slope: Callable[[Floats], tuple[float, Floats]], penalties: Floats, curvatures: Floats
+) -> Floats:
+    """Find the same from the likelihood and its gradient. `curvatures` are roughly the information's diagonal."""
+    from scipy.optimize import minimize
+
+    scale = 1 / np.sqrt(penalties + curvatures)  # so that all coefficients converge together
+
+    def loss(scaled: Floats) -> tuple[float, Floats]:
+        coefficients = scale * scaled
+        likelihood, gradient = slope(coefficients)
+        pull = penalties * coefficients
+        return float(pull @ coefficients) / 2 - likelihood, scale * (pull - gradient)
+
+    options = {"ftol": 0, "gtol": 1e-7, "maxiter": 1_000}
+    return scale * minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options=options).x

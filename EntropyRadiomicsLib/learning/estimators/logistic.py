@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from EntropyRadiomicsLib.learning.estimators.base import Estimator, FitInput, with_first_class
-from EntropyRadiomicsLib.learning.estimators.linear import FittedLinear
+from EntropyRadiomicsLib.learning.estimators.base import Estimator, FitInput
+from EntropyRadiomicsLib.learning.estimators.linear import FittedLinear, components
 from EntropyRadiomicsLib.learning.stored import stored
-from EntropyRadiomicsLib.stats.arrays import Floats, normalised, softmax
+from EntropyRadiomicsLib.stats.arrays import Floats, softmax
+from EntropyRadiomicsLib.stats.logistic import fit_logistic
 
 
 @stored("logistic", "coefficients", "intercepts")
@@ -19,15 +18,9 @@ class FittedLogistic(FittedLinear):
 
 def fit(given: FitInput, *, C: float) -> FittedLogistic:
     """Fit the regression. Without predictors, it predicts the class shares."""
-    from sklearn.linear_model import LogisticRegression
-
-    rows = given.rows
-    if not rows.values.shape[1]:
-        shares = normalised(rows.weights @ rows.response)
-        return FittedLogistic(np.zeros((0, len(shares))), np.log(shares))
-    # C multiplies the loss, and so do the weights; the parameter's own name differs between versions.
-    model = LogisticRegression(solver="lbfgs", max_iter=500).fit(rows.values, rows.target, C * rows.weights)
-    return FittedLogistic(with_first_class(model.coef_.T), with_first_class(model.intercept_))
+    rows, turned = given.rows, components(given)
+    coefficients, intercepts = fit_logistic(turned.values, rows.response, rows.weights, 1 / C)
+    return FittedLogistic(turned.of_columns(coefficients), intercepts)
 
 
 LOGISTIC = Estimator("logistic regression", fit)

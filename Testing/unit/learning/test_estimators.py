@@ -15,14 +15,15 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS, forest, svm
 from EntropyRadiomicsLib.learning.estimators.base import FitInput, Fitted
+from EntropyRadiomicsLib.learning.estimators.linear import penalties
 from EntropyRadiomicsLib.learning.estimators.tree import joined, nodes_of
 from EntropyRadiomicsLib.learning.validation.training import fitting
 from EntropyRadiomicsLib.protocol.estimators import Classifier, Cox, Ridge
+from EntropyRadiomicsLib.stats.cox import RiskSets, fit_cox
 from Testing.unit.learning.cohorts import prepared_rows
 
 NEW = np.random.default_rng(9).normal(size=(40, 6))
 PEERS = [
-    ("logistic", {"C": 1.0}, LogisticRegression(solver="lbfgs", max_iter=500)),
     ("bayes", {"smoothing": 0.01}, GaussianNB(var_smoothing=0.01)),
     (
         "tree",
@@ -78,6 +79,25 @@ def test_probabilities_equal_the_estimators(method, parameters, estimator, class
         expected = estimator.fit(rows.values, rows.target, sample_weight=rows.weights).predict_proba(NEW)
         found = fit(rows, method, parameters).predict(NEW)
     np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize(
+    ("count", "columns", "C"), [(80, 6, 1), (80, 6, 1e4), (20, 100, 0.3), (80, 100, 1), (80, 50, 1)]
+)
+def test_logistic_regression_finds_the_optimum_that_scikit_learn_converges_to(classes, count, columns, C):
+    rows, new = prepared_rows(count, columns, classes), np.random.default_rng(9).normal(size=(40, columns))
+    rows = rows._replace(values=rows.values + rows.values[:, :1])
+    peer = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(rows.values, rows.target, C * rows.weights)
+    np.testing.assert_allclose(fit(rows, "logistic", {"C": C}).predict(new), peer.predict_proba(new), atol=1e-6)
+
+
+@pytest.mark.parametrize("count", [30, 80])
+def test_cox_regression_on_principal_axes_is_that_on_the_columns(count):
+    rows, times = prepared_rows(count, 60), np.random.default_rng(1).exponential(size=count)
+    given = FitInput(rows._replace(target=np.c_[times, rows.target]), 0, {}, covariates=2)
+    expected = fit_cox(rows.values, [RiskSets(times, rows.target > 0, rows.weights)], penalties(given, 0.3))
+    np.testing.assert_allclose(ESTIMATORS["cox"].fit(given, penalty=0.3).coefficients[:, 0], expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])

@@ -45,7 +45,7 @@ def grid_search_predictions(validation, search):
         "view__kw_args": [
             {"indices": view.features, "axis": 1} for view in dict.fromkeys(each.predictors for each in search)
         ],
-        "classify": [KNeighborsClassifier(7), SVC(C=100, gamma=1e-4), LogisticRegression(solver="lbfgs", max_iter=500)],
+        "classify": [KNeighborsClassifier(7), SVC(C=100, gamma=1e-4), LogisticRegression(tol=1e-10, max_iter=500)],
     }
     predictions = np.empty(len(labels))
     for split in validation.splits:
