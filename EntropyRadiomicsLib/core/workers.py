@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -17,6 +19,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the steps done and the steps in all."""
+WORTH_PROCESSES = 5.0
+"""Seconds of work. A new process spends about two on importing the library, so less gains nothing on two cores."""
 
 
 class Died:
@@ -50,17 +54,27 @@ class Workers:
         if self.progress and total:
             self.progress(stage, done, total)
 
-    def map(self, function: Callable[[Item], Result], items: Sequence[Item], *, stage: str) -> list[Result]:
-        """The function of each item, in order. Each call has one thread, so results do not depend on `jobs`."""
-        if not self.scheduler and min(self.cores, len(items)) <= 1:
-            return list(self._here(function, items, stage))
-        results = {}
-        with closing(self.isolate(function, items, stage=stage, threads=1)) as outcomes:
+    def map(
+        self, function: Callable[[Item], Result], items: Sequence[Item], *, stage: str, small: bool = False
+    ) -> list[Result]:
+        """The function of each item, in order. Each call has one thread, so results do not depend on `jobs`.
+
+        Args:
+            small: The work may well take less time than starting processes. Unless `jobs` or a scheduler asks for
+                them, it then starts here, and moves only if it proves long.
+        """
+        alone = min(self.cores, len(items)) <= 1
+        first = []
+        if not self.scheduler and (alone or (small and not self.jobs)):
+            first = self._here(function, items, stage, math.inf if alone else WORTH_PROCESSES)
+        rest, results = items[len(first) :], {}
+        others = replace(self, progress=lambda _, done, __: self.report(stage, len(first) + done, len(items)))
+        with closing(others.isolate(function, rest, stage=stage, threads=1)) as outcomes:
             for index, outcome in outcomes:
                 if isinstance(outcome, Died):
                     raise ChildProcessError(f"{stage} stopped. {outcome.message} Try fewer jobs.")
                 results[index] = outcome
-        return [results[index] for index in range(len(items))]
+        return first + [results[index] for index in range(len(rest))]
 
     def isolate(
         self, function: Callable[[Item], Result], items: Sequence[Item], *, stage: str, threads: int | None = None
@@ -81,14 +95,23 @@ class Workers:
                 yield outcome
                 self.report(stage, done, len(items))
 
-    def _here(self, function: Callable[[Item], Result], items: Sequence[Item], stage: str) -> Iterator[Result]:
+    def _here(
+        self, function: Callable[[Item], Result], items: Sequence[Item], stage: str, patience: float
+    ) -> list[Result]:
+        """Work in this process until even the quickest item so far shows that the rest will take `patience` seconds."""
         from threadpoolctl import threadpool_limits
 
         self.report(stage, 0, len(items))
+        results, quickest = [], math.inf
         with threadpool_limits(1):
             for done, item in enumerate(items, 1):
-                yield _with_threads(1, function, item)
+                start = time.process_time()
+                results.append(_with_threads(1, function, item))
+                quickest = min(quickest, time.process_time() - start)
                 self.report(stage, done, len(items))
+                if 1 < done < len(items) - 1 and quickest * (len(items) - done) > patience:
+                    break  # not after the first, which also loads libraries, nor for one last item
+        return results
 
 
 def _with_threads(threads: int, function: Callable[[Item], Result], item: Item) -> Result:

@@ -35,7 +35,8 @@ def write_report(
     directory = Path(directory)
     sections = report_sections(Findings(result, table, protocol, overlays, synthetic))
     named = figures(sections)
-    pictures = dict(zip(named, workers.map(render, list(named.values()), stage="Drawing figures"), strict=True))
+    drawn = workers.map(render, list(named.values()), stage="Drawing figures", small=True)
+    pictures = dict(zip(named, drawn, strict=True))
     page = report_html(f"Radiomics study of {result.data.label_column}", sections, pictures)
 
     legends = [(name, figure.title, figure.caption) for name, figure in named.items()]

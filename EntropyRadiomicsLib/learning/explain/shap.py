@@ -32,7 +32,7 @@ def explain(data: StudyData, validation: CrossValidation, model: TrainedModel, w
     outputs = model.ensemble.calibrated
     job = partial(shapley_values, outputs, background=background, players=model.players, seed=settings.seed)
     blocks = np.array_split(explained, range(EXPLAINED_AT_ONCE, len(explained), EXPLAINED_AT_ONCE))
-    values = np.concatenate(workers.map(job, blocks, stage="Explaining"))
+    values = np.concatenate(workers.map(job, blocks, stage="Explaining", small=True))
 
     inputs = predictor_table(data)[list(model.named_predictors)]
     for column in inputs.select_dtypes(exclude="number"):

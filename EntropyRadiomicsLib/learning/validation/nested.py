@@ -16,6 +16,9 @@ from EntropyRadiomicsLib.learning.validation.training import Training, fitting
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, group_means
 
+SMALL_TABLE = 500_000
+"""Cells. The folds of a larger table always repay the start of other processes."""
+
 
 class Fit(NamedTuple):
     """What the models of one training set say of the other patients.
@@ -113,7 +116,8 @@ def cross_validate(
     places = {configuration: place for place, configuration in enumerate(dict.fromkeys(configurations))}
     shares = stratum_shares(dataset.units, patients)
     job = partial(_fit, dataset, patients, shares, list(places), settings)
-    fits = workers.map(job, trains, stage="Validating")
+    small = dataset.values.size + dataset.copies.size <= SMALL_TABLE
+    fits = workers.map(job, trains, stage="Validating", small=small)
     return CrossValidation(dataset, patients, settings, shares, splits, places, dict(zip(trains, fits, strict=True)))
 
 
