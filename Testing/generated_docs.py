@@ -2,10 +2,12 @@
 
 import inspect
 import json
+import re
 import typing
 
 from pydantic_core import to_jsonable_python
 
+import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.extraction.catalogue import families
 from EntropyRadiomicsLib.filters import STANDARDISED
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
@@ -14,10 +16,18 @@ from EntropyRadiomicsLib.protocol.sequences import SequenceSettings
 from Testing.shared_data import ROOT
 
 MADE = "This page is made from the code by `python run.py docs`."
+LONGEST_FAMILY = 100
+"""A family with more features is a numbered series, of which the catalogue shows both ends."""
+MEMBERS = {
+    "FeatureTable": "notes failures warnings stamp save load",
+    "Model": "predict score",
+    "Study": "finding conclusion auc accuracy c_index r2 score predictions failures save",
+}
+"""What users call on the public classes. Their other members serve the library."""
 
 
 def catalogue():
-    yield f"# Feature catalogue\n\n`entropy-radiomics features` prints the same list. {MADE}"
+    yield f"# Feature catalogue\n\n`entropy-radiomics features` prints the whole list. {MADE}"
     yield "An optional feature is measured only where a protocol names it."
     for family in families():
         yield f"## `{family.name}`: {family.title}\n\nSource: {family.source}"
@@ -25,6 +35,8 @@ def catalogue():
             (f"`{each.name}`{' (optional)' * each.optional}", each.formula, each.unit, each.ibsi_tag)
             for each in family.features
         ]
+        if len(rows) > LONGEST_FAMILY:
+            rows = [*rows[:2], ("…", f"`entropy-radiomics features {family.name}` prints all", "", ""), *rows[-2:]]
         yield table(("Name", "Formula", "Unit", "IBSI tag"), rows)
     yield "## The filters of IBSI 2\n\nEach is a choice under `filters.types`; see [Filters](filters.md#ibsi-2)."
     rows = [(f"`{name}`", *standard) for name, standard in STANDARDISED.items()]
@@ -64,13 +76,51 @@ def choices(annotation):
     return [choice for argument in typing.get_args(annotation) for choice in choices(argument)]
 
 
+def python():
+    """The written guide at the top of the page, and then the reference."""
+    yield (ROOT / "docs/python.md").read_text(encoding="utf-8").partition("\n\n## Reference")[0]
+    yield "## Reference\n\nThe names of `EntropyRadiomicsLib`. This part is made from the code by `python run.py docs`."
+    public = {name: getattr(er, name) for name in er.__all__}
+    public |= {f"entropy.{name}": getattr(er.entropy, name) for name in er.entropy.__all__}
+    del public["entropy.measure"], public["entropy.usable_scales"]  # they take the library's own types
+    for name, item in sorted(public.items(), key=lambda pair: ("." in pair[0], inspect.isclass(pair[1]), pair[0])):
+        if inspect.isfunction(item):
+            yield f"### `{name}`\n\n{described(name, item)}"
+        elif inspect.isclass(item):
+            yield f"### `{name}`\n\n{docstring(item)}"
+            for member in MEMBERS.get(name, "").split():
+                yield described(f"{name}.{member}", getattr(item, member))
+
+
+def described(name, item):
+    if not callable(item):
+        return f"`{name}`: {docstring(item)}"
+    given = [each for each in inspect.signature(item).parameters.values() if each.name != "self"]
+    signature = inspect.Signature([each.replace(annotation=each.empty) for each in given])
+    return f"**`{name}{signature}`**\n\n{docstring(item)}"
+
+
+def docstring(item):
+    """In Markdown, with a list of the arguments and without the example."""
+    paragraphs = []
+    for paragraph in inspect.getdoc(item).split("\n\n"):
+        heading, _, body = paragraph.partition("\n")
+        if heading in ("Args:", "Attributes:"):
+            entries = (" ".join(entry.split()).split(": ", 1) for entry in re.split(r"\n {4}(?=\S)", body))
+            paragraphs.append("\n".join(f"- `{names}`: {meaning}" for names, meaning in entries))
+        elif heading != "Example:":
+            paragraphs.append(" ".join(paragraph.split()))
+    return "\n\n".join(paragraphs)
+
+
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
 
 
 def pages():
-    return {ROOT / "docs" / f"{page.__name__}.md": "\n\n".join(page()) + "\n" for page in (catalogue, settings)}
+    made = (catalogue, settings, python)
+    return {ROOT / "docs" / f"{page.__name__}.md": "\n\n".join(page()) + "\n" for page in made}
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ REFITTED = Inflation(1.9, 1.5)
 
 Patient A helps to predict B, and B to predict A, so a chance likeness between them counts twice. Where the labels
 carry no signal, such pairs are all of the variance, and it is up to twice that of independent predictions. The
-stronger the signal, the less they matter. docs/validation.md gives the coverage that this reaches in simulation.
+stronger the signal, the less they matter. docs/evidence.md gives the coverage that this reaches in simulation.
 """
 REFITTED_IN_CLASS = Inflation(1.6, 1.1)
 """For a cross-validated rate in one class, such as a sensitivity, which holds fewer such pairs."""

@@ -58,6 +58,7 @@ class Study:
 
     @property
     def accuracy(self) -> Estimate:
+        """For classes, the nested accuracy with its 95% interval, over all sites together."""
         return self.result.headline.accuracy
 
     @property

@@ -1,4 +1,4 @@
-"""The figures of docs/validation.md: `python -m Testing.benchmarks.learning_quality [PART ...]`."""
+"""The figures of docs/evidence.md: `python -m Testing.benchmarks.learning_quality [PART ...]`."""
 
 import sys
 from collections import Counter
@@ -40,14 +40,6 @@ def tables():
         aucs.append(auc.value)
         yield f"{name}: AUC {auc.value:.3f} ({auc.low:.2f} to {auc.high:.2f})"
     yield f"mean AUC {np.mean(aucs):.3f}"
-
-
-def brain():
-    """The default study of the brain tumour slices, from the images."""
-    from EntropyRadiomicsLib import run_study
-
-    study = run_study(DATA / "brain_tumour_cheng" / "manifest.csv", label="diagnosis", progress=False)
-    yield f"accuracy {np.round(study.accuracy, 3)}, AUC {np.round(study.auc, 3)}, {study.finding}"
 
 
 def chance():
@@ -196,7 +188,7 @@ def _chance_line(name, settings, options):
 
 
 if __name__ == "__main__":
-    every = (tables, brain, chance, presets, signal, false_findings, power, subgroups, outcome_subgroups, coverage)
+    every = (tables, chance, presets, signal, false_findings, power, subgroups, outcome_subgroups, coverage)
     parts = {part.__name__: part for part in every}
     for name in sys.argv[1:] or parts:
         for line in parts[name]():
