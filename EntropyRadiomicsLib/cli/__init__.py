@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import sys
 import traceback
 import warnings
@@ -65,13 +66,21 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", error=True)
     warnings.simplefilter("ignore", PatientDataWarning)  # the commands print the notice with the study or the model
     try:
-        app(prog_name="entropy-radiomics")
+        app(_arguments(), prog_name="entropy-radiomics")
     except InputError as error:
         _stop(f"Error: {explained(error)}", REFUSED)
     except OSError as error:
         _stop(f"Error: {explained(error)}\nMend that and run the same command again; finished cases are kept.", REFUSED)
     except Exception:  # noqa: BLE001 - Python's own status, 1, would say that the other cases were written
         _stop(f"{traceback.format_exc()}This is a fault in entropy-radiomics; please report it.", FAULT)
+
+
+def _arguments() -> list[str]:
+    """The arguments as typed, but for `~`, which the shells of Windows leave to the program.
+
+    On Windows, Typer itself would replace "*shape*" by the names of files, and scan[1].nii by scan1.nii.
+    """
+    return [os.path.expanduser(word) if word.startswith(("~/", "~\\")) else word for word in sys.argv[1:]]  # noqa: PTH111
 
 
 def _stop(message: str, status: int) -> NoReturn:
