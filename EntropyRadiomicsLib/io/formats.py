@@ -92,7 +92,8 @@ def damaged(path: Path | str, cause: str = "") -> InputError:
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name.upper() in ("__MACOSX", "DICOMDIR", "THUMBS.DB")
+    """Whether a system or a program keeps this file for itself, as Excel does `~$labels.xlsx` beside an open one."""
+    return name.startswith((".", "~$")) or name.upper() in ("__MACOSX", "DICOMDIR", "THUMBS.DB", "DESKTOP.INI")
 
 
 def files_under(folder: Path) -> list[Path]:

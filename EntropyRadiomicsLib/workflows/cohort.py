@@ -174,11 +174,13 @@ def _cell(found: list[Match], base: Path | None) -> str:
 
 
 def _relative(path: str, base: Path | None) -> str:
-    if base is None or Path(path).anchor != base.anchor:  # on another drive
+    if base is None:
         return path
     file = Path(path)
     if not file.is_relative_to(base):  # `..` leads out of a folder's real place
         file, base = file.parent.resolve() / file.name, base.resolve()
+    if not file.is_relative_to(base.anchor):  # on another drive
+        return path
     relative = Path(os.path.relpath(file, base)).as_posix()
     return f"./{relative}" if relative[0] in "~ " else relative
 

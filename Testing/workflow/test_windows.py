@@ -13,7 +13,9 @@ import SimpleITK as sitk
 from PIL import Image
 
 import EntropyRadiomicsLib as er
+from EntropyRadiomicsLib.cli import main
 from EntropyRadiomicsLib.core.jit import DEEPEST_FOLDER
+from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
 from EntropyRadiomicsLib.io.load_image import read_image
 from Testing.shared_data import ROOT
 from Testing.workflow.running import QUICK, command, contents, features_of
@@ -59,6 +61,33 @@ def test_a_file_that_is_open_elsewhere_is_found_before_the_work(cohort, study_fo
     with (folder / "results.xlsx").open("rb"), pytest.raises(er.InputError, match=r"results\.xlsx.*Close it"):
         er.run_study(cohort, "diagnosis", protocol=QUICK, output=folder, progress=lambda *_: pytest.fail("it began"))
     assert contents(folder) == before
+
+
+def test_an_argument_is_not_replaced_by_the_files_that_it_would_match(tmp_path, monkeypatch, capsys):
+    (tmp_path / "scan1.nrrd").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("warnings.showwarning", print)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    for typed, read in (("scan[1].nrrd", "scan[1].nrrd"), ("*scan*", "*scan*"), ("~/a.nrrd", tmp_path / "a.nrrd")):
+        monkeypatch.setattr(sys, "argv", ["entropy-radiomics", "check", typed])
+        with pytest.raises(SystemExit):
+            main()
+        assert f"'{read}' does not exist" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only on Windows is a path the same in any letter case")
+def test_a_file_in_another_letter_case_is_not_another_patients(tmp_path):
+    (tmp_path / "cohort.csv").write_bytes(b"patient,image\r\nA,scans/a.nrrd\r\nB,Scans\\A.NRRD\r\n")
+    with pytest.raises(er.InputError, match="the same files, with another patient"):
+        read_cohort(tmp_path / "cohort.csv")
+
+
+def test_what_explorer_and_excel_leave_in_a_folder_is_not_data(tmp_path):
+    (tmp_path / "series").mkdir()
+    for name in ("series/1.dcm", "desktop.ini", "~$labels.xlsx"):
+        (tmp_path / name).touch()
+    assert source_kind(tmp_path) == "image"
 
 
 def test_every_kernels_cache_file_fits_in_the_deepest_folder_that_keeps_its_own():

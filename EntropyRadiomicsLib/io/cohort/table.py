@@ -262,7 +262,8 @@ def _without_duplicates(cases: list[Case], sheet: Sheet) -> tuple[list[Case], li
         if all(image is None for image in case.images.values()):
             kept.append(case)
             continue
-        key = (*(os.path.normpath(file) if isinstance(file, Path) else id(file) for file in files), case.segments)
+        # Paths, unlike their text, are equal in any letter case on Windows.
+        key = (*(Path(os.path.normpath(file)) if isinstance(file, Path) else id(file) for file in files), case.segments)
         earlier_row, earlier = first.setdefault(key, (row, case))
         differing = [n for n, cell in case.cells.items() if cell != earlier.cells[n] and not FILE_COLUMN.fullmatch(n)]
         if earlier is case:
