@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from subprocess import PIPE
 
 import pandas as pd
 import pytest
@@ -118,7 +119,7 @@ def test_a_stopped_run_leaves_no_process_or_half_table_and_resumes(tmp_path, sto
     psutil = pytest.importorskip("psutil")
     cohort = write_cohort(tmp_path / "phantoms", patients=60)
     arguments = ["extract", str(cohort), "-o", str(tmp_path / "f.csv"), "--jobs", "2"]
-    with subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
+    with subprocess.Popen([*COMMAND, *arguments], stderr=PIPE, encoding="utf-8", start_new_session=True) as run:
         wait_for(lambda: run.poll() is not None or len(list(tmp_path.glob("f.cache/[0-9a-f]*"))) >= 3)
         children = psutil.Process(run.pid).children(recursive=True)
         if stop == "interrupt":
@@ -169,7 +170,7 @@ def test_losing_the_scheduler_gives_a_plain_message_and_a_run_that_resumes(cohor
     arguments = ["extract", str(cohort), "-o", str(tmp_path / "f.csv")]
     with distributed.LocalCluster(**options) as cluster:
         on_cluster = [*COMMAND, *arguments, "--scheduler", cluster.scheduler_address]
-        run = subprocess.Popen(on_cluster, stderr=subprocess.PIPE, text=True)
+        run = subprocess.Popen(on_cluster, stderr=PIPE, encoding="utf-8")
         wait_for(lambda: run.poll() is not None or list(tmp_path.glob("f.cache/[0-9a-f]*")))
     errors = run.communicate(timeout=120)[1]
     assert (run.returncode, "was lost" in errors, "Traceback" in errors) == (2, True, False), errors

@@ -29,7 +29,7 @@ def test_a_study_its_files_and_its_predictions(kind, tmp_path):
     options = ("--covariates", "age", "--external", "new.csv", "--protocol", "small.yaml", "--jobs", "1", "-o", "out")
     said = command("study", "own.csv", *OPTIONS[kind], *options, cwd=tmp_path).stdout
     out, key = tmp_path / "out", "c_index" if kind == "survival" else "r2"
-    results = json.loads((out / "results.json").read_text())
+    results = json.loads((out / "results.json").read_bytes())
     assert (results["outcome"], results["finding"]) == (kind, "shown") and results["conclusion"][0] in " ".join(
         said.split()
     )
@@ -45,7 +45,7 @@ def test_a_study_its_files_and_its_predictions(kind, tmp_path):
 
     for _ in range(2):
         said = command("predict", "out/model.ermodel", "new.csv", "-o", "new-predictions.csv", cwd=tmp_path).stdout
-    validation = json.loads((tmp_path / "new-predictions.validation.json").read_text())
+    validation = json.loads((tmp_path / "new-predictions.validation.json").read_bytes())
     assert validation[key] == results["tests"]["external"][key] and f"{validation[key]['value']:.2f}" in said
     formula, new = read(out / "score.csv").set_index("predictor")["coefficient"], read(tmp_path / "new.csv")
     by_hand = new.assign(**{"(intercept)": 1})[formula.index] @ formula

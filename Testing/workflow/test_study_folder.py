@@ -132,7 +132,7 @@ def test_features_outlive_a_failed_analysis_and_never_join_an_old_model(cohort, 
 
 @pytest.mark.parametrize("output", ["m.nii.gz", "m.nii", "m.nrrd", "m.mha", "f.csv", "f.xlsx"])
 def test_a_full_disk_is_reported_and_leaves_nothing(case, tmp_path, output):
-    resource = pytest.importorskip("resource")
+    resource = pytest.importorskip("resource", reason="Windows cannot cap the size of a process's files")
     job = ["map", "--feature", "firstorder_Mean"] if output.startswith("m") else ["extract"]
     done = subprocess.run(
         [*COMMAND, *job, *case, "-o", tmp_path / output],

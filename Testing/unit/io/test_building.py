@@ -1,6 +1,8 @@
 """Cohort tables from patterns and from DICOM exports."""
 
+import os
 import shutil
+from contextlib import suppress
 
 import pydicom
 import pytest
@@ -226,9 +228,13 @@ def test_patients_may_share_a_folder_if_their_files_are_named_after_them(export,
 
 def test_a_linked_folder_beside_the_table_keeps_its_name(tmp_path):
     (tmp_path / "work").mkdir()
-    (tmp_path / "work" / "scans").symlink_to(tree(tmp_path / "disk", "P/a.nii"))
-    assert rows(built(tmp_path / "work" / "scans", tmp_path / "work" / "c.csv")) == ["P scans/P/a.nii"]
-    assert rows(built(tmp_path / "disk", tmp_path / "work" / "c.csv")) == ["P ../disk/P/a.nii"]
+    disk, link = tree(tmp_path / "disk", "P/a.nii"), tmp_path / "work" / "scans"
+    assert rows(built(disk, tmp_path / "work" / "c.csv")) == ["P ../disk/P/a.nii"]
+    with suppress(OSError):
+        link.symlink_to(disk, target_is_directory=True)
+    if os.name == "nt" and not link.exists():
+        pytest.skip("Windows makes a link only for an administrator or in developer mode, and Wine makes none")
+    assert rows(built(link, tmp_path / "work" / "c.csv")) == ["P scans/P/a.nii"]
 
 
 def refiled(export, folder, place):

@@ -14,8 +14,6 @@ from PIL import Image
 from EntropyRadiomicsLib.io import limits
 from Testing.unit.io.samples import noise, save, slices, volume, write_series
 
-resource = pytest.importorskip("resource")
-
 CAPPED = """
 import resource, sys
 from EntropyRadiomicsLib.core.errors import InputError
