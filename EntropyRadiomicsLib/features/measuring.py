@@ -10,6 +10,7 @@ from EntropyRadiomicsLib.features.families import chosen
 from EntropyRadiomicsLib.features.fused import whole
 from EntropyRadiomicsLib.features.ibsi.base import SampleFamily
 from EntropyRadiomicsLib.features.intensity import levels
+from EntropyRadiomicsLib.features.intensity.intensities import Intensities
 from EntropyRadiomicsLib.features.intensity.sample import Context, Sample
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
@@ -62,7 +63,7 @@ def shape_families(region_mask: Volume, settings: FeatureSettings) -> list[tuple
 
 def grey_levels(image: Volume, mask: Mask, settings: FeatureSettings) -> int:
     """Count the grey levels that the region occupies."""
-    ordered = np.sort(levels.intensities(image, mask))
+    ordered = Intensities(image, mask).ordered()
     return int(np.count_nonzero(levels.level_counts(ordered, levels.bin_edges(ordered, settings))))
 
 

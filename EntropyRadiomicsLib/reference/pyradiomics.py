@@ -16,7 +16,8 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features import firstorder
 from EntropyRadiomicsLib.features.base import FusedFamily, flat_axis
 from EntropyRadiomicsLib.features.families import chosen
-from EntropyRadiomicsLib.features.intensity.levels import bin_edges, binning_warnings, intensities, level_counts
+from EntropyRadiomicsLib.features.intensity.intensities import Intensities
+from EntropyRadiomicsLib.features.intensity.levels import bin_edges, binning_warnings, level_counts
 from EntropyRadiomicsLib.features.intensity.sample import Context
 from EntropyRadiomicsLib.features.measuring import shape_families
 from EntropyRadiomicsLib.features.suv import UptakeFamily
@@ -38,7 +39,7 @@ def measure(
     """
     _refuse_what_it_lacks(settings)
     settings = settings.limited_by(context.limits[0] if context else None)
-    ordered = np.sort(intensities(image, mask))
+    ordered = Intensities(image, mask).ordered()
     edges = bin_edges(ordered, settings)
     counts = level_counts(ordered, edges)
     sources = {

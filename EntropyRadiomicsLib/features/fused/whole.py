@@ -15,6 +15,7 @@ from EntropyRadiomicsLib.features.fused.matrices import MCC, texture_values
 from EntropyRadiomicsLib.features.ibsi.base import SampleFamily
 from EntropyRadiomicsLib.features.intensity import levels, statistics
 from EntropyRadiomicsLib.features.intensity.sample import Sample
+from EntropyRadiomicsLib.features.texture.kernels import glszm
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
@@ -42,8 +43,8 @@ def measure(sample: Sample) -> tuple[Measurements, int]:
     plan, result = _plan(settings), Measurements()
     rows, stack, occupied = _from_intensities(sample, plan, result.warnings)
     if stack is not None:
-        if settings.gldzm and not stack.of_slices:
-            rows["glszm"] = sample.zones.values  # the GLDZM needs these zones too
+        if settings.gldzm and "glszm" in plan.textures and not stack.of_slices:
+            rows["glszm"] = glszm.of_zones(stack, sample.zones)  # the GLDZM needs these zones too
         rows |= texture_values(
             stack, plan.textures - rows.keys(), sample.image.spacing, settings, with_mcc=plan.with_mcc
         )
@@ -92,7 +93,7 @@ def _from_intensities(sample: Sample, plan: _Plan, warnings: list[str]) -> tuple
         del sample.ordered
     stack = sample.aggregated if plan.textures else None
     if not plan.shared:
-        del sample.values
+        del sample.intensities
     return rows, stack, occupied
 
 

@@ -11,20 +11,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import leaf
+from EntropyRadiomicsLib.core.lanes import WIDTH
 from EntropyRadiomicsLib.core.threads import thread_map
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features.base import KernelColumn, flat_axis
 from EntropyRadiomicsLib.features.families import MAPPED, check_name
 from EntropyRadiomicsLib.features.fused.matrices import MCC, texture_values
 from EntropyRadiomicsLib.features.intensity import statistics
-from EntropyRadiomicsLib.features.intensity.levels import (
-    bin_edges,
-    binning_warnings,
-    intensities,
-    is_binned,
-    level_counts,
-    region_stack,
-)
+from EntropyRadiomicsLib.features.intensity.intensities import Intensities
+from EntropyRadiomicsLib.features.intensity.levels import bin_edges, binning_warnings, is_binned, level_counts
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack, flat_positions, reach_in, with_border
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
@@ -42,12 +37,12 @@ def window_function(
     axis = flat_axis(image, settings)
     radii = tuple(0 if index == axis else min(radius, side - 1) for index, side in enumerate(mask.shape))
     sides = tuple(2 * each + 1 for each in radii)
-    values = intensities(image, mask)
-    edges = _edges(np.sort(values), is_binned(output), settings)
+    intensities = Intensities(image, mask)
+    edges = _edges(intensities.ordered(), is_binned(output), settings)
     if kernel == "firstorder":
         inside = with_border(mask, radii)
         source = np.full(inside.shape, math.inf)  # sorts behind every intensity
-        source[inside] = values
+        source[inside] = intensities.values
         windows = sliding_window_view(source, sides)
 
         def rows(centres: Array) -> Array:
@@ -60,7 +55,7 @@ def window_function(
             )
 
     else:
-        whole, reach = region_stack(values, mask, edges, radii), reach_in(sides, settings.distances, axis)
+        whole, reach = intensities.stack(edges, radii), reach_in(sides, settings.distances, axis)
 
         def rows(centres: Array) -> Array:
             stack = _windows(whole, centres, sides, reach)
@@ -102,8 +97,8 @@ def _windows(whole: Stack, centres: Array, sides: Shape, reach: Shape) -> Stack:
     Each box has a border at its far sides only, which is the near border of what follows. The first box is empty.
     """
     shape = tuple(side + width for side, width in zip(sides, reach, strict=True))
-    levels = np.zeros((len(centres) + 1) * math.prod(shape), np.uint16)
-    at, starts = np.empty(len(centres) * math.prod(sides), np.int64), np.zeros(len(centres) + 1, np.int64)
+    levels = np.zeros((len(centres) + 1) * math.prod(shape) + WIDTH, np.uint16)
+    at, starts = np.empty(len(centres) * math.prod(sides), np.uint32), np.zeros(len(centres) + 1, np.int64)
     corners = flat_positions(centres, whole.shape)
     _copy_windows(whole.levels, corners, _positions(sides, whole.shape), _positions(sides, shape), levels, at, starts)
     return Stack(levels, at[: starts[-1]], starts, shape, reach, whole.top)
@@ -119,7 +114,7 @@ def _positions(sides: Shape, shape: Shape) -> Array:
 def _copy_windows(
     source: Array, corners: Array, sources: Array, targets: Array, levels: Array, at: Array, starts: Array
 ) -> None:
-    box = len(levels) // len(starts)
+    box = (len(levels) - WIDTH) // len(starts)
     voxels = 0
     for window in range(len(corners)):
         for index in range(len(sources)):

@@ -20,7 +20,7 @@ def measure(sample: Sample) -> Measurements:
     """Measure every feature."""
     from EntropyRadiomicsLib.features.texture.kernels import gldzm
 
-    rows = gldzm.values(sample.stack, sample.zones, sample.aggregated.starts, sample.context.outline, sample.free_axes)
+    rows = gldzm.values(sample.stack, sample.aggregated, sample.zones, sample.context.outline, sample.free_axes)
     return Measurements(dict(zip(NAMES, rows.mean(axis=0).tolist(), strict=True)))
 
 

@@ -46,10 +46,10 @@ def measure(sample: Sample) -> Measurements:
     from EntropyRadiomicsLib.features.intensity.levels import DOUBLE_ROUND_OFF
 
     image, outline, result = sample.image, sample.context.outline, Measurements()
-    mean = float(sample.values.mean())
+    mean = float(sample.intensities.values.mean())
     if abs(mean) > DOUBLE_ROUND_OFF * max(-sample.ordered[0], sample.ordered[-1]):
         weights = np.zeros(sample.mask.shape)
-        weights[sample.mask] = sample.values
+        weights[sample.mask] = sample.intensities.values
         result.values["CentreOfMassShift"] = math.hypot(*(_centre(weights) - _centre(outline)) * image.spacing)
     else:
         result.undefined("CentreOfMassShift", firstorder.ZERO_MEAN)
@@ -75,7 +75,7 @@ def _autocorrelations(sample: Sample, mean: float) -> Measurements:
 
     if is_flat(sample.ordered):
         return Measurements.missing(_AUTOCORRELATIONS, firstorder.ONE_INTENSITY)
-    deviations = (sample.values - mean) / (sample.ordered[-1] - sample.ordered[0])
+    deviations = (sample.intensities.values - mean) / (sample.ordered[-1] - sample.ordered[0])
     weight, products, squares = pair_sums(sample.mask, deviations, sample.image.spacing)
     size, divisor = len(deviations), weight * float(np.square(deviations).sum())
     return Measurements({"MoranI": size * products / divisor, "GearyC": (size - 1) * (squares - products) / divisor})

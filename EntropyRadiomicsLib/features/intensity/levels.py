@@ -4,13 +4,11 @@ import math
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.arrays import Array, Mask
+from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.jit import inner, leaf
-from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.core.jit import inner
 from EntropyRadiomicsLib.features import firstorder
 from EntropyRadiomicsLib.features.base import KernelColumn
-from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, with_border
 from EntropyRadiomicsLib.protocol.features import MOST_LEVELS, FeatureSettings
 
 MANY_LEVELS = 1000
@@ -22,23 +20,6 @@ _SINGLE_ROUND_OFF = 2.4e-7
 def is_binned(output: KernelColumn) -> bool:
     """Whether a feature depends on the grey levels."""
     return output.kernel != "firstorder" or firstorder.COLUMNS[output.column].name in firstorder.BINNED
-
-
-def intensities(image: Volume, mask: Mask) -> Array:
-    """Take the region's values, in storage order."""
-    values = image.array[mask].astype(np.float64, copy=False)
-    if not values.size:
-        raise InputError("The mask is empty, so there is nothing to measure.")
-    return values
-
-
-def region_stack(values: Array, mask: Mask, edges: Array, reach: tuple[int, ...]) -> Stack:
-    """Lay out the grey levels of one region, from its `intensities`."""
-    bordered = with_border(mask, reach)
-    at = bordered.ravel().nonzero()[0]
-    levels = np.zeros(bordered.size, np.uint16)
-    _place_levels(values, edges, at, levels)
-    return Stack(levels, at, np.array([0, len(at)]), bordered.shape, reach, len(edges))
 
 
 def bin_edges(ordered: Array, settings: FeatureSettings, *, needed: bool = True) -> Array:
@@ -143,11 +124,3 @@ def level_of(value: float, edges: Array, per_unit: float) -> int:
 def levels_per_unit(edges: Array) -> float:
     span = edges[-1] - edges[0]
     return (len(edges) - 1) / span if span > 0 else 0.0
-
-
-@leaf
-def _place_levels(values: Array, edges: Array, at: Array, levels: Array) -> None:
-    """Write the level of each value at its position."""
-    per_unit = levels_per_unit(edges)
-    for index in range(len(at)):
-        levels[np.uint64(at[index])] = level_of(values[index], edges, per_unit)

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features.base import flat_axis
 from EntropyRadiomicsLib.features.intensity import levels
-from EntropyRadiomicsLib.features.texture.kernels import glszm
+from EntropyRadiomicsLib.features.intensity.intensities import Intensities
+from EntropyRadiomicsLib.features.texture.kernels import zones
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, reach_in
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
@@ -69,13 +68,12 @@ class Sample:
         )
 
     @cached_property
-    def values(self) -> Array:
-        """The intensities in storage order."""
-        return levels.intensities(self.image, self.mask)
+    def intensities(self) -> Intensities:
+        return Intensities(self.image, self.mask)
 
     @cached_property
     def ordered(self) -> Array:
-        return np.sort(self.values)
+        return self.intensities.ordered()
 
     @cached_property
     def edges(self) -> Array:
@@ -100,11 +98,11 @@ class Sample:
         reach = reach_in(self.mask.shape, settings.distances, flat_axis(self.image, settings))
         if settings.glrlm_every_direction or settings.average_slices:
             reach = tuple(max(most, int(free)) for most, free in zip(reach, self.free_axes, strict=True))
-        return levels.region_stack(self.values, self.mask, self.edges, reach)
+        return self.intensities.stack(self.edges, reach)
 
     @cached_property
-    def zones(self) -> glszm.Zones:
-        return glszm.zones(self.stack)
+    def zones(self) -> zones.Zones:
+        return zones.find_zones(self.stack)
 
     @cached_property
     def aggregated(self) -> Stack:

@@ -13,9 +13,10 @@ from EntropyRadiomicsLib.features.texture import glcm
 from EntropyRadiomicsLib.features.texture.kernels.glcm import glcm_features, work_space
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack, offsets
 from EntropyRadiomicsLib.features.texture.kernels.pair_table import (
+    COPIES,
+    KEYS,
     add_implied,
-    count_keys,
-    find_keys,
+    count_direction,
     pair_cells,
     pool_cells,
     run_cells,
@@ -27,6 +28,7 @@ from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 _NORMS = {"manhattan": 1, "euclidean": 2, "infinity": math.inf}
 _MCC = glcm.FAMILY.outputs["MCC"].column
+_MOST_COPIED = 1 << 16  # cells of a table whose copies still fit the cache
 
 
 class Directions(NamedTuple):
@@ -62,19 +64,22 @@ def values_by_direction(
     top, longest, pooled = stack.top, max(stack.shape), settings.weighting is not None
     voxels = min(len(stack.at), math.prod(stack.shape))
     table_size = (top + 1) * (top + longest + 2)
+    with_copies = table_size < min(len(stack.at) // len(stack), _MOST_COPIED)
     every_run = settings.glrlm_every_direction or stack.of_slices
     columns = QUANTITIES + len(glcm.COLUMNS) if chosen.with_pairs else QUANTITIES
     out = np.full((len(chosen.offsets), len(stack), columns), math.nan)
     _measure(
-        (stack.levels, stack.at, stack.starts, top, np.array(stack.shape)),
+        (stack.levels, stack.at, stack.strips, stack.strips.searchsorted(stack.starts), top, np.array(stack.shape)),
         chosen.offsets,
         chosen.weights,
         (pooled, settings.symmetrical_glcm, with_mcc, settings.convention == "pyradiomics", every_run, wanted),
         (
-            np.zeros(len(stack.levels), np.uint32),
-            np.zeros((3 if pooled else 1, table_size), np.uint32),
+            np.empty(len(stack.levels), np.uint16 if longest < 1 << 16 else np.uint32),
+            np.empty(KEYS, np.uint32),
             np.empty(min(voxels + 2 * top, table_size) + 1, np.uint32),
+            np.zeros((table_size if with_copies else 0, COPIES), np.uint32),
         ),
+        np.zeros((3 if pooled else 1, table_size), np.uint32),
         (
             np.empty(min(2 * voxels, table_size) + 1, CELL),
             np.empty((2, min(2 * voxels * len(chosen.offsets), table_size) if pooled else 0), CELL),
@@ -121,29 +126,30 @@ def _mean_of_defined(by_direction: Array, means: Array) -> None:
 
 @leaf
 def _measure(
-    regions: tuple[Array, Array, Array, int, Array],
+    regions: tuple[Array, Array, Array, Array, int, Array],
     every: Array,
     weights: Array,
     options: tuple[bool, bool, bool, bool, bool, int],
-    counting: tuple[Array, Array, Array],
+    counting: tuple[Array, Array, Array, Array],
+    tables: Array,
     listing: tuple[Array, Array, Array],
     out: Array,
 ) -> None:
-    levels, at, starts, top, shape = regions
+    levels, at, every_strip, starts, top, shape = regions
     pooled, symmetrical, with_mcc, stand_ins, every_run, wanted = options
-    voxel_keys, tables, touched = counting
     cells, pools, work = listing
-    table = tables[0]
+    table, touched = tables[0], counting[2]
     width = len(table) // (top + 1)
     for region in range(len(starts) - 1):
-        voxels = at[starts[region] : starts[region + 1]]
+        strips = every_strip[starts[region] : starts[region + 1] + 1]
+        voxels = at[strips[0] : strips[-1]]
         pooled_pairs = pooled_runs = np.int64(0)
         for direction in range(len(every)):
             offset, row, last = every[direction], out[direction, region], direction == len(every) - 1
             pair_weight, run_weight = weights[direction, 0], weights[direction, 1]
             step = (offset[0] * shape[1] + offset[1]) * shape[2] + offset[2]
-            find_keys(levels, voxels, step, top, width, pair_weight > 0, voxel_keys)
-            counted = count_keys(voxel_keys, voxels, table, touched)
+            along_row, layout = offset[0] == offset[1] == 0, (top, width, pair_weight > 0)
+            counted = count_direction((levels, at, strips), step, along_row, layout, counting, table)
             keys = touched[: add_implied(counted, top, width, table, touched) if pair_weight > 0 else counted]
 
             has_runs = run_weight > 0 and (every_run or share_a_line(levels, voxels, offset, step, shape))

@@ -43,12 +43,13 @@ def _measure(
     wanted: int,
     out: Array,
 ) -> None:
-    first = end = 0
+    first = end = np.int64(0)
     for region in range(len(starts) - 1):
         size = 0
         for voxel in at[starts[region] : starts[region + 1]]:
             if voxel >= end:
-                first, end = voxel, min(voxel + STRETCH, at[-1] + 1)
+                first = np.int64(voxel)
+                end = min(first + STRETCH, np.int64(at[-1]) + 1)
                 _find_dependences(levels, first, end, steps, own, tolerance, dependences)
             level, dependence = levels[np.uint64(voxel)], np.uint16(dependences[np.uint64(voxel - first)])
             cell = cells[np.uint64(size)]  # kept only if it is new

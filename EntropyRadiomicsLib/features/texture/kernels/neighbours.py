@@ -1,23 +1,26 @@
 """Which voxels are neighbours, and how regions are laid out so that a neighbour is a fixed step away."""
 
+import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.arrays import Array
-from EntropyRadiomicsLib.core.jit import inner
+from EntropyRadiomicsLib.core.arrays import Array, Mask
+from EntropyRadiomicsLib.core.jit import inner, leaf
+from EntropyRadiomicsLib.core.lanes import WIDTH, bits, equal, load, lowest_bit, store
 
 Shape = tuple[int, ...]
 STRETCH = 2048  # positions whose neighbours are summed together; they stay in the fastest cache
+_RAMP = np.arange(WIDTH, dtype=np.uint32)
 
 
 @lru_cache(maxsize=256)
 def offsets(distances: tuple[int, ...], reach: Shape) -> Array:
     """One of each two opposite offsets at these Chebyshev distances, no longer than `reach` along any axis.
 
-    Each points forward in storage order. Offsets that touch the most others come first, which `glszm` relies on for
+    Each points forward in storage order. Offsets that touch the most others come first, which `zones` relies on for
     its speed.
     """
     forward = [
@@ -41,7 +44,7 @@ class Stack:
     Each lies in a box of its own, and a step of up to `reach` out of it lands on a zero.
 
     Attributes:
-        levels: 0 outside the regions.
+        levels: 0 outside the regions, and in `WIDTH` more places at the end, so that lanes can start anywhere.
         at: The positions of the regions' voxels, ascending.
         starts: Region k has the voxels `at[starts[k] : starts[k + 1]]`.
         shape: Of one box with its border.
@@ -56,6 +59,23 @@ class Stack:
     reach: Shape
     top: int
     of_slices: bool = False
+
+    @classmethod
+    def of_mask(cls, mask: Mask, reach: Shape, top: int) -> "Stack":
+        """Make room for the levels of one region. They are 1 until they are written."""
+        shape = tuple(side + 2 * width for side, width in zip(mask.shape, reach, strict=True))
+        levels = np.zeros(math.prod(shape) + WIDTH, np.uint16)
+        _inside(levels[:-WIDTH].reshape(shape), reach)[...] = mask
+        voxels = np.count_nonzero(mask)
+        at = np.empty(voxels + WIDTH, np.uint32)
+        _find_voxels(levels, _RAMP, at)
+        return cls(levels, at[:voxels], np.array([0, voxels]), shape, reach, top)
+
+    @cached_property
+    def strips(self) -> Array:
+        """Where in `at` each strip starts, and the last ends. A strip is up to `WIDTH` adjacent voxels of a row."""
+        strips = np.empty(len(self.at) + 1, np.uint32)
+        return strips[: _find_strips(self.levels, self.at, self.shape[2], strips)]
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -107,5 +127,40 @@ def flat_positions(indices: Array, shape: Shape) -> Array:
 def with_border(mask: Array, reach: Shape) -> Array:
     """Pad with zeros. This avoids the overhead of `numpy.pad`, which would show on a small lesion."""
     bordered = np.zeros([side + 2 * width for side, width in zip(mask.shape, reach, strict=True)], mask.dtype)
-    bordered[tuple(slice(width, width + side) for side, width in zip(mask.shape, reach, strict=True))] = mask
+    _inside(bordered, reach)[...] = mask
     return bordered
+
+
+def _inside(bordered: Array, reach: Shape) -> Array:
+    return bordered[tuple(slice(width, side - width) for side, width in zip(bordered.shape, reach, strict=True))]
+
+
+@inner
+def _adjacent(levels: Array, position: int) -> int:
+    """Count the voxels that follow one another from this position on, up to `WIDTH`."""
+    outside = bits(equal(load(levels, (position,)), 0))
+    return lowest_bit(outside) if outside else WIDTH
+
+
+@leaf
+def _find_voxels(levels: Array, ramp: Array, at: Array) -> None:
+    position = found = np.int64(0)
+    while found < len(at) - WIDTH:
+        outside = bits(equal(load(levels, (position,)), 0))
+        if outside & 1:
+            position += lowest_bit(~outside | 1 << (WIDTH - 1))
+        else:
+            store(load(ramp, (0,)) + int(position), at, (found,))
+            size = _adjacent(levels, position)
+            position, found = position + size, found + size
+
+
+@leaf
+def _find_strips(levels: Array, at: Array, row: int, strips: Array) -> int:
+    strips[0] = voxel = count = 0
+    while voxel < len(at):
+        position = np.int64(at[voxel])
+        voxel += min(_adjacent(levels, position), row - position % row)
+        count += 1
+        strips[count] = voxel
+    return count + 1

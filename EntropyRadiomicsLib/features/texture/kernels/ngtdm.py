@@ -51,11 +51,12 @@ def _measure(
     out: Array,
 ) -> None:
     voxels, differences, i, n, s = work[0], work[1], work[2], work[3], work[4]
-    first = end = 0
+    first = end = np.int64(0)
     for region in range(len(starts) - 1):
         for voxel in at[starts[region] : starts[region + 1]]:
             if voxel >= end:
-                first, end = voxel, min(voxel + STRETCH, at[-1] + 1)
+                first = np.int64(voxel)
+                end = min(first + STRETCH, np.int64(at[-1]) + 1)
                 _sum_neighbours(levels, first, end, steps, totals, neighbours)
             index, level = np.uint64(voxel - first), levels[np.uint64(voxel)]
             count = np.int64(neighbours[index])

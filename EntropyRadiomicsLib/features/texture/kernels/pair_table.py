@@ -5,68 +5,123 @@ level counts by its position in their run. So one table, with a row for each lev
 to the top level are pairs (0 is a predecessor outside the region), and column `top + n` has the runs of n or more.
 """
 
-from typing import Any
-
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner
+from EntropyRadiomicsLib.core.lanes import WIDTH, convert, equal, load, smaller, store, where
 
-_VECTOR = 32  # positions that vector instructions take at once
-_SPARSE = 10  # positions per voxel past which it pays to skip those outside the region
+_BATCH = 64  # strips whose keys stay in the fastest cache until they are counted
+KEYS = _BATCH * WIDTH
+COPIES = 4
+"""Neighbours often have the same key. Each is counted in another copy of the table, and need not wait for the last."""
 _FEW = 1000
 
 
 @inner
-def find_keys(levels: Array, voxels: Array, step: int, top: int, width: int, pairs: bool, keys: Array) -> None:
-    """Write each voxel's place in the table at its position. Without `pairs`, a pair counts as a run of 1 or more."""
-    end = voxels[-1] + 1
-    if step < _VECTOR or end - voxels[0] > _SPARSE * len(voxels):
-        for voxel in voxels:  # with the last key kept in a variable, LLVM turns `_key` into branches, at triple cost
-            at, back = np.uint64(voxel), np.uint64(voxel - step)
-            keys[at] = _key(levels[at], levels[back], keys[back], top, width, pairs)
-        return
-    piece = step - step % _VECTOR  # no position in a piece depends on another, so the loop is vectorised
-    for first in range(voxels[0], end, piece):
-        here, before = levels[first : min(first + piece, end)], levels[first - step :]
-        own, others = keys[first:], keys[first - step :]
-        for index in range(len(here)):
-            own[index] = _key(here[index], before[index], others[index], top, width, pairs)
+def count_direction(
+    region: tuple[Array, Array, Array],
+    step: int,
+    along_row: bool,
+    layout: tuple[int, int, bool],
+    counting: tuple[Array, Array, Array, Array],
+    table: Array,
+) -> int:
+    """Fill the table. Returns how many keys were touched.
 
-
-@inner
-def _key(level: int, other: int, other_key: Any, top: int, width: int, pairs: bool) -> np.uint32:
-    """Compute a voxel's key from its predecessor's level and key.
-
-    Both cases are worked out, in 32 bits, so that the choice needs no branch.
+    Args:
+        region: The stack's `levels` and `at`, and the region's `strips`.
+        layout: The top level, the table's width, and whether pairs are told apart. If not, each is a run of 1 or more.
+        counting: Room for the runs by position, `KEYS` keys, the touched keys, and any `COPIES` of the table.
     """
-    row = np.uint32(np.int64(level) * width)
-    in_pair = np.uint32(row + other * pairs + (top + 1) * (not pairs))
-    run_start: Any = np.uint32(row + top + 1)
-    in_run = np.uint32(max(other_key, run_start) + 1)
-    return in_run if level == other else in_pair
+    levels, at, strips = region
+    runs, keys, touched, copies = counting
+    few = strips[-1] - strips[0] < _FEW
+    count = run = np.int64(0)
+    for first in range(0, len(strips) - 1, _BATCH):
+        batch = strips[first : first + _BATCH + 1]
+        voxels = at[batch[0] : batch[-1]]
+        _find_keys(levels, at, batch, step, along_row, layout, runs, keys)
+        if along_row and step == 1:
+            run = _lengthen_runs(runs, voxels, run, keys)
+        if len(copies):
+            _count_in_copies(keys[: len(voxels)], copies)
+        else:
+            count = _count_and_note(keys[: len(voxels)], few, table, touched, count)
+    for key in range(len(copies)):
+        total = copies[key, 0] + copies[key, 1] + copies[key, 2] + copies[key, 3]
+        if total:
+            table[key], touched[np.uint64(count)] = total, key
+            copies[key, 0] = copies[key, 1] = copies[key, 2] = copies[key, 3] = 0
+            count += 1
+    return int(count)
 
 
 @inner
-def count_keys(voxel_keys: Array, voxels: Array, table: Array, touched: Array) -> int:
-    """Fill the table. Returns how many keys were touched."""
-    keys = 0
-    if len(voxels) > 2 * len(table):  # then it costs less to search the table than to watch for new keys
-        for voxel in voxels:
-            table[voxel_keys[np.uint64(voxel)]] += 1
-        for place in range(len(table)):
-            touched[np.uint64(keys)] = place
-            keys += table[place] > 0
-    else:
-        few = len(voxels) < _FEW  # then a new key is too common to predict, and is noted without a branch
-        for voxel in voxels:
-            key = voxel_keys[np.uint64(voxel)]
-            count = table[key]
-            table[key] = count + 1
-            if few or not count:
-                touched[np.uint64(keys)] = key
-                keys += count == 0
-    return keys
+def _find_keys(
+    levels: Array,
+    at: Array,
+    strips: Array,
+    step: int,
+    along_row: bool,
+    layout: tuple[int, int, bool],
+    runs: Array,
+    keys: Array,
+) -> None:
+    """List each voxel's place in the table, and write at its position how many voxels of its run precede it.
+
+    Along a row, predecessors lie in the strip itself, so only one is seen. What the lanes past a strip's end write is
+    replaced by later strips, or never read.
+    """
+    top, width, pairs = layout
+    known = 0 if along_row else width - top - 2
+    for strip in range(len(strips) - 1):
+        position = np.int64(at[strips[strip]])
+        here, before = load(levels, (position,)), load(levels, (position - step,))
+        same = equal(here, before)
+        run = where(same, smaller(load(runs, (position - step,)), known) + 1, 0)
+        store(run, runs, (position,))
+        column = convert(run, np.uint32) + (top + 1)
+        if pairs:
+            column = where(same, column, convert(before, np.uint32))
+        store(convert(here, np.uint32) * width + column, keys, (strips[strip] - strips[0],))
+
+
+@inner
+def _lengthen_runs(continues: Array, voxels: Array, run: int, keys: Array) -> int:
+    """Move the keys of runs along a row to their true lengths. `run` carries over from one batch to the next."""
+    for index in range(len(voxels)):
+        kept = -np.int64(continues[voxels[index]])  # a mask of bits, where a branch would follow the texture
+        keys[index] += run & kept
+        run = (run + 1) & kept
+    return run
+
+
+@inner
+def _count_in_copies(keys: Array, copies: Array) -> None:
+    whole = len(keys) - len(keys) % COPIES
+    for four in range(whole // COPIES):
+        first = COPIES * four
+        a, b = keys[np.uint64(first)], keys[np.uint64(first + 1)]
+        c, d = keys[np.uint64(first + 2)], keys[np.uint64(first + 3)]
+        copies[a, 0] += 1
+        copies[b, 1] += 1
+        copies[c, 2] += 1
+        copies[d, 3] += 1
+    for key in keys[whole:]:
+        copies[key, 0] += 1
+
+
+@inner
+def _count_and_note(keys: Array, few: bool, table: Array, touched: Array, count: int) -> int:
+    """Count the keys, and note each new one. Among `few`, that is too common to predict, and takes no branch."""
+    for key in keys:
+        before = table[key]
+        table[key] = before + 1
+        if few or not before:
+            touched[np.uint64(count)] = key
+            count += before == 0
+    return count
 
 
 @inner
@@ -146,7 +201,7 @@ def share_a_line(levels: Array, voxels: Array, offset: Array, step: int, shape: 
         if levels[np.uint64(voxel + step)]:
             return True
     for voxel in voxels:
-        room, rest = len(levels), voxel
+        room, rest = len(levels), np.int64(voxel)
         for axis in range(2, -1, -1):
             rest, index = divmod(rest, shape[axis])
             if offset[axis]:
