@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 
 @dataclass
@@ -38,10 +39,16 @@ class Measurements:
 
     def include(self, other: Measurements, prefix: str = "") -> None:
         """Add the other's values, with the prefix on each name."""
-        self.values.update({prefix + name: value for name, value in other.values.items()})
+        self.values.update(zip(_prefixed(prefix, tuple(other.values)), other.values.values(), strict=True))
         self.reasons.update({prefix + name: reason for name, reason in other.reasons.items()})
         self.estimates.update({prefix + name: note for name, note in other.estimates.items()})
         self.warnings += [warning for warning in other.warnings if warning not in self.warnings]
+
+
+@lru_cache(maxsize=256)
+def _prefixed(prefix: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Every region has the same names, so they are joined and hashed once."""
+    return tuple(prefix + name for name in names)
 
 
 @dataclass(frozen=True)

@@ -36,8 +36,10 @@ def physical_unit(image: Volume, sequence: str, source: Source | None) -> str:
     """Name the image's unit, or give "" if it is arbitrary or unknown."""
     if image.modality in _STATED:
         return _STATED[image.modality]
+    if image.array.itemsize == 1:  # bytes are a window for display
+        return ""
     values = sorted_sample(image)
-    if not values.size or image.array.itemsize == 1:  # bytes are a window for display
+    if not values.size:
         return ""
     words = _words(sequence, source)
     body = _body_median(values)

@@ -8,6 +8,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.images.volumes import Unplaced
+from EntropyRadiomicsLib.preprocess.sorting import sorted_doubles
 
 _SAMPLE = 8192
 _FEWEST = 32
@@ -52,7 +53,7 @@ def sorted_sample(image: Volume) -> Floats:
     """Sample the image's finite voxels on a regular grid, and sort them."""
     step = _step(image)
     sample = image.array[::step, ::step, ::step]
-    return np.sort(sample[np.isfinite(sample)].astype(np.float64))
+    return sorted_doubles(sample[np.isfinite(sample)] if sample.dtype.kind == "f" else sample)
 
 
 def percentile(ordered: Floats, percent: int) -> float:
@@ -84,4 +85,4 @@ def _surroundings(image: Volume, region: Region) -> Floats:
     outside[box] = False
     if np.count_nonzero(outside) < _FEWEST:
         outside[box] = corners
-    return np.sort(sample[outside].astype(np.float64))
+    return sorted_doubles(sample[outside])

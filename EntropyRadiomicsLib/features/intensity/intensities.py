@@ -11,6 +11,7 @@ from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features.intensity.levels import level_of, levels_per_unit
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack
+from EntropyRadiomicsLib.preprocess.sorting import sorted_doubles
 
 _FEWEST_REPEATS = 4  # voxels for each possible value, from which counting is quicker than sorting
 
@@ -39,7 +40,7 @@ class Intensities:
     def ordered(self) -> Array:
         """Sort them, in double precision."""
         if self._coded is None:
-            return np.sort(self._stored if self._stored.dtype == np.float32 else self.values).astype(float, copy=False)
+            return sorted_doubles(self._stored)
         counts = np.zeros(len(self._coded.possible), np.int64)
         _count(self._coded.codes, counts)
         return self._coded.possible.repeat(counts)

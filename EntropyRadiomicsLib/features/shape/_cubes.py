@@ -31,11 +31,11 @@ class Cubes(NamedTuple):
 
     Attributes:
         normals: Each triangle's outward normal, as long as its area; (256, 5, 3).
-        cones: The signed volume between the triangles and the origin.
+        moments: The signed volume between the triangles and the origin, and what a step along each axis adds to it.
     """
 
     normals: Floats
-    cones: Floats
+    moments: Floats
 
 
 @cache
@@ -47,7 +47,7 @@ def closed_cubes() -> Cubes:
         for place, triangle in enumerate(triangles):
             normals[code, place] = _geometry(triangle)[0]
         cones[code] = _cone(triangles)
-    return Cubes(normals / 8, cones / 48)
+    return Cubes(normals / 8, np.column_stack([cones / 48, normals.sum(axis=1) / 24]))
 
 
 @cache
@@ -56,9 +56,9 @@ def pyradiomics_cubes() -> Cubes:
 
     That joins filled corners on a face's diagonal, where the next cube may keep them apart, and so leaves holes.
     """
-    normals, cones = closed_cubes()
-    inverted = (np.arange(256) >> _PYRADIOMICS_CORNER & 1).astype(bool)
-    return Cubes(np.where(inverted[:, None, None], -normals[::-1], normals), np.where(inverted, -cones[::-1], cones))
+    normals, moments = closed_cubes()
+    inverted = (np.arange(256)[:, None] >> _PYRADIOMICS_CORNER & 1).astype(bool)
+    return Cubes(np.where(inverted[:, None], -normals[::-1], normals), np.where(inverted, -moments[::-1], moments))
 
 
 def _loops(code: int) -> Iterator[tuple[Point, ...]]:

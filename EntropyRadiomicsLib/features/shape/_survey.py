@@ -38,10 +38,11 @@ class Survey:
 
 def survey(mask: Mask, spacing: Floats) -> Survey:
     """Survey a mask. It must fill its bounding box, unless only the cubes are wanted."""
-    padded = with_border(mask.astype(np.uint8), (1, 1, 1))
+    padded = with_border(mask.astype(bool, copy=False), (1, 1, 1)).view(np.uint8)
     codes = padded.ravel()
     for step, weight in zip(padded.strides, (16, 4, 2), strict=True):  # from voxels to edges, faces and cubes
-        codes = codes[:-step] + codes[step:] * np.uint8(weight)
+        before, codes = codes[:-step], codes[step:] * np.uint8(weight)
+        codes += before
     surface = np.flatnonzero(codes + np.uint8(1) > 1)  # neither empty (0) nor full (255)
     cubes, vertices = np.zeros((256, 4), np.int64), np.empty((3 * len(surface), 3), np.int64)
     moments = np.zeros((4, 4), np.int64)

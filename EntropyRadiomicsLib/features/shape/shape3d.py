@@ -93,14 +93,13 @@ def mesh_volume(mask: Volume) -> float:
 
 def _area_and_volume(tally: Integers, cubes: Cubes, spacing: Floats) -> tuple[float, float]:
     """Sum the mesh over `Survey.cubes`."""
-    areas = np.sqrt(cubes.normals**2 @ (spacing.prod() / spacing) ** 2).sum(axis=1)
-    return float(tally[:, 0] @ areas), _volume(tally, cubes, spacing)
+    areas = np.sqrt(np.square(cubes.normals).reshape(-1, 3) @ (spacing.prod() / spacing) ** 2).reshape(len(tally), -1)
+    return float((tally[:, 0] @ areas).sum()), _volume(tally, cubes, spacing)
 
 
 def _volume(tally: Integers, cubes: Cubes, spacing: Floats) -> float:
-    """Moving a triangle by p adds p · normal / 3 to its cone from the origin."""
-    volume = tally[:, 0] @ cubes.cones + np.einsum("ctk,ck->", cubes.normals, tally[:, 1:]) / 3
-    return float(round(volume * 48) / 48 * spacing.prod())  # it is a whole number of 48ths of a voxel
+    volume = float(np.vdot(tally, cubes.moments))
+    return round(volume * 48) / 48 * math.prod(spacing.tolist())  # it is a whole number of 48ths of a voxel
 
 
 def _volume_features(area: float, volume: float) -> dict[str, float]:

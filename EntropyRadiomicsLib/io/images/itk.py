@@ -19,7 +19,7 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.core.volume import Vector, Volume
 from EntropyRadiomicsLib.io.formats import damaged, data_files, text_header
 from EntropyRadiomicsLib.io.images.compression import BEST_DEFLATE_RATIO, check_voxels_read
 from EntropyRadiomicsLib.io.images.raster import Raster, check_size, real_voxels
@@ -171,12 +171,16 @@ def _raster(name: str, header: sitk.Image | sitk.ImageFileReader, array: NDArray
 
 
 def _grid(name: str, header: sitk.Image | sitk.ImageFileReader) -> Volume:
-    dimension, direction = header.GetDimension(), np.eye(3)
-    used = min(dimension, 3)
-    direction[:used, :used] = np.reshape(header.GetDirection(), (dimension, dimension))[:used, :used]
-    steps, origin = np.array((*header.GetSpacing(), 1.0, 1.0)[:3]), np.array((*header.GetOrigin(), 0.0, 0.0)[:3])
-    x, y, z = map(vector, (direction * np.sign(steps)).T)  # a header may flip an axis by the sign of its spacing
+    dimension, direction = header.GetDimension(), header.GetDirection()
+    steps, (left, back, head) = (*header.GetSpacing(), 1.0, 1.0)[:3], (*header.GetOrigin(), 0.0, 0.0)[:3]
+
+    def axis(index: int) -> Vector:
+        stored = (*direction[index::dimension], 0.0, 0.0) if index < dimension else np.eye(3)[index].tolist()
+        sign = math.copysign(1, steps[index])  # a header may flip an axis by the sign of its spacing
+        return stored[0] * sign + 0.0, stored[1] * sign + 0.0, stored[2] * sign + 0.0
+
+    spacing, origin = (abs(steps[2]), abs(steps[1]), abs(steps[0])), (left + 0.0, back + 0.0, head + 0.0)
     shape = (*header.GetSize(), 1, 1)[2::-1]
-    grid = Volume(np.broadcast_to(False, shape), vector(np.abs(steps[::-1])), vector(origin), (z, y, x))
+    grid = Volume(np.broadcast_to(False, shape), spacing, origin, (axis(2), axis(1), axis(0)))
     check_grid(grid, name)
     return grid

@@ -5,6 +5,7 @@ Unlike a volume that is measured, one of these may have sheared axes or uneven s
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -94,8 +95,10 @@ def grid_of(shape: tuple[int, ...], affine: Floats) -> Volume:
 
 def check_grid(volume: Volume, name: str) -> None:
     """Refuse a header whose numbers make no grid."""
-    is_finite = np.isfinite([volume.spacing, volume.origin, *volume.axes]).all()
-    if not (is_finite and all(volume.spacing) and abs(np.linalg.det(volume.axes)) > _LEAST_INDEPENDENCE):
+    (a, b, c), (d, e, f), (g, h, i) = volume.axes
+    determinant = a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
+    is_finite = all(map(math.isfinite, (*volume.spacing, *volume.origin, determinant)))
+    if not (is_finite and all(volume.spacing) and abs(determinant) > _LEAST_INDEPENDENCE):
         raise InputError(f"{name} has no valid spacing, direction or position. Correct its header, or export it again.")
 
 

@@ -38,16 +38,16 @@ def label_segments(raster: Raster, target: Target) -> list[Segment]:
     if crop.dtype.kind == "f":
         crop = np.where(np.isnan(crop), 0, crop)
     filled = crop if crop.dtype == bool else crop != 0
-    inside = crop[filled]
-    if not inside.size:
+    if not filled.any():
         return []
-    if inside.min() == inside.max():
-        value = inside[0].item()
+    first = crop.flat[filled.argmax()]
+    if np.array_equal(crop == first, filled):
+        value = first.item()
         value = round(value) if 0.5 < abs(value) < 2**31 and abs(value - round(value)) < _ROUND_OFF else value
         # Label 2 must not pass for label 1 in the one case of a cohort that has no label 1.
         keys = ("1", f"{value:g}") if value in _WHITE or is_coloured or value % 1 else (f"{value:.0f}",)
         return [Segment(keys[0], partial(_draw, filled, offset, placement), keys)]
-    crop, values = _checked_labels(crop, inside, raster)
+    crop, values = _checked_labels(crop, crop[filled], raster)
     boxes = _boxes(crop, values)
     return [
         Segment(
