@@ -54,7 +54,7 @@ def smaller(a: Lanes, b: Any) -> Lanes:
 
 def apart(a: Lanes, b: Lanes) -> Lanes:
     """|a − b|, of integers."""
-    return np.maximum(a, b) - np.minimum(a, b)
+    return np.abs(a - b) if a.dtype.kind == "i" else np.maximum(a, b) - np.minimum(a, b)
 
 
 def within(a: Lanes, b: Any) -> Lanes:
@@ -78,7 +78,7 @@ def fused(a: Lanes, b: Any, c: Any) -> Lanes:
 
 
 def convert(a: Lanes, dtype: DTypeLike) -> Lanes:
-    """Convert Booleans or integers to integers or floats."""
+    """Convert Booleans or integers to integers or floats, or floats to wider ones."""
     return a.astype(dtype)
 
 
@@ -200,11 +200,12 @@ def _spread(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 def _convert(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     source, target = arguments[0], context.get_value_type(signature.return_type)
+    kind = _letter(signature.args[0].dtype)
     if _letter(signature.return_type.dtype) == "f":
-        return builder.sitofp(source, target)
+        return {"f": builder.fpext, "s": builder.sitofp, "u": builder.uitofp}[kind](source, target)
     if source.type.element.width >= target.element.width:
         return builder.trunc(source, target)
-    return (builder.sext if _letter(signature.args[0].dtype) == "s" else builder.zext)(source, target)
+    return (builder.sext if kind == "s" else builder.zext)(source, target)
 
 
 def _where(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.arrays import Floats, Mask
+from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
@@ -38,23 +38,22 @@ def plane_warnings(image: Volume, axis: int, settings: EntropySettings) -> list[
     return [f"Entropy's templates are oblong, because the pixels in their plane are {_millimetres(spacing)}."]
 
 
-def canonical(values: Floats, mask: Mask, dimensions: int) -> tuple[Floats, Mask]:
-    """The one of a region's flipped and transposed forms that comes first in dictionary order.
+def canonical(values: Array, mask: Mask, dimensions: int) -> tuple[Array, Mask]:
+    """The one of a region's flipped and transposed forms that comes first in dictionary order, as views.
 
     The estimators are symmetric by themselves. This makes their round-off and their seeded samples symmetric too.
     """
-    marked = np.where(mask, values, np.inf)
-    turns = [marked.transpose(order) for order in itertools.permutations(range(3)) if dimensions == 3 or order[0] == 0]
-    shape = min(turn.shape for turn in turns)
-    steps = [(1, -1) if length > 1 else (1,) for length in shape]
-    forms = [turn[::z, ::y, ::x] for turn in turns if turn.shape == shape for z, y, x in itertools.product(*steps)]
-    first = np.ascontiguousarray(reduce(_earlier, forms))
-    inside = np.isfinite(first)
-    return np.where(inside, first, 0), inside
+    orders = [order for order in itertools.permutations(range(3)) if dimensions == 3 or order[0] == 0]
+    turns = [(values.transpose(order), mask.transpose(order)) for order in orders]
+    shape = min(inside.shape for _, inside in turns)
+    flips = list(itertools.product(*([slice(None), slice(None, None, -1)][:length] for length in shape)))
+    return reduce(_earlier, ((turn[f], inside[f]) for turn, inside in turns if inside.shape == shape for f in flips))
 
 
-def _earlier(a: Floats, b: Floats) -> Floats:
-    for plane_a, plane_b in zip(a, b, strict=True):
+def _earlier(a: tuple[Array, Mask], b: tuple[Array, Mask]) -> tuple[Array, Mask]:
+    """Compare two forms, where what is outside the mask is infinite."""
+    for index in range(len(a[0])):
+        plane_a, plane_b = (np.where(inside[index], values[index], np.float64(np.inf)) for values, inside in (a, b))
         differ = plane_a != plane_b
         if differ.flat[at := differ.argmax()]:
             return a if plane_a.flat[at] < plane_b.flat[at] else b

@@ -37,13 +37,14 @@ def measure_scales(
 ) -> Measurements:
     """Compute each measure at the given scales."""
     axis = geometry.template_axis(image, settings, flat_axis)
-    values, inside = cropped(image, mask, axis)
+    array, inside = cropped(image, mask, axis)
     if settings.convention == "lesion":
-        values, inside = geometry.canonical(values, inside, settings.dimensions)
+        array, inside = geometry.canonical(array, inside, settings.dimensions)
+    inside = inside.copy()
     convention = CONVENTIONS[settings.convention]
     result = Measurements(warnings=geometry.plane_warnings(image, axis, settings) + volume_warnings(settings))
     with np.errstate(all="ignore"):  # undefined values pass through as NaN, and each is given its reason
-        regions = convention.Regions(values[None], inside[None], settings)
+        regions = convention.Regions(masked(array, inside)[None], inside[None], settings)
         for scale in scales:
             coarse = convention.Scale(regions, scale)
             for name in settings.measures:
@@ -99,17 +100,17 @@ def usable_scales(image: Volume, mask: Mask, settings: EntropySettings, *, flat_
     return 0
 
 
-def cropped(image: Volume, mask: Mask, axis: int) -> tuple[Floats, Mask]:
-    """The intensities and the mask on the mask's bounding box, with the slices first. Outside the mask is 0."""
+def cropped(image: Volume, mask: Mask, axis: int) -> tuple[Array, Mask]:
+    """Views of the intensities and the mask on the mask's bounding box, with the slices first."""
     region = _region(image, mask)
-    inside = np.ascontiguousarray(np.moveaxis(region.mask, axis, 0))
-    return masked(np.moveaxis(image.array[region.box], axis, 0), inside), inside
+    return np.moveaxis(image.array[region.box], axis, 0), np.moveaxis(region.mask, axis, 0)
 
 
 def masked(array: Array, inside: Mask) -> Floats:
+    """The intensities in double precision. Outside the mask is 0."""
     values = np.zeros(inside.shape)
     np.copyto(values, array, where=inside)
-    if not np.isfinite(values).all():
+    if array.dtype.kind == "f" and not np.isfinite(values).all():
         raise InputError("The region has NaN or infinite intensities. Leave those pixels out of the mask.")
     return values
 

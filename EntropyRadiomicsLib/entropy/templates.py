@@ -4,7 +4,7 @@ Arrays here have the axes (region, slice, row, column). A lesion is one region; 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -12,6 +12,8 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Integers, Mask
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.jit import leaf
+from EntropyRadiomicsLib.entropy._shuffle import shuffled
 
 Pixels: TypeAlias = Array
 """By position and template: float64, or int32 where all are whole."""
@@ -54,6 +56,11 @@ class Templates:
     def pairs(self) -> Integers:
         """The number of pairs in each region."""
         return pair_counts(self.bounds).reshape(self.sizes.shape).sum(axis=1)
+
+    @cached_property
+    def shuffled(self) -> "Templates":
+        """The same templates, each group in a random order with a fixed seed."""
+        return replace(self, anchors=shuffled(self.anchors, self.bounds))
 
     def gather(self, array: Array) -> Pixels:
         """The templates' pixels, by position and template."""
@@ -120,22 +127,32 @@ def find_templates(inside: Mask, shape: Shape, *, dimensions: int, delay: int, g
     """
     step = delay * grid
     fits = slide(inside, shape, np.logical_and, step)
-    if np.count_nonzero(fits) * math.prod(shape) > MOST_PIXELS:
+    count = np.count_nonzero(fits)
+    if count * math.prod(shape) > MOST_PIXELS:
         raise InputError(
             f"The region's entropy templates hold over {MOST_PIXELS:,} pixels. Use a smaller m or a coarser spacing."
         )
     z, y, x = (np.arange(side) * step for side in shape)
     offsets = (z[:, None, None] * inside.shape[2] + y[:, None]) * inside.shape[3] + x
-    period = template_shape(grid, dimensions)
-    whole_periods = [-(-length // step) * step for length, step in zip(inside.shape[1:], period, strict=True)]
-    used = tuple(slice(length) for length in fits.shape)
-    found = np.zeros((len(inside), *whole_periods), bool)
-    found[used] = fits
-    by_grid = (0, 2, 4, 6, 1, 3, 5) if dimensions == 3 else (0, 1, 4, 6, 2, 3, 5)
-    grouped = blocks(found, period).transpose(by_grid)
-    sizes = grouped.sum(axis=(4, 5, 6)).reshape(len(inside), math.prod(grouped.shape[1:4]))
-    if grid == 1:
-        return Templates(np.flatnonzero(found), offsets, sizes)
-    places = np.empty(found.shape, np.int64)
-    places[used] = np.arange(inside.size).reshape(inside.shape)[used]
-    return Templates(blocks(places, period).transpose(by_grid)[grouped], offsets, sizes)
+    layers = grid if dimensions == 3 else inside.shape[1]
+    anchors, sizes = np.empty(count + 1, np.int64), np.empty((len(inside), layers * grid**2), np.int64)
+    _list_anchors(np.ascontiguousarray(fits), inside.shape, layers, grid, anchors, sizes)
+    return Templates(anchors[:count], offsets, sizes)
+
+
+@leaf
+def _list_anchors(
+    fits: Mask, shape: tuple[int, ...], layers: int, grid: int, anchors: Integers, sizes: Integers
+) -> None:
+    """List where templates fit, as flat indices of `shape`, by grid. `anchors` has one place to spare."""
+    count = 0
+    for region in range(len(fits)):
+        for group in range(sizes.shape[1]):
+            before = count
+            for z in range(group // (grid * grid), fits.shape[1], layers):
+                for y in range(group // grid % grid, fits.shape[2], grid):
+                    row = ((region * shape[1] + z) * shape[2] + y) * shape[3]
+                    for x in range(group % grid, fits.shape[3], grid):
+                        anchors[np.uint64(count)] = row + x
+                        count += fits[region, np.uint64(z), np.uint64(y), np.uint64(x)]
+            sizes[region, group] = count - before

@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.entropy.conventions._memberships import SECOND_IS_A_DISTANCE
 from EntropyRadiomicsLib.entropy.families import column_name
 from EntropyRadiomicsLib.entropy.geometry import template_axis
-from EntropyRadiomicsLib.entropy.measuring import cropped, summarised
+from EntropyRadiomicsLib.entropy.measuring import cropped, masked, summarised
 from EntropyRadiomicsLib.entropy.templates import FLAT_MEANS, NO_MATCH
 from EntropyRadiomicsLib.protocol.entropy import PARAMETER_PREFIXES, EntropyHubParameters, EntropySettings
 
@@ -73,7 +73,7 @@ def _rectangle(image: Volume, mask: Mask, settings: EntropySettings, flat_axis: 
             f"EntropyHub needs {needed[0]} × {needed[1]} pixels at scale {settings.scales}, but the region has {size}. "
             "Use fewer scales, or the native engine."
         )
-    return values[0]
+    return masked(values, inside)[0]
 
 
 def _call(hub: ModuleType, name: str, means: Floats, parameters: EntropyHubParameters) -> float:

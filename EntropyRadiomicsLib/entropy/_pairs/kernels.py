@@ -73,7 +73,7 @@ def _gaps(codes: Any, boxes: Any, ramp: Any, tile: int, count: int, other: int) 
 
 
 @kernel(inline="always")
-def _power_of_two(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
+def power_of_two(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
     """Two factors of 2^(a × b), to within 3e-7: a polynomial that is exact at 0, and a whole power of two."""
     whole = fused(a, b, _ROUNDER)
     x = fused(a, b, zeros(np.float32) + _ROUNDER - whole)
@@ -173,7 +173,7 @@ def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, we
                 else:
                     distance = _distances(codes, ramp, tile, row, other)
                 near = convert(smaller(distance, ceiling), np.float32)
-                fraction, whole = _power_of_two(near * falling, near)
+                fraction, whole = power_of_two(near * falling, near)
                 if weighted:
                     whole = whole * spread(weights, (start + row,))
                 similarity = fused(fraction, whole, similarity)

@@ -5,12 +5,16 @@ equally often, so the variance of the estimate is no more than that of as many i
 five standard errors are within 0.1% of the value.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.arrays import Floats, Integers
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers
+from EntropyRadiomicsLib.core.lanes import WIDTH
+from EntropyRadiomicsLib.entropy._pairs import abreast
+from EntropyRadiomicsLib.entropy._pieces import in_pieces
 from EntropyRadiomicsLib.entropy.templates import Pixels, Templates, pair_counts
 
 EXACT_PAIRS = 500_000_000
@@ -19,7 +23,6 @@ EXACT_PAIRS = 500_000_000
 _FIRST_PAIRS = 20_000_000
 _SMALLEST_PART = 64
 _STANDARD_ERROR = 0.001 / 5
-_SEED = 0
 
 
 class Statistic(NamedTuple):
@@ -36,36 +39,40 @@ class Statistic(NamedTuple):
     variance: Callable[[Floats], Floats]
 
 
-def evaluate(statistic: Statistic, pixels: Pixels, templates: Templates, *, exact: bool) -> tuple[Floats, str]:
+def evaluate(statistic: Statistic, array: Array, templates: Templates, *, exact: bool) -> tuple[Floats, str]:
     """The value by region, and a note if it is an estimate. Only a single region is ever estimated."""
     pairs = int(templates.pairs.sum())
     wanted = _FIRST_PAIRS if pairs > EXACT_PAIRS and not exact and len(templates.sizes) == 1 else pairs
-    if wanted < pairs:
-        shuffled = pixels.take(_shuffled(templates.bounds), axis=1)
     while wanted < pairs / 2:
-        totals, used = _sample(statistic, shuffled, templates.bounds, wanted / pairs)
+        totals, used = _sample(statistic, array, templates.shuffled, wanted / pairs)
         value = statistic.value(totals)
         shortfall = float((statistic.variance(totals * used / pairs) / (_STANDARD_ERROR * value) ** 2)[0])
         if shortfall <= 1:
             return value, f"estimated to within 0.1% from {used:,} of {pairs:,} pairs of templates, with a fixed seed"
         wanted = int(used * (1.2 * shortfall if np.isfinite(shortfall) else 10))
-    by_group = statistic.totals(pixels, templates.bounds).reshape(*templates.sizes.shape, -1)
+    by_group = statistic.totals(templates.gather(array), templates.bounds).reshape(*templates.sizes.shape, -1)
     return statistic.value(by_group.sum(axis=1, dtype=float)), ""
 
 
-def _shuffled(bounds: Integers) -> Integers:
-    order, generator = np.arange(bounds[-1]), np.random.default_rng(_SEED)
-    for group in np.split(order, bounds[1:-1]):
-        generator.shuffle(group)
-    return order
-
-
-def _sample(statistic: Statistic, pixels: Pixels, bounds: Integers, share: float) -> tuple[Floats, int]:
+def _sample(statistic: Statistic, array: Array, templates: Templates, share: float) -> tuple[Floats, int]:
     """The totals of all pairs, estimated from about this share of them, and the number of pairs that were used."""
-    sizes = np.diff(bounds)
+    bounds, sizes = templates.bounds, templates.sizes.ravel()
     parts = np.clip(sizes // _SMALLEST_PART, 1, int(1 / share))
-    cuts = [start + size * np.arange(n) // n for start, size, n in zip(bounds[:-1], sizes, parts, strict=True)]
-    part_bounds = np.concatenate([*cuts, bounds[-1:]])
-    used = np.add.reduceat(pair_counts(part_bounds), np.cumsum(parts) - parts)
-    weights = np.repeat(pair_counts(bounds) / np.maximum(used, 1), parts)
-    return weights[None] @ statistic.totals(pixels, part_bounds), int(used.sum())
+    firsts, group = np.cumsum(parts) - parts, np.repeat(np.arange(len(sizes)), parts)
+    cuts = bounds[group] + sizes[group] * (np.arange(len(group)) - firsts[group]) // parts[group]
+    part_bounds = np.append(cuts, bounds[-1])
+    used = np.add.reduceat(pair_counts(part_bounds), firsts)
+    weights = (pair_counts(bounds) / np.maximum(used, 1))[group]
+    return weights[None] @ _part_totals(statistic, array, templates, part_bounds), int(used.sum())
+
+
+def _part_totals(statistic: Statistic, array: Array, templates: Templates, bounds: Integers) -> Floats | Integers:
+    if not abreast.suits(bounds, templates.offsets.size):
+        return statistic.totals(templates.gather(array), bounds)
+
+    def totals(blocks: slice) -> Floats | Integers:
+        own = bounds[blocks.start * WIDTH : blocks.stop * WIDTH + 1]
+        return statistic.totals(abreast.gather(array, templates.anchors, templates.offsets, own), own)
+
+    blocks = math.ceil((len(bounds) - 1) / WIDTH)
+    return np.concatenate(in_pieces(totals, blocks, 2 * len(templates.anchors) // blocks))

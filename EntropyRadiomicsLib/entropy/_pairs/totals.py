@@ -1,7 +1,7 @@
 """Totals over the pairs of templates in each group, on all cores.
 
 `pixels` is by position and template, and `bounds` says where each group starts. The work is split by its size alone, so
-a result does not depend on the number of cores.
+a result does not depend on the number of cores. The totals that may be estimated also take `abreast`'s pixels.
 """
 
 import math
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers
 from EntropyRadiomicsLib.core.lanes import WIDTH
 from EntropyRadiomicsLib.core.threads import thread_map
-from EntropyRadiomicsLib.entropy._pairs import kernels
+from EntropyRadiomicsLib.entropy._pairs import abreast, kernels
 from EntropyRadiomicsLib.entropy._pairs.tiles import FAR, Tiles, aligned, alike_together, make_tiles
 from EntropyRadiomicsLib.entropy.templates import Pixels, pair_counts
 
@@ -45,6 +45,8 @@ def matches(
 
 def matches_within(codes: Pixels, bounds: Integers, steps: int, needed: int, *, positions: bool = False) -> Integers:
     """Count as `matches` does, where codes match if they differ by at most `steps`."""
+    if codes.ndim > 2:
+        return abreast.matches_within(codes, bounds, steps, needed)[:, : 1 + positions]
     short = max(codes.max(), -codes.min()) + steps < FAR[np.int16] // 2 and len(codes) * WIDTH < FAR[np.int16]
     return matches(
         codes,
@@ -63,12 +65,16 @@ def positions_needed(positions: int, share: float) -> int:
 
 def histogram(pixels: Pixels, bounds: Integers, *, start: float, width: float, bins: int) -> Integers:
     """Count by group the pairs in each bin of distances. None may be below `start`; the last bin is open-ended."""
-    low, edges = float(pixels.min()), np.arange(1, bins)
+    edges = np.arange(1, bins)
+    whole_edges = np.ceil(np.round(start + edges * width, 9))
+    if pixels.ndim > 2:
+        return np.diff(abreast.pairs_below(pixels, bounds, whole_edges), prepend=0, append=pair_counts(bounds)[:, None])
+    low = float(pixels.min())
     span = max(pixels.max() - low, start + bins * width)
     whole = pixels.dtype.kind == "i" and round(float(bins * width), 9).is_integer()
     if whole and round(span) <= FAR[np.uint8]:
         tiles, origin, shift = make_tiles(pixels, bounds, np.uint8, origin=low), 0, 0
-        edges = np.ceil(np.round(start + edges * width, 9))
+        edges = whole_edges
     else:
         for dtype in (np.int16, np.int32):
             shift = math.floor(math.log2(0.99 * FAR[dtype] * width / span))
@@ -92,6 +98,8 @@ def gaussian_sums(pixels: Pixels, bounds: Integers, divisor: float, *, sort: boo
     Args:
         sort: Put like templates together first, which pays where most pairs are far apart or equal.
     """
+    if pixels.ndim > 2:
+        return abreast.gaussian_sums(pixels, bounds, math.log2(math.e) / divisor)
     low, reach = float(pixels.min()), math.sqrt(kernels.SMALLEST_POWER * divisor)
     if pixels.dtype.kind == "i" and divisor >= 1 and max(pixels.max() - low, reach) < FAR[np.int16]:
         if sort and len(pixels) == 4 and len(bounds) == 2:

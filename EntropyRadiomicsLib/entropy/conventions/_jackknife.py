@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from EntropyRadiomicsLib.core.arrays import Floats, Mask
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Mask
+from EntropyRadiomicsLib.core.jit import leaf
 
 _SIDES = np.array([[1.0, 0.0], [0.5, 0.5], [0.0, 1.0]])
 _KEPT = {n: np.insert(1 - reduce(np.kron, [_SIDES] * n), 0, 1.0, axis=1) for n in (2, 3)}
@@ -34,7 +35,10 @@ class Quadrants:
 
     def __init__(self, mask: Mask, dimensions: int) -> None:
         self._axes = (1, 2, 3)[-dimensions:]
-        profiles = [mask.sum(axis=tuple({1, 2, 3} - {axis})) for axis in self._axes]
+        columns = mask.sum(axis=1, dtype=np.int32)
+        profiles = [columns.sum(axis=2), columns.sum(axis=1)]
+        if dimensions == 3:
+            profiles.insert(0, mask.sum(axis=(2, 3)))
         self._count = profiles[0].sum(axis=1, keepdims=True)
         self._moments = [(profile @ np.arange(profile.shape[1]))[:, None] for profile in profiles]
         self.kept = _KEPT[dimensions]
@@ -46,22 +50,34 @@ class Quadrants:
             beyond = np.arange(side - 1, side - 1 + 2 * shape[axis], 2) * self._count - 2 * moment
             along = [length if other in (0, axis) else 1 for other, length in enumerate(shape)]
             cells = cells * 3 + (np.sign(beyond).astype(np.int8) + 1).reshape(along)
-        return cells if cells.shape == shape else np.broadcast_to(cells, shape)
+        return cells if cells.shape == shape else cells.repeat(shape[1], axis=1)
 
     def spread(self, values: Floats, inside: Mask, side: int) -> Spread:
         """Measure the spread of the values inside each region, where each value stands for a window of this side."""
-        regions, cells = len(values), len(self.kept)
-        numbers = np.count_nonzero(inside, axis=(1, 2, 3)) if regions > 1 else np.count_nonzero(inside)
-        labels = np.repeat(np.arange(regions) * cells, numbers) + self.cells(values.shape, side)[inside]
-        chosen = values[inside]
-        counts, sums, squares = (
-            np.bincount(labels, weights, regions * cells).reshape(regions, cells) @ self.kept
-            for weights in (None, chosen, chosen * chosen)
-        )
+        moments, rows = np.zeros((3, len(values), len(self.kept))), (len(values), -1)
+        _add_moments(values.reshape(rows), inside.reshape(rows), self.cells(values.shape, side).reshape(rows), moments)
+        counts, sums, squares = (moment @ self.kept for moment in moments)
         means = sums / counts
         logs = np.log(np.maximum(squares / counts - means**2, 1e-300)) / 2
         widening = np.minimum(np.maximum(np.exp(jackknife(logs, counts) - logs[:, 0]), 1), _MOST_WIDENING)
         return Spread(*(column.reshape(-1, 1, 1, 1) for column in (means[:, 0], np.exp(logs[:, 0]), widening)))
+
+
+@leaf
+def _add_moments(values: Floats, inside: Mask, cells: Array, moments: Floats) -> None:
+    """Sum 1, the value and its square, by region and cell. The sums of one cell stay in registers while it lasts."""
+    for region in range(len(values)):
+        cell, count, total, squares = 0, 0.0, 0.0, 0.0
+        own = moments[:, region]
+        for i in range(values.shape[1]):
+            if inside[region, i]:
+                if cells[region, i] != cell:
+                    own[0, cell], own[1, cell], own[2, cell] = count, total, squares
+                    cell = cells[region, i]
+                    count, total, squares = own[0, cell], own[1, cell], own[2, cell]
+                value = values[region, i]
+                count, total, squares = count + 1, total + value, squares + value * value
+        own[0, cell], own[1, cell], own[2, cell] = count, total, squares
 
 
 def jackknife(values: Floats, counts: Floats) -> Floats:

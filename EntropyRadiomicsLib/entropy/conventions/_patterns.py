@@ -1,13 +1,19 @@
 """The entropy of the patterns that templates make, for PermEn and DispEn."""
 
 import itertools
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers
-from EntropyRadiomicsLib.entropy.templates import Pixels
+from EntropyRadiomicsLib.core.jit import leaf
+from EntropyRadiomicsLib.entropy._pieces import in_pieces
+from EntropyRadiomicsLib.entropy.templates import Pixels, Templates
+
+Encode = Callable[[Integers, tuple[int, ...], Integers], None]
+"""From templates' anchors and offsets, writes the codes of their patterns."""
 
 _LOOKED_UP = 1 << 17
 _TABULATED = 3**8
@@ -40,31 +46,77 @@ def pattern_entropy(symbols: Array) -> float:
     return float(shannon(np.bincount(codes if limit <= _LOOKED_UP else _numbered(codes, limit)[1])))
 
 
+@leaf
+def order_codes(flat: Floats, tolerance: float, anchors: Integers, offsets: tuple[int, ...], codes: Integers) -> None:
+    """Write each template's `ranks` as the digits of one number, the first position lowest."""
+    for i in range(len(anchors)):
+        code = 0
+        for k in range(len(offsets) - 1, -1, -1):
+            code *= len(offsets)
+            for j in range(len(offsets)):
+                if j != k:
+                    code += (
+                        flat[np.uint64(anchors[i] + offsets[k])] > flat[np.uint64(anchors[i] + offsets[j])] + tolerance
+                    )
+        codes[i] = code
+
+
+@leaf
+def class_codes(flat: Array, base: int, anchors: Integers, offsets: tuple[int, ...], codes: Integers) -> None:
+    """Write each template's classes as the digits of one number, the first position lowest."""
+    for i in range(len(anchors)):
+        code = 0
+        for k in range(len(offsets) - 1, -1, -1):
+            code = code * base + flat[np.uint64(anchors[i] + offsets[k])]
+        codes[i] = code
+
+
+@leaf
+def _tally(codes: Integers, anchors: Integers, cells: Array, tally: Integers) -> None:
+    for i in range(len(codes)):
+        tally[np.uint64(codes[i]), np.uint64(cells[np.uint64(anchors[i])])] += 1
+
+
 def symmetric_entropy(
-    symbols: Array, base: int, regions: Integers, cells: Array, kept: Floats
+    encode: Encode, base: int, templates: Templates, cells: Array, kept: Floats
 ) -> tuple[Floats, Floats]:
     """The entropy of 2×2 or 2×2×2 patterns, each counted in all its rotations and reflections.
 
     Args:
-        symbols: By position and template, each below `base`.
-        regions: The number of templates in each region.
-        cells: The cell that each template lies in.
+        base: Each digit of a code is below this.
+        cells: The cell that a template lies in, at its anchor.
         kept: By cell and subset, the weight of that cell in the subset.
 
     Returns:
         The entropy and the number of templates, each by region and subset.
     """
-    codes = np.zeros(symbols.shape[1], np.int64)
-    for position in symbols[::-1]:
-        codes = codes * base + position
-    if base ** len(symbols) <= _TABULATED:
-        orbit, orbit_sizes = _all_orbits(base, len(symbols))
+    positions, regions = templates.offsets.size, templates.sizes.sum(axis=1)
+    offsets, flat_cells = tuple(templates.offsets.ravel().tolist()), cells.ravel()
+
+    def coded(anchors: Integers) -> Integers:
+        codes = np.empty_like(anchors)
+        encode(anchors, offsets, codes)
+        return codes
+
+    def tallied(piece: slice) -> Integers:
+        tally = np.zeros((base**positions, len(kept)), np.int64)
+        _tally(coded(templates.anchors[piece]), templates.anchors[piece], flat_cells, tally)
+        return tally
+
+    if len(regions) == 1 and base**positions * len(kept) < min(regions[0], _LOOKED_UP):
+        tally = np.sum(in_pieces(tallied, regions[0]), axis=0)
+        codes, cells = tally.nonzero()
+        copies, regions = tally[codes, cells], np.array([len(codes)])
     else:
-        distinct, codes = _numbered(codes, base ** len(symbols))
-        orbit, orbit_sizes = _orbits(distinct, base, len(symbols))
+        codes, cells, copies = coded(templates.anchors), flat_cells.take(templates.anchors), None
+    if base**positions <= _TABULATED:
+        orbit, orbit_sizes = _all_orbits(base, positions)
+    else:
+        distinct, codes = _numbered(codes, base**positions)
+        orbit, orbit_sizes = _orbits(distinct, base, positions)
     orbits = len(orbit_sizes)
     seen, entry = _numbered(np.repeat(np.arange(len(regions)) * orbits, regions) + orbit[codes], len(regions) * orbits)
-    counts = np.bincount(entry * len(kept) + cells, minlength=len(seen) * len(kept)).reshape(-1, len(kept)) @ kept
+    counts = np.bincount(entry * len(kept) + cells, copies, len(seen) * len(kept)).reshape(-1, len(kept)) @ kept
     present = regions > 0
     starts = np.searchsorted(seen, np.flatnonzero(present) * orbits)
     numbers, sums = np.zeros((2, len(regions), kept.shape[1]))

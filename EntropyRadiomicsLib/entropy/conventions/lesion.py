@@ -6,7 +6,7 @@ Everything here works on a stack of regions at once and gives a value for each, 
 import itertools
 import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.entropy._pairs import totals as pairs
 from EntropyRadiomicsLib.entropy._pairs.sampling import Statistic, evaluate
 from EntropyRadiomicsLib.entropy.conventions import _patterns as patterns
 from EntropyRadiomicsLib.entropy.conventions._jackknife import Quadrants, Spread, jackknife
+from EntropyRadiomicsLib.entropy.conventions._means import classified, moving_means, rounded
 from EntropyRadiomicsLib.entropy.templates import (
     FLAT,
     FLAT_MEANS,
@@ -51,21 +52,26 @@ class Regions:
         self.settings, self.quadrants = settings, Quadrants(mask, settings.dimensions)
         low = values.min(axis=(1, 2, 3), where=mask, initial=np.inf, keepdims=True)
         high = values.max(axis=(1, 2, 3), where=mask, initial=-np.inf, keepdims=True)
-        self.mask = mask & ~is_flat(low, high)
-        unit = np.where(self.mask, (values - low) / (high - low), 0)
-        mean, deviation, self.widening = self.quadrants.spread(unit, self.mask, 1)
-        self.values = np.where(self.mask, (unit - mean) / (deviation * self.widening), 0)
+        varies = ~is_flat(low, high)
+        self.mask = mask & varies
+        # What lies outside the mask is scaled too, but never counts.
+        self.values = values - np.where(varies, low, 0)
+        self.values /= np.where(varies, high - low, 1)
+        mean, deviation, self.widening = self.quadrants.spread(self.values, self.mask, 1)
+        self.values -= mean
+        self.values /= deviation * self.widening
+        self.room = np.empty(values.size)  # fresh memory for each scale would cost as much as its means
 
 
 class Scale:
-    """The moving means of one width."""
+    """The moving means of one width. They last until the next scale of the same regions is made."""
 
     def __init__(self, regions: Regions, scale: int) -> None:
         self.regions, self.scale = regions, scale
         self.settings, self.parameters = regions.settings, regions.settings.lesion
         window = template_shape(scale, self.settings.dimensions)
         self.inside = slide(regions.mask, window, np.logical_and)
-        self._means = slide(regions.values, window, np.add) / math.prod(window)
+        self._means = moving_means(regions.values, window, regions.room)
         self._found: dict[int, Templates] = {}
 
     def measure(self, name: str) -> Result:
@@ -87,7 +93,8 @@ class Scale:
 
     @cached_property
     def _steps(self) -> Pixels:
-        return np.rint(self._means * STEPS).astype(np.int32)
+        regions = len(self.inside)
+        return rounded(self._means, self.inside, np.zeros(regions), np.full(regions, float(STEPS)))
 
     @cached_property
     def _spread(self) -> Spread:
@@ -98,8 +105,7 @@ class Scale:
         mean, deviation, _ = self._spread
         varies = deviation > TIE
         factor = np.where(varies, STEPS / (deviation * widening), 0)
-        steps = np.where(self.inside, (self._means - np.where(varies, mean, 0)) * factor, 0)
-        return np.rint(steps).astype(np.int32), varies.ravel()
+        return rounded(self._means, self.inside, np.where(varies, mean, 0), factor), varies.ravel()
 
     def _sample(self, templates: Templates) -> Result:
         reach = math.ceil(self.parameters.sample_r * STEPS) - 1
@@ -147,23 +153,25 @@ class Scale:
             variance,
         )
         means, varies = self._restandardised(self._spread.widening)
-        values, note = evaluate(statistic, templates.gather(means), templates, exact=self.settings.exact)
+        values, note = evaluate(statistic, means, templates, exact=self.settings.exact)
         return np.where(varies, values / math.log(bins), np.nan), note
 
     def _permutation(self, templates: Templates) -> Result:
-        ranks = patterns.ranks(templates.gather(self._means), TIE)
-        return self._patterns(ranks, len(ranks), templates) / math.lgamma(len(ranks) + 1), ""
+        positions = templates.offsets.size
+        encode = partial(patterns.order_codes, self._means.ravel(), TIE)
+        return self._patterns(encode, positions, templates) / math.lgamma(positions + 1), ""
 
     def _dispersion(self, templates: Templates) -> Result:
         classes, width = self.parameters.dispersion_classes, self.parameters.dispersion_width * STEPS
         means, varies = self._restandardised(self.regions.widening)
-        symbols = (means / width + classes / 2).clip(0, classes - 1).astype(np.int8)
-        return np.where(varies, self._patterns(templates.gather(symbols), classes, templates), np.nan), ""
+        symbols = classified(means, classes, width)
+        encode = partial(patterns.class_codes, symbols.ravel(), classes)
+        return np.where(varies, self._patterns(encode, classes, templates), np.nan), ""
 
-    def _patterns(self, symbols: Any, base: int, templates: Templates) -> Floats:
+    def _patterns(self, encode: patterns.Encode, base: int, templates: Templates) -> Floats:
         quadrants = self.regions.quadrants
-        cells = quadrants.cells(self.inside.shape, self.scale * (1 + self.parameters.delay)).take(templates.anchors)
-        return jackknife(*patterns.symmetric_entropy(symbols, base, templates.sizes.sum(axis=1), cells, quadrants.kept))
+        cells = quadrants.cells(self.inside.shape, self.scale * (1 + self.parameters.delay))
+        return jackknife(*patterns.symmetric_entropy(encode, base, templates, cells, quadrants.kept))
 
     def _with_corners(self, total: Callable[[Pixels], Any], pixels: Pixels) -> Floats:
         """Give by group the total of whole templates, and the mean total of the smaller templates at their corners."""
@@ -182,7 +190,7 @@ class Scale:
             lambda sums: np.where(sums[:, 0] > _SMALLEST_SUM, np.log(sums[:, 1] / sums[:, 0]), np.nan),
             lambda sums: 1 / sums[:, 0] + (-1 if nested else 1) / sums[:, 1],
         )
-        return evaluate(statistic, templates.gather(self._steps), templates, exact=self.settings.exact)
+        return evaluate(statistic, self._steps, templates, exact=self.settings.exact)
 
 
 _ESTIMATORS = {
