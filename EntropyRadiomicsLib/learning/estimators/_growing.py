@@ -168,7 +168,7 @@ def _split(
         pool[place], pool[unused] = pool[unused], column
         at = (np.float64(high) - low) * _draw(room.random) / LARGEST_DRAW + low if limits.extra else np.nan
         score, cut = _best_cut(
-            values, columns.rows[column], ranks, response, weights, weight, at, limits.leaf, room.sums
+            values, columns.rows[column], ranks, response, weights, weight, at, limits.leaf, room.sums, best
         )
         if score > best:
             best, chosen = score, column
@@ -195,13 +195,13 @@ def _draw(state: Integers) -> int:
 def _put_in_order(rows: Integers, ranks: NDArray[np.uint32], marks: Integers, ordered: NDArray[np.uint32]) -> None:
     """Sort the rows' ranks without comparing them: mark each, and read the marks."""
     for row in rows:
-        rank = np.int64(ranks[row])
-        marks[rank >> 5] |= 1 << (rank & 31)
+        rank = np.int64(ranks[np.uint64(row)])
+        marks[np.uint64(rank >> 5)] |= 1 << (rank & 31)
     count = 0
     for word in range(len(marks)):
         bits, marks[word] = marks[word], 0
         while bits:
-            ordered[count] = 32 * word + _BIT_AT[np.uint32(bits & -bits) % np.uint32(37)]
+            ordered[np.uint64(count)] = 32 * word + _BIT_AT[np.uint32(bits & -bits) % np.uint32(37)]
             bits &= bits - 1
             count += 1
 
@@ -217,23 +217,28 @@ def _best_cut(
     at: float,
     fewest: int,
     sums: Floats,
+    to_beat: float,
 ) -> tuple[float, int]:
-    """Give the most that a cut explains, or -1, and the rows to its left. Unless `at` is NaN, the cut must be there."""
+    """Give the most that a cut explains, if above `to_beat`, and the rows to its left. It is `at`, unless that is NaN."""
     for output in range(sums.shape[1]):
         sums[1, output] = 0
-    best, cut, left = -1.0, 0, 0.0
+    best, cut, left = to_beat, 0, 0.0
+    first, total = 0.0, sums[0, 0]  # the first output, often the only one, stays in a register
     for count in range(1, len(ranks) - fewest + 1):
-        row, below, above = rows[ranks[count - 1]], values[ranks[count - 1]], values[ranks[count]]
+        row = rows[ranks[np.uint64(count - 1)]]
         left += weights[row]
-        before = after = 0.0
-        for output in range(sums.shape[1]):
+        first += weights[row] * response[row, 0]
+        before, after, right = first * first, (total - first) * (total - first), weight - left
+        for output in range(1, sums.shape[1]):
             part = sums[1, output] + weights[row] * response[row, output]
             sums[1, output] = part
             before += part * part
             after += (sums[0, output] - part) * (sums[0, output] - part)
-        score = before / left + after / (weight - left)
-        if score > best and count >= fewest and (above > below + _TIED if np.isnan(at) else below <= at < above):
-            best, cut = score, count
+        score = before / left + after / right
+        if score > best and count >= fewest:
+            below, above = values[ranks[count - 1]], values[ranks[count]]
+            if above > below + _TIED if np.isnan(at) else below <= at < above:
+                best, cut = score, count
     return best, cut
 
 

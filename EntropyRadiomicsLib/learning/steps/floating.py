@@ -1,14 +1,13 @@
 """Sequential backward floating selection (Pudil, Novovičová and Kittler, 1994).
 
-A subset is judged by the squared error of a ridge discriminant in folds of the training patients. One inverse matrix
-then gives the error of every possible removal or return at once, where a wrapper would refit for each.
+A subset is judged by the squared error of a ridge discriminant in folds of the training patients. One table then
+gives the error of every possible removal or return at once, where a wrapper would refit for each.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
+from scipy.linalg.blas import dger
 
 from EntropyRadiomicsLib.learning.data.rows import Rows
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
@@ -18,38 +17,24 @@ RIDGE = 0.1
 """The penalty, as a share of a standardised column's variance."""
 
 
-class _Sums(NamedTuple):
-    """Weighted products of columns with columns and with the response; the first axis runs over the folds."""
-
-    train_xx: Floats
-    train_xy: Floats
-    test_xx: Floats
-    test_xy: Floats
-
-
 def floating_subsets(rows: Rows, smallest: int) -> dict[int, Integers]:
     """The best subset found of each size, from all of the centred columns down to `smallest`."""
-    sums = fold_sums(rows)
-    everything = kept = np.arange(rows.values.shape[1])
-    best = {len(kept): (-np.inf, kept)}
+    fits, count = Discriminants(rows), rows.values.shape[1]
+    best = {count: (-np.inf, np.arange(count))}
 
-    def improves(subset: Integers, error: float) -> bool:
-        better = len(subset) not in best or error < best[len(subset)][0] - 1e-9
+    def improves(column: np.intp) -> bool:
+        subset = np.flatnonzero(fits.kept ^ (np.arange(count) == column))
+        better = len(subset) not in best or fits.errors[column] < best[len(subset)][0] - 1e-9
         if better:
-            best[len(subset)] = error, subset
+            best[len(subset)] = fits.errors[column], subset
         return better
 
-    while len(kept) > smallest:
-        errors = errors_without(sums, kept)
-        kept = np.delete(kept, errors.argmin())
-        improves(kept, errors.min())
-        while len(kept) < len(everything) - 2:
-            dropped = np.setdiff1d(everything, kept)
-            errors = errors_with(sums, kept, dropped)
-            larger = np.union1d(kept, dropped[[errors.argmin()]])
-            if not improves(larger, errors.min()):
-                break
-            kept = larger
+    while fits.kept.sum() > smallest:
+        leaving = np.where(fits.kept, fits.errors, np.inf).argmin()
+        improves(leaving)
+        fits.switch(leaving)
+        while fits.kept.sum() < count - 2 and improves(back := np.where(fits.kept, np.inf, fits.errors).argmin()):
+            fits.switch(back)
     return {size: subset for size, (_, subset) in best.items()}
 
 
@@ -59,41 +44,47 @@ def fold_numbers(rows: Rows) -> Integers:
     return rows.strata[first].argsort(kind="stable").argsort()[patient] % FOLDS
 
 
-def fold_sums(rows: Rows) -> _Sums:
-    shares = rows.weights / rows.weights.sum()
-    response = rows.response - shares @ rows.response
-    folds = fold_numbers(rows)
-    weighted = [(rows.values[folds == fold].T * shares[folds == fold], folds == fold) for fold in range(FOLDS)]
-    xx = np.stack([columns @ rows.values[chosen] for columns, chosen in weighted])
-    xy = np.stack([columns @ response[chosen] for columns, chosen in weighted])
-    return _Sums(xx.sum(axis=0) - xx + RIDGE * np.eye(xx.shape[1]), xy.sum(axis=0) - xy, xx, xy)
+class Discriminants:
+    """Each fold's ridge discriminant on the `kept` columns, at first all of them.
 
+    A fold's table holds the training rows' products of the columns with the columns and the response, swept on the
+    kept columns (Goodnight, 1979). Under them lie the test rows, which the same sweeps turn into their residuals.
 
-def errors_without(sums: _Sums, kept: Integers) -> Floats:
-    """The error, less a constant, after removing each of the kept columns."""
-    inverse = np.linalg.inv(sums.train_xx[:, kept][:, :, kept])
-    coefficients = inverse @ sums.train_xy[:, kept]
-    steps = -coefficients / np.diagonal(inverse, axis1=1, axis2=2)[:, :, None]
-    return _errors(sums, kept, coefficients, inverse, steps)
+    Attributes:
+        errors: For each column, the test error if it alone were removed or returned.
+    """
 
+    def __init__(self, rows: Rows) -> None:
+        shares, folds, count = rows.weights / rows.weights.sum(), fold_numbers(rows), rows.values.shape[1]
+        both = np.hstack([rows.values, rows.response - shares @ rows.response]) * np.sqrt(shares)[:, None]
+        # A triangular factor has the products of its rows, and is no taller than it is wide.
+        tests = [np.linalg.qr(both[folds == fold], mode="r") for fold in range(FOLDS)]
+        self._tables = np.zeros((FOLDS, count + max(map(len, tests)), both.shape[1]))
+        products = both[:, :count].T @ both + RIDGE * np.eye(count, both.shape[1])
+        for table, test in zip(self._tables, tests, strict=True):
+            table[:count], table[count : count + len(test)] = products - test[:, :count].T @ test, test
+        self.kept = np.zeros(count, bool)
+        for column in range(count):
+            self._sweep(column)
+        self.errors = self._errors()
 
-def errors_with(sums: _Sums, kept: Integers, dropped: Integers) -> Floats:
-    """The error, less the same constant, after returning each of the dropped columns."""
-    train_xx = sums.train_xx[:, kept]
-    cross = train_xx[:, :, dropped]
-    solved = np.linalg.solve(train_xx[:, :, kept], np.concatenate([cross, sums.train_xy[:, kept]], axis=2))
-    projections, coefficients = solved[:, :, : len(dropped)], solved[:, :, len(dropped) :]
-    residual_variance = sums.train_xx[:, dropped, dropped] - (cross * projections).sum(axis=1)
-    steps = (sums.train_xy[:, dropped] - cross.mT @ coefficients) / residual_variance[:, :, None]
-    directions = np.concatenate([-projections, np.tile(np.eye(len(dropped)), (FOLDS, 1, 1))], axis=1)
-    coefficients = np.pad(coefficients, ((0, 0), (0, len(dropped)), (0, 0)))
-    return _errors(sums, np.r_[kept, dropped], coefficients, directions, steps)
+    def switch(self, column: int | np.intp) -> None:
+        """Remove a column that is kept, or return one that is not."""
+        self._sweep(column)
+        self.errors = self._errors()
 
+    def _sweep(self, column: int | np.intp) -> None:
+        for table in self._tables:
+            pivot, down = table[column, column], table[:, column].copy()
+            across = table[column] / pivot
+            dger(-1.0, across, down, a=table.T, overwrite_a=True)
+            table[column], table[:, column] = across, -down / pivot
+            table[column, column] = 1 / pivot
+        self.kept[column] ^= True
 
-def _errors(sums: _Sums, columns: Integers, coefficients: Floats, directions: Floats, steps: Floats) -> Floats:
-    """The test error after the coefficients move, in turn, along each direction by its step."""
-    xx, xy = sums.test_xx[:, columns][:, :, columns], sums.test_xy[:, columns]
-    slope = xx @ coefficients - xy
-    curvature = (directions * (xx @ directions)).sum(axis=1)
-    change = 2 * (steps * (directions.mT @ slope)).sum(axis=2) + curvature * np.square(steps).sum(axis=2)
-    return (coefficients * (slope - xy)).sum() + change.sum(axis=0)
+    def _errors(self) -> Floats:
+        count = len(self.kept)
+        columns, residuals = self._tables[:, count:, :count], self._tables[:, count:, count:]
+        steps = self._tables[:, :count, count:] / np.diagonal(self._tables, axis1=1, axis2=2)[:, :count, None]
+        squares = np.einsum("frc,frc->fc", columns, columns)[:, :, None]
+        return np.square(residuals).sum() + (steps * (squares * steps - 2 * (columns.mT @ residuals))).sum(axis=(0, 2))

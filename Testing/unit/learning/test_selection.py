@@ -57,12 +57,12 @@ def refitted_error(rows, columns):
 
 def test_floating_updates_equal_refitting_every_subset():
     rows = prepared_rows(columns=9, classes=3)
-    kept, dropped = np.array([0, 2, 3, 5, 8]), np.array([1, 4, 6, 7])
-    sums = floating.fold_sums(rows)
-    removals = [refitted_error(rows, np.delete(kept, place)) for place in range(len(kept))]
-    returns = [refitted_error(rows, np.r_[kept, column]) for column in dropped]
-    np.testing.assert_allclose(floating.errors_without(sums, kept), removals)
-    np.testing.assert_allclose(floating.errors_with(sums, kept, dropped), returns)
+    fits, nothing = floating.Discriminants(rows), np.cov(rows.response.T, aweights=rows.weights, ddof=0).trace()
+    for column in (1, 4, 0, 6, 0, 7):
+        fits.switch(column)
+    assert np.flatnonzero(fits.kept).tolist() == [0, 2, 3, 5, 8]
+    expected = [refitted_error(rows, np.flatnonzero(fits.kept ^ switched)) for switched in np.eye(9, dtype=bool)]
+    np.testing.assert_allclose(fits.errors - nothing, expected)
 
 
 def test_floating_selection_brings_features_back():
