@@ -44,7 +44,8 @@ def install(folder: str, *what: str | Path, definitions: tuple[Path, ...] = DEFI
     done = ROOT / folder / f"installed-{state.hexdigest()[:16]}"
     if not done.exists():
         print(f"Installing {' '.join(map(str, what))} into {folder} ...", flush=True)
-        if run(program(folder), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *what) == 0:
+        quick = ("--quiet", "--disable-pip-version-check", "--no-compile")  # Python compiles the few modules in use
+        if run(program(folder), "-m", "pip", "install", *quick, *what) == 0:
             done.touch()
         elif needed:
             sys.exit("The installation failed; pip's message above says why. Run the same command to try again.")
