@@ -23,6 +23,7 @@ NAMES = (
     "report",
     "interfaces",
     "slicer_logic",
+    "scaling",
 )
 HEADER = "| Task | Time | Peer | Ratio | Memory | Note |\n|---|---|---|---|---|---|"
 

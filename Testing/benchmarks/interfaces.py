@@ -17,7 +17,7 @@ import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.protocol import preset_names
 from EntropyRadiomicsLib.workflows.phantoms import write_cohort
-from Testing.benchmarks.timing import Result, best_time, peak_megabytes
+from Testing.benchmarks.timing import Result, best_time, once, peak_megabytes
 from Testing.shared_data import DATA
 
 BRAIN = DATA / "brain_tumour_cheng"
@@ -29,10 +29,6 @@ def shell(*arguments, env=None):
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | (env or {})
     command = [sys.executable, "-m", "EntropyRadiomicsLib", *map(str, arguments)]
     subprocess.run(command, check=True, capture_output=True, env=environment)
-
-
-def once(function):
-    return best_time(function, budget=0, warm=False)
 
 
 def brain_rows():

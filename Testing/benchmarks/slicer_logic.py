@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from Testing.benchmarks.timing import Result, best_time
+from Testing.benchmarks.timing import Result, best_time, once
 from Testing.shared_data import DATA, ROOT
 
 HOST_PYTHON = ROOT / ".venv-slicer" / "bin" / "python"
@@ -24,18 +24,18 @@ WHOLE_CT = (300, 512, 512)
 
 
 def run():
-    if not HOST_PYTHON.exists():
-        raise SystemExit("The Slicer host has no environment yet. `python run.py test` makes it.")
     with tempfile.TemporaryDirectory() as home:
-        environment = os.environ | {"ENTROPY_RADIOMICS_TEST_PYTHON": sys.executable}
-        command = [HOST_PYTHON, "-m", "Testing.benchmarks.slicer_logic", home]
-        subprocess.run(command, cwd=ROOT, env=environment, check=True, stdout=subprocess.DEVNULL)
-        for fields in json.loads(Path(home, "results.json").read_text()):
+        for fields in in_the_host("Testing.benchmarks.slicer_logic", Path(home)):
             yield Result(**fields)
 
 
-def _once(function):
-    return best_time(function, budget=0, warm=False)
+def in_the_host(module, home):
+    """Run a module with the host's Python, and read the `results.json` that it leaves in `home`."""
+    if not HOST_PYTHON.exists():
+        raise SystemExit("The Slicer host has no environment yet. `python run.py test` makes it.")
+    environment = os.environ | {"ENTROPY_RADIOMICS_TEST_PYTHON": sys.executable}
+    subprocess.run([HOST_PYTHON, "-m", module, home], cwd=ROOT, env=environment, check=True, stdout=subprocess.DEVNULL)
+    return json.loads((home / "results.json").read_text())
 
 
 def _lesions(user):
@@ -72,7 +72,7 @@ def _calls(home):
 
     logic, nodes = slicer.util.getModuleLogic("EntropyRadiomics"), sample.load()
     tableNode, cohort = logic.extract(*nodes), home / "phantoms" / "cohort.csv"
-    yield Result("Slicer logic: study of 40 phantoms, with the report", _once(lambda: logic.runDemo(home)))
+    yield Result("Slicer logic: study of 40 phantoms, with the report", once(lambda: logic.runDemo(home)))
     calls = {
         "extract, phantom": lambda: logic.extract(*nodes),
         "export to CSV": lambda: logic.exportTable(tableNode, home / "export.csv"),
@@ -89,7 +89,7 @@ def _inside_the_host(home):
     from Testing.host import session
 
     user = session.start(home)
-    yield Result("Slicer: from opening the module to a ready worker", _once(user.wait), note="in the background")
+    yield Result("Slicer: from opening the module to a ready worker", once(user.wait), note="in the background")
     yield from _lesions(user)
     yield from _calls(home)
 

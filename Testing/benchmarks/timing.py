@@ -16,13 +16,13 @@ class Result:
     note: str = ""
 
     def __str__(self):
-        peer = f"{self.peer} {_duration(self.peer_seconds)}" if self.peer_seconds else ""
+        peer = f"{self.peer} {duration(self.peer_seconds)}" if self.peer_seconds else ""
         ratio = f"{self.peer_seconds / self.seconds:,.1f}×" if self.peer_seconds else ""
         memory = "" if self.megabytes is None else f"{self.megabytes:,.0f} MB"
-        return f"| {self.task} | {_duration(self.seconds)} | {peer} | {ratio} | {memory} | {self.note} |"
+        return f"| {self.task} | {duration(self.seconds)} | {peer} | {ratio} | {memory} | {self.note} |"
 
 
-def _duration(seconds):
+def duration(seconds):
     return (
         f"{seconds * 1e3:.3g} ms"
         if seconds < 0.9995
@@ -42,6 +42,10 @@ def best_time(function, *, budget=1.0, warm=True, clock=time.perf_counter):
         function()
         times.append(clock() - start)
     return min(times)
+
+
+def once(function):
+    return best_time(function, budget=0, warm=False)
 
 
 def peak_megabytes(function):
