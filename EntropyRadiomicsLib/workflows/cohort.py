@@ -16,10 +16,10 @@ from EntropyRadiomicsLib.core.workers import Progress
 from EntropyRadiomicsLib.io.addresses import spacing_text
 from EntropyRadiomicsLib.io.cohort import exports, review
 from EntropyRadiomicsLib.io.cohort.building import Layout, by_patterns, by_rules
+from EntropyRadiomicsLib.io.cohort.layout import CHOOSE, SPACING_COLUMN
 from EntropyRadiomicsLib.io.cohort.matches import Match
 from EntropyRadiomicsLib.io.cohort.pairing import Draft
 from EntropyRadiomicsLib.io.cohort.patterns import Patterns, named_patterns
-from EntropyRadiomicsLib.io.cohort.table import CHOOSE, SPACING_COLUMN
 from EntropyRadiomicsLib.io.cohort.tree import Tree, absolute
 from EntropyRadiomicsLib.io.formats import split_suffix
 from EntropyRadiomicsLib.io.limits import check_table

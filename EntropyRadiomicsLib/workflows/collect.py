@@ -14,7 +14,8 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.io.cohort.table import FILE_COLUMN, read_cohort, source_kind
+from EntropyRadiomicsLib.io.cohort.layout import FILE_COLUMN
+from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
 from EntropyRadiomicsLib.io.load_image import read_image
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from EntropyRadiomicsLib.io.tables.appending import append_rows

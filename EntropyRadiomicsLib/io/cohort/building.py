@@ -11,10 +11,10 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.cohort import exports
 from EntropyRadiomicsLib.io.cohort.folders import GROUPINGS, read_folder
+from EntropyRadiomicsLib.io.cohort.layout import FILE_COLUMN
 from EntropyRadiomicsLib.io.cohort.matches import Match, find
 from EntropyRadiomicsLib.io.cohort.pairing import Draft, joined, pair, segmentations_apart, segmentations_of
 from EntropyRadiomicsLib.io.cohort.patterns import Parts, Patterns, named_patterns
-from EntropyRadiomicsLib.io.cohort.table import FILE_COLUMN
 from EntropyRadiomicsLib.io.cohort.tree import Tree
 from EntropyRadiomicsLib.io.formats import Absent, Undecided, data_files, file_format
 from EntropyRadiomicsLib.io.tables.sheets import Sheet

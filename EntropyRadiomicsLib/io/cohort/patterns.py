@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.addresses import SLICE
-from EntropyRadiomicsLib.io.cohort.table import FILE_COLUMN, SPACING_COLUMN
+from EntropyRadiomicsLib.io.cohort.layout import FILE_COLUMN, SPACING_COLUMN
 
 Patterns: TypeAlias = "str | Sequence[str] | Mapping[str, str | Sequence[str]] | None"
 Parts = tuple[str, ...]

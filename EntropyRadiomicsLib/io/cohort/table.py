@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,19 +16,29 @@ from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import formats
 from EntropyRadiomicsLib.io.addresses import address, spacing_text
 from EntropyRadiomicsLib.io.cohort.folders import is_series_folder, read_folder
+from EntropyRadiomicsLib.io.cohort.layout import (
+    CHOOSE,
+    FILE_COLUMN,
+    SPACING_COLUMN,
+    Layout,
+    file_columns,
+    has_image,
+    holds_paths,
+    images_in_memory,
+    is_in_memory,
+    layout_of,
+    resolved,
+    without_missing_paths,
+)
 from EntropyRadiomicsLib.io.formats import Absent
-from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
+from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.io.tables.features import carried_columns
 from EntropyRadiomicsLib.io.tables.join import join_labels
-from EntropyRadiomicsLib.io.tables.sheets import Sheet, TableSource, named_columns, read_sheet, sheet_of
+from EntropyRadiomicsLib.io.tables.sheets import Sheet, TableSource, read_sheet, sheet_of
 from EntropyRadiomicsLib.io.tables.totals import without_summaries
-from EntropyRadiomicsLib.io.tables.values import NO_NUMBER, SPREADSHEET_ERRORS, refuse_flaws
+from EntropyRadiomicsLib.io.tables.values import NO_NUMBER, refuse_flaws
 from EntropyRadiomicsLib.protocol import names
 
-FILE_COLUMN = re.compile(r"(image|mask)(?:[_ ](.+))?", re.IGNORECASE)
-SPACING_COLUMN = "picture_spacing"
-CHOOSE = "CHOOSE:"
-"""Starts a cell that lists several files, of which the user must leave one."""
 _ROWS_TO_TELL = 30
 _MOST_COHORT_COLUMNS = 12
 
@@ -41,16 +49,6 @@ class Cohort:
 
     cases: list[Case]
     warnings: list[str]
-
-
-@dataclass(frozen=True)
-class _Layout:
-    """Which columns hold what. `images` and `masks` are by sequence."""
-
-    patient: str
-    segment: str | None
-    images: dict[str, str]
-    masks: dict[str, str]
 
 
 def source_kind(source: TableSource) -> Literal["image", "cohort", "features"]:
@@ -64,14 +62,14 @@ def source_kind(source: TableSource) -> Literal["image", "cohort", "features"]:
         sheet, base, objects = read_sheet(path, most_rows=_ROWS_TO_TELL), path.parent, {}
     else:
         first = source.iloc[:_ROWS_TO_TELL]
-        sheet, base, objects = sheet_of(first), Path.cwd(), _objects(first)
+        sheet, base, objects = sheet_of(first), Path.cwd(), images_in_memory(first)
     if any(map(names.parse, sheet.columns)):
         return "features"
-    if _file_columns(sheet, "image", base, objects):
+    if file_columns(sheet, "image", base, objects):
         return "cohort"
     # With paths under another heading, it is a cohort whose refusal will say how to name them.
     is_narrow = len(sheet.columns) <= _MOST_COHORT_COLUMNS
-    return "cohort" if is_narrow and any(_holds_paths(cells, None) for cells in sheet.columns.values()) else "features"
+    return "cohort" if is_narrow and any(holds_paths(cells, None) for cells in sheet.columns.values()) else "features"
 
 
 def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableSource | None = None) -> Cohort:
@@ -86,16 +84,16 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
     warnings: list[str] = []
     if not isinstance(source, str | os.PathLike):
         sheet, base = sheet_of(source, "The cohort"), Path.cwd()
-        objects = _objects(source)
+        objects = images_in_memory(source)
     elif formats.existing(source).is_dir():
         (sheet, warnings), base = read_folder(Path(source), patient), Path(source).absolute()
         patient = "patient"
     else:
         sheet, base = read_sheet(source, hint=patient), Path(source).absolute().parent
     sheet.require_rows()
-    sheet = _without_missing_paths(sheet, base)
-    layout = _layout(sheet, patient, base, objects)
-    patients, summaries = without_summaries(sheet, layout.patient, partial(_has_image, sheet, layout, base, objects))
+    sheet = without_missing_paths(sheet, base)
+    layout = layout_of(sheet, patient, base, objects)
+    patients, summaries = without_summaries(sheet, layout.patient, partial(has_image, sheet, layout, base, objects))
     if objects:  # of a DataFrame, whose rows count from 1
         objects = {name: [cells[row - 1] for row in patients.rows] for name, cells in objects.items()}
     sheet = patients
@@ -107,92 +105,6 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
         cases, unmatched = _labelled(cases, labels, layout.patient)
         warnings += unmatched
     return Cohort(cases, warnings)
-
-
-def _objects(frame: pd.DataFrame) -> dict[str, list[Any]]:
-    """The columns that hold images themselves."""
-    columns = named_columns(frame, "The cohort")
-    return {name: list(cells) for name, cells in columns.items() if any(map(_is_in_memory, cells))}
-
-
-def _is_in_memory(cell: Any) -> bool:
-    return getattr(cell, "ndim", 0) > 1 or hasattr(cell, "GetSize") or hasattr(cell, "affine")
-
-
-def _holds_paths(cells: Sequence[str], base: Path | None) -> bool:
-    """Whether any cell names an image file or, given the table's folder, anything that exists."""
-    filled = list(filter(None, cells))
-    if any(formats.split_suffix(address(Path(cell)).path.name)[1] not in (None, "table") for cell in filled):
-        return True
-    if any(cell.startswith(CHOOSE) for cell in filled):
-        return True
-    return base is not None and any(formats.exists(_resolve(cell, base)) for cell in filled)
-
-
-def _file_columns(sheet: Sheet, role: str, base: Path, objects: dict[str, list[Any]]) -> dict[str, str]:
-    """The columns of images or of masks, by sequence. `image_quality` is not one, as it holds no paths."""
-    found: dict[str, str] = {}
-    for column, cells in sheet.columns.items():
-        match = FILE_COLUMN.fullmatch(column)
-        if not match or match[1].lower() != role:
-            continue
-        sequence = match[2] or ""
-        if sequence.casefold() in map(str.casefold, found):
-            raise InputError(f"{sheet.name} has two columns named '{column}', apart from letter case. Rename one.")
-        if not sequence or column in objects or role == "mask" or _holds_paths(cells, base):
-            found[sequence] = column
-    return found
-
-
-def _without_missing_paths(sheet: Sheet, base: Path) -> Sheet:
-    """The sheet, with NA and the like emptied where a file or a segment is named, unless a file has that name.
-
-    An empty mask or segment cell widens what is measured. So there a broken formula stays, and fails its case, as do
-    the words of a cohort that has nothing else for masks.
-    """
-
-    def emptied(name: str, missing: frozenset[str]) -> list[str]:
-        cells = sheet.columns[name]
-        words = {cell for cell in cells if cell.casefold() in missing and not formats.exists(base / cell)}
-        return ["" if cell in words else cell for cell in cells]
-
-    images, masks = (_file_columns(sheet, role, base, {}).values() for role in ("image", "mask"))
-    columns = {name: emptied(name, NO_NUMBER - SPREADSHEET_ERRORS) for name in masks}
-    if not any(map(any, columns.values())):
-        columns = {}
-    if segment := match_column(sheet.columns, "segment"):
-        columns[segment] = emptied(segment, NO_NUMBER - SPREADSHEET_ERRORS)
-    return replace(sheet, columns=sheet.columns | columns | {name: emptied(name, NO_NUMBER) for name in images})
-
-
-def _has_image(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[Any]], at: int) -> bool:
-    in_memory = any(_is_in_memory(cells[at]) for cells in objects.values())
-    return in_memory or _holds_paths([sheet.columns[column][at] for column in layout.images.values()], base)
-
-
-def _layout(sheet: Sheet, patient: str, base: Path, objects: dict[str, list[Any]]) -> _Layout:
-    images = _file_columns(sheet, "image", base, objects)
-    if not images:
-        raise InputError(
-            f"{sheet.name} has no column 'image' with paths; its columns are {listing(sheet.columns)}. Name the "
-            "columns 'image' and 'mask' or, for several sequences, 'image_<name>' and 'mask_<name>'."
-        )
-    try:
-        patient = find_column(sheet.columns, patient)
-    except InputError as error:
-        raise InputError(f"{sheet.name}: {error} Name the IDs' column 'patient', or give it with --patient.") from None
-    sequences = {"": ""} | {sequence.casefold(): sequence for sequence in images}
-    masks = {
-        sequences[sequence.casefold()]: column
-        for sequence, column in _file_columns(sheet, "mask", base, objects).items()
-        if sequence.casefold() in sequences and (column in objects or any(sheet.columns[column]))
-    }
-    return _Layout(patient, match_column(sheet.columns, "segment"), images, masks)
-
-
-def _resolve(cell: str, base: Path) -> Path:
-    path = base / os.path.expanduser(cell)  # noqa: PTH111
-    return base / cell.replace("\\", "/") if "\\" in cell and not formats.exists(path) else path
 
 
 def _spacings(sheet: Sheet) -> list[str]:
@@ -215,9 +127,9 @@ def _with_spacing(path: Path, spacing: str) -> Path:
     return Path(f"{path}@{spacing}")
 
 
-def _cases(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[Any]]) -> list[Case]:
+def _cases(sheet: Sheet, layout: Layout, base: Path, objects: dict[str, list[Any]]) -> list[Case]:
     def source(column: str, at: int) -> Source | None:
-        if column in objects and _is_in_memory(objects[column][at]):
+        if column in objects and is_in_memory(objects[column][at]):
             return objects[column][at]
         cell = sheet.columns[column][at]
         if cell.startswith(CHOOSE):
@@ -225,7 +137,7 @@ def _cases(sheet: Sheet, layout: _Layout, base: Path, objects: dict[str, list[An
             return Absent(f"Several files fit {column}: {choices}. In the table, leave one of them in that cell.")
         if isinstance(cell, Absent) or not cell:
             return cell or None
-        return _with_spacing(_resolve(cell, base), spacings[at] if column in layout.images.values() else "")
+        return _with_spacing(resolved(cell, base), spacings[at] if column in layout.images.values() else "")
 
     spacings = _spacings(sheet)
     renamed = {column: f"image_{sequence}".rstrip("_") for sequence, column in layout.images.items()}
@@ -281,7 +193,7 @@ def _without_duplicates(cases: list[Case], sheet: Sheet) -> tuple[list[Case], li
     return kept, warnings
 
 
-def _doubts(sheet: Sheet, layout: _Layout) -> list[str]:
+def _doubts(sheet: Sheet, layout: Layout) -> list[str]:
     doubts = []
     spellings: dict[str, list[str]] = {}
     for patient in dict.fromkeys(sheet.columns[layout.patient]):
@@ -294,7 +206,7 @@ def _doubts(sheet: Sheet, layout: _Layout) -> list[str]:
             f"The column '{name}' holds file names, but no mask is used: each image is measured whole. "
             "If these are the masks, name the column 'mask'."
             for name in unused
-            if _holds_paths(sheet.columns[name], None)
+            if holds_paths(sheet.columns[name], None)
         ]
     return doubts
 
