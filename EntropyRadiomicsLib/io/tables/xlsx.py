@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import html
-import io
 import itertools
 import math
 import re
@@ -18,6 +16,7 @@ from typing import IO, Any
 import numpy as np
 import openpyxl
 import pandas as pd
+from openpyxl.cell import WriteOnlyCell
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import column_index_from_string, get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
@@ -29,8 +28,6 @@ from EntropyRadiomicsLib.io.tables.escaping import escape
 from EntropyRadiomicsLib.io.tables.values import flaw, text_of
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384
-_LONGEST_TEXT = 32_767
-_MOST_CELLS_IN_2_GB = 10_000_000
 _BLOCK = 1 << 20
 _REFERENCE = re.compile(rb' r="([A-Z]{1,3})(\d+)"')
 _MALFORMED = (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, ValueError, OSError, EOFError, RuntimeError)
@@ -162,38 +159,25 @@ def save_workbook(sheets: Mapping[str, pd.DataFrame], path: Path) -> None:
     for frame in sheets.values():
         if frame.shape[0] > _MOST_ROWS or frame.shape[1] > _MOST_COLUMNS:
             raise InputError(f"A sheet holds {_MOST_ROWS:,} rows of {_MOST_COLUMNS:,} columns at most. Write CSV.")
-    book, empty = openpyxl.Workbook(write_only=True), io.BytesIO()
-    for title in sheets:
-        book.create_sheet(re.sub(r"[\\/*?:\[\]'\x00-\x1f]", "_", title)[:31]).freeze_panes = "A2"
-    book.save(empty)
-    # openpyxl's own cells take five times as long, so it makes only the empty sheets.
-    frames = {sheet.path.lstrip("/"): frame for sheet, frame in zip(book.worksheets, sheets.values(), strict=True)}
-    with zipfile.ZipFile(empty) as parts, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-        for name in parts.namelist():
-            if name not in frames:
-                archive.writestr(name, parts.read(name))
-                continue
-            before, after = re.split(rb"<sheetData ?/>|<sheetData></sheetData>", parts.read(name))
-            with archive.open(name, "w", force_zip64=frames[name].size > _MOST_CELLS_IN_2_GB) as stream:
-                stream.write(before + b"<sheetData>")
-                stream.writelines(row.encode() for row in _row_elements(frames[name]))
-                stream.write(b"</sheetData>" + after)
+    book = openpyxl.Workbook(write_only=True)
+    for title, frame in sheets.items():
+        sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]'\x00-\x1f]", "_", title)[:31])
+        sheet.freeze_panes = "A2"
+        sheet.append([_cell(sheet, str(name)) for name in frame.columns])
+        for row in frame.to_numpy(dtype=object):
+            sheet.append([_cell(sheet, value) for value in row])
+    book.save(path)
 
 
-def _row_elements(frame: pd.DataFrame) -> Iterator[str]:
-    letters = [get_column_letter(place + 1) for place in range(frame.shape[1])]
-    rows = (row.tolist() for row in frame.to_numpy(dtype=object))
-    for number, row in enumerate(itertools.chain([list(map(str, frame.columns))], rows), 1):
-        contents = zip(letters, map(_cell, row), strict=True)
-        cells = "".join([f'<c r="{letter}{number}" {content}</c>' for letter, content in contents if content])
-        yield f'<row r="{number}">{cells}</row>'
-
-
-def _cell(value: Any) -> str:
-    """Give a cell's type and content as XML, or "" if it is empty."""
+def _cell(sheet: Any, value: Any) -> Any:
+    if isinstance(value, bool | int | np.bool_ | np.integer):
+        return value.item() if isinstance(value, np.generic) else value
     if isinstance(value, float | np.floating) and math.isfinite(value):
-        return f't="n"><v>{float(value)!r}</v>'
-    if isinstance(value, int | np.bool_ | np.integer):
-        return f't="{"b" if isinstance(value, bool | np.bool_) else "n"}"><v>{int(value)}</v>'
-    text = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text_of(value))[:_LONGEST_TEXT]
-    return text and f't="inlineStr"><is><t xml:space="preserve">{html.escape(text, quote=False)}</t></is>'
+        text, kind = repr(float(value)), "n"  # given a float, openpyxl writes 16 digits of the 17
+    else:
+        text, kind = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text_of(value)), "s"
+    if not text:
+        return None
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = kind
+    return cell
