@@ -5,10 +5,8 @@ A mask lies as readily on another patient's image as on its own, so a pair count
 
 from __future__ import annotations
 
-import re
 import uuid
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ import slicer
 import vtk
 
 from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.scene import origins
 from EntropyRadiomicsSlicer.scene.segments import ijkToRas
 
 PATIENT_ATTRIBUTE = "EntropyRadiomics.Patient"
@@ -90,6 +89,7 @@ def accept(segmentationNode: Any, volumeNodes: Iterable[Any]) -> None:
         if node not in _accepted(segmentationNode):
             segmentationNode.AddNodeReferenceID(_ACCEPTED, node.GetID())
         _notePair(segmentationNode, node)
+        origins.noteMeasured(segmentationNode, node)
 
 
 def notePartners() -> None:
@@ -161,32 +161,21 @@ def _aloneOnTheirGrid(segmentationNode: Any, volumeNode: Any) -> bool:
     hasHadAnother = segmentationNode.GetAttribute(_FIRST_PAIR) != volumeNode.GetAttribute(_FIRST_PAIR)
     if hasHadAnother or _drawnOn(segmentationNode) or _examination(segmentationNode):
         return False
-    if not _onGrid(segmentationNode, volumeNode) or _numberedApart(_file(segmentationNode), _file(volumeNode)):
+    if not _onGrid(segmentationNode, volumeNode) or _filedApart(segmentationNode, volumeNode):
         return False
     rivals = [node for node in images() if node is not volumeNode and _onGrid(segmentationNode, node)]
     rivals += [node for node in segmentations() if node is not segmentationNode and _onGrid(node, volumeNode)]
-    folder = _folder(segmentationNode)
-    return not rivals or (folder == _folder(volumeNode) and folder not in (None, *map(_folder, rivals)))
+    folder, *others = map(origins.folderOf, (segmentationNode, *rivals))
+    return not rivals or (folder == origins.folderOf(volumeNode) and folder not in (None, *others))
 
 
-def _file(node: Any) -> Path | None:
-    storageNode = node.GetStorageNode()
-    return Path(storageNode.GetFullNameFromFileName()) if storageNode and storageNode.GetFileName() else None
-
-
-def _folder(node: Any) -> Path | None:
-    return file.parent if (file := _file(node)) else None
-
-
-def _numberedApart(first: Path | None, second: Path | None) -> bool:
-    """Whether each path has a number that the other lacks, as P01/mask.nii and P02/image.nii do."""
-    if first is None or second is None:
-        return False
-    ours, theirs = (
-        set(re.findall(r"\d+", " ".join(part for part in path.parts if part not in other.parts)))
-        for path, other in ((first, second), (second, first))
-    )
-    return bool(ours - theirs and theirs - ours)
+def _filedApart(segmentationNode: Any, volumeNode: Any) -> bool:
+    """A DICOM file's own name says nothing, so a mask that has the patient's ID in its name is taken at its word."""
+    if origins.wentWithAnother(segmentationNode, volumeNode):
+        return True
+    patient = _patient(volumeNode)
+    isNamed = isinstance(patient, str) and origins.names(segmentationNode, patient)
+    return not isNamed and origins.namedApart(segmentationNode, volumeNode)
 
 
 def _onGrid(segmentationNode: Any, volumeNode: Any) -> bool:
