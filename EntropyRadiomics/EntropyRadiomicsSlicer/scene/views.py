@@ -7,7 +7,7 @@ from typing import Any
 
 import slicer
 
-from EntropyRadiomicsSlicer.scene import pairing
+from EntropyRadiomicsSlicer.scene import legend, pairing
 from EntropyRadiomicsSlicer.scene.results import Result
 
 STUDY_LAYOUT = 16523
@@ -64,7 +64,7 @@ def showCase(volumeNode: Any, segmentationNode: Any, segments: Sequence[str] = (
     _showOnly(segmentationNode, segments)
     _hideOtherResults(volumeNode, segmentationNode)
     slicer.util.setSliceViewerLayers(background=volumeNode, foreground=None, label=None, fit=hasattr(slicer, "app"))
-    _redrawLegends()
+    legend.redrawLegends()
     if segmentationNode is None:
         return
     first = next(iter(segments or segmentationNode.GetSegmentation().GetSegmentIDs()), None)
@@ -122,12 +122,7 @@ def showMap(mapNode: Any, volumeNode: Any, segmentationNode: Any) -> None:
     """Lay the map over its volume. Segments become outlines, as their fill would falsify the map's colours."""
     showMeasured([volumeNode], segmentationNode)
     slicer.util.setSliceViewerLayers(background=volumeNode, foreground=mapNode, foregroundOpacity=1.0)
-    _redrawLegends()
+    legend.makeRoom(volumeNode)
+    legend.redrawLegends()
     if segmentationNode.GetDisplayNode():
         segmentationNode.GetDisplayNode().SetVisibility2DFill(False)
-
-
-def _redrawLegends() -> None:
-    """A legend does not notice when code, and not a view's own controls, changes the layers."""
-    for legend in slicer.util.getNodesByClass("vtkMRMLColorLegendDisplayNode"):
-        legend.Modified()

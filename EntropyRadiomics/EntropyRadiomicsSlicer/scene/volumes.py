@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import slicer
 
-from EntropyRadiomicsSlicer.scene import pairing
+from EntropyRadiomicsSlicer.scene import legend, pairing
 from EntropyRadiomicsSlicer.scene.export import MODALITY_ATTRIBUTE
 from EntropyRadiomicsSlicer.scene.grids import Grid
 from EntropyRadiomicsSlicer.scene.segments import LABELMAP, Mask, ijkToRas, imageData
@@ -89,20 +89,8 @@ def addMap(name: str, title: str, sourceNode: Any, volume: dict[str, Any]) -> An
     margin = 1 + 1e-4 * float(np.abs(values).max(initial=0))  # a saved scene rounds the thresholds
     display.SetThreshold(float(values.min(initial=low)) - margin, float(values.max(initial=high)) + margin)
     display.SetApplyThreshold(True)  # NaN passes no threshold
-    if legend := slicer.vtkSlicerColorLogic.AddDefaultColorLegendDisplayNode(node):  # a bare scene has none
-        _styleLegend(legend, title)
+    legend.addLegend(node, title)
     return node
-
-
-def _styleLegend(legend: Any, title: str) -> None:
-    """Small, and against the view's right edge with the title in its corner, where there is least of the image."""
-    legend.SetTitleText(title)
-    legend.SetLabelFormat("%.3g")
-    legend.SetPosition(0.98, 0.5)
-    legend.SetSize(0.08, 0.65)
-    for text in (legend.GetTitleTextProperty(), legend.GetLabelTextProperty()):
-        text.SetFontFamilyToArial()
-        text.SetFontSize(7)
 
 
 def _mapColourNode() -> Any:
