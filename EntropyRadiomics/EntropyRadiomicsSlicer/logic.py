@@ -12,12 +12,20 @@ from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
-from EntropyRadiomicsSlicer.requests import Lesion, absolute, protocolArguments, submit
+from EntropyRadiomicsSlicer.requests import (
+    Lesion,
+    PathName,
+    absolute,
+    addTable,
+    cohortOptions,
+    newStudyFolder,
+    protocolArguments,
+    submit,
+)
 from EntropyRadiomicsSlicer.scene import database
 from EntropyRadiomicsSlicer.scene import volumes as sceneVolumes
 from EntropyRadiomicsSlicer.scene.results import Result
 
-PathName = str | PathLike[str]
 ProtocolChoice = PathName | Mapping[str, Any] | None
 Widths = Sequence[float] | None
 
@@ -73,7 +81,7 @@ class Logic:
         lesion = Lesion(volumes, segmentationNode, segments, patient)
         arguments = {"protocol": protocolArguments(protocol, outerRings, innerRings)}
         arguments |= {"options": {"engine": engine, "jobs": jobs}}
-        receive = partial(_addTable, "Measure", _("Features of {name}").format(name=lesion.name()), lesion=lesion)
+        receive = partial(addTable, "Measure", _("Features of {name}").format(name=lesion.name()), lesion=lesion)
         return submit("extract_case", _("Measuring"), arguments, receive, lesion=lesion, wait=wait)
 
     def extractCohort(
@@ -93,10 +101,10 @@ class Logic:
         wait: bool = True,
     ) -> Any:
         """Measure a cohort table or folder into the file `output`, and return its table node. A rerun resumes."""
-        options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
+        options = cohortOptions(patientColumn, labels, segments, jobs, scheduler)
         options |= {"keep": keep, "output": absolute(output), "overwrite": overwrite, "engine": engine}
         arguments = {"cohort": absolute(cohort), "protocol": protocolArguments(protocol), "options": options}
-        receive = partial(_addTable, "Study", _("Features of {name}").format(name=Path(cohort).name))
+        receive = partial(addTable, "Study", _("Features of {name}").format(name=Path(cohort).name))
         return submit("extract_cohort", _("Measuring"), arguments, receive, wait=wait)
 
     def resultOf(self, node: Any) -> Result:
@@ -152,7 +160,7 @@ class Logic:
         folder = absolute(source) if isinstance(source, str | PathLike) else database.filesOf(source)
         options = {"output": absolute(output), "spacing": spacing, "patient": patient, "overwrite": overwrite}
         arguments = {"folder": folder, "image": image, "mask": mask, "options": options}
-        receive = partial(_addTable, "Build", _("Cohort"))
+        receive = partial(addTable, "Build", _("Cohort"))
         return submit("build_cohort", _("Building the cohort"), arguments, receive, wait=wait)
 
     def addCaseToCohort(
@@ -195,9 +203,9 @@ class Logic:
         wait: bool = True,
     ) -> Any:
         """Read every case without measuring it, and return a table node of what was found."""
-        options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
+        options = cohortOptions(patientColumn, labels, segments, jobs, scheduler)
         arguments = {"cohort": absolute(cohort), "protocol": protocolArguments(protocol), "options": options}
-        receive = partial(_addTable, "Study", _("Check of {name}").format(name=Path(cohort).name))
+        receive = partial(addTable, "Study", _("Check of {name}").format(name=Path(cohort).name))
         return submit("check_cohort", _("Checking"), arguments, receive, wait=wait)
 
     def runStudy(
@@ -238,7 +246,7 @@ class Logic:
         The study folder is by default a new one beside the source. The protocol is by default the one that measured
         a feature table, or else `auto`.
         """
-        options = _cohortOptions(patientColumn, labels, segments, jobs, scheduler)
+        options = cohortOptions(patientColumn, labels, segments, jobs, scheduler)
         options |= {"label": label, "covariates": covariates, "site": site, "keep": keep, "engine": engine}
         options |= {"time": time, "event": event, "horizon": horizon, "value": value}
         options |= {"positive": positive, "features": features, "exclude": exclude}
@@ -287,31 +295,10 @@ class Logic:
         """A table node of predictions. In place of `volumes` may stand a cohort's or feature table's path."""
         isPath = isinstance(volumes, str | PathLike)
         lesion = None if isPath else Lesion(volumes, segmentationNode, segments)
-        options = _cohortOptions(patientColumn, labels, segments if isPath else None, jobs, scheduler)
+        options = cohortOptions(patientColumn, labels, segments if isPath else None, jobs, scheduler)
         options |= {"covariates": dict(covariates or {}), "label": label, "event": event}
         options |= {"output": absolute(output), "overwrite": overwrite}
         arguments = {"model": absolute(model), "source": absolute(volumes) if isPath else None, "options": options}
         name = _("Prediction for {name}").format(name=lesion.name() if lesion else Path(volumes).name)
-        receive = partial(_addTable, "Predict", name, lesion=lesion)
+        receive = partial(addTable, "Predict", name, lesion=lesion)
         return submit("predict", _("Predicting"), arguments, receive, lesion=lesion, wait=wait)
-
-
-def newStudyFolder(source: PathName) -> Path:
-    """A folder beside the source that holds no finished study. An unfinished one is taken up again."""
-    path, number = Path(source).expanduser().absolute(), 1
-    stem = path.name.split(".")[0]
-    while (path.with_name(f"{stem}-study-{number}") / "report.html").exists():
-        number += 1
-    return path.with_name(f"{stem}-study-{number}")
-
-
-def _cohortOptions(
-    patient: str, labels: PathName | None, segments: Sequence[str] | None, jobs: int | None, scheduler: str | None
-) -> dict[str, Any]:
-    """The options of every call on a cohort, under the library's names."""
-    return {"patient": patient, "labels": absolute(labels), "segment": segments, "jobs": jobs, "scheduler": scheduler}
-
-
-def _addTable(kind: str, name: str, page: dict[str, Any], lesion: Lesion | None = None) -> Any:
-    pairs = lesion.pairs() if lesion else []
-    return Result.add(kind, name, page, [volume for _mask, volume in pairs], pairs[0][0] if pairs else None).valuesNode

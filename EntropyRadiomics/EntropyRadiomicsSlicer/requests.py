@@ -1,9 +1,10 @@
-"""From a call's arguments to a job for the worker."""
+"""From a call's arguments to a job for the worker, and from its answer to a result."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,10 @@ from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
 from EntropyRadiomicsSlicer.process.worker import Request
 from EntropyRadiomicsSlicer.scene import pairing
-from EntropyRadiomicsSlicer.scene.export import exportCase, sequencesOf
+from EntropyRadiomicsSlicer.scene.export import ExportedCase, exportCase, sequencesOf
+from EntropyRadiomicsSlicer.scene.results import Result
+
+PathName = str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -40,14 +44,14 @@ class Lesion:
         volumes = {} if given is None else sequencesOf(self.volumes)
         return [(given[name] if isinstance(given, Mapping) else given, node) for name, node in volumes.items()]
 
-    def export(self, folder: Path) -> dict[str, Any]:
+    def export(self, folder: Path) -> ExportedCase:
         if self.segmentationNode is None and (self.needsSegments or self.segments):
             raise UserError(_("Choose a segmentation."))
         case = exportCase(folder, self.volumes, self.segmentationNode, self.segments)
         case.warnings += filter(None, (pairing.contradiction(*pair) for pair in self.pairs()))
         if case.warnings and self.needsAllSegments:
             raise UserError("\n".join(case.warnings))
-        return asdict(case) | {"patient": self.name()}
+        return case
 
 
 def absolute(path: Any) -> Path | None:
@@ -65,6 +69,28 @@ def protocolArguments(
     return {"source": source, "changes": {"regions": changed} if changed else None}
 
 
+def newStudyFolder(source: PathName) -> Path:
+    """A folder beside the source that holds no finished study. An unfinished one is taken up again."""
+    path, number = Path(source).expanduser().absolute(), 1
+    stem = path.name.split(".")[0]
+    while (path.with_name(f"{stem}-study-{number}") / "report.html").exists():
+        number += 1
+    return path.with_name(f"{stem}-study-{number}")
+
+
+def cohortOptions(
+    patient: str, labels: PathName | None, segments: Sequence[str] | None, jobs: int | None, scheduler: str | None
+) -> dict[str, Any]:
+    """The options of every call on a cohort, under the library's names."""
+    return {"patient": patient, "labels": absolute(labels), "segment": segments, "jobs": jobs, "scheduler": scheduler}
+
+
+def addTable(kind: str, name: str, page: dict[str, Any], lesion: Lesion | None = None) -> Any:
+    """Take in the worker's page as a result, and return the node of its values."""
+    pairs = lesion.pairs() if lesion else []
+    return Result.add(kind, name, page, [volume for _mask, volume in pairs], pairs[0][0] if pairs else None).valuesNode
+
+
 def submit(
     task: str,
     title: str,
@@ -78,7 +104,8 @@ def submit(
     request = Request(sharedQueue().worker, task, title, dict(arguments), receive)
     try:
         if lesion:
-            request.arguments["case"] = lesion.export(request.folder.path)
+            case = lesion.export(request.folder.path)
+            request.arguments["case"], request.reword = asdict(case) | {"patient": lesion.name()}, case.reword
         if not packages.installed():
             _installation().whenDone(lambda install: request.finish(error=install.error) if install.error else None)
     except BaseException:

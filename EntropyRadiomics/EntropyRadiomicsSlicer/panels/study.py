@@ -10,7 +10,7 @@ import qt
 
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.logic import Logic, newStudyFolder
+from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.panels.activity import Activity, currentCohort
 from EntropyRadiomicsSlicer.panels.building import BuildCohortSection
 from EntropyRadiomicsSlicer.panels.cases import AddCaseSection, OpenCaseSection
@@ -21,7 +21,7 @@ from EntropyRadiomicsSlicer.panels.protocol import ProtocolPicker
 from EntropyRadiomicsSlicer.panels.target import TargetPicker
 from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.process.job import Job
-from EntropyRadiomicsSlicer.requests import absolute
+from EntropyRadiomicsSlicer.requests import absolute, newStudyFolder
 from EntropyRadiomicsSlicer.scene import settings
 from EntropyRadiomicsSlicer.scene.results import Result
 
@@ -121,4 +121,4 @@ class StudyPanel:
         for key, ticks in (("StudyCovariates", self._covariates), ("StudySubgroups", self._subgroups)):
             offered = [*self._outline.answer.get("columns", ()), *self._ticked(key)]
             names = [name for name in dict.fromkeys(offered) if name not in (*self._target.columns(), "segment")]
-            ticks.show([(name, name, None) for name in names], self._ticked(key))
+            ticks.show({name: name for name in names}, self._ticked(key))

@@ -56,6 +56,7 @@ class Request(Job):
         super().__init__(title)
         self.arguments = arguments
         self._receive = receive or (lambda reply: reply)
+        self.reword: Callable[[str], str] = str
         self._worker = worker
         self._task = task
         self._replies = Lines(self.folder.path / "replies.jsonl")
@@ -99,7 +100,7 @@ class Request(Job):
             case "refused" if reply["would_replace"]:
                 self.finish(error=WouldReplace(reply["text"], reply["would_replace"]))
             case "refused":
-                self.fail(reply["text"])
+                self.fail(self.reword(reply["text"]))
             case "fault":
                 logging.error("%s", reply["traceback"])
                 message = _("An unexpected error occurred: {error}\nThe details are in the application log.")

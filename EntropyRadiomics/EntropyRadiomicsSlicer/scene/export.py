@@ -28,6 +28,13 @@ class ExportedCase:
     masks: dict[str, str] = field(default_factory=dict)
     colours: dict[str, list[float]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    nodeNames: dict[str, str] = field(default_factory=dict)
+
+    def reword(self, refusal: str) -> str:
+        """The library's refusal, with nodes in place of the temporary files, and Slicer's way to a PET in SUV."""
+        files = "|".join(map(re.escape, self.nodeNames))
+        refusal = re.sub(files, lambda match: f"“{self.nodeNames[match[0]]}”", refusal)
+        return "\n\n".join([refusal, *(line for line in self.warnings if "SUV" in line and "SUV" in refusal)])
 
 
 def exportCase(folder: Path, volumes: Any, segmentations: Any, segments: Sequence[str] | None) -> ExportedCase:
@@ -45,7 +52,9 @@ def exportCase(folder: Path, volumes: Any, segmentations: Any, segments: Sequenc
             if not masks:
                 raise UserError("\n".join(case.warnings))
             case.masks[sequence] = _writeMasks(folder / f"mask{number}.seg.nrrd", masks, volumeNode, case.colours)
+            case.nodeNames[Path(case.masks[sequence]).name] = node.GetName()
         case.images[sequence] = _writeImage(folder / f"image{number}.mha", volumeNode)
+        case.nodeNames[Path(case.images[sequence]).name] = volumeNode.GetName()
         case.warnings += _unitWarnings(volumeNode) + _geometryWarnings(volumeNode)
     return case
 
