@@ -94,7 +94,8 @@ def start(home: Path):
     for cls in (widgets.qMRMLNodeComboBox, qSlicerScriptedLoadableModule, qSlicerScriptedLoadableModuleWidget):
         setattr(slicer, cls.__name__, wrapper_class(cls))
     _provide("ctk", {cls.__name__: wrapper_class(cls) for cls in (widgets.ctkCollapsibleButton, widgets.ctkMessageBox)})
-    for cls in (widgets.ctkCollapsibleButton, widgets.ctkPathLineEdit, widgets.qMRMLNodeComboBox):
+    selectors = widgets.qMRMLNodeComboBox, widgets.qMRMLSegmentSelectorWidget
+    for cls in (widgets.ctkCollapsibleButton, widgets.ctkPathLineEdit, *selectors):
         _provide(cls.__name__, {cls.__name__: cls})  # for the loader of .ui files
     _provide("slicer.i18n", {"tr": lambda text: text, "translate": lambda context, text: text})
     _provide("slicer.ScriptedLoadableModule", {k: v for k, v in vars(scripted).items() if k.startswith("Scripted")})

@@ -19,6 +19,7 @@ HEADERS = {
     widgets.ctkPathLineEdit: ["ctkPathLineEdit"],
     dicom.ctkDICOMDatabase: ["ctkDICOMDatabase"],
     widgets.qMRMLNodeComboBox: ["qMRMLNodeComboBox"],
+    widgets.qMRMLSegmentSelectorWidget: ["qMRMLSegmentSelectorWidget", "qMRMLWidget"],
     widgets.qMRMLPlotView: ["ctkVTKChartView"],
     widgets.qMRMLPlotWidget: ["qMRMLPlotWidget"],
     widgets.qMRMLLayoutManager: ["qMRMLLayoutManager"],

@@ -4,7 +4,7 @@ import time
 
 from PyQt5.QtCore import QEvent, QPoint, Qt, QTimer
 from PyQt5.QtTest import QTest
-from PyQt5.QtWidgets import QApplication, QLabel, QListWidget, QTabBar, QWidget
+from PyQt5.QtWidgets import QApplication, QLabel, QTabBar, QWidget
 
 from Testing.host.pythonqt import FileDialog
 
@@ -87,7 +87,8 @@ class User:
         return [box.itemText(index) for index in range(box.count())]
 
     def toggle(self, name, text):
-        items = self.usable(name, QListWidget)
+        control = self.usable(name)
+        items = getattr(control, "list", control)
         items.setCurrentItem(items.findItems(text, Qt.MatchExactly)[0])
         QTest.keyClick(items, Qt.Key_Space)
 

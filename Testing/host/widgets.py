@@ -16,6 +16,7 @@ from PyQt5.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QLineEdit,
+    QListWidget,
     QMessageBox,
     QSizePolicy,
     QStyle,
@@ -180,6 +181,79 @@ class qMRMLNodeComboBox(_Loadable, QComboBox):
             if not node.GetHideFromEditors() and not any(map(node.IsA, self.hideChildNodeTypes)):
                 self.addItem(node.GetName(), node.GetID())
         self.setCurrentIndex(max(0, self.findData(current)))
+
+
+class qMRMLSegmentSelectorWidget(_Loadable, QWidget):
+    """As it is with `multiSelection`. It signals whenever its selection changes, whoever changed it.
+
+    It keeps its IDs from node to node, drops those that are gone, and leaves a new segment unticked. When its node is
+    deleted, it takes another. The real one's list drops down, and says "All" or the ticked names.
+    """
+
+    BASE = QWidget
+    VISIBLE = (
+        "setMRMLScene",
+        "setCurrentNode",
+        "currentNode",
+        "setSelectedSegmentIDs",
+        "segmentSelectionChanged(QStringList)",
+    )
+
+    segmentSelectionChanged = pyqtSignal("QStringList")
+    noneEnabled = _stored(bool, "noneEnabled", False)
+    multiSelection = _stored(bool, "multiSelection", False)
+    horizontalLayout = _stored(bool, "horizontalLayout", False)
+    segmentationNodeSelectorVisible = _stored(bool, "segmentationNodeSelectorVisible", True)
+
+    def __init__(self, parent=None):
+        super().__init__(parent)
+        self._node, self._selected, self._tags = None, [], []
+        self.list = QListWidget(self)
+        QHBoxLayout(self).addWidget(self.list)
+        self.list.itemChanged.connect(self._onTicked)
+
+    def setMRMLScene(self, scene):
+        def onRemoved(*_event):
+            if self._node and not scene.IsNodePresent(self._node) and not sip.isdeleted(self):
+                self.setCurrentNode(scene.GetFirstNodeByClass("vtkMRMLSegmentationNode"))
+
+        scene.AddObserver(scene.NodeRemovedEvent, onRemoved)
+
+    def currentNode(self):
+        return self._node
+
+    def setCurrentNode(self, node):
+        for tag in self._tags:
+            self._node.RemoveObserver(tag)
+        events = (getattr(slicer.vtkSegmentation, f"Segment{name}") for name in ("Added", "Removed", "Modified"))
+        self._node = node
+        self._tags = [node.AddObserver(event, lambda *_: self._update()) for event in events] if node else []
+        self._update()
+
+    def _ids(self):
+        return list(self._node.GetSegmentation().GetSegmentIDs()) if self._node else []
+
+    def _update(self):
+        if sip.isdeleted(self):
+            return
+        self.list.clear()
+        self.list.addItems([self._node.GetSegmentation().GetSegment(key).GetName() for key in self._ids()])
+        if self._ids():
+            self.setSelectedSegmentIDs(self._selected)
+
+    def setSelectedSegmentIDs(self, keys):
+        assert self.multiSelection
+        self.list.blockSignals(True)
+        for row, key in enumerate(self._ids()):
+            self.list.item(row).setCheckState(Qt.Checked if key in keys else Qt.Unchecked)
+        self.list.blockSignals(False)
+        self._onTicked()
+
+    def _onTicked(self):
+        ticked = [key for row, key in enumerate(self._ids()) if self.list.item(row).checkState() == Qt.Checked]
+        if self._node and ticked != self._selected:
+            self._selected = ticked
+            self.segmentSelectionChanged.emit(ticked)
 
 
 class qMRMLPlotView(QWidget):

@@ -10,6 +10,20 @@ from Testing.host.pythonqt import real
 PANEL_SIZE = (490, 780)
 
 
+class _Contents(QWidget):
+    """Slicer's panel from a module's second visit on: it heeds the least height, and not that which the text needs."""
+
+    def __init__(self, module):
+        super().__init__()
+        self.setLayout(_WithoutWrapping())
+        self.layout().addWidget(module)
+
+
+class _WithoutWrapping(QVBoxLayout):
+    def hasHeightForWidth(self):
+        return False
+
+
 class MainWindow(QWidget):
     def __init__(self):
         super().__init__(objectName="qSlicerMainWindow")
@@ -32,7 +46,7 @@ class MainWindow(QWidget):
 
     def select_module(self, name):
         widget = slicer.util.getModule(name).widgetRepresentation()
-        self.panel.setWidget(real(widget))
+        self.panel.setWidget(_Contents(real(widget)))
         widget.self().enter()
 
     def shown_table(self):

@@ -73,7 +73,7 @@ class BuildCohortSection:
             self._ui[name].setVisible(isFolder)
         self._ui["BuildFromDatabase"].setVisible(not isFolder)
         self._ui["BuildOffered"].setVisible(bool(offers))
-        self._series.show([(pattern, title, None) for pattern, title in offers.items()], _patterns(self._images))
+        self._series.show(offers, _patterns(self._images))
         if not isFolder:
             self._patients.refresh()
 
@@ -99,7 +99,7 @@ class _PatientList:
     def refresh(self) -> None:
         if (keys := database.patientKeys()) != self._keys:
             self._keys, self._ids = keys, sorted(database.patientsByID())
-        self._list.show([(patient, patient, None) for patient in self._ids], self._ticked)
+        self._list.show({patient: patient for patient in self._ids}, self._ticked)
 
 
 def _patterns(field: TextField) -> list[str]:

@@ -150,29 +150,21 @@ class TickList:
         self._list = items
         self._list.connect("itemChanged(QListWidgetItem*)", self._onChanged)
         self._changed = changed
-        self._items: list[tuple[str, str, Any]] | None = None
+        self._items: dict[str, str] | None = None
 
-    def show(self, items: list[tuple[str, str, Any]], ticked: list[str]) -> None:
-        """Each item is a key, a title and a colour or None."""
+    def show(self, items: dict[str, str], ticked: list[str]) -> None:
+        """`items` has the title of each key."""
         self._list.blockSignals(True)
-        if items != self._items:
-            self._fill(items)
-        for row, item in enumerate(items):
-            self._list.item(row).setCheckState(qt.Qt.Checked if item[0] in ticked else qt.Qt.Unchecked)
+        if self._items is None or list(items.items()) != list(self._items.items()):
+            self._items = items
+            self._list.clear()
+            self._list.addItems(list(items.values()))
+        for row, key in enumerate(items):
+            self._list.item(row).setCheckState(qt.Qt.Checked if key in ticked else qt.Qt.Unchecked)
         rowHeight = max(self._list.sizeHintForRow(0), 20)
         self._list.setFixedHeight(rowHeight * max(1, min(len(items), self.MOST_ROWS_SHOWN)) + 6)
         self._list.blockSignals(False)
 
-    def _fill(self, items: list[tuple[str, str, Any]]) -> None:
-        self._items = items
-        self._list.clear()
-        for row, (_key, title, colour) in enumerate(items):
-            self._list.addItem(title)
-            if colour:
-                swatch = qt.QPixmap(12, 12)
-                swatch.fill(qt.QColor(*(round(255 * part) for part in colour)))
-                self._list.item(row).setIcon(qt.QIcon(swatch))
-
     def _onChanged(self) -> None:
         items = enumerate(self._items or ())
-        self._changed([item[0] for row, item in items if self._list.item(row).checkState() == qt.Qt.Checked])
+        self._changed([key for row, key in items if self._list.item(row).checkState() == qt.Qt.Checked])

@@ -10,9 +10,9 @@ import slicer
 
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.panels.fields import TextField, TickList
+from EntropyRadiomicsSlicer.panels.fields import TextField
 from EntropyRadiomicsSlicer.panels.ui import Ui, showRow
-from EntropyRadiomicsSlicer.scene import pairing, selection, settings, views
+from EntropyRadiomicsSlicer.scene import origins, pairing, selection, settings, views
 from EntropyRadiomicsSlicer.scene.export import sequencesOf
 
 
@@ -31,7 +31,7 @@ class LesionPicker:
         self._segmentation.connect("nodeActivated(vtkMRMLNode*)", selection.chooseSegmentation)
         for box in (self._lone, self._segmentation):
             box.connect("nodeActivated(vtkMRMLNode*)", _showChoice)
-        self._segments = TickList(ui[f"{name}Segments"], selection.tickSegments)
+        self._segments = _SegmentPicker(ui[f"{name}Segments"])
         if sequences is None:
             ui.onClick(f"{name}AddVolume", selection.addVolume)
             ui.onClick(f"{name}AddAnother", selection.addVolume)
@@ -50,7 +50,7 @@ class LesionPicker:
         if not volumes:
             raise UserError(_("Choose a volume."))
         if selection.segmentation() is None:
-            raise UserError(_("Choose a segmentation. If there is none, draw the lesion in the Segment Editor."))
+            raise UserError(_noSegmentation(volumes))
         if segments := selection.segments():
             nodes = list(sequencesOf(volumes).values())
             views.showMeasured(nodes, selection.segmentation(), segments)
@@ -71,8 +71,7 @@ class LesionPicker:
             self._ui[f"{self._name}VolumeButtons"].setVisible(bool(roles))
         _showNode(self._lone, selection.firstVolume())
         _showNode(self._segmentation, selection.segmentation())
-        items = [(key, segment.GetName(), segment.GetColor()) for key, segment in selection.allSegments().items()]
-        self._segments.show(items, selection.segments())
+        self._segments.refresh()
 
     def _roles(self) -> dict[str, str]:
         """The label of each volume's row by its role in the settings. Empty where there is just one volume."""
@@ -91,6 +90,45 @@ class LesionPicker:
         return row
 
 
+class _SegmentPicker:
+    """Slicer's segment selector, set to tick several."""
+
+    def __init__(self, selector: Any) -> None:
+        self._selector = selector
+        self._node: Any = None
+        self._ticked: set[str] = set()
+        selector.connect("segmentSelectionChanged(QStringList)", self._onChanged)
+
+    def refresh(self) -> None:
+        self._node = None
+        _showNode(self._selector, selection.segmentation())
+        self._selector.setSelectedSegmentIDs(selection.segments())
+        self._node, self._ticked = selection.segmentation(), set(selection.segments())
+        showRow(self._selector, self._node is not None)
+
+    def _onChanged(self, ticked: Sequence[str]) -> None:
+        """The selector also signals when it loses a segment or its node, and it leaves a new segment unticked.
+
+        So only a tick that has changed, on a segment that is still there, is the user's.
+        """
+        toggled, self._ticked = self._ticked ^ set(ticked), set(ticked)
+        if self._node is not None and self._node is self._selector.currentNode() is selection.segmentation():
+            chosen = (set(selection.segments()) - toggled) | (toggled & self._ticked)
+            selection.tickSegments(list(chosen))
+
+
+def _noSegmentation(volumes: Any) -> str:
+    """Without that extension, the DICOM module passes over an RTSTRUCT."""
+    message = _("Choose a segmentation. If there is none, draw the lesion in the Segment Editor.")
+    if not any(node.GetAttribute("DICOM.instanceUIDs") for node in sequencesOf(volumes).values()):
+        return message
+    contours = _(
+        "Slicer loads an RTSTRUCT only with the SlicerRT extension. Without it, build a cohort from DICOM on the Study "
+        "tab, and open the patient under “Look at a case”."
+    )
+    return f"{message} {contours}"
+
+
 def _showChoice() -> None:
     if pairing.together(selection.segmentation(), selection.firstVolume()):
         views.showMeasured([selection.firstVolume()], selection.segmentation(), selection.segments())
@@ -100,8 +138,9 @@ def _confirmPairs(segmentationNode: Any, volumeNodes: list[Any]) -> None:
     """Ask, once for each pair, unless the scene shows that they are one case."""
     if doubts := [doubt for node in volumeNodes if (doubt := pairing.doubt(segmentationNode, node))]:
         question = _("Go on only if they are of the same patient, and the outline fits the image. Is that so?")
+        files = "\n".join(str(file) for node in (segmentationNode, *volumeNodes) if (file := origins.fileOf(node)))
         box = qt.QMessageBox(slicer.util.mainWindow())
-        box.windowTitle, box.text = _("Is this one case?"), "\n\n".join([*doubts, question])
+        box.windowTitle, box.text = _("Is this one case?"), "\n\n".join(filter(None, [*doubts, files, question]))
         box.setTextFormat(qt.Qt.PlainText)
         box.setIcon(qt.QMessageBox.Warning)
         box.setStandardButtons(qt.QMessageBox.Yes | qt.QMessageBox.No)

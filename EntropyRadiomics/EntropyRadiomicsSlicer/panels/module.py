@@ -47,17 +47,22 @@ class ModulePanel:
         self._timer = qt.QTimer(self.widget)
         self._timer.setSingleShot(True)
         self._timer.connect("timeout()", self._refresh)
+        self._heightTimer = qt.QTimer(self.widget)
+        self._heightTimer.connect("timeout()", self._keepHeight)
         self._refresh()
 
     def enter(self) -> None:
         Lookup.allowed = self._isShown = True
+        self._heightTimer.start(200)
         self._refresh()
 
     def exit(self) -> None:
         """Work goes on, but the controls rest: in the Segment Editor, each stroke would refresh them."""
         self._isShown = False
+        self._heightTimer.stop()
 
     def cleanup(self) -> None:
+        self.exit()
         self._observe([])
         self._carryover.stop()
         self._timer.stop()
@@ -68,6 +73,10 @@ class ModulePanel:
         self._tabs.addTab(title)
         self._pages.append(self._ui[f"{file}Page"])
         return self._ui.part(f"{file}Page", file)
+
+    def _keepHeight(self) -> None:
+        """Once a module has been left and entered again, Slicer no longer sees its wrapped text grow, and cuts it."""
+        self.widget.minimumHeight = self.widget.layout().heightForWidth(self.widget.width)
 
     def _install(self) -> Job:
         return self._logic.installDependencies(self._wheels.value(), wait=False)

@@ -9,6 +9,7 @@ import qt
 import slicer
 
 from EntropyRadiomicsSlicer.locations import RESOURCES
+from EntropyRadiomicsSlicer.panels.wording import forPanel
 
 
 class Ui:
@@ -24,7 +25,7 @@ class Ui:
         for name, child in self._widgets.items():
             if prefix and name[:1].isupper():
                 child.objectName = prefix + name
-            if child.inherits("qMRMLNodeComboBox"):
+            if child.inherits("qMRMLNodeComboBox") or child.inherits("qMRMLSegmentSelectorWidget"):
                 child.setMRMLScene(slicer.mrmlScene)
 
     def __getitem__(self, name: str) -> Any:
@@ -52,7 +53,7 @@ class Ui:
 
     def say(self, name: str, *paragraphs: str) -> None:
         """Fill a label, which takes no room while it is empty."""
-        self[name].text = "\n\n".join(filter(None, paragraphs))
+        self[name].text = forPanel("\n\n".join(filter(None, paragraphs)))
         self[name].setVisible(any(paragraphs))
 
 

@@ -142,11 +142,9 @@ def _forgetCovariates() -> None:
         settings.setValue(key, "")
 
 
-def allSegments() -> dict[str, Any]:
+def allSegments() -> list[str]:
     node = segmentation()
-    return (
-        {key: node.GetSegmentation().GetSegment(key) for key in node.GetSegmentation().GetSegmentIDs()} if node else {}
-    )
+    return list(node.GetSegmentation().GetSegmentIDs()) if node else []
 
 
 def segments() -> list[str]:

@@ -147,8 +147,9 @@ def _charts_of_place(
     segments = dict(list(frame.groupby("segment", sort=False)))
     together = len(segments) <= _MOST_SEGMENTS_TOGETHER
     series = defaultdict(list)
-    for number, (segment, rows) in enumerate(segments.items()):
-        shade = _visible(colours.get(segment, colour(number)))
+    are_distinct = len({tuple(rgb(colours[name])) for name in segments if name in colours}) == len(segments)
+    for number, (segment, rows) in enumerate(segments.items()):  # a DICOM SEG's segments often share one colour
+        shade = _visible(colours[segment] if are_distinct else colour(number))
         for index, (measure, columns) in enumerate(measures.items()):
             means = rows[list(columns.values())].mean().set_axis(list(columns)).dropna()
             if means.empty:
