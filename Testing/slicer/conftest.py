@@ -1,13 +1,19 @@
 """The host application, started once. Run these tests with the host's interpreter; see docs/slicer-testing.md."""
 
 import os
+import shutil
+import subprocess
 import tempfile
 
+import numpy as np
 import pytest
 import slicer
 
 from Testing.host import mrml, pythonqt, session
-from Testing.slicer.support import brain_cohort, job_folders
+from Testing.shared_data import ROOT
+from Testing.slicer.support import add_segment, job_folders, picture_cohort
+
+SAMPLE = ROOT / "Resources" / "SampleData" / "EntropyPhantom"
 
 
 @pytest.fixture(scope="session")
@@ -43,15 +49,28 @@ def phantom(user):
     return sample.load()
 
 
-@pytest.fixture
-def chest(user, data):
-    """A CT and a layered segmentation whose segments overlap."""
-    folder = data / "formats" / "slicer_seg_nrrd"
-    return mrml.load_volume(folder / "CTChest4.nrrd"), mrml.load_segmentation(
-        folder / "SegmentationOverlapping.seg.nrrd"
-    )
+@pytest.fixture(scope="session")
+def scans(tmp_path_factory):
+    """The folder that `scans.py` writes."""
+    folder = tmp_path_factory.mktemp("scans")
+    subprocess.run([session.LIBRARY_PYTHON, "-m", "Testing.slicer.scans", folder], cwd=ROOT, check=True)
+    return folder
 
 
 @pytest.fixture
-def cohort(data, tmp_path):
-    return brain_cohort(data, tmp_path / "cohort.csv")
+def layered(user, tmp_path):
+    """A volume and a segmentation whose segments overlap and share layers, from files that Slicer wrote."""
+    volumeNode = mrml.load_volume(shutil.copy(SAMPLE.with_suffix(".nrrd"), tmp_path / "image.nrrd"))
+    node = mrml.load_segmentation(SAMPLE.with_suffix(".seg.nrrd"))
+    add_segment(node, volumeNode, "Corner", np.s_[2:7, 3:15, 4:18])
+    add_segment(node, volumeNode, "Across", np.s_[9:15, 30:50, 10:40])
+    node.GetSegmentation().CollapseBinaryLabelmaps(False)
+    node.GetStorageNode().SetFileName(str(tmp_path / "layers.seg.nrrd"))
+    assert node.GetStorageNode().WriteData(node)
+    slicer.mrmlScene.RemoveNode(node)
+    return volumeNode, mrml.load_segmentation(tmp_path / "layers.seg.nrrd")
+
+
+@pytest.fixture
+def cohort(scans, tmp_path):
+    return picture_cohort(scans, tmp_path / "cohort.csv")

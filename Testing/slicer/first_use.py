@@ -1,6 +1,6 @@
 """A user's first session with the installed extension, in a host of its own. `test_installed.py` runs it.
 
-python -m Testing.slicer.first_use MODULE_FOLDER HOME DATA
+python -m Testing.slicer.first_use MODULE_FOLDER HOME SCANS
 """
 
 import json
@@ -14,9 +14,9 @@ from PyQt5.QtWidgets import QMessageBox
 
 from Testing.host import mrml, pythonqt, session
 from Testing.slicer.support import (
-    brain_cohort,
     columns,
     load_mask,
+    picture_cohort,
     pool_children,
     processes_in,
     read_rows,
@@ -55,9 +55,9 @@ def study(user, cohort):
     return folders
 
 
-def main(modules, home, data):
+def main(modules, home, scans):
     user = session.start(home, modules, with_packages=False)
-    cohort = brain_cohort(data, home / "cohort.csv")
+    cohort = picture_cohort(scans, home / "cohort.csv")
     case = read_rows(cohort)[0]
     load_mask(case["mask"], mrml.load_volume(case["image"]))
     install_and_measure(user)
@@ -65,7 +65,7 @@ def main(modules, home, data):
     user.open_tab("Predict")
     user.wait()
     user.run("PredictRun")
-    assert "Probability of glioma" in columns(user.window.shown_table()), user.read("PredictError")
+    assert "Probability of coarse" in columns(user.window.shown_table()), user.read("PredictError")
     slicer.selfTests["EntropyRadiomics"]()
     assert not pythonqt.slot_errors, pythonqt.slot_errors
     (home / "seen.json").write_text(

@@ -33,12 +33,12 @@ def write_rows(path, rows):
     return path
 
 
-def brain_cohort(data, path, patients=slice(0, 8)):
+def picture_cohort(scans, path, patients=slice(0, 8)):
     """One slice each of some patients of every class, with a made-up age and site."""
-    folder, by_class = data / "brain_tumour_cheng", {}
-    for row in read_rows(folder / "manifest.csv"):
-        by_class.setdefault(row["diagnosis"], {}).setdefault(row["patient"], row)
-    chosen = [row for rows in by_class.values() for row in list(rows.values())[patients]]
+    folder, by_class = scans / "pictures", {}
+    for row in read_rows(folder / "cohort.csv"):
+        by_class.setdefault(row["diagnosis"], []).append(row)
+    chosen = [row for rows in by_class.values() for row in rows[patients]]
     rows = [
         {"patient": row["patient"], "image": folder / row["image"], "mask": folder / row["mask"]}
         | {"diagnosis": row["diagnosis"], "age": 40 + 7 * number % 31, "site": "AB"[number % 2]}

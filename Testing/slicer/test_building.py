@@ -1,14 +1,10 @@
 """From a download, an export or the DICOM database to a report, by clicks."""
 
-import json
-import subprocess
-
+import pydicom
 import pytest
 import slicer
 
 from Testing.host.pythonqt import real
-from Testing.host.session import LIBRARY_PYTHON
-from Testing.shared_data import ROOT
 from Testing.slicer.support import columns, read_rows
 
 STACK = "{patient}_*/TCGA_{site}_*_{slice}"
@@ -16,27 +12,15 @@ QUICK = (
     "{entropy: null, regions: {outer_rings: [], inner_rings: []},"
     " analysis: {validation: {repeats: 1}, classifiers: [{method: logistic}]}}"
 )
-INDEX = """
-import json, pathlib, sys, pydicom
-files = sorted(pathlib.Path(sys.argv[1]).rglob("*.dcm"))
-uids = (str(pydicom.dcmread(file, stop_before_pixels=True).SeriesInstanceUID) for file in files)
-owners = (file.relative_to(sys.argv[1]).parts[0] for file in files)
-print(json.dumps([(owner, "study " + owner, uid, str(file)) for owner, uid, file in zip(owners, uids, files)]))
-"""
-
-
-@pytest.fixture(scope="module")
-def folders(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("downloads")
-    subprocess.run([LIBRARY_PYTHON, "-m", "Testing.downloads", folder, "12"], cwd=ROOT, check=True)
-    (folder / "quick.yaml").write_text(QUICK)
-    return folder
 
 
 @pytest.fixture
-def database(folders):
+def database(scans):
     rows = real(slicer.dicomDatabase).rows
-    rows += json.loads(subprocess.check_output([LIBRARY_PYTHON, "-c", INDEX, folders / "export"]))
+    for file in sorted((scans / "export").rglob("*.dcm")):
+        owner = file.relative_to(scans / "export").parts[0]
+        series = pydicom.dcmread(file, specific_tags=["SeriesInstanceUID"]).SeriesInstanceUID
+        rows.append((owner, f"study {owner}", str(series), str(file)))
     yield
     rows.clear()
 
@@ -54,21 +38,23 @@ def shown(title):
     return columns(Result.latest("Build").tables[title])
 
 
-def study(user, folders, labels, label):
+def study(user, scans, labels, label):
     user.unfold("StudyAdvanced")
     user.type("StudyLabels", labels)
     user.wait()
     user.choose("StudyLabel", label)
     user.choose("StudyProtocol", "From a file…")
-    user.type("StudyProtocolFile", folders / "quick.yaml")
+    (scans / "quick.yaml").write_text(QUICK)
+    user.type("StudyProtocolFile", scans / "quick.yaml")
     user.run("StudyRun")
     assert user.read("StudyError") == ""
 
 
-def test_a_download_of_colour_slices_goes_from_folder_to_report(builder, folders, tmp_path):
-    builder.click("BuildFolderFolder", path=folders / "kaggle_3m")
+def test_a_download_of_colour_slices_goes_from_folder_to_report(builder, scans, tmp_path):
+    builder.click("BuildFolderFolder", path=scans / "kaggle_3m")
     builder.run("BuildPreview")
-    assert "with a pattern" in builder.read("BuildError")
+    assert "with a pattern in “Images”" in builder.read("BuildError")
+    assert "type in “Patient column”, under “Advanced”: ‘folder’ if each" in builder.read("BuildError")
     builder.type("BuildImages", f"flair={STACK}.tif#2; post={STACK}.tif#3")
     builder.type("BuildMasks", f"{STACK}_mask.tif")
     builder.type("BuildSpacing", "0.9, 0.9, 5")
@@ -80,7 +66,7 @@ def test_a_download_of_colour_slices_goes_from_folder_to_report(builder, folders
     (tmp_path / "cohort.csv").write_text("my own work")
     builder.run("BuildSave", path=tmp_path / "cohort.csv")  # the file dialog has asked
     builder.wait(until=lambda: builder.read("BuildStatus").startswith("Saved"), seconds=120)
-    study(builder, folders, folders / "kaggle_3m" / "data.csv", "neoplasm_histologic_grade")
+    study(builder, scans, scans / "kaggle_3m" / "data.csv", "neoplasm_histologic_grade")
     assert (tmp_path / "cohort-study-1" / "report.html").is_file()
     rows = read_rows(tmp_path / "cohort-study-1" / "features.csv")
     assert len(rows) == 12 and float(rows[0]["diagnostics_flair_spacing_z"]) == 5
@@ -92,7 +78,7 @@ def test_a_download_of_colour_slices_goes_from_folder_to_report(builder, folders
     assert [node.GetSpacing() for node in volumes] == [pytest.approx((0.9, 0.9, 5))] * 2
 
 
-def test_patients_and_series_are_ticked_in_the_dicom_database(builder, database, folders, tmp_path):
+def test_patients_and_series_are_ticked_in_the_dicom_database(builder, database, scans, tmp_path):
     builder.choose("BuildOrigin", "The DICOM database")
     builder.run("BuildPreview")
     assert "Choose the patients" in builder.read("BuildError")
@@ -104,7 +90,7 @@ def test_patients_and_series_are_ticked_in_the_dicom_database(builder, database,
     builder.toggle("BuildSeries", "MR DWI #2 b = 800 (11 of 11)")
     builder.run("BuildSave", path=tmp_path / "cohort.csv")
     assert list(read_rows(tmp_path / "cohort.csv")[0]) == ["patient", "image_t2-tse-tra", "image_dwi-2", "mask"]
-    study(builder, folders, folders / "export" / "labels.csv", "diagnosis")
+    study(builder, scans, scans / "export" / "labels.csv", "diagnosis")
     rows = read_rows(tmp_path / "cohort-study-1" / "features.csv")
     assert len(rows) == 11 and (tmp_path / "cohort-study-1" / "report.html").is_file()
     difference = float(rows[0]["dwi-2_original_firstorder_Mean"]) - float(
@@ -113,9 +99,9 @@ def test_patients_and_series_are_ticked_in_the_dicom_database(builder, database,
     assert difference == pytest.approx(25, abs=2)
 
 
-def test_a_script_builds_a_cohort_from_an_export(logic, folders):
-    table = columns(logic.buildCohort(folders / "export", image={"t1": "{patient}#t1*"}))
-    assert table["image_t1"][1] == str(folders / "export" / "P02" / "DICOM#3")
+def test_a_script_builds_a_cohort_from_an_export(logic, scans):
+    table = columns(logic.buildCohort(scans / "export", image={"t1": "{patient}#t1*"}))
+    assert table["image_t1"][1] == str(scans / "export" / "P02" / "DICOM#3")
     with pytest.raises(RuntimeError, match="no patient with the ID “P01”"):
         logic.buildCohort(["P01"])
 

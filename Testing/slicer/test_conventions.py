@@ -7,7 +7,8 @@ import sys
 
 import pytest
 import slicer
-from PyQt5.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QLineEdit, QListWidget, QPushButton
+from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QLabel, QLineEdit, QListWidget, QPushButton
 
 from Testing.host.pythonqt import qt, real
 from Testing.host.widgets import ctkPathLineEdit
@@ -80,10 +81,36 @@ def test_the_host_refuses_what_pythonqt_refuses(application):
 
 
 def test_the_controls_rest_while_another_module_is_shown(user, phantom):
-    widget, segment = slicer.util.getModuleWidget("EntropyRadiomics"), phantom[1].GetSegmentation().GetNthSegment(0)
+    widget = slicer.util.getModuleWidget("EntropyRadiomics")
     user.look()
     widget.exit()
-    segment.SetName("Renamed")
-    assert user.find("MeasureSegments").item(0).text() == "Lesion"
+    phantom[1].GetSegmentation().AddEmptySegment("", "Drawn meanwhile")
+    phantom[1].GetSegmentation().RemoveSegment("Lesion")
+    assert user.find("MeasureSegments").list.item(0).checkState() == Qt.Unchecked
     widget.enter()
-    assert user.find("MeasureSegments").item(0).text() == "Renamed"
+    assert user.find("MeasureSegments").list.item(0).checkState() == Qt.Checked, "the selector's own signal is no tick"
+
+
+def test_a_long_message_is_not_cut_off(user):
+    label = user.find("MeasureError")
+    label.setText("Many words. " * 500)
+    label.show()
+    user.wait(lambda: label.height() >= label.heightForWidth(label.width()), seconds=5)
+    label.clear()
+    label.hide()
+
+
+def test_each_option_in_a_message_is_named_by_a_caption_of_the_panels(user):
+    from EntropyRadiomicsSlicer.panels import wording
+
+    captions = {label.text().removesuffix(":") for label in user.window.panel.findChildren(QLabel)}
+    assert set(wording._controls().values()) <= captions
+    library = (path for path in (ROOT / "EntropyRadiomicsLib").rglob("*.py") if path.parent.name != "cli")
+    options = {name for path in library for name in re.findall(r'[ ("]--([a-z][a-z-]+)', path.read_text("utf-8"))}
+    assert options - set(wording._controls()) == {"overwrite"}, "the panels ask about that themselves"
+    for message, expected in (
+        ("Name them with --image and --mask.", "Name them with “Images” and “Masks”."),
+        ("Choose from: --image 't1={patient}#T1*'.", "Choose from: ‘t1={patient}#T1*’ in “Images”."),
+        ("P1--image, a/--mask and --mask.nii are not found.", None),
+    ):
+        assert wording.forPanel(message) == (expected or message)

@@ -39,12 +39,12 @@ def test_cmake_installs_every_file_and_one_module(installed):
     assert [path.name for path in installed.glob("*.py")] == ["EntropyRadiomics.py"]
 
 
-def test_the_first_session_installs_its_own_numpy_and_does_the_whole_job(installed, data, tmp_path):
+def test_the_first_session_installs_its_own_numpy_and_does_the_whole_job(installed, scans, tmp_path):
     host_packages = Path(sysconfig.get_path("purelib"))
     before = sorted(host_packages.glob("*.dist-info"))
     environment = {name: value for name, value in os.environ.items() if name != "ENTROPY_RADIOMICS_PACKAGES"}
     environment |= {"XDG_DATA_HOME": str(tmp_path / "data é"), "NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
-    command = [HOST_PYTHON, "-m", "Testing.slicer.first_use", installed, tmp_path, data]
+    command = [HOST_PYTHON, "-m", "Testing.slicer.first_use", installed, tmp_path, scans]
     subprocess.run(command, cwd=ROOT, env=environment, check=True)
 
     seen = json.loads((tmp_path / "seen.json").read_text())

@@ -68,16 +68,13 @@ def test_the_table_leads_with_what_a_clinician_reads_and_the_rest_can_be_filtere
     assert columns(user.window.shown_table()) == table
 
 
-def test_panel_console_and_command_line_agree_on_a_layered_segmentation(user, logic, chest, data, tmp_path):
-    folder = data / "formats" / "slicer_seg_nrrd"
-    command_line(
-        "extract", folder / "CTChest4.nrrd", folder / "SegmentationOverlapping.seg.nrrd", "-o", tmp_path / "cli.csv"
-    )
+def test_panel_console_and_command_line_agree_on_a_layered_segmentation(user, logic, layered, tmp_path):
+    command_line("extract", tmp_path / "image.nrrd", tmp_path / "layers.seg.nrrd", "-o", tmp_path / "cli.csv")
     user.run("MeasureRun")
     user.run("MeasureExport", path=tmp_path / "panel")
     expected = features_of_file(tmp_path / "panel.csv")
     assert_identical(features_of_file(tmp_path / "cli.csv"), expected)
-    tableNode = logic.extract(*chest)
+    tableNode = logic.extract(*layered)
     assert_identical(features_of_node(tableNode), expected)
     assert columns(tableNode)["segment"] == [row["segment"] for row in read_rows(tmp_path / "cli.csv")]
 
@@ -85,17 +82,15 @@ def test_panel_console_and_command_line_agree_on_a_layered_segmentation(user, lo
 @pytest.mark.parametrize(
     ("image", "mask", "protocol"),
     [
-        ("brain_tumour_cheng/images/P001_0001.png", "brain_tumour_cheng/masks/P001_0001.png", "nsclc-mri"),
-        ("sarcoma_pet_mr/STS_002/pet.nii.gz", "sarcoma_pet_mr/STS_002/pet_mask.nii.gz", "pet"),
-        ("sarcoma_pet_mr/STS_002/pet.nii.gz", "sarcoma_pet_mr/STS_002/pet_mask.nii.gz", "ibsi"),
-        pytest.param(
-            "pyradiomics_baseline/brain1_image.nrrd", "pyradiomics_baseline/brain1_label.nrrd", "mri", id="left-handed"
-        ),
+        ("pictures/P001.png", "pictures/P001_mask.png", "nsclc-mri"),
+        ("pet.nii.gz", "pet_mask.nii.gz", "pet"),
+        ("pet.nii.gz", "pet_mask.nii.gz", "ibsi"),
+        pytest.param("left.nrrd", "left_mask.nrrd", "mri", id="left-handed"),
     ],
 )
-def test_presets_give_the_command_lines_values(user, data, tmp_path, image, mask, protocol):
-    command_line("extract", data / image, data / mask, "--protocol", protocol, "-o", tmp_path / "cli.csv")
-    load_mask(data / mask, mrml.load_volume(data / image))
+def test_presets_give_the_command_lines_values(user, scans, tmp_path, image, mask, protocol):
+    command_line("extract", scans / image, scans / mask, "--protocol", protocol, "-o", tmp_path / "cli.csv")
+    load_mask(scans / mask, mrml.load_volume(scans / image))
     user.choose("MeasureProtocol", protocol)
     user.run("MeasureRun")
     assert_identical(features_of_node(latest().valuesNode), features_of_file(tmp_path / "cli.csv"))
@@ -127,12 +122,13 @@ def test_several_volumes_a_protocol_file_and_rings(user, phantom, tmp_path):
 def test_only_ticked_segments_are_measured_and_equal_names_stay_apart(user, phantom):
     name = 'Läsion "1"; <b>=2'
     for box in (np.s_[2:8, 5:25, 5:25], np.s_[2:8, 10:35, 10:35]):
-        add_segment(phantom[1], phantom[0], name, box)
+        phantom[1].GetSegmentation().GetSegment(add_segment(phantom[1], phantom[0], name, box)).SetColor(0, 0.5, 0)
     user.toggle("MeasureSegments", "Lesion")
     user.run("MeasureRun")
     table = columns(latest().valuesNode)
     assert table["segment"] == [name, f"{name} (2)"]
     assert table["diagnostics_voxels"] == [6 * 20 * 20, 6 * 25 * 25]
+    assert len({series.GetColor() for series in series_of(user.window.shown_chart())}) == 2, "so do equal colours"
 
 
 def test_missing_values_and_an_empty_segment_are_explained(user, phantom):
@@ -216,6 +212,22 @@ def test_a_map_is_the_command_lines_and_lies_over_the_lesion_in_colour_with_a_le
     colours = np.asarray(source.GetOutputDataObject(0).GetPointData().GetScalars()).reshape(*values.shape, 4)
     assert np.array_equal(colours[..., 3] > 0, np.isfinite(values))
     assert colours[values == np.nanmax(values)][0][:3] == pytest.approx((252, 232, 36), abs=3)
+
+
+@pytest.mark.parametrize(("width", "isRefitted"), [(80, True), (20, False), (400, False)])
+def test_an_image_that_fills_its_view_makes_room_for_the_legend_unless_it_is_zoomed_in(phantom, width, isRefitted):
+    from EntropyRadiomicsSlicer.scene import legend
+
+    view = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceNode")
+    view.SetOrientationToAxial()
+    view.SetDimensions(500, 500, 1)
+    view.SetFieldOfView(width, width, 2)
+    view.SetXYZOrigin(0, 0, 0)
+    view.JumpSliceByCentering(-39.5, -39.5, 20)
+    legend.makeRoom(phantom[0])
+    edges = np.linalg.solve(slicer.util.arrayFromVTKMatrix(view.GetXYToRAS()), [[0.5, -79.5], [0, 0], [20, 20], [1, 1]])
+    assert edges[0] == pytest.approx([0, 350] if isRefitted else 250 + np.array([-40, 40]) * 500 / width, abs=0.01)
+    assert legend._wrapped("original_gldm_LargeDependenceEmphasis") == "original_gldm_\nLarge\nDependence\nEmphasis"
 
 
 def test_a_filtered_image_is_measured_and_mapped_as_on_the_command_line(user, phantom, tmp_path):

@@ -100,17 +100,56 @@ def test_what_is_loaded_in_a_deleted_nodes_place_is_not_taken_for_the_same_case(
 
 
 @pytest.mark.parametrize(
-    ("image", "mask", "answer"),
+    ("image", "mask", "belong"),
     [
-        (("P01_t2", "images"), ("P01_mask", "masks"), None),
-        (("P02", "images"), ("P01_mask", "masks"), NO),
-        (("image", "P02"), ("mask", "P01"), NO),
+        ("images/P01_t2", "masks/P01_mask", True),
+        ("imagesTr/lung_001_0000", "labelsTr/lung_001_mask", True),
+        ("Ito/T1ce", "Ito/liver_mask", True),
+        ("scans/Ito_venous", "Masks/ito-mask", True),
+        ("a/P01_late", "b/P01_anna_mask", True),
+        ("images/P02", "masks/P01_mask", False),
+        ("P02/image", "P01/mask", False),
+        ("Ito/image", "Roy/mask", False),
+        ("Ito/t2", "Downloads/mask", False),
+        ("new/Müller", "new/李_mask", False),
+        ("new/P01_visit2", "new/P01_visit1_mask", False),
     ],
 )
-def test_a_lone_pair_is_asked_about_if_its_files_have_other_numbers(user, load, image, mask, answer):
-    load(*image), load(*mask)
-    user.run("MeasureRun", answer=answer)
-    assert bool(user.read("MeasureSummary")) == (answer is None)
+def test_a_lone_pair_belongs_together_unless_each_path_has_a_name_or_number_of_its_own(load, image, mask, belong):
+    from EntropyRadiomicsSlicer.scene import pairing
+
+    volumeNode, segmentationNode = (load(*path.split("/")[::-1]) for path in (image, mask))
+    assert pairing.together(segmentationNode, volumeNode) == belong
+
+
+def test_a_lone_pair_of_two_patients_is_asked_about_with_its_files(user, load, tmp_path):
+    load("image", "Ito"), load("mask", "Roy")
+    user.run("MeasureRun", answer=NO)
+    assert all(str(tmp_path / file) in user.question for file in ("Ito/image.nrrd", "Roy/mask.seg.nrrd"))
+    assert not user.read("MeasureSummary")
+
+
+def test_a_mask_file_that_was_measured_on_another_image_before_the_scene_was_closed_is_asked_about(user, load):
+    load("P01")
+    path = load("mask").GetStorageNode().GetFileName()
+    user.run("MeasureRun")
+    mrml.close_scene()
+    load("P02"), mrml.load_segmentation(path)
+    user.run("MeasureRun", answer=NO)
+
+
+@pytest.mark.parametrize(("name", "belong"), [("P07_mask", True), ("P077_mask", False)])
+def test_a_mask_file_goes_with_a_dicom_series_if_it_has_the_patients_id(load, name, belong):
+    from EntropyRadiomicsSlicer.scene import pairing
+
+    dicom.file_under(volumeNode := load("IM0001", "export"), "P07", "2020")
+    assert pairing.together(load(name, "outlines"), volumeNode) == belong
+
+
+def test_a_dicom_series_with_no_segmentation_is_told_how_to_get_its_rtstruct(user, load):
+    load("CT").SetAttribute("DICOM.instanceUIDs", "1.2 1.3")
+    user.run("MeasureRun")
+    assert "SlicerRT" in user.read("MeasureError")
 
 
 def test_dicom_identity_pairs_and_parts(user, logic, load):

@@ -9,7 +9,7 @@ import slicer
 import vtk
 
 from Testing.host import mrml
-from Testing.host.dicom import add_acquisition_transform
+from Testing.host.dicom import add_acquisition_transform, file_under
 from Testing.host.session import LIBRARY_PYTHON
 from Testing.shared_data import ROOT
 from Testing.slicer.support import add_segment
@@ -41,12 +41,12 @@ def move(node, shift=(0, 0, 0), degrees=0):
     node.SetAndObserveTransformNodeID(transformNode.GetID())
 
 
-def test_overlapping_segments_in_shared_layers_equal_slicers_own_export(chest):
-    segmentation = chest[1].GetSegmentation()
-    masks = [exported(*chest, each) for each in segmentation.GetSegmentIDs()]
+def test_overlapping_segments_in_shared_layers_equal_slicers_own_export(layered):
+    segmentation = layered[1].GetSegmentation()
+    masks = [exported(*layered, each) for each in segmentation.GetSegmentIDs()]
     assert 1 < segmentation.GetNumberOfLayers() < len(masks) and np.sum(masks, axis=0).max() > 1
     for mask, segmentId in zip(masks, segmentation.GetSegmentIDs(), strict=True):
-        assert np.array_equal(mask, slicers_own(*chest, segmentId))
+        assert np.array_equal(mask, slicers_own(*layered, segmentId))
 
 
 READ_SEGMENTS = """
@@ -128,32 +128,32 @@ def test_a_closed_surface_is_filled_on_the_volumes_grid_and_gains_no_labelmap(ph
     assert not node.GetSegmentation().ContainsRepresentation("Binary labelmap")
 
 
-def test_exporting_changes_no_node_and_adds_none(chest, tmp_path):
+def test_exporting_changes_no_node_and_adds_none(layered, tmp_path):
     from EntropyRadiomicsSlicer.scene.export import exportCase
 
     def state():
         watched = (
-            *chest,
-            chest[0].GetImageData(),
-            chest[1].GetSegmentation(),
-            chest[1].GetSegmentation().GetLayerDataObject(0),
+            *layered,
+            layered[0].GetImageData(),
+            layered[1].GetSegmentation(),
+            layered[1].GetSegmentation().GetLayerDataObject(0),
         )
         return slicer.mrmlScene.GetNumberOfNodes(), [each.GetMTime() for each in watched]
 
     slicer.mrmlScene.GetSubjectHierarchyNode()  # the application always has one
     before = state()
-    exportCase(tmp_path, *chest, None)
+    exportCase(tmp_path, *layered, None)
     assert state() == before
 
 
-def test_the_written_files_open_in_slicer_with_the_same_segments(chest, tmp_path):
+def test_the_written_files_open_in_slicer_with_the_same_segments(layered, tmp_path):
     from EntropyRadiomicsSlicer.scene.export import exportCase
 
-    case = exportCase(tmp_path, *chest, None)
+    case = exportCase(tmp_path, *layered, None)
     volumeNode, node = mrml.load_volume(case.images[""]), mrml.load_segmentation(case.masks[""])
-    pairs = zip(node.GetSegmentation().GetSegmentIDs(), chest[1].GetSegmentation().GetSegmentIDs(), strict=True)
+    pairs = zip(node.GetSegmentation().GetSegmentIDs(), layered[1].GetSegmentation().GetSegmentIDs(), strict=True)
     for copy, original in pairs:
-        assert np.array_equal(slicers_own(volumeNode, node, copy), slicers_own(*chest, original))
+        assert np.array_equal(slicers_own(volumeNode, node, copy), slicers_own(*layered, original))
 
 
 def test_unusable_segments_are_named_and_the_rest_are_exported(phantom, tmp_path):
@@ -190,6 +190,14 @@ def test_the_modality_comes_from_the_dicom_hierarchy_and_raw_pet_is_pointed_out(
     units.SetValueSchemeMeaning("{SUVbw}g/ml", "UCUM", "Standardized Uptake Value body weight")
     phantom[0].SetVoxelValueUnits(units)
     assert not exportCase(tmp_path, *phantom, None).warnings
+
+
+def test_a_pet_in_becquerels_is_refused_by_its_name_with_slicers_way_out(logic, phantom):
+    hierarchy, item = file_under(phantom[0], "P1", "2020")
+    hierarchy.SetItemAttribute(item, "DICOM.Modality", "PT")
+    slicer.util.arrayFromVolume(phantom[0])[:] *= 10
+    with pytest.raises(RuntimeError, match=r"(?s)^“Phantom” is taken for a PET.*PETDICOMExtension"):
+        logic.extract(*phantom)
 
 
 def test_slices_that_only_the_dicom_modules_transform_puts_right_are_pointed_out(phantom, tmp_path):

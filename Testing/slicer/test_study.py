@@ -1,4 +1,4 @@
-"""The Study and Predict panels and their console calls, on real MRI, with the real worker."""
+"""The Study and Predict panels and their console calls, on synthetic pictures, with the real worker."""
 
 import json
 
@@ -11,12 +11,12 @@ from Testing.host import mrml
 from Testing.slicer.support import (
     add_segment,
     assert_identical,
-    brain_cohort,
     columns,
     command_line,
     features_of_file,
     features_of_node,
     load_mask,
+    picture_cohort,
     read_rows,
     write_rows,
 )
@@ -34,9 +34,9 @@ def open_cohort(user, path):
     user.wait()
 
 
-def test_a_study_with_every_option_then_a_prediction(user, logic, cohort, data, tmp_path, monkeypatch):
+def test_a_study_with_every_option_then_a_prediction(user, logic, cohort, scans, tmp_path, monkeypatch):
     rows = read_rows(cohort)
-    external = brain_cohort(data, tmp_path / "external.csv", slice(8, 12))
+    external = picture_cohort(scans, tmp_path / "external.csv", slice(8, 12))
     everyone = rows + read_rows(external)
     write_rows(tmp_path / "clinic.csv", [{"patient": row["patient"], "years": row["age"]} for row in everyone])
     open_cohort(user, cohort)
@@ -114,17 +114,17 @@ def check_prediction(user, logic, model, case, tmp_path):
     assert "AUC" in user.read("PredictModelSummary") and "research use only" in user.read("PredictNotice")
     user.type(f"PredictCovariate{b'years'.hex()}", "61")
     user.run("PredictRun")
-    assert "Probability of glioma" in columns(user.window.shown_table())
+    assert "Probability of coarse" in columns(user.window.shown_table())
     user.choose("PredictTable", "Main contributions")
     assert len(columns(user.window.shown_table())["Predictor"]) == 3
     user.choose("PredictTable", "Among the classes")
-    assert "glioma: middle (low to high third)" in columns(user.window.shown_table())
+    assert "coarse: middle (low to high third)" in columns(user.window.shown_table())
     user.run("PredictExport", path=tmp_path / "panel.csv")
 
     one = write_rows(tmp_path / "one.csv", [case | {"years": 61}])
     command_line("predict", model, one, "-o", tmp_path / "cli.csv")
     console = columns(logic.predict(model, volumeNode, segmentationNode, covariates={"years": 61}))
-    for name in ("p_glioma", "p_meningioma", "p_pituitary"):
+    for name in ("p_coarse", "p_fine", "p_medium"):
         assert [float(read_rows(tmp_path / file)[0][name]) for file in ("panel.csv", "cli.csv")] == console[name] * 2
 
     volumeNode.SetSpacing(9, 9, 1)
@@ -133,14 +133,14 @@ def check_prediction(user, logic, model, case, tmp_path):
     assert "spacing" in user.read("PredictWarnings")
 
 
-def test_the_console_studies_a_feature_table_and_validates_its_model(logic, cohort, data, tmp_path, monkeypatch):
+def test_the_console_studies_a_feature_table_and_validates_its_model(logic, cohort, scans, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tableNode = logic.extractCohort("cohort.csv", "features.csv", protocol=quick_protocol() | {"entropy": None}, jobs=1)
     assert_identical(features_of_node(tableNode), features_of_file(tmp_path / "features.csv"))
     result = logic.runStudy("features.csv", label="diagnosis", outputDirectory="out", jobs=1)
     assert len(columns(result.tables["Predictions"])["patient"]) == 24
     assert {"Patient flow", "Methods", "METRICS checklist"} <= set(result.tables)
-    tableNode = logic.predict("out/model.ermodel", brain_cohort(data, tmp_path / "new.csv", slice(8, 11)))
+    tableNode = logic.predict("out/model.ermodel", picture_cohort(scans, tmp_path / "new.csv", slice(8, 11)))
     assert len(columns(tableNode)["predicted"]) == 9
     assert "Confusion matrix" in logic.resultOf(tableNode).tables
 
@@ -231,9 +231,8 @@ def test_a_damaged_model_and_a_wrong_cohort_are_refused_in_words(user, tmp_path)
     assert "absent.csv" in user.read("StudySourceNote")
 
 
-def test_choosing_a_dicom_case_loads_it_and_it_measures_as_in_its_cohort(user, logic, data, tmp_path):
-    folder = data / "formats" / "sarcoma_pet_rtstruct"
-    row = {"patient": "007", "image": folder / "pet", "mask": next(folder.glob("*.dcm")), "segment": "GTV_Mass"}
+def test_choosing_a_dicom_case_loads_it_and_it_measures_as_in_its_cohort(user, logic, scans, tmp_path):
+    row = {"patient": "007", "image": scans / "pet", "mask": scans / "RS.dcm", "segment": "GTV_Mass"}
     open_cohort(user, write_rows(tmp_path / "cohort.csv", [row]))
     user.unfold("OpenCaseSection")
     user.choose("OpenCase", "007 · GTV_Mass · pet")
@@ -248,13 +247,13 @@ def test_choosing_a_dicom_case_loads_it_and_it_measures_as_in_its_cohort(user, l
     assert read_rows(tmp_path / "panel.csv")[0]["diagnostics_modality"] == "PT"
 
 
-def test_sequences_on_different_grids_with_their_own_masks_measure_as_in_their_cohort(logic, data, tmp_path):
-    row = {"patient": "STS_002"}
+def test_sequences_on_different_grids_with_their_own_masks_measure_as_in_their_cohort(logic, scans, tmp_path):
+    row = {"patient": "P2"}
     for name in ("pet", "t1"):
-        row[f"image_{name}"] = data / "sarcoma_pet_mr" / "STS_002" / f"{name}.nii.gz"
-        row[f"mask_{name}"] = data / "sarcoma_pet_mr" / "STS_002" / f"{name}_mask.nii.gz"
+        row[f"image_{name}"] = scans / f"{name}.nii.gz"
+        row[f"mask_{name}"] = scans / f"{name}_mask.nii.gz"
     cohort = write_rows(tmp_path / "cohort.csv", [row])
-    case = logic.loadCase(cohort, "STS_002")
+    case = logic.loadCase(cohort, "P2")
     expected = features_of_node(logic.extractCohort(cohort, tmp_path / "features.csv"))
     assert_identical(features_of_node(logic.extract(case.volumes, case.segmentations)), expected)
 

@@ -2,12 +2,12 @@
 
 import json
 
-from Testing.slicer.support import brain_cohort, columns, read_rows, write_rows
+from Testing.slicer.support import columns, picture_cohort, read_rows, write_rows
 from Testing.slicer.test_study import open_cohort, quick_protocol
 
 
-def test_the_panel_holds_a_site_out_and_shows_subgroups_sequences_and_the_external_comparison(user, data, tmp_path):
-    rows = read_rows(brain_cohort(data, tmp_path / "one.csv", slice(0, 10)))
+def test_the_panel_holds_a_site_out_and_shows_subgroups_sequences_and_the_external_comparison(user, scans, tmp_path):
+    rows = read_rows(picture_cohort(scans, tmp_path / "one.csv", slice(0, 10)))
     rows = [{"image_t1": row["image"], "image_t2": row.pop("image")} | row for row in rows]
     protocol = quick_protocol() | {"entropy": None, "regions": {"outer_rings": [], "inner_rings": []}}
     (tmp_path / "quick.json").write_text(json.dumps(protocol))

@@ -9,20 +9,40 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 import slicer
+from PIL import Image
 from PyQt5.QtCore import QTimer
 
 from Testing.host import mrml
 from Testing.host.pythonqt import real
 from Testing.host.session import HOST_PYTHON
 from Testing.shared_data import ROOT
-from Testing.slicer.support import columns, job_folders, pool_children, processes_in, worker_session
+from Testing.slicer.support import (
+    columns,
+    job_folders,
+    pool_children,
+    processes_in,
+    worker_session,
+    write_rows,
+)
 
 
-def test_cancel_stops_the_worker_and_its_children_and_the_next_click_works(user, data, phantom, tmp_path):
+@pytest.fixture
+def long_cohort(tmp_path):
+    """Far more cases than are measured before a test stops the work."""
+    generator, rows = np.random.default_rng(0), []
+    Image.fromarray(np.pad(np.ones((60, 60), np.uint8), 10)).save(tmp_path / "mask.png")
+    for number in range(400):
+        Image.fromarray(generator.integers(0, 255, (80, 80), np.uint8)).save(image := tmp_path / f"{number}.png")
+        rows.append({"patient": number, "image": image, "mask": "mask.png", "diagnosis": "ab"[number % 2]})
+    return write_rows(tmp_path / "cohort.csv", rows)
+
+
+def test_cancel_stops_the_worker_and_its_children_and_the_next_click_works(user, long_cohort, phantom, tmp_path):
     user.open_tab("Study")
-    user.click("StudySourceFile", path=data / "brain_tumour_cheng" / "manifest.csv")
+    user.click("StudySourceFile", path=long_cohort)
     user.wait()
     user.choose("StudyLabel", "diagnosis")
     user.unfold("StudyAdvanced")
@@ -56,13 +76,13 @@ def test_a_worker_that_dies_gives_a_message_and_its_patient_files_were_private(u
     assert "Measured" in user.read("MeasureSummary") and not user.read("MeasureError")
 
 
-def test_a_blocking_call_runs_the_event_loop_and_closing_the_scene_ends_it(user, logic, data, tmp_path):
+def test_a_blocking_call_runs_the_event_loop_and_closing_the_scene_ends_it(user, logic, long_cohort, tmp_path):
     from EntropyRadiomicsSlicer.errors import Cancelled
 
     user.wait()
     QTimer.singleShot(50, mrml.close_scene)
     with pytest.raises(Cancelled):
-        logic.extractCohort(data / "brain_tumour_cheng" / "manifest.csv", tmp_path / "features.csv")
+        logic.extractCohort(long_cohort, tmp_path / "features.csv")
     assert not user.read("StudySummary") and not (tmp_path / "features.csv").exists()
 
 
