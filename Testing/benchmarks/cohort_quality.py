@@ -33,6 +33,13 @@ def sarcoma():
     yield from _study_lines(cohort, "lung_metastasis")
 
 
+def lung1():
+    """The default study of survival in the lung cancers, from another tool's features and the clinical columns."""
+    source = DATA / "lung1_survival" / "features.csv.gz"
+    study = run_study(source, time="time", event="event", covariates="age,sex,stage", progress=False)
+    yield f"C {_with_interval(*study.c_index)}; size alone {_with_interval(*study.result.alternatives['size'].c_index)}"
+
+
 def _study_lines(cohort, label):
     study = run_study(cohort, label=label, progress=False)
     yield f"{study.finding}; accuracy {_with_interval(*study.accuracy)}"
@@ -58,7 +65,7 @@ def sample_size(runs=100):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (brain, sarcoma, sample_size)}
+    parts = {part.__name__: part for part in (brain, sarcoma, lung1, sample_size)}
     for name in sys.argv[1:] or parts:
         for line in parts[name]():
             print(f"{name}: {line}", flush=True)
