@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -14,6 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from EntropyRadiomicsLib.core.errors import InputError
+
+_NOT_ON_WINDOWS = re.compile(r'.*[<>:"|?*].*|.* |(CON|PRN|AUX|NUL|COM[1-9]|LPT[1-9])(\..*)?', re.IGNORECASE)
 
 
 @contextmanager
@@ -101,6 +104,9 @@ def check_writable(path: Path) -> None:
         nearest = next(folder for folder in path.absolute().parents if os.path.lexists(folder) or not folder.name)
         if nearest.is_file():
             raise InputError(f"The output needs a folder {nearest}, but that is a file. Choose another place.")
+        for name in path.absolute().parts[len(nearest.parts) :]:
+            if os.name == "nt" and _NOT_ON_WINDOWS.fullmatch(name):  # the trial below has another name and folder
+                raise InputError(f"{path} cannot be written: Windows does not allow the name '{name}'. Choose another.")
         if path.exists():
             path.replace(path)  # Windows refuses this while another program holds the file
         trial = _partial(nearest / path.name)

@@ -14,6 +14,7 @@ from PIL import Image
 
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.cli import main
+from EntropyRadiomicsLib.core.files import check_writable
 from EntropyRadiomicsLib.core.jit import DEEPEST_FOLDER
 from EntropyRadiomicsLib.io.cohort.table import read_cohort, source_kind
 from EntropyRadiomicsLib.io.load_image import read_image
@@ -81,6 +82,14 @@ def test_a_file_in_another_letter_case_is_not_another_patients(tmp_path):
     (tmp_path / "cohort.csv").write_bytes(b"patient,image\r\nA,scans/a.nrrd\r\nB,Scans\\A.NRRD\r\n")
     with pytest.raises(er.InputError, match="the same files, with another patient"):
         read_cohort(tmp_path / "cohort.csv")
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses these names")
+@pytest.mark.parametrize("name", ["CON.csv", "run 10:30.csv", 'out"/f.csv', "aux/f.csv", "out /f.csv"])
+def test_a_name_that_windows_refuses_is_found_before_the_work(tmp_path, name):
+    check_writable(tmp_path / "control 1.5" / "console.csv")
+    with pytest.raises(er.InputError, match="Windows does not allow the name"):
+        check_writable(tmp_path / name)
 
 
 def test_what_explorer_and_excel_leave_in_a_folder_is_not_data(tmp_path):
