@@ -19,6 +19,7 @@ from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome, Survival, Value
 from EntropyRadiomicsLib.learning.steps.combat import MIN_SITE_PATIENTS
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
+from EntropyRadiomicsLib.stats.arrays import distinct_counts
 from EntropyRadiomicsLib.stats.association import association_p
 
 FEW_PATIENTS = 10
@@ -78,7 +79,7 @@ def _giveaways(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]:
         yield f"{listing(counters)} counts the rows, yet was a predictor. If it is no measurement, remove the column."
     if strata.nunique() < 2:
         return
-    copies = data.features.columns[data.features.nunique() == strata.nunique()]
+    copies = data.features.columns[distinct_counts(data.features.to_numpy()) == strata.nunique()]
     if copies := [name for name in copies if (data.features[name].groupby(strata).nunique() == 1).all()]:
         yield f"{listing(copies)} has one value a {word}, yet was a predictor. If it restates the label, remove it."
 

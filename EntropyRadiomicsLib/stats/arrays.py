@@ -80,6 +80,12 @@ def varies(values: Floats) -> Flags:
     return np.ptp(values, axis=0) > ROUND_OFF * np.abs(values).max(axis=0)
 
 
+def distinct_counts(values: Floats) -> Integers:
+    """How many different values each column has, other than NaN."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[1:] > ordered[:-1]).sum(axis=0) + ~np.isnan(ordered).all(axis=0)
+
+
 def squared_distances(first: Floats, second: Floats) -> Floats:
     distances = first @ second.T
     distances *= -2

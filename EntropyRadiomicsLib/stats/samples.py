@@ -81,7 +81,8 @@ def _means(numbers: pd.DataFrame, keys: list[pd.Series]) -> pd.DataFrame:
 
 
 def _commonest(values: pd.Series) -> object:
-    return next(iter(values.mode()), None)
+    known = {value for value in values.tolist() if not pd.isna(value)}
+    return next(iter(known if len(known) < 2 else values.mode()), None)  # `mode` is slow, and mostly not needed
 
 
 def complete_blocks(values: Floats) -> Iterator[tuple[Flags, list[int]]]:

@@ -219,7 +219,7 @@ def _best_cut(
     sums: Floats,
     to_beat: float,
 ) -> tuple[float, int]:
-    """Give the most that a cut explains, if above `to_beat`, and the rows to its left. It is `at`, unless that is NaN."""
+    """Give the most that a cut explains, if above `to_beat`, and the rows to its left. It is `at`, if not NaN."""
     for output in range(sums.shape[1]):
         sums[1, output] = 0
     best, cut, left = to_beat, 0, 0.0

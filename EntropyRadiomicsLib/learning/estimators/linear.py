@@ -51,28 +51,29 @@ class Components(NamedTuple):
     needs a few small steps where correlated features need hundreds.
 
     Attributes:
-        axes: Features × components.
+        factors: Matrices whose product is features × components. It would cost more to form than all its uses do.
     """
 
     values: Floats
-    axes: Floats
+    factors: tuple[Floats, ...]
 
     def of_columns(self, coefficients: Floats) -> Floats:
         """Turn the coefficients of `values` into those of the original columns."""
-        count = self.axes.shape[1]
-        return np.concatenate([self.axes @ coefficients[:count], coefficients[count:]])
+        count = self.factors[-1].shape[1]
+        return np.concatenate([np.linalg.multi_dot([*self.factors, coefficients[:count]]), coefficients[count:]])
 
 
 def components(given: FitInput) -> Components:
     """Turn many features to their principal axes, once for all fits to these rows. A few stay as they are."""
     features, covariates = np.split(given.rows.values, [given.rows.values.shape[1] - given.covariates], axis=1)
     if features.shape[1] < MOST_FOR_NEWTON:
-        return Components(given.rows.values, np.eye(features.shape[1]))
+        return Components(given.rows.values, (np.eye(features.shape[1]),))
     if "components" not in given.shared:
         wide = len(features) < features.shape[1]
         squares, vectors = np.linalg.eigh(features @ features.T if wide else features.T @ features)
         real = squares > 1e-12 * squares[-1]
         lengths, vectors = np.sqrt(squares[real]), vectors[:, real]
-        scores, axes = (vectors * lengths, features.T @ (vectors / lengths)) if wide else (features @ vectors, vectors)
-        given.shared["components"] = Components(np.hstack([scores, covariates]), axes)
+        scores = vectors * lengths if wide else features @ vectors
+        factors = (features.T, vectors / lengths) if wide else (vectors,)
+        given.shared["components"] = Components(np.hstack([scores, covariates]), factors)
     return given.shared["components"]

@@ -51,8 +51,10 @@ class Member:
 
     def predict(self, prepared: Floats) -> Floats:
         """Give rows × raw outputs, a few rows at a time so that memory stays small."""
-        blocks = [prepared[start : start + ROWS_AT_ONCE] for start in range(0, len(prepared), ROWS_AT_ONCE)]
-        return np.concatenate([self.fitted.predict(block.take(self.columns, axis=1)) for block in blocks])
+        blocks = (prepared[start : start + ROWS_AT_ONCE] for start in range(0, len(prepared), ROWS_AT_ONCE))
+        if not np.array_equal(self.columns, np.arange(prepared.shape[1])):
+            blocks = (block.take(self.columns, axis=1) for block in blocks)
+        return np.concatenate([self.fitted.predict(block) for block in blocks])
 
 
 @stored("ensemble", "members", "weights", "decision", "explains_from_examples")

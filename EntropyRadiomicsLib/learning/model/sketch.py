@@ -8,6 +8,7 @@ into many occupied cells, and another patient into hardly any. Covariates and la
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from hashlib import blake2b, shake_256
 
 import numpy as np
@@ -16,7 +17,7 @@ import pandas as pd
 from EntropyRadiomicsLib.io.tables.values import number_table
 from EntropyRadiomicsLib.learning.data import likeness
 from EntropyRadiomicsLib.learning.stored import stored
-from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, distinct_counts
 
 FEWEST_FEATURES = 8
 FEWEST_VALUES = 10
@@ -66,12 +67,17 @@ class Sketch:
         return np.nan_to_num((values - self.centre) / self.spread).clip(-1e6, 1e6) @ self.bundles @ self.whitening
 
 
-def _cells(places: Floats, radius: float) -> Integers:
-    """Number each row's cell in each grid. The grids come from a hash, so that they are the same in every version."""
-    count = places.shape[1]
+@lru_cache(maxsize=2)
+def _grids(count: int) -> tuple[Integers, Floats, Floats]:
+    """The grids come from a hash, so that they are the same in every version."""
     stream = np.frombuffer(shake_256(b"sketch").digest(8 * (count + 2) * GRIDS * AXES), "<i8").reshape(count + 2, -1)
-    factors, offsets, axes = stream[0], stream[1] / 2.0**64, stream[2:] / 2.0**64 * np.sqrt(12 / count)
-    blocks = np.array_split(places, len(places) // 1000 + 1)
+    return stream[0], stream[1] / 2.0**64, stream[2:] / 2.0**64 * np.sqrt(12 / count)
+
+
+def _cells(places: Floats, radius: float) -> Integers:
+    """Number each row's cell in each grid."""
+    factors, offsets, axes = _grids(places.shape[1])
+    blocks = np.array_split(places, len(places) // 32 + 1)
     steps = (np.floor(block @ axes / (CELL_RADII * radius) + offsets).astype(np.int64) for block in blocks)
     return np.vstack([((each + 1) * factors).reshape(-1, GRIDS, AXES).sum(axis=2) for each in steps])
 
@@ -84,7 +90,9 @@ def _digests(cells: Integers) -> Integers:
 def sketches_of(features: pd.DataFrame, patients: Integers) -> tuple[Sketch, ...]:
     """Sketch the training rows. There is no sketch of features too few to tell patients apart or to hide a value."""
     order, numbers = patients.argsort(kind="stable"), np.unique(patients, return_inverse=True)[1]
-    features = features.iloc[order].loc[:, features.groupby(patients).first().nunique() >= FEWEST_VALUES]
+    features = features.iloc[order].loc[
+        :, distinct_counts(features.groupby(patients).first().to_numpy()) >= FEWEST_VALUES
+    ]
     features = features.iloc[:, likeness.telling_columns(features.to_numpy())]
     values = features.to_numpy()
     if values.shape[1] < FEWEST_FEATURES:

@@ -21,6 +21,7 @@ class Fold:
         covariates: For each column, whether it is a covariate.
         measurements: Masks × rows × columns, as measured and without augmented copies.
         kept: The columns that no step has dropped.
+        gaps: The columns that can need a value filled in, in any row that the steps will be applied to.
     """
 
     settings: AnalysisSettings
@@ -30,6 +31,7 @@ class Fold:
     covariates: Flags
     measurements: Floats
     kept: Integers
+    gaps: Integers
 
 
 class Step(ABC):

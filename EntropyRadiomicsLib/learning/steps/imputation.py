@@ -21,12 +21,15 @@ class Imputation(Transform):
 
     @classmethod
     def fit(cls, fold: Fold) -> Self:
-        values, weights = fold.rows.values, fold.rows.weights
+        values, weights = fold.rows.values[:, fold.gaps], fold.rows.weights
+        fill = np.full(fold.rows.values.shape[1], np.nan)
         if fold.settings.imputation == "midmean":
-            return cls(band_means(values, weights, np.array([0.25, 0.75]))[0])
-        if fold.settings.imputation == "median":
-            return cls(np.nan_to_num(quantiles(values, weights, np.array([0.5]))[0]))
-        return cls(weights @ np.nan_to_num(values) / np.maximum(weights @ ~fold.missing, 1e-300))
+            fill[fold.gaps] = band_means(values, weights, np.array([0.25, 0.75]))[0]
+        elif fold.settings.imputation == "median":
+            fill[fold.gaps] = np.nan_to_num(quantiles(values, weights, np.array([0.5]))[0])
+        else:
+            fill[fold.gaps] = weights @ np.nan_to_num(values) / np.maximum(weights @ ~np.isnan(values), 1e-300)
+        return cls(fill)
 
     def transform(self, values: Floats, sites: Strings, missing: Flags) -> Floats:
         return np.where(missing, self.fill, values)

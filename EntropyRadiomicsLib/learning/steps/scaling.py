@@ -45,16 +45,19 @@ class NormalScores(Transform):
 
     def transform(self, values: Floats, sites: Strings, missing: Flags) -> Floats:
         """Interpolate between each column's knots, as `np.interp` does for one."""
-        runs, rises = (np.diff(each, axis=0, append=each[-1:]) for each in (self.knots, self.scores))
+        knots, scores = np.ascontiguousarray(self.knots), np.ascontiguousarray(self.scores)
+        runs, rises = (np.diff(each, axis=0, append=each[-1:]) for each in (knots, scores))
         slopes = rises / np.where(runs > 1e-300, runs, 1)
         found, width = np.empty(values.shape), values.shape[1]
         step = _CELLS_AT_ONCE // max(width, 1) + 1
         for start in range(0, len(values), step):
-            block = values[start : start + step].clip(self.knots[0], self.knots[-1])
-            passed = (block >= self.knots[1:, None]).view(np.uint8).sum(axis=0, dtype=np.uint8)
+            block = values[start : start + step].clip(knots[0], knots[-1])
+            passed = np.zeros(block.shape, np.uint8)
+            for knot in knots[1:]:
+                passed += (block >= knot).view(np.uint8)
             places = passed * np.int64(width) + np.arange(width)
-            block -= self.knots.take(places)
-            found[start : start + step] = slopes.take(places) * block + self.scores.take(places)
+            block -= knots.take(places)
+            found[start : start + step] = slopes.take(places) * block + scores.take(places)
         return found
 
 

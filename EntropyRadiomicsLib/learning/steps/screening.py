@@ -41,8 +41,12 @@ class TailScreen(Screen):
         if (limit := fold.settings.screening.max_tails) is None:
             return None
         values = fold.measurements[0][:, fold.kept]
-        values = np.where(np.isnan(values), np.nanmean(values, axis=0), values)
-        low, high = np.quantile(values, [0.05, 0.95], axis=0)
+        gaps = np.isnan(values).any(axis=0)
+        values[:, gaps] = np.where(np.isnan(values[:, gaps]), np.nanmean(values[:, gaps], axis=0), values[:, gaps])
+        # These are `np.quantile`'s, whose partitions take several times as long as a sort.
+        ordered, places = np.sort(values, axis=0), np.array([0.05, 0.95]) * (len(values) - 1)
+        below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+        low, high = below + (above - below) * (places % 1)[:, None]
         passes = values.std(axis=0) <= limit * (high - low) / NORMAL_MIDDLE
         return cls(fold.kept[passes] if passes.any() else fold.kept)
 

@@ -115,7 +115,8 @@ def cross_validate(
     trains = list(dict.fromkeys([split.train for split in splits] + inner))
     places = {configuration: place for place, configuration in enumerate(dict.fromkeys(configurations))}
     shares = stratum_shares(dataset.units, patients)
-    job = partial(_fit, dataset, patients, shares, list(places), settings)
+    gaps = np.flatnonzero(np.isnan(dataset.values).any(axis=0) | np.isnan(dataset.copies).any(axis=0))
+    job = partial(_fit, dataset, patients, shares, gaps, list(places), settings)
     small = dataset.values.size + dataset.copies.size <= SMALL_TABLE
     fits = workers.map(job, trains, stage="Validating", small=small)
     return CrossValidation(dataset, patients, settings, shares, splits, places, dict(zip(trains, fits, strict=True)))
@@ -125,6 +126,7 @@ def _fit(
     dataset: Dataset,
     patients: Patients,
     shares: Floats,
+    gaps: Integers,
     configurations: list[Configuration],
     settings: AnalysisSettings,
     train: Patients,
@@ -132,7 +134,7 @@ def _fit(
     rows = among(dataset.patients, patients - train)
     raw, selected = {}, [np.empty(0, np.int64)] * len(configurations)
     with fitting():
-        training = Training(dataset, train, shares, settings, patients)
+        training = Training(dataset, train, shares, settings, patients, gaps)
         prepared = training.preparation.apply(dataset.values[rows], dataset.sites[rows])
         for place, member in training.fit(configurations):
             raw[place] = group_means(member.predict(prepared), dataset.unit[rows])

@@ -55,6 +55,7 @@ class Training:
             drags the pooled score of a weak model below chance. Votes are not so weighted: the tested stratum's would
             count a little more, and win every tie in the score.
         cohort: The patients that these are a fold of. The same is then done within each of their larger sites.
+        gaps: If only known rows will be predicted, the columns with an undefined value. The others need no imputation.
 
     Attributes:
         steps: The latest fit of each step that has run.
@@ -67,10 +68,11 @@ class Training:
         shares: Floats,
         settings: AnalysisSettings,
         cohort: Patients | None = None,
+        gaps: Integers | None = None,
     ) -> None:
         self.settings, self.outcome = settings, dataset.units.outcome
         self.steps: dict[type[Step], Step] = {}
-        fold = _fold(dataset, patients, settings)
+        fold = _fold(dataset, patients, settings, gaps)
         self._votes, strata = fold.rows.weights, fold.rows.strata
         weights = self._votes * _site_factors(dataset.units, fold.rows, cohort or patients)
         weights *= (shares / normalised(np.bincount(strata, weights)))[strata]
@@ -147,7 +149,7 @@ def _site_factors(units: Units, rows: Rows, cohort: Patients) -> Floats:
     return factors
 
 
-def _fold(dataset: Dataset, patients: Patients, settings: AnalysisSettings) -> Fold:
+def _fold(dataset: Dataset, patients: Patients, settings: AnalysisSettings, gaps: Integers | None) -> Fold:
     """Gather these patients' rows and copies. Weights are equal for patients, their lesions and a lesion's rows."""
     units, own = dataset.units, np.flatnonzero(among(dataset.patients, patients))
     copies = np.isin(dataset.copy_of, own)
@@ -163,4 +165,5 @@ def _fold(dataset: Dataset, patients: Patients, settings: AnalysisSettings) -> F
         covariates=np.array([each.covariate for each in dataset.inputs]),
         measurements=np.concatenate([dataset.values[None, own], dataset.repeats[:, own]]),
         kept=np.arange(values.shape[1]),
+        gaps=np.arange(values.shape[1]) if gaps is None else gaps,
     )

@@ -14,6 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Drawn
 from PIL import Image
 
+from EntropyRadiomicsLib.core.garbage import collection_paused
 from EntropyRadiomicsLib.report.charts import Bars, Lines
 from EntropyRadiomicsLib.report.document import Figure
 from EntropyRadiomicsLib.report.plots import charts
@@ -32,6 +33,7 @@ class Pictures(NamedTuple):
     inches: float
 
 
+@collection_paused()
 def render(figure: Figure) -> Pictures:
     """Draw a figure as SVG and PNG. The same figure gives the same bytes."""
     svg, png = io.BytesIO(), io.BytesIO()

@@ -1,5 +1,6 @@
 """A nomogram: one ruled scale a row."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -23,6 +24,7 @@ def nomogram(numbers: pd.DataFrame) -> Figure:
     scales = dict(list(numbers.groupby("scale", sort=False)))
     figure, (axes,) = panels(height=3 * ROW * len(scales) - 0.4)
     inches = WIDTH - min(WIDEST_LABEL, max(map(text_width, scales))) - 0.6
+    ticks = []
     for row, marks in enumerate(scales.values()):
         marks, free = marks.sort_values("place"), {-1: -1.0, 1: -1.0}
         axes.plot(marks["place"].iloc[[0, -1]], [row, row], color=INK, lw=0.8)
@@ -34,10 +36,11 @@ def nomogram(numbers: pd.DataFrame) -> Figure:
                 continue
             side = sides[0] if sides else min(free, key=free.__getitem__)
             free[side] = place + half
-            axes.plot([place, place], [row, row + side * TICK], color=INK, lw=0.6)
+            ticks += [(place, row), (place, row + side * TICK), (np.nan, np.nan)]
             axes.text(
                 place, row + side * 1.3 * TICK, text, size=FONT - 1, ha="center", va="top" if side > 0 else "bottom"
             )
+    axes.plot(*np.transpose(ticks), color=INK, lw=0.6)
     axes.set(xlim=(-0.06, 1.06), xticks=[], frame_on=False)
     label_rows(axes, list(scales))
     return figure

@@ -157,7 +157,8 @@ def fold_of(rows, sites=None, **settings):
     count, columns = rows.values.shape
     sites = np.full(count, "") if sites is None else sites
     missing, covariates = np.isnan(rows.values), np.zeros(columns, bool)
-    return Fold(AnalysisSettings(**settings), rows, sites, missing, covariates, rows.values[None], np.arange(columns))
+    every = np.arange(columns)
+    return Fold(AnalysisSettings(**settings), rows, sites, missing, covariates, rows.values[None], every, every)
 
 
 def every_part():
