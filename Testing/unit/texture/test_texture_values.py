@@ -56,6 +56,7 @@ def test_every_feature_equals_its_naive_twin(seed):
 
 def test_the_kernels_give_the_twins_values_as_plain_python_too():
     tests = [f"{__file__}::test_every_feature_equals_its_naive_twin[{seed}]" for seed in (0, 1, 5)]
+    tests.append(f"{__file__}::test_a_region_with_more_voxels_than_kinds_of_pair_equals_its_naive_twin")
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-W", "error::RuntimeWarning", "-p", "no:cacheprovider", *tests],
         env={**os.environ, "NUMBA_DISABLE_JIT": "1"},
@@ -101,6 +102,32 @@ def test_the_pixel_type_changes_nothing(dtype):
     found = values(Volume(pixels.astype(dtype)), mask, bin_width=25)
 
     assert found == values(Volume(pixels.astype(float)), mask, bin_width=25)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32, ">i2"])
+def test_whole_numbers_that_are_counted_give_the_values_of_sorted_ones(dtype):
+    steps, mask = np.random.default_rng(0).integers(0, 200, (2, 20, 25)), np.ones((2, 20, 25), bool)
+    for pixels in (np.iinfo(dtype).min + steps, np.iinfo(dtype).max - steps):
+        assert values(Volume(pixels.astype(dtype)), mask) == values(Volume(pixels.astype(float)), mask)
+
+
+def test_levels_as_narrow_as_round_off_follow_their_edges():
+    pixels = 2.0**52 + np.random.default_rng(0).integers(0, 6, (1, 6, 6))
+    edges = np.arange(32) * (np.ptp(pixels) / 32) + pixels.min()
+
+    found = values(Volume(pixels), pixels > 0, convention="pyradiomics")
+
+    expected = twin.features(np.searchsorted(edges, pixels, "right"))
+    assert found["glcm_JointAverage"] == pytest.approx(expected["glcm_JointAverage"])
+
+
+def test_runs_keep_their_lengths_along_a_row_of_thousands():
+    lengths = np.array([3, 4500, 64, 1, 65, 4000])
+    row = np.repeat(np.arange(len(lengths)) % 2, lengths)[None, None]
+
+    found = values(Volume(row), row >= 0, bin_width=1)
+
+    assert found["glrlm_LongRunEmphasis"] == found["glszm_LargeAreaEmphasis"] == pytest.approx(np.mean(lengths**2))
 
 
 @pytest.mark.parametrize("weighting", [None, "euclidean"])

@@ -6,14 +6,20 @@ functions. Lanczos iteration on functions of mean zero finds the next one in a f
 
 import math
 
+import numpy as np
+
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, summing
+from EntropyRadiomicsLib.core.lanes import WIDTH, fused, load, store, zeros
 
-WORK_ROWS = 6
+WORK_ROWS = 8
 _RESIDUAL = 1e-7  # relative to the eigenvalue, whose error is about the square of this
 _ROUND_OFF = 1e-15
 _MOST_STEPS = 1000
-WORK_COLUMNS = _MOST_STEPS + 1
+_CHECKED = 3  # steps between checks of the residual, which cost more than a step
+_SHORT = 1e-4  # a shorter Lanczos vector may be the last, and is always checked
+WORK_COLUMNS = max(_MOST_STEPS + 1, WIDTH * WIDTH)
+_DENSE = 4  # cells in a row, from which whole rows are multiplied more quickly than single cells
 
 
 @inner
@@ -28,18 +34,27 @@ def maximal_correlation(cells: Array, rows: Array, columns: Array, low: int, hig
         before[level] = current[level] = 0.0
         following[level] = math.sin(float(level * level))  # an arbitrary start, with some of every eigenvector
     length = _centred_length(following[low : high + 1], weights)
+    dense = high - low < WIDTH and len(cells) > _DENSE * (high - low)
+    if dense:
+        _write_out(cells, low, high, work[6], work[7])
     largest = 0.0
     for step in range(_MOST_STEPS):
         beside[step] = length if step else 0.0
         for level in range(low, high + 1):
             before[level], current[level] = current[level], following[level] / length
             following[level] = halfway[level] = 0.0
-        for cell in cells:
-            halfway[cell["column"]] += cell["count"] * current[cell["row"]]
+        if dense:
+            _multiply(work[6], current[low : high + 1], halfway[low:])
+        else:
+            for cell in cells:
+                halfway[cell["column"]] += cell["count"] * current[cell["row"]]
         for level in range(low, high + 1):
             halfway[level] = halfway[level] / columns[level] if columns[level] else 0.0
-        for cell in cells:
-            following[cell["row"]] += cell["count"] * halfway[cell["column"]]
+        if dense:
+            _multiply(work[7], halfway[low : high + 1], following[low:])
+        else:
+            for cell in cells:
+                following[cell["row"]] += cell["count"] * halfway[cell["column"]]
         along = 0.0
         for level in range(low, high + 1):
             along += following[level] * current[level]
@@ -48,10 +63,32 @@ def maximal_correlation(cells: Array, rows: Array, columns: Array, low: int, hig
             following[level] = averaged - along * current[level] - beside[step] * before[level]
         diagonal[step] = along
         length = _centred_length(following[low : high + 1], weights)
-        largest = _largest_eigenvalue(diagonal, beside, step + 1, max(largest, along) + beside[step])
+        largest = max(largest, along) + beside[step]  # a bound, until the next check
+        if step % _CHECKED != _CHECKED - 1 and length > _SHORT:
+            continue
+        largest = _largest_eigenvalue(diagonal, beside, step + 1, largest)
         if length * _last_component(diagonal, beside, step + 1, largest) <= _RESIDUAL * largest + _ROUND_OFF:
             return math.sqrt(min(largest, 1.0)) if largest > _ROUND_OFF else 0.0
     return math.nan
+
+
+@inner
+def _write_out(cells: Array, low: int, high: int, matrix: Array, transposed: Array) -> None:
+    """Write the matrix and its transpose in full, from `low` on, in rows of `WIDTH`."""
+    for index in range((high - low + 1) * WIDTH):
+        matrix[index] = transposed[index] = 0.0
+    for cell in cells:
+        i, j = np.int64(cell["row"]) - low, np.int64(cell["column"]) - low
+        matrix[np.uint64(i * WIDTH + j)] = transposed[np.uint64(j * WIDTH + i)] = cell["count"]
+
+
+@inner
+def _multiply(matrix: Array, factors: Array, out: Array) -> None:
+    """Sum the matrix's rows, each times its factor."""
+    total = zeros(np.float64)
+    for row in range(len(factors)):
+        total = fused(load(matrix, (row * WIDTH,)), factors[row], total)
+    store(total, out, (0,))
 
 
 @summing

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -144,13 +145,14 @@ def _adjacent(levels: Array, position: int) -> int:
 
 @leaf
 def _find_voxels(levels: Array, ramp: Array, at: Array) -> None:
-    position = found = np.int64(0)
+    position: Any = np.int64(0)  # with a literal, numba would compile each kernel that gets it twice
+    found = 0
     while found < len(at) - WIDTH:
         outside = bits(equal(load(levels, (position,)), 0))
         if outside & 1:
             position += lowest_bit(~outside | 1 << (WIDTH - 1))
         else:
-            store(load(ramp, (0,)) + int(position), at, (found,))
+            store(load(ramp, (0,)) + position, at, (found,))
             size = _adjacent(levels, position)
             position, found = position + size, found + size
 
@@ -159,7 +161,7 @@ def _find_voxels(levels: Array, ramp: Array, at: Array) -> None:
 def _find_strips(levels: Array, at: Array, row: int, strips: Array) -> int:
     strips[0] = voxel = count = 0
     while voxel < len(at):
-        position = np.int64(at[voxel])
+        position: Any = np.int64(at[voxel])
         voxel += min(_adjacent(levels, position), row - position % row)
         count += 1
         strips[count] = voxel

@@ -16,6 +16,7 @@ KEYS = _BATCH * WIDTH
 COPIES = 4
 """Neighbours often have the same key. Each is counted in another copy of the table, and need not wait for the last."""
 _FEW = 1000
+_SHORT = 6  # voxels in a strip, below which lanes are slower than one voxel at a time
 
 
 @inner
@@ -36,14 +37,18 @@ def count_direction(
     """
     levels, at, strips = region
     runs, keys, touched, copies = counting
-    few = strips[-1] - strips[0] < _FEW
+    size = strips[-1] - strips[0]
+    few, short = size < _FEW, size < _SHORT * (len(strips) - 1)
     count = run = np.int64(0)
     for first in range(0, len(strips) - 1, _BATCH):
         batch = strips[first : first + _BATCH + 1]
         voxels = at[batch[0] : batch[-1]]
-        _find_keys(levels, at, batch, step, along_row, layout, runs, keys)
-        if along_row and step == 1:
-            run = _lengthen_runs(runs, voxels, run, keys)
+        if short:
+            _find_keys(levels, voxels, step, layout, runs, keys)
+        else:
+            _find_keys_by_strip(levels, at, batch, step, along_row, layout, runs, keys)
+            if along_row and step == 1:
+                run = _lengthen_runs(runs, voxels, run, keys)
         if len(copies):
             _count_in_copies(keys[: len(voxels)], copies)
         else:
@@ -59,6 +64,20 @@ def count_direction(
 
 @inner
 def _find_keys(
+    levels: Array, voxels: Array, step: int, layout: tuple[int, int, bool], runs: Array, keys: Array
+) -> None:
+    """List each voxel's place in the table, and write at its position how many voxels of its run precede it."""
+    top, width, pairs = layout
+    for index in range(len(voxels)):
+        voxel = voxels[index]
+        back = np.uint64(np.int64(voxel) - step)
+        here, before = np.int64(levels[voxel]), np.int64(levels[back])
+        run = runs[voxel] = (np.int64(runs[back]) + 1) * (here == before)
+        keys[index] = here * width + (before if pairs & (here != before) else top + 1 + run)
+
+
+@inner
+def _find_keys_by_strip(
     levels: Array,
     at: Array,
     strips: Array,
@@ -68,7 +87,7 @@ def _find_keys(
     runs: Array,
     keys: Array,
 ) -> None:
-    """List each voxel's place in the table, and write at its position how many voxels of its run precede it.
+    """Do the same for a strip at a time.
 
     Along a row, predecessors lie in the strip itself, so only one is seen. What the lanes past a strip's end write is
     replaced by later strips, or never read.
@@ -76,7 +95,7 @@ def _find_keys(
     top, width, pairs = layout
     known = 0 if along_row else width - top - 2
     for strip in range(len(strips) - 1):
-        position = np.int64(at[strips[strip]])
+        position = at[strips[strip]]
         here, before = load(levels, (position,)), load(levels, (position - step,))
         same = equal(here, before)
         run = where(same, smaller(load(runs, (position - step,)), known) + 1, 0)
@@ -88,7 +107,7 @@ def _find_keys(
 
 
 @inner
-def _lengthen_runs(continues: Array, voxels: Array, run: int, keys: Array) -> int:
+def _lengthen_runs(continues: Array, voxels: Array, run: np.int64, keys: Array) -> np.int64:
     """Move the keys of runs along a row to their true lengths. `run` carries over from one batch to the next."""
     for index in range(len(voxels)):
         kept = -np.int64(continues[voxels[index]])  # a mask of bits, where a branch would follow the texture
