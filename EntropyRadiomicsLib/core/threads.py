@@ -45,6 +45,14 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
     return list(_pool(thread_count(), os.getpid()).map(function, items))
 
 
+def started(function: Callable[[], Result]) -> Callable[[], Result]:
+    """Start the function on a spare thread, and give a call that waits for its result. With no spare, it runs now."""
+    if thread_count() == 1:
+        result = function()
+        return lambda: result
+    return _pool(thread_count(), os.getpid()).submit(function).result
+
+
 @cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """Keep one pool per size and process: a forked child does not inherit its parent's threads."""

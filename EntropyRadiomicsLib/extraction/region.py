@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from types import ModuleType
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 from EntropyRadiomicsLib import entropy, features, filters
 from EntropyRadiomicsLib.core.case import Engine
 from EntropyRadiomicsLib.core.measurements import Measurements
-from EntropyRadiomicsLib.core.threads import thread_count, thread_map
+from EntropyRadiomicsLib.core.threads import started, thread_count, thread_limit, thread_map
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.entropy.families import column_names as entropy_names
 from EntropyRadiomicsLib.features.families import column_names as classic_names
@@ -25,6 +26,7 @@ from EntropyRadiomicsLib.protocol.names import prefix
 from EntropyRadiomicsLib.protocol.overrides import Override
 
 _THREADED_VOXELS = 8000  # below this, handing image types to threads costs more than it gains
+_THREADED_SHAPE = 200_000  # the same for measuring the shape beside them
 
 
 class ImageTypeSettings(NamedTuple):
@@ -62,13 +64,19 @@ def measure_region(
 ) -> tuple[Measurements, int]:
     """Measure the features, named `[<ring>_]<filter>_<family>_<Name>`, and the first image type's grey levels."""
     image, region, outline, grid, other_patches = prepared
-    result = Measurements(warnings=gap_warnings(prepared, protocol))
-    result.include(_shape(prepared, protocol.features, _engines(engine)[0]), "original_")
+    is_large = engine == "native" and outline.mask.size >= _THREADED_SHAPE
+    with thread_limit(thread_count() if is_large else 1):
+        shape = started(partial(_shape, prepared, protocol.features, _engines(engine)[0]))
 
     parts: dict[str, Region | str] = {"": region}
+    ring_warnings: list[str] = []
     if with_rings:
-        parts |= measurable_rings(image, outline, protocol, result.warnings)
+        parts |= measurable_rings(image, outline, protocol, ring_warnings)
     measured = _measure_parts(image, parts, protocol, across, engine, outline if image is grid else None)
+
+    result = Measurements(warnings=gap_warnings(prepared, protocol))
+    result.include(shape(), "original_")
+    result.warnings += ring_warnings
     for ring in parts:
         for name, by_part, _ in measured:
             _include(result, by_part[ring], prefix(ring, name))

@@ -40,6 +40,7 @@ def run(full=False):
     try:
         with warnings.catch_warnings(action="ignore"):
             yield from _beside_peers()
+            yield from _second_core()
             yield from _other_inputs(full)
             yield from _maps()
     finally:
@@ -110,21 +111,28 @@ def pictologics_run(image, mask, with_shape, with_filters):
     return call
 
 
+def _second_core():
+    protocol = er.load_protocol(parameters(with_shape=True, with_filters=False))
+    for kind, dtype in (("16-bit", np.int16), ("float", np.float32)):
+        ours = partial(er.extract, *(each.to_sitk() for each in _ball(1e6, dtype)), protocol=protocol)
+        one, two = (best_time(partial(ours, jobs=jobs), budget=BUDGET) for jobs in (1, 2))
+        yield Result(f"extract: a million {kind} voxels, 107 features, two cores", two, "one core", one)
+
+
 def _other_inputs(full):
     small, large = _ball(2e4, np.float32), _ball(1e6, np.float32)
     cases = [
-        ("20,000 float voxels, 32 levels", small, {"bin_count": 32}, 1),
-        ("20,000 float voxels, 960 levels", small, {"bin_count": 960}, 1),
-        ("20,000 float voxels, 4,096 levels", small, {"bin_count": 4096}, 1),
-        ("a million float voxels, 32 levels", large, {"bin_count": 32}, 1),
-        ("a million float voxels, 32 levels, all cores", large, {"bin_count": 32}, None),
-        ("a million float voxels, 4,096 levels", large, {"bin_count": 4096}, 1),
+        ("20,000 float voxels, 32 levels", small, {"bin_count": 32}),
+        ("20,000 float voxels, 960 levels", small, {"bin_count": 960}),
+        ("20,000 float voxels, 4,096 levels", small, {"bin_count": 4096}),
+        ("a million float voxels, 32 levels", large, {"bin_count": 32}),
+        ("a million float voxels, 4,096 levels", large, {"bin_count": 4096}),
     ]
     if full:
-        cases.append(("ten million 16-bit voxels, 32 levels", _ball(1e7, np.int16), {"bin_count": 32}, 1))
-    for title, inputs, bins, jobs in cases:
+        cases.append(("ten million 16-bit voxels, 32 levels", _ball(1e7, np.int16), {"bin_count": 32}))
+    for title, inputs, bins in cases:
         protocol = er.load_protocol({"extends": "pyradiomics", "features": bins})
-        ours = partial(er.extract, *(each.to_sitk() for each in inputs), protocol=protocol, jobs=jobs)
+        ours = partial(er.extract, *(each.to_sitk() for each in inputs), protocol=protocol, jobs=1)
         yield Result(f"extract: {title}", best_time(ours, budget=BUDGET), megabytes=peak_megabytes(ours))
 
 
