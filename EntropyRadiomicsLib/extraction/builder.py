@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from types import NoneType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -119,7 +120,7 @@ def _frame(leading: dict[str, list[Any]], features: tuple[str, ...], matrix: NDA
     blocks: list[tuple[Any, NDArray[np.intp]]] = [(matrix, np.arange(len(leading), len(leading) + len(features)))]
     numbers = {}
     for place, cells in enumerate(leading.values()):
-        if any(isinstance(cell, str) for cell in cells) or all(cell is None for cell in cells):
+        if _is_text(frozenset(map(type, cells))):
             text = _one_cell(*cells).copy() if len(cells) == 1 else pd.array(cells, dtype=_TEXT)
             blocks.append((text, np.array([place])))
         else:
@@ -128,6 +129,12 @@ def _frame(leading: dict[str, list[Any]], features: tuple[str, ...], matrix: NDA
         blocks.append((np.array(list(numbers.values()), np.float64), np.array(list(numbers))))
     columns = _index((*leading, *features)).view()
     return create_dataframe_from_blocks(blocks, index=pd.RangeIndex(matrix.shape[1]), columns=columns)
+
+
+@cache
+def _is_text(kinds: frozenset[type]) -> bool:
+    """Whether cells of these types make a column of text, as empty ones do."""
+    return any(issubclass(kind, str) for kind in kinds) or kinds <= {NoneType}
 
 
 @lru_cache(maxsize=16)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.filters import image_names
 from EntropyRadiomicsLib.io.images.raster import Raster
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
+from EntropyRadiomicsLib.protocol.filters import FilterSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
 
 _ONE_DIRECTION = (
@@ -19,11 +22,15 @@ _ONE_DIRECTION = (
 def picture_protocol(protocol: Protocol, raster: Raster) -> tuple[Protocol, list[str]]:
     """The protocol for a picture, or for a slice of the raster, and its warnings."""
     protocol, warnings = _with_forced_axis(_with_spacing(protocol, raster.order), has_two_axes=raster.has_two_axes)
-    picture, made = Volume(np.zeros((1, 2, 2))), protocol.filters
-    for kind in made.types:
-        if not image_names(picture, made.model_copy(update={"types": (kind,)})):
-            warnings.append(f"there are no {kind} columns: that image type needs a volume")
-    return protocol, warnings
+    return protocol, [*warnings, *_absent_types(protocol.filters)]
+
+
+@lru_cache(maxsize=16)
+def _absent_types(made: FilterSettings) -> tuple[str, ...]:
+    """A warning for each image type that a picture does not have."""
+    picture = Volume(np.zeros((1, 2, 2)))
+    absent = (kind for kind in made.types if not image_names(picture, made.model_copy(update={"types": (kind,)})))
+    return tuple(f"there are no {kind} columns: that image type needs a volume" for kind in absent)
 
 
 def _with_spacing(protocol: Protocol, order: tuple[int, ...]) -> Protocol:

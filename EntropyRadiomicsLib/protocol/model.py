@@ -21,6 +21,7 @@ from EntropyRadiomicsLib.protocol.stamp import digest, stamps_differ, without_id
 
 MEASURING = ("regions", "preprocess", "filters", "features", "overrides", "entropy", "sequences", "auto")
 _IN_EFFECT: dict[str, str] = {}  # by the digest as written; every extraction asks
+_stamped: tuple[Protocol | None, str] = None, ""
 
 
 class Protocol(Settings):
@@ -61,7 +62,12 @@ class Protocol(Settings):
     @property
     def stamp(self) -> str:
         """The name and the digest that each table row carries; `protocol.stamp` explains them."""
-        return f"{self.name}:{_digests(self)[0]}"
+        global _stamped
+        latest, stamp = _stamped
+        if latest is not self:  # one protocol often measures many regions, a call for each
+            stamp = f"{self.name}:{_digests(self)[0]}"
+            _stamped = self, stamp
+        return stamp
 
     def made(self, stamp: str) -> bool:
         """Whether the stamp is that of a protocol that measures as this one does, whatever its name."""

@@ -54,7 +54,7 @@ def read_itk(path: Path, image_io: str) -> Raster:
 def analyze_grid(path: Path) -> Volume:
     """The grid of an Analyze file. The format leaves its orientation open, so this follows ITK, as Slicer does."""
     with _reader(path, "NiftiImageIO") as reader:
-        return _grid(str(path), reader)
+        return _on_grid(str(path), reader, np.broadcast_to(False, _shape(reader.GetSize())))
 
 
 def read_nrrd_or_meta(path: Path, *, is_nrrd: bool, several: bool = False) -> Raster:
@@ -158,19 +158,26 @@ def _axis_steps(fields: dict[str, str], known: NDArray[np.float64]) -> NDArray[n
 
 
 def _raster(name: str, header: sitk.Image | sitk.ImageFileReader, array: NDArray[Any]) -> Raster:
-    grid = _grid(name, header)
-    shape = grid.array.shape
-    if (count := math.prod(header.GetSize()[3:])) > 1:
+    size = header.GetSize()
+    shape = _shape(size)
+    if (count := math.prod(size[3:])) > 1:
         array = np.moveaxis(array.reshape(count, *shape, -1), 0, 3)
     array = real_voxels(array, name).reshape(shape if array.size == math.prod(shape) else (*shape, -1))
-    stated = (header.GetMetaData(key).strip().upper() for key in _MODALITY_KEYS if header.HasMetaDataKey(key))
+    keys = header.GetMetaDataKeys()
+    stated = (header.GetMetaData(key).strip().upper() for key in _MODALITY_KEYS if key in keys)
     modality = next(stated, "").removeprefix("MET_MOD_").replace("UNKNOWN", "")
-    metadata = {key: header.GetMetaData(key) for key in header.GetMetaDataKeys() if key.startswith("Segment")}
-    volume = replace(grid, array=array, modality=modality or None)
-    return Raster(name, volume, metadata, has_two_axes=header.GetDimension() == 2)
+    metadata = {key: header.GetMetaData(key) for key in keys if key.startswith("Segment")}
+    volume = _on_grid(name, header, array, modality or None)
+    return Raster(name, volume, metadata, has_two_axes=len(size) == 2)
 
 
-def _grid(name: str, header: sitk.Image | sitk.ImageFileReader) -> Volume:
+def _shape(size: tuple[int, ...]) -> tuple[int, ...]:
+    return (*size, 1, 1)[2::-1]
+
+
+def _on_grid(
+    name: str, header: sitk.Image | sitk.ImageFileReader, array: NDArray[Any], modality: str | None = None
+) -> Volume:
     dimension, direction = header.GetDimension(), header.GetDirection()
     steps, (left, back, head) = (*header.GetSpacing(), 1.0, 1.0)[:3], (*header.GetOrigin(), 0.0, 0.0)[:3]
 
@@ -180,7 +187,6 @@ def _grid(name: str, header: sitk.Image | sitk.ImageFileReader) -> Volume:
         return stored[0] * sign + 0.0, stored[1] * sign + 0.0, stored[2] * sign + 0.0
 
     spacing, origin = (abs(steps[2]), abs(steps[1]), abs(steps[0])), (left + 0.0, back + 0.0, head + 0.0)
-    shape = (*header.GetSize(), 1, 1)[2::-1]
-    grid = Volume(np.broadcast_to(False, shape), spacing, origin, (axis(2), axis(1), axis(0)))
+    grid = Volume(array, spacing, origin, (axis(2), axis(1), axis(0)), modality)
     check_grid(grid, name)
     return grid
