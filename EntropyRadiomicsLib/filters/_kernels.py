@@ -4,48 +4,62 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.arrays import Array, Floats
-from EntropyRadiomicsLib.core.jit import kernel, leaf
+from EntropyRadiomicsLib.core.jit import inner, leaf
+from EntropyRadiomicsLib.core.lanes import WIDTH, fused, load, store
 
 
-@kernel(fastmath={"contract"})
+@leaf
 def deriche(
     lines: Floats,
+    less: float,
     start: int,
     centre: float,
     waves: Floats,
     results: NDArray[np.float32],
-    column: int,
-    room: Floats,
+    columns: tuple[int, int],
+    sums: Floats,
 ) -> None:
-    """Filter each column, forwards then backwards, into the results from `column` on. Their first row is `start`.
+    """Filter each column, less a constant, into these columns of the results. Their first row is `start`.
 
-    A line's end voxels repeat for ever. `room` has the columns of `lines`, and four rows more than the results.
+    A line's end voxels repeat for ever. The rows of `lines` are a multiple of `WIDTH` long, and `sums` has `WIDTH`
+    columns for each row of the results.
     """
+    length, stop = len(lines), start + len(results)
+    first, end = columns
+    for column in range(0, end - first, WIDTH):
+        _sweep(lines, column, less, (0, stop, 1), start, centre, waves, sums)
+        _sweep(lines, column, less, (length - 1, start - 1, -1), start, centre, waves, sums)
+        for row in range(len(results)):
+            target = results[row, first + column : min(first + column + WIDTH, end)]
+            for index in range(len(target)):
+                target[index] = sums[row, index]
+
+
+@inner
+def _sweep(
+    lines: Floats,
+    column: int,
+    less: float,
+    places: tuple[int, int, int],
+    start: int,
+    centre: float,
+    waves: Floats,
+    sums: Floats,
+) -> None:
+    """Run both waves along `WIDTH` lines. Forwards this starts the sums, and backwards it adds to them."""
     a1, a2, p1, p2 = waves[0, 0], waves[0, 1], waves[0, 2], waves[0, 3]
     b1, b2, q1, q2 = waves[1, 0], waves[1, 1], waves[1, 2], waves[1, 3]
-    length, count = lines.shape
-    stop = start + len(results)
-    states, forward = room[:4], room[4:]
-    for backwards in range(2):
-        first, last, step = (length - 1, start - 1, -1) if backwards else (0, stop, 1)
-        for i in range(count):
-            states[0, i] = states[1, i] = lines[first, i] / (1 - a1 - a2)
-            states[2, i] = states[3, i] = lines[first, i] / (1 - b1 - b2)
-        for place in range(first, last, step):
-            # Each wave's two states take turns as the older one, which the new state replaces.
-            old, new = place & 1, 1 - (place & 1)
-            u1, u2, v1, v2, values = states[new], states[old], states[2 + new], states[2 + old], lines[place]
-            if start <= place < stop:
-                half, whole = forward[place - start], results[place - start, column:]
-                if backwards:
-                    for i in range(count):
-                        whole[i] = half[i] + p1 * u1[i] + p2 * u2[i] + q1 * v1[i] + q2 * v2[i]
-                else:
-                    for i in range(count):
-                        half[i] = centre * values[i] + p1 * u1[i] + p2 * u2[i] + q1 * v1[i] + q2 * v2[i]
-            for i in range(count):
-                u2[i] = values[i] + a1 * u1[i] + a2 * u2[i]
-                v2[i] = values[i] + b1 * v1[i] + b2 * v2[i]
+    first, last, step = places
+    edge = load(lines, (first, column)) - less
+    u1 = u2 = edge * (1 / (1 - a1 - a2))
+    v1 = v2 = edge * (1 / (1 - b1 - b2))
+    for place in range(first, last, step):
+        values, row = load(lines, (place, column)) - less, place - start
+        if 0 <= row < len(sums):
+            total = values * centre if step > 0 else load(sums, (row, 0))
+            store(fused(v2, q2, fused(v1, q1, fused(u2, p2, fused(u1, p1, total)))), sums, (row, 0))
+        u1, u2 = fused(u2, a2, fused(u1, a1, values)), u1
+        v1, v2 = fused(v2, b2, fused(v1, b1, values)), v1
 
 
 @leaf

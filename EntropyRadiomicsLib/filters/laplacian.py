@@ -109,6 +109,7 @@ def _response(centre: float, amplitudes: Array, poles: Array) -> _Response:
 
 def _along(array: Array, axis: int, kept: slice, response: _Response, *, less: float = 0.0) -> NDArray[np.float32]:
     """Filter along one axis, in double precision, a few planes at a time. The result keeps that memory order."""
+    from EntropyRadiomicsLib.core.lanes import WIDTH
     from EntropyRadiomicsLib.filters._kernels import deriche
 
     order = sorted(range(3), key=lambda other: (other != axis, -array.strides[other]))
@@ -117,12 +118,13 @@ def _along(array: Array, axis: int, kept: slice, response: _Response, *, less: f
     step = max(_CHUNK // source[:, 0].size, 1)
 
     def fill(first: int) -> None:
-        lines = source[:, first : first + step].astype(np.float64, order="C")
-        if less:
-            lines -= less
-        results = target.reshape(len(target), -1)
-        room = np.empty((4 + len(target), lines[0].size))
-        deriche(lines.reshape(len(lines), -1), kept.start, *response, results, first * target.shape[2], room)
+        part, start = source[:, first : first + step], first * target.shape[2]
+        count = part[0].size
+        lines = np.empty((len(part), count + -count % WIDTH))
+        lines[:, count:] = 0
+        lines[:, :count].reshape(part.shape)[...] = part  # splitting one axis always gives a view
+        results, sums = target.reshape(len(target), -1), np.empty((len(target), WIDTH))
+        deriche(lines, less, kept.start, *response, results, (start, start + count), sums)
 
     thread_map(fill, range(0, source.shape[1], step))
     return target.transpose(np.argsort(order))
