@@ -12,11 +12,9 @@ from EntropyRadiomicsLib.core.volume import Vector
 from EntropyRadiomicsLib.features.texture import glcm
 from EntropyRadiomicsLib.features.texture.kernels.glcm import glcm_features, work_space
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack, offsets
+from EntropyRadiomicsLib.features.texture.kernels.pair_counts import COPIES, KEYS, count_direction
 from EntropyRadiomicsLib.features.texture.kernels.pair_table import (
-    COPIES,
-    KEYS,
     add_implied,
-    count_direction,
     pair_cells,
     pool_cells,
     run_cells,

@@ -28,7 +28,7 @@ def maximal_correlation(cells: Array, rows: Array, columns: Array, low: int, hig
 
     `rows` and `columns` are the sums of the matrix, which has levels from `low` to `high`.
     """
-    before, current, following, halfway, diagonal, beside = work[0], work[1], work[2], work[3], work[4], work[5]
+    before, current, following, diagonal, beside = work[0], work[1], work[2], work[4], work[5]
     weights = rows[low : high + 1]
     for level in range(low, high + 1):
         before[level] = current[level] = 0.0
@@ -42,19 +42,7 @@ def maximal_correlation(cells: Array, rows: Array, columns: Array, low: int, hig
         beside[step] = length if step else 0.0
         for level in range(low, high + 1):
             before[level], current[level] = current[level], following[level] / length
-            following[level] = halfway[level] = 0.0
-        if dense:
-            _multiply(work[6], current[low : high + 1], halfway[low:])
-        else:
-            for cell in cells:
-                halfway[cell["column"]] += cell["count"] * current[cell["row"]]
-        for level in range(low, high + 1):
-            halfway[level] = halfway[level] / columns[level] if columns[level] else 0.0
-        if dense:
-            _multiply(work[7], halfway[low : high + 1], following[low:])
-        else:
-            for cell in cells:
-                following[cell["row"]] += cell["count"] * halfway[cell["column"]]
+        _average_and_back(cells, columns, low, high, dense, work)
         along = 0.0
         for level in range(low, high + 1):
             along += following[level] * current[level]
@@ -70,6 +58,26 @@ def maximal_correlation(cells: Array, rows: Array, columns: Array, low: int, hig
         if length * _last_component(diagonal, beside, step + 1, largest) <= _RESIDUAL * largest + _ROUND_OFF:
             return math.sqrt(min(largest, 1.0)) if largest > _ROUND_OFF else 0.0
     return math.nan
+
+
+@inner
+def _average_and_back(cells: Array, columns: Array, low: int, high: int, dense: bool, work: Array) -> None:
+    """Average the current function over each column's cells, and sum that over each row's into the following one."""
+    current, following, halfway = work[1], work[2], work[3]
+    for level in range(low, high + 1):
+        following[level] = halfway[level] = 0.0
+    if dense:
+        _multiply(work[6], current[low : high + 1], halfway[low:])
+    else:
+        for cell in cells:
+            halfway[cell["column"]] += cell["count"] * current[cell["row"]]
+    for level in range(low, high + 1):
+        halfway[level] = halfway[level] / columns[level] if columns[level] else 0.0
+    if dense:
+        _multiply(work[7], halfway[low : high + 1], following[low:])
+    else:
+        for cell in cells:
+            following[cell["row"]] += cell["count"] * halfway[cell["column"]]
 
 
 @inner
