@@ -121,6 +121,9 @@ def lay_out(figure: Figure) -> None:
     titles = [(axes, axes.get_title("left")) for axes in figure.axes]
     for axes, title in titles:
         axes.set_title(fitted(title, 0.5))  # the engine needs only a title's height
+        for axis in (axes.xaxis, axes.yaxis):
+            if not axis.get_label_text():
+                axis.set_label_coords(0.5, 0.5)  # or each pass would measure the ticks again, to place nothing
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine(None)
@@ -142,7 +145,8 @@ def label_rows(
         room = (inside or WIDEST_LABEL) / (BOLD if heavy else 1)
         text = fitted(label, room * FONT / SMALLEST_FONT)
         size, weight = min(largest, FONT * room / (text_width(text) or 1)), "bold" if heavy else "normal"
-        axes.text(0, row, text, size=size, weight=weight, ha=side, va="center_baseline", transform=place)
+        written = axes.text(0, row, text, size=size, weight=weight, ha=side, va="center_baseline", transform=place)
+        written.set_in_layout(not inside)
 
 
 def rectangles(left: Any, right: Any, low: Any, high: Any) -> np.ndarray:

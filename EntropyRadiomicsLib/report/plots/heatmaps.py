@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from EntropyRadiomicsLib.protocol.names import parse
@@ -65,16 +67,18 @@ def correlations(numbers: pd.DataFrame) -> Figure:
     widest = min(max(map(text_width, labels if named else map(family, features))), WIDEST_LABEL)
     side = min(WIDTH - widest, max(1.5, 0.3 * len(features)))
     figure, (axes,) = panels(width=widest + side, height=side)
-    shades = colormaps["RdBu_r"].with_extremes(bad=UNDEFINED)
-    image = axes.imshow(values, cmap=shades, vmin=-1, vmax=1, interpolation="none", aspect="auto")
+    shades = ScalarMappable(Normalize(-1, 1), colormaps["RdBu_r"].with_extremes(bad=UNDEFINED))
+    # Given the values, Matplotlib would colour every pixel, not every cell.
+    axes.imshow(shades.to_rgba(values, bytes=True), interpolation="none", aspect="auto")
     label_rows(axes, labels, shown=named)
     if named:
         for index in range(len(features)):
-            axes.text(index, len(features) - 0.3, str(index + 1), size=FONT - 2, ha="center", va="top")
+            number = axes.text(index, len(features) - 0.3, str(index + 1), size=FONT - 2, ha="center", va="top")
+            number.set_in_layout(index == len(features) - 1)
     else:
         _name_families(axes, features, side)
     axes.set(xticks=[], ylim=(len(features) - 0.5, -0.5), frame_on=False)
-    scale = figure.colorbar(image, location="bottom", shrink=0.6, aspect=30, pad=0.02, ticks=[-1, 0, 1])
+    scale = figure.colorbar(shades, ax=axes, location="bottom", shrink=0.6, aspect=30, pad=0.02, ticks=[-1, 0, 1])
     scale.set_label("Pearson's r")
     scale.outline.set(lw=0)
     return figure
