@@ -72,7 +72,9 @@ def normalised(values: Floats) -> Floats:
 
 def softmax(scores: Floats) -> Floats:
     """As `scipy.special.softmax` on the last axis, whose import would slow the start of every prediction."""
-    return normalised(np.exp(scores - scores.max(axis=-1, keepdims=True)))
+    first = np.ascontiguousarray(scores.T)  # NumPy reduces a short last axis ten times more slowly
+    shares = np.exp(first - first.max(axis=0))
+    return np.ascontiguousarray((shares / shares.sum(axis=0)).T)
 
 
 def varies(values: Floats) -> Flags:

@@ -1,4 +1,7 @@
-"""Each preset's analysis, SHAP, prediction, and the nested search beside GridSearchCV. All on one thread."""
+"""Whole studies beside a random forest; each preset's analysis, SHAP, prediction, and a search beside GridSearchCV.
+
+A whole study has the default jobs, and its time is the CPU of all its processes. The rest runs on one thread.
+"""
 
 import tempfile
 import time
@@ -6,12 +9,18 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import psutil
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import cross_val_score
 from threadpoolctl import threadpool_limits
 
+from EntropyRadiomicsLib import run_study
 from EntropyRadiomicsLib.learning.data.encoding import encode
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.stats.shapley import shapley_values
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
+from Testing.shared_data import DATA
 from Testing.unit.learning import cohorts
 from Testing.unit.learning.cohorts import cohort, feature_names, jittered, protocol, validated
 from Testing.unit.learning.twin import comparable_protocol, grid_search_predictions
@@ -20,8 +29,9 @@ THREE_TYPES = feature_names(76, ("original", "normalize", "median"))
 
 
 def run(full=False):
-    cohorts.run(cohort(), cohorts.quick())  # imports
+    _study(cohort(), label="diagnosis")  # imports, and the forest's kernel
     with threadpool_limits(1):
+        yield from _studies(full)
         yield _beside_grid_search()
         small = cohort(31, 5, names=THREE_TYPES)
         yield _analysis("nsclc-mri", small)[0]
@@ -29,23 +39,72 @@ def run(full=False):
         result, model = _analysis("default", small)
         yield result
         yield from _uses(model, small)
-        yield _analysis("nsclc-ct", cohort(150, 1, 4, names=[f"original_glcm_F{each}" for each in range(431)]))[0]
+        yield _analysis("nsclc-ct", cohort(150, 1, 4, names=_classic(431)))[0]
+        patches = cohort(40, 1, names=_classic(159))
+        yield _analysis("prostate-mpmri", patches, augmented=jittered(patches, 39))[0]
         if full:
             yield from _slower()
 
 
-def _slower():
-    def classic(count):
-        return [f"original_glcm_F{each}" for each in range(count)]
+def _classic(count):
+    return [f"original_glcm_F{each}" for each in range(count)]
 
+
+def _studies(full):
+    yield _beside_forest("made-up", cohort(200, 1, effect=1, names=_classic(800)))
+    yield _beside_forest("made-up, a third entropy", cohort(200, 1, effect=1, names=feature_names(534)))
+    yield _beside_forest("made-up", cohort(30, 1, names=feature_names(76)))
+    if (path := DATA / "feature_tables" / "Dong2022.csv.gz").exists():
+        yield _beside_forest("Dong2022", pd.read_csv(path).rename(columns={"ID": "patient", "Target": "diagnosis"}))
+    if (path := DATA / "lung1_survival" / "features.csv.gz").exists():
+        lung, clinical = pd.read_csv(path), ["age", "sex", "stage"]
+        values = lung.dropna(subset="age").drop(columns=["time", "event", "sex", "stage"])
+        for table, roles in (
+            (lung, {"time": "time", "event": "event", "covariates": clinical}),
+            (values, {"value": "age"}),
+        ):
+            seconds, study = _study(table, patient=lung.columns[0], **roles)
+            yield Result(_task(f"Lung1, {study.result.data.outcome.kind}", study), seconds, note="CPU")
+    if full:
+        yield _beside_forest("made-up", cohort(2000, 1, effect=1, names=_classic(2000)))
+
+
+def _cpu():
+    """This process's seconds so far, with those of its children, ended or not."""
+    own = psutil.Process()
+    return sum(sum(each.cpu_times()[:4]) for each in (own, *own.children(recursive=True)))
+
+
+def _study(table, **roles):
+    with tempfile.TemporaryDirectory() as folder:
+        start = _cpu()
+        study = run_study(table, output=folder, progress=False, **roles)
+        return _cpu() - start, study
+
+
+def _task(source, study):
+    patients, features = study.result.data.features.shape
+    return f"default study with its report, {patients:,} patients, {features:,} features ({source})"
+
+
+def _beside_forest(source, table):
+    seconds, study = _study(table, label="diagnosis")
+    forest, values = RandomForestClassifier(100, random_state=0), study.result.data.features.to_numpy()
+    validate = partial(cross_val_score, forest, values, study.result.data.labels.to_numpy(str), cv=5)
+    peer = best_time(validate, budget=2, warm=False, clock=time.process_time)
+    note = f"CPU of {seconds / peer:.1f} forests; AUC {study.auc.value:.3f}"
+    return Result(_task(source, study), seconds, "five folds of 100 trees", peer, note=note)
+
+
+def _slower():
     large = cohort(208, 15, 3, names=THREE_TYPES)
     yield _analysis("default", large)[0]
     yield _analysis("nsclc-mri", large)[0]
-    subregions = cohort(92, 1, 4, names=classic(1316)).sort_values("diagnosis").assign(patient=list(range(23)) * 4)
+    subregions = cohort(92, 1, 4, names=_classic(1316)).sort_values("diagnosis").assign(patient=list(range(23)) * 4)
     yield _analysis("glioblastoma-subregions", subregions.rename(columns={"diagnosis": "segment"}), label="segment")[0]
-    patches = cohort(100, 1, names=classic(159))
+    patches = cohort(100, 1, names=_classic(159))
     yield _analysis("prostate-mpmri", patches, augmented=jittered(patches, 39))[0]
-    yield _analysis("ground-glass-ct", cohort(100, 3, 3, names=classic(1068)))[0]
+    yield _analysis("ground-glass-ct", cohort(100, 3, 3, names=_classic(1068)))[0]
 
 
 def _timed(function):

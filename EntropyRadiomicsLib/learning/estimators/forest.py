@@ -46,7 +46,7 @@ def grow(
     for _ in range(trees):
         weights = (rows.weights if extra and draws == count else random.multinomial(draws, shares)).astype(float)
         room.random[0] = random.randint(LARGEST_DRAW) or 1
-        size = grow_tree(columns, response, weights, np.flatnonzero(weights), limits, room, nodes)
+        size = grow_tree(columns, response, weights, weights.nonzero()[0], limits, room, nodes)
         yield Nodes(*(part[:size].copy() for part in nodes)), room.gains.copy()
 
 
