@@ -135,7 +135,7 @@ def _beside_grid_search():
 
 def _uses(model, table):
     prepared = model.preparation.apply(encode(table, model.inputs), np.full(len(table), ""))
-    explain = partial(shapley_values, model.ensemble.calibrated, prepared[:100], prepared[-12:], model.players, 0)
+    explain = partial(shapley_values, model.ensemble.walk, prepared[:100], prepared[-12:], model.players, 0)
     yield Result("SHAP values of 100 rows, default model", best_time(explain, warm=False))
     for rows in (1, len(table)):
         predict = partial(model.predict_table, table.head(rows))

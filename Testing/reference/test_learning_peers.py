@@ -24,4 +24,4 @@ def test_sampled_shap_values_of_the_default_model_are_near_the_exact_ones():
     prepared = model.preparation.apply(encode(table, model.inputs), np.full(40, ""))
     rows, background, function = prepared[:5], prepared[-12:], model.ensemble.calibrated
     exact = shap.KernelExplainer(function, background).shap_values(rows, nsamples=64, l1_reg=False, silent=True)
-    np.testing.assert_allclose(shapley_values(function, rows, background, np.arange(6), 0), exact, atol=0.02)
+    np.testing.assert_allclose(shapley_values(model.ensemble.walk, rows, background, np.arange(6), 0), exact, atol=0.02)

@@ -11,7 +11,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from EntropyRadiomicsLib.learning.data.rows import Rows
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
+from EntropyRadiomicsLib.stats.shapley import walked
+
+ROWS_AT_ONCE = 512
 
 
 class Fitted(ABC):
@@ -28,6 +31,15 @@ class Fitted(ABC):
     @abstractmethod
     def predict(self, values: Floats) -> Floats:
         """Give rows × raw outputs; a classifier's are its probabilities."""
+
+    def predict_in_blocks(self, values: Floats) -> Floats:
+        """Predict a few rows at a time, so that memory stays small."""
+        starts = range(0, len(values), ROWS_AT_ONCE)
+        return np.concatenate([self.predict(values[start : start + ROWS_AT_ONCE]) for start in starts])
+
+    def walk(self, rows: Floats, reference: Floats, taken: Flags) -> Floats:
+        """Give rows × steps × raw outputs, with the columns that a step has not `taken` at the reference's values."""
+        return walked(self.predict_in_blocks, rows, reference, taken)
 
     def predict_swapped(self, values: Floats, others: Floats, groups: Sequence[Integers]) -> Floats:
         """Give groups × rows × raw outputs, with each group of columns in turn taken from `others`."""

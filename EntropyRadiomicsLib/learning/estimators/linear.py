@@ -8,7 +8,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.learning.estimators.base import FitInput, Fitted
 from EntropyRadiomicsLib.learning.stored import stored
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
 from EntropyRadiomicsLib.stats.newton import MOST_FOR_NEWTON
 
 COVARIATE_PENALTY = 1.0
@@ -27,6 +27,10 @@ class FittedLinear(Fitted):
 
     def predict(self, values: Floats) -> Floats:
         return self.outputs(values @ self.coefficients + self.intercepts)
+
+    def walk(self, rows: Floats, reference: Floats, taken: Flags) -> Floats:
+        shifts = np.stack([(rows - reference) @ (taken * each).T for each in self.coefficients.T], axis=-1)
+        return self.outputs(reference @ self.coefficients + self.intercepts + shifts)
 
     def predict_swapped(self, values: Floats, others: Floats, groups: Sequence[Integers]) -> Floats:
         changes = others - values

@@ -29,8 +29,7 @@ def explain(data: StudyData, validation: CrossValidation, model: TrainedModel, w
         model.preparation.apply(dataset.values[each][:, used], dataset.sites[each])
         for each in (rows, spread_rows(validation, BACKGROUND_ROWS))
     )
-    outputs = model.ensemble.calibrated
-    job = partial(shapley_values, outputs, background=background, players=model.players, seed=settings.seed)
+    job = partial(shapley_values, model.ensemble.walk, background=background, players=model.players, seed=settings.seed)
     blocks = np.array_split(explained, range(EXPLAINED_AT_ONCE, len(explained), EXPLAINED_AT_ONCE))
     values = np.concatenate(workers.map(job, blocks, stage="Explaining", small=True))
 
@@ -39,10 +38,8 @@ def explain(data: StudyData, validation: CrossValidation, model: TrainedModel, w
         inputs[column] = pd.Series(inputs[column].factorize(sort=True)[0], inputs.index).replace(-1, np.nan)
     if values.shape[1] > inputs.shape[1]:
         inputs[OTHER_PREDICTORS] = np.nan
-    index = dataset.index[rows]
-    return Explanation(
-        inputs.loc[index].astype(float), data.labels.loc[index], values, outputs(background).mean(axis=0)
-    )
+    index, baseline = dataset.index[rows], model.ensemble.calibrated(background).mean(axis=0)
+    return Explanation(inputs.loc[index].astype(float), data.labels.loc[index], values, baseline)
 
 
 def spread_rows(validation: CrossValidation, count: int) -> Integers:

@@ -10,9 +10,8 @@ from EntropyRadiomicsLib.learning.outcomes import Decision
 from EntropyRadiomicsLib.learning.steps.base import Transform
 from EntropyRadiomicsLib.learning.steps.combat import ComBat
 from EntropyRadiomicsLib.learning.stored import stored
-from EntropyRadiomicsLib.stats.arrays import Floats, Integers, Strings
+from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings
 
-ROWS_AT_ONCE = 512
 REFERENCE_ROWS = 12
 
 
@@ -50,11 +49,15 @@ class Member:
             raise ValueError("an estimator uses a column that it is not given")
 
     def predict(self, prepared: Floats) -> Floats:
-        """Give rows × raw outputs, a few rows at a time so that memory stays small."""
-        blocks = (prepared[start : start + ROWS_AT_ONCE] for start in range(0, len(prepared), ROWS_AT_ONCE))
-        if not np.array_equal(self.columns, np.arange(prepared.shape[1])):
-            blocks = (block.take(self.columns, axis=1) for block in blocks)
-        return np.concatenate([self.fitted.predict(block) for block in blocks])
+        """Give rows × raw outputs."""
+        return self.fitted.predict_in_blocks(prepared.take(self.columns, axis=1))
+
+    def walk(self, prepared: Floats, reference: Floats, taken: Flags) -> Floats:
+        """Give `Fitted.walk`, predicting only at the steps that change one of these columns."""
+        own = taken[:, self.columns]
+        changes = np.r_[True, (own[1:] != own[:-1]).any(axis=1)]
+        outputs = self.fitted.walk(prepared.take(self.columns, axis=1), reference[self.columns], own[changes])
+        return outputs[:, changes.cumsum() - 1]
 
 
 @stored("ensemble", "members", "weights", "decision", "explains_from_examples")
@@ -85,3 +88,8 @@ class Ensemble:
 
     def calibrated(self, prepared: Floats) -> Floats:
         return self.decision.predict(self.raw(prepared)).values
+
+    def walk(self, prepared: Floats, reference: Floats, taken: Flags) -> Floats:
+        """Give the `calibrated` outputs along a walk, as `shapley_values` takes them."""
+        raw = np.tensordot(self.weights, [member.walk(prepared, reference, taken) for member in self.members], axes=1)
+        return self.decision.predict(raw.reshape(-1, raw.shape[2])).values.reshape(*raw.shape[:2], -1)

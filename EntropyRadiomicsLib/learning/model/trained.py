@@ -265,7 +265,7 @@ class TrainedModel(Generic[PerformanceT]):
     def _contributions(self, prepared: Floats, outputs: Integers) -> list[str]:
         """Name the predictors that move each row's given output most, from that of an average training case."""
         usual = self.ensemble.references(prepared.shape[1])
-        values = shapley_values(self.ensemble.calibrated, prepared, usual, self.players, self.protocol.analysis.seed)
+        values = shapley_values(self.ensemble.walk, prepared, usual, self.players, self.protocol.analysis.seed)
         return [
             "; ".join(
                 f"{self.named_predictors[place]} {row[place]:+.2g}"

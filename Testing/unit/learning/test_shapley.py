@@ -1,10 +1,14 @@
+from dataclasses import replace
+from functools import partial
 from itertools import permutations
 
 import numpy as np
 
+from EntropyRadiomicsLib.learning.estimators.logistic import FittedLogistic
+from EntropyRadiomicsLib.learning.model.ensemble import Member
 from EntropyRadiomicsLib.learning.results import OTHER_PREDICTORS
-from EntropyRadiomicsLib.stats.shapley import MAX_NAMED, shapley_values
-from Testing.unit.learning.cohorts import cohort, feature_names, quick, run
+from EntropyRadiomicsLib.stats.shapley import MAX_NAMED, shapley_values, walked
+from Testing.unit.learning.cohorts import cohort, every_part, feature_names, quick, run
 
 
 def test_values_equal_the_mean_over_all_orders_where_predictors_act_in_pairs():
@@ -20,7 +24,21 @@ def test_values_equal_the_mean_over_all_orders_where_predictors_act_in_pairs():
                 before = function(point)
                 point[:, column] = rows[:, column]
                 expected[:, column] += (function(point) - before) / (3 * 24)
-    np.testing.assert_allclose(shapley_values(function, rows, background, np.arange(4), 0), expected, atol=1e-12)
+    np.testing.assert_allclose(
+        shapley_values(partial(walked, function), rows, background, np.arange(4), 0), expected, atol=1e-12
+    )
+
+
+def test_the_walk_of_every_kind_of_member_equals_predicting_at_each_step():
+    model, random = every_part()[1], np.random.default_rng(0)
+    width, ensemble = len(model.inputs), model.ensemble
+    blind = Member(np.arange(0), FittedLogistic(np.zeros((0, 3)), np.arange(3.0)))
+    narrow = Member(np.array([3, 1]), FittedLogistic(random.normal(size=(2, 3)), np.zeros(3)))
+    ensemble = replace(
+        ensemble, members=(blind, narrow, *ensemble.members), weights=np.r_[0.1, 0.1, 0.8 * ensemble.weights]
+    )
+    steps = random.normal(size=(5, width)), random.normal(size=width), np.tri(width + 1, width, -1, dtype=bool)
+    np.testing.assert_allclose(ensemble.walk(*steps), walked(ensemble.calibrated, *steps), atol=1e-12)
 
 
 def test_an_explanation_names_the_signal_and_adds_up_to_the_probabilities():
