@@ -6,7 +6,7 @@ from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, leaf
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import STRETCH, Stack, as_tuple
 from EntropyRadiomicsLib.features.texture.kernels.size_formulas import QUANTITIES, size_features
-from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import CELL
+from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import CELL, FEW
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 
@@ -45,17 +45,19 @@ def _measure(
 ) -> None:
     first = end = np.int64(0)
     for region in range(len(starts) - 1):
-        size = 0
+        size, few = 0, starts[region + 1] - starts[region] < FEW
         for voxel in at[starts[region] : starts[region + 1]]:
             if voxel >= end:
                 first = np.int64(voxel)
                 end = min(first + STRETCH, np.int64(at[-1]) + 1)
                 _find_dependences(levels, first, end, steps, own, tolerance, dependences)
             level, dependence = levels[np.uint64(voxel)], np.uint16(dependences[np.uint64(voxel - first)])
-            cell = cells[np.uint64(size)]  # kept only if it is new
-            cell["row"], cell["column"] = level, dependence
-            size += table[level, dependence] == 0
-            table[level, dependence] += 1
+            before = table[level, dependence]
+            table[level, dependence] = before + 1
+            if few or not before:  # among few voxels a new cell is too common to predict, and takes no branch
+                cell = cells[np.uint64(size)]
+                cell["row"], cell["column"] = level, dependence
+                size += before == 0
         squares = 0.0
         for cell in cells[:size]:
             cell["count"] = table[cell["row"], cell["column"]]

@@ -5,12 +5,12 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner
 from EntropyRadiomicsLib.core.lanes import WIDTH, convert, equal, load, smaller, store, where
+from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import FEW
 
 _BATCH = 64  # strips whose keys stay in the fastest cache until they are counted
 KEYS = _BATCH * WIDTH
 COPIES = 4
 """Neighbours often have the same key. Each is counted in another copy of the table, and need not wait for the last."""
-_FEW = 1000
 _SHORT = 6  # voxels in a strip, below which lanes are slower than one voxel at a time
 
 
@@ -33,7 +33,7 @@ def count_direction(
     levels, at, strips = region
     runs, keys, touched, copies = counting
     size = strips[-1] - strips[0]
-    few, short = size < _FEW, size < _SHORT * (len(strips) - 1)
+    few, short = size < FEW, size < _SHORT * (len(strips) - 1)
     count = run = np.int64(0)
     for first in range(0, len(strips) - 1, _BATCH):
         batch = strips[first : first + _BATCH + 1]

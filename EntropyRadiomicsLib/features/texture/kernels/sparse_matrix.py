@@ -9,6 +9,9 @@ from EntropyRadiomicsLib.core.jit import inner
 
 CELL = np.dtype([("row", np.uint32), ("column", np.uint32), ("count", np.float64)])
 
+FEW = 1000
+"""Below this many voxels, a large share of them are the first in their cell."""
+
 _TABULATED = 1024
 _COUNT_LOG = np.arange(_TABULATED) * np.log2(np.arange(_TABULATED).clip(1))
 
