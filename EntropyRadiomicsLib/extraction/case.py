@@ -9,18 +9,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from EntropyRadiomicsLib import features, filters
+from EntropyRadiomicsLib import features
 from EntropyRadiomicsLib.core.case import Case, CaseResult, Engine, Row, Variant
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.measurements import Measurements
-from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read_locations, turn_for
+from EntropyRadiomicsLib.core.volume import Region
+from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read_locations
+from EntropyRadiomicsLib.extraction.preparing import placed_lesion, prepared_lesion, region_size
 from EntropyRadiomicsLib.extraction.region import measure_region
 from EntropyRadiomicsLib.extraction.units import physical_unit
 from EntropyRadiomicsLib.extraction.uptake import measure_uptake
 from EntropyRadiomicsLib.preprocess.acquisition import intensity_scale, picture_size
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
-from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError, finished, placed
+from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError, finished
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, prefix
@@ -62,34 +63,6 @@ def extract_case(
     if not plain.rows:
         raise InputError("; ".join(message.rstrip(".") for message in plain.failures) + ".")
     return results
-
-
-def prepare(image: Volume, region: Region, protocol: Protocol) -> tuple[Volume, Region]:
-    """The image and the region as the filters get them.
-
-    The image may be turned, cropped or resampled; its geometry says where it lies in the patient.
-    """
-    turn = turn_for(image, protocol)
-    prepared = prepared_lesion(ImageRegion(turn.image(image), turn.region(region, image.array.shape)), protocol)
-    return prepared.image, prepared.region
-
-
-def prepared_lesion(lesion: ImageRegion, protocol: Protocol) -> Prepared:
-    return finished(*_placed(lesion, protocol), protocol)
-
-
-def _placed(lesion: ImageRegion, protocol: Protocol, millimetres: float = 0) -> tuple[Volume, Region]:
-    """Keep as much around the region as the features and the filters read, and these millimetres more."""
-    reach = filters.reach(protocol.filters)
-    voxels = features.margin(protocol.features) + reach.voxels
-    millimetres += features.reach(protocol.features) + reach.millimetres
-    return placed(*lesion, protocol, voxels=voxels, millimetres=millimetres)
-
-
-def region_size(prepared: Prepared) -> float:
-    """Cubic millimetres, or square millimetres in a picture."""
-    spacing = prepared.drawn_on.spacing
-    return np.count_nonzero(prepared.outline.mask) * math.prod(spacing[1:] if prepared.drawn_on.is_picture else spacing)
 
 
 @dataclass(frozen=True)
@@ -182,7 +155,7 @@ class _Extractor:
             region = perturbed(*lesion, protocol.regions.perturbation, self._generator(location, variant, 0))
             return region, prepared_lesion(ImageRegion(lesion.image, region), protocol)
         settings = protocol.augmentation or AugmentationSettings()
-        image, region = _placed(lesion, protocol, augmentation_reach(*lesion, settings))
+        image, region = placed_lesion(lesion, protocol, augmentation_reach(*lesion, settings))
         random = self._generator(location, variant, settings.seed)
         room = max(protocol.regions.outer_rings, default=0) + features.reach(protocol.features)
         return lesion.region, finished(*augmented(image, region, across, settings, random, room=room), protocol)

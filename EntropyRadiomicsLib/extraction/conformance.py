@@ -9,7 +9,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.extraction.catalogue import families
-from EntropyRadiomicsLib.extraction.region import image_types, intensity_limits
+from EntropyRadiomicsLib.extraction.image_types import image_types, intensity_limits
 from EntropyRadiomicsLib.features.families import MAPPED
 from EntropyRadiomicsLib.features.firstorder import BINNED
 from EntropyRadiomicsLib.filters import FILTERS, STANDARDISED

@@ -9,9 +9,10 @@ import numpy as np
 from EntropyRadiomicsLib import entropy, features
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.extraction.case import prepared_lesion, region_size
+from EntropyRadiomicsLib.extraction.image_types import image_types
 from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read_locations
-from EntropyRadiomicsLib.extraction.region import image_types, measurable_rings
+from EntropyRadiomicsLib.extraction.preparing import prepared_lesion, region_size
+from EntropyRadiomicsLib.extraction.region import measurable_rings
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.preprocess.steps import Prepared, RegionTooSmallError
 from EntropyRadiomicsLib.protocol.model import Protocol

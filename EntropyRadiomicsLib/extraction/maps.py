@@ -14,9 +14,9 @@ from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.wording import listed, suggestion
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.entropy.families import SUMMARIES
-from EntropyRadiomicsLib.extraction.case import prepare
 from EntropyRadiomicsLib.extraction.catalogue import describe, families
-from EntropyRadiomicsLib.extraction.region import image_types, intensity_limits
+from EntropyRadiomicsLib.extraction.image_types import image_types, intensity_limits
+from EntropyRadiomicsLib.extraction.preparing import prepare
 from EntropyRadiomicsLib.preprocess.boxes import corner
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol

@@ -15,48 +15,23 @@ from EntropyRadiomicsLib.core.measurements import Measurements
 from EntropyRadiomicsLib.core.threads import started, thread_count, thread_limit, thread_map
 from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.entropy.families import column_names as entropy_names
+from EntropyRadiomicsLib.extraction.image_types import image_types, intensity_limits
 from EntropyRadiomicsLib.features.families import column_names as classic_names
 from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on, union, within
 from EntropyRadiomicsLib.preprocess.rings import layers, rings
 from EntropyRadiomicsLib.preprocess.steps import Prepared, count_gaps, gap_warnings
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
-from EntropyRadiomicsLib.protocol.filters import FilterSettings
 from EntropyRadiomicsLib.protocol.model import Protocol
 from EntropyRadiomicsLib.protocol.names import prefix
-from EntropyRadiomicsLib.protocol.overrides import Override
 
 _THREADED_VOXELS = 8000  # below this, handing image types to threads costs more than it gains
 _THREADED_SHAPE = 200_000  # the same for measuring the shape beside them
-
-
-class ImageTypeSettings(NamedTuple):
-    """The settings that make and measure one image type. `flat_axis` is as in `FilterInput`."""
-
-    filters: FilterSettings
-    features: FeatureSettings
-    flat_axis: int | None
 
 
 class _Filtered(NamedTuple):
     name: str
     image: Volume
     features: FeatureSettings
-
-
-def image_types(
-    made: FilterSettings, measured: FeatureSettings, overrides: tuple[Override, ...], across: int
-) -> tuple[ImageTypeSettings, ...]:
-    """Work out each image type's settings. `across` is the acquired slices' axis, which resampling may hide."""
-    types = []
-    for name in made.types:
-        settings = measured
-        for override in filters.all_overrides(made, measured, overrides):
-            settings = override.applied_to(settings) if override.image_type == name else settings
-        if settings.force_2d and settings.force_2d_axis is None:
-            settings = settings.model_copy(update={"force_2d_axis": across})
-        flat_axis = settings.force_2d_axis if settings.force_2d or filters.BY_NAME[name].always_2d else None
-        types.append(ImageTypeSettings(made.model_copy(update={"types": (name,)}), settings, flat_axis))
-    return tuple(types)
 
 
 def measure_region(
@@ -111,12 +86,6 @@ def _measure_parts(
     while images := list(islice(filtered, batch)):
         measured += thread_map(job.measure, images)
     return measured
-
-
-def intensity_limits(protocol: Protocol, image_type: str) -> tuple[float | None, float | None]:
-    """Give the absolute limits of resegmentation, which bound a lesion's intensities until a filter changes them."""
-    resegment = protocol.preprocess.resegment
-    return (resegment.absolute if resegment and image_type == "original" else None) or (None, None)
 
 
 def _engines(engine: Engine) -> tuple[ModuleType, ModuleType]:

@@ -5,7 +5,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.core.volume import Region
-from EntropyRadiomicsLib.features.texture.kernels.neighbours import flat_positions, with_border
+from EntropyRadiomicsLib.features.layout import flat_positions, with_border
 from EntropyRadiomicsLib.preprocess.boxes import grown
 
 

@@ -9,7 +9,7 @@ import SimpleITK as sitk
 
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.extraction.case import prepare
+from EntropyRadiomicsLib.extraction.preparing import prepare
 from Testing.reference.ibsi_peers import measured_by_tag
 
 

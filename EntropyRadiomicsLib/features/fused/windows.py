@@ -20,7 +20,8 @@ from EntropyRadiomicsLib.features.fused.matrices import MCC, texture_values
 from EntropyRadiomicsLib.features.intensity import statistics
 from EntropyRadiomicsLib.features.intensity.intensities import Intensities
 from EntropyRadiomicsLib.features.intensity.levels import bin_edges, binning_warnings, is_binned, level_counts
-from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack, flat_positions, reach_in, with_border
+from EntropyRadiomicsLib.features.layout import Shape, flat_positions, with_border
+from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, reach_in
 from EntropyRadiomicsLib.protocol.features import FeatureSettings
 
 _BLOCK_VOXELS = 1 << 17  # windows are copied and measured in blocks of about this many voxels

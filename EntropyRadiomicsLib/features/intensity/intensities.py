@@ -10,7 +10,8 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features.intensity.levels import level_of, levels_per_unit
-from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack
+from EntropyRadiomicsLib.features.layout import Shape
+from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack
 from EntropyRadiomicsLib.preprocess.sorting import sorted_doubles
 
 _FEWEST_REPEATS = 4  # voxels for each possible value, from which counting is quicker than sorting

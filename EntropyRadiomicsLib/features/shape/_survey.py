@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
 from EntropyRadiomicsLib.core.jit import leaf
-from EntropyRadiomicsLib.features.texture.kernels.neighbours import with_border
+from EntropyRadiomicsLib.features.layout import with_border
 
 
 @dataclass(frozen=True)

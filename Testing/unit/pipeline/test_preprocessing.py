@@ -4,7 +4,7 @@ import SimpleITK as sitk
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
-from EntropyRadiomicsLib.extraction.case import prepare
+from EntropyRadiomicsLib.extraction.preparing import prepare
 from EntropyRadiomicsLib.preprocess.separable import interpolate, positions
 from EntropyRadiomicsLib.protocol import load_protocol
 from Testing.unit.pipeline.lesions import PLAIN, assert_same, lesion, picture, rows, starting, values

@@ -9,9 +9,10 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.core.volume import Vector
+from EntropyRadiomicsLib.features.layout import Shape
 from EntropyRadiomicsLib.features.texture import glcm
 from EntropyRadiomicsLib.features.texture.kernels.glcm import glcm_features, work_space
-from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack, offsets
+from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, offsets
 from EntropyRadiomicsLib.features.texture.kernels.pair_counts import COPIES, KEYS, count_direction
 from EntropyRadiomicsLib.features.texture.kernels.pair_table import (
     add_implied,

@@ -11,8 +11,8 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.jit import inner, leaf
 from EntropyRadiomicsLib.core.lanes import WIDTH, bits, equal, load, lowest_bit, store
+from EntropyRadiomicsLib.features.layout import Shape, flat_positions, inside_of
 
-Shape = tuple[int, ...]
 STRETCH = 2048  # positions whose neighbours are summed together; they stay in the fastest cache
 _RAMP = np.arange(WIDTH, dtype=np.uint32)
 
@@ -66,7 +66,7 @@ class Stack:
         """Make room for the levels of one region. They are 1 until they are written."""
         shape = tuple(side + 2 * width for side, width in zip(mask.shape, reach, strict=True))
         levels = np.zeros(math.prod(shape) + WIDTH, np.uint16)
-        _inside(levels[:-WIDTH].reshape(shape), reach)[...] = mask
+        inside_of(levels[:-WIDTH].reshape(shape), reach)[...] = mask
         voxels = np.count_nonzero(mask)
         at = np.empty(voxels + WIDTH, np.uint32)
         _find_voxels(levels, _RAMP, at)
@@ -118,22 +118,6 @@ def as_tuple(steps: Array) -> tuple[int, ...]:
     A loop over a tuple is unrolled, so that the loop around it can be vectorised.
     """
     return steps[0], steps[1], steps[2], steps[3], steps[4], steps[5], steps[6], steps[7], steps[8]
-
-
-def flat_positions(indices: Array, shape: Shape) -> Array:
-    """Turn rows of (slice, row, column), which may be negative, into distances in a flattened box."""
-    return indices @ np.array([shape[1] * shape[2], shape[2], 1])
-
-
-def with_border(mask: Array, reach: Shape) -> Array:
-    """Pad with zeros. This avoids the overhead of `numpy.pad`, which would show on a small lesion."""
-    bordered = np.zeros([side + 2 * width for side, width in zip(mask.shape, reach, strict=True)], mask.dtype)
-    _inside(bordered, reach)[...] = mask
-    return bordered
-
-
-def _inside(bordered: Array, reach: Shape) -> Array:
-    return bordered[tuple(slice(width, side - width) for side, width in zip(bordered.shape, reach, strict=True))]
 
 
 @inner

@@ -8,7 +8,8 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.jit import inner, leaf
 from EntropyRadiomicsLib.core.lanes import WIDTH, equal, greatest, load, store, where, zeros
-from EntropyRadiomicsLib.features.texture.kernels.neighbours import Shape, Stack, offsets
+from EntropyRadiomicsLib.features.layout import Shape
+from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack, offsets
 
 
 class Zones(NamedTuple):
