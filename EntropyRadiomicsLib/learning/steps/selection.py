@@ -16,7 +16,8 @@ from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 
 MAX_FLOATING_FEATURES = 160
 """Floating selection starts from at most this many features, those with the largest F statistic."""
-_LASSO_STEPS = np.geomspace(1, 0.05, 30)
+_LASSO_STEPS = np.geomspace(1, 0.05, 30)[1:]
+"""Shares of the largest penalty. At that one itself, only round-off could let a column join."""
 
 
 class SelectionMethod(NamedTuple):

@@ -33,7 +33,7 @@ def test_lasso_passes_over_a_near_copy_that_the_f_statistic_keeps():
 
 @pytest.mark.parametrize(("count", "classes"), [(30, 2), (30, 3), (120, 3)])
 def test_lasso_stops_early_with_the_choice_of_the_whole_path(count, classes):
-    rows, steps = prepared_rows(count, 60, classes, weighted=False), np.geomspace(1, 0.05, 30)
+    rows, steps = prepared_rows(count, 60, classes, weighted=False), np.geomspace(1, 0.05, 30)[1:]
     scores = []
     for response in (rows.response - rows.response.mean(axis=0)).T:
         alphas = np.abs(response @ rows.values).max() / count * steps
