@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2_contingency
 
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.learning.data.copies import described
@@ -16,11 +15,10 @@ from EntropyRadiomicsLib.learning.data.sites import site_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.model.domain import sequence_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
-from EntropyRadiomicsLib.learning.outcomes import Classification, Outcome, Survival, Value
+from EntropyRadiomicsLib.learning.outcomes import Outcome
 from EntropyRadiomicsLib.learning.steps.combat import MIN_SITE_PATIENTS
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.arrays import distinct_counts
-from EntropyRadiomicsLib.stats.association import association_p
 
 FEW_PATIENTS = 10
 SIGNIFICANCE = 0.05
@@ -56,11 +54,10 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
         *_giveaways(data, strata, word),
         *_rare_categories(data),
         *_missing_sequences(data),
-        *(_site_effect(data, strata, word) if isinstance(outcome, Classification) else _site_differences(data)),
+        *_site_effect(data),
+        *_unused_classifiers(outcome, settings),
+        *(note for cohort in (data, external) if cohort is not None for note in _far_labels(cohort)),
     ]
-    if isinstance(outcome, Survival | Value):
-        notes += _unused_classifiers(outcome, settings)
-        notes += [note for cohort in (data, external) if cohort is not None for note in _far_labels(cohort)]
     return [*notes, *_unharmonised(data, settings, model, external)] if settings.combat else notes
 
 
@@ -108,38 +105,21 @@ def _missing_sequences(data: StudyData) -> Iterator[str]:
             )
 
 
-def _site_effect(data: StudyData, strata: pd.Series, word: str) -> Iterator[str]:
+def _site_effect(data: StudyData) -> Iterator[str]:
     if data.site is None:
         return
-    seen = pd.DataFrame({"patient": data.patients, "site": data.site, "stratum": strata}).drop_duplicates()
-    counts = pd.crosstab(seen["site"], seen["stratum"]).drop(index="", errors="ignore")
-    counts = counts.loc[:, counts.any()]
-    if min(counts.shape) > 1 and (p := chi2_contingency(counts).pvalue) < SIGNIFICANCE:
-        right, blind = counts.max(axis=1).sum() / counts.sum().sum(), counts.sum().max() / counts.sum().sum()
-        yield (
-            f"The site alone predicts the label (chi-squared test, p = {p:.2g}): each site's commonest {word} is right "
-            f"for {right:.0%} of patients, against {blind:.0%} for the commonest {word} overall. "
-            f"{_LEARNED_THE_SITE}"
-        )
-
-
-def _site_differences(data: StudyData) -> Iterator[str]:
-    """Test the sites' survival or values. More events at a site may only mean that it followed patients for longer."""
-    if data.site is None:
-        return
-    first = ~data.patients.duplicated() & (data.site != "")
-    if data.site[first].nunique() < 2:
-        return
-    response = data.outcome.response(data.outcome.target(data.labels[first]))
-    sites = pd.get_dummies(data.site[first]).to_numpy(float)
-    if (p := association_p(sites, response, np.zeros(len(sites), np.int64))) < SIGNIFICANCE:
-        yield f"The sites differ in {data.outcome.title} (p = {p:.2g}). {_LEARNED_THE_SITE}"
+    known = data.site != ""
+    if data.site[known].nunique() > 1:
+        p, sentence = data.outcome.site_effect(data.patients[known], data.site[known], data.labels[known])
+        if p < SIGNIFICANCE:
+            yield f"{sentence} {_LEARNED_THE_SITE}"
 
 
 def _far_labels(cohort: StudyData) -> Iterator[str]:
     """Warn of a few times or values that lie so far out that they hold most of the variance, as 999 for missing may."""
     first = ~cohort.units.duplicated()
-    numbers = cohort.outcome.target(cohort.labels[first]).reshape(first.sum(), -1)[:, 0]
+    if (numbers := cohort.outcome.amounts(cohort.labels[first])) is None:
+        return
     distances = np.abs(numbers - np.median(numbers))
     usual = np.quantile(distances, 0.9, method="lower")
     far, squares = distances > FAR * usual, np.square(numbers - numbers.mean())

@@ -10,7 +10,8 @@ import numpy as np
 from EntropyRadiomicsLib.core.wording import counted, listed, listing
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
-from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Wording
+from EntropyRadiomicsLib.learning.outcomes.base import Outcome
+from EntropyRadiomicsLib.learning.outcomes.wording import Wording
 from EntropyRadiomicsLib.learning.steps import STEPS
 from EntropyRadiomicsLib.learning.steps.selection import SELECTORS
 from EntropyRadiomicsLib.learning.validation.configurations import ALL_IMAGE_TYPES, HEADLINE, SEQUENCE, Configuration

@@ -9,7 +9,8 @@ import pandas as pd
 
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.model.formula import Formula
-from EntropyRadiomicsLib.learning.outcomes.base import Decision, PerformanceT, Units
+from EntropyRadiomicsLib.learning.outcomes.base import PerformanceT, Units
+from EntropyRadiomicsLib.learning.outcomes.predictions import Decision
 from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.intervals import Estimate
 

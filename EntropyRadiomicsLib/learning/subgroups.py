@@ -11,7 +11,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.learning.comparators import Judged
-from EntropyRadiomicsLib.learning.outcomes.base import Wording
+from EntropyRadiomicsLib.learning.outcomes.wording import Wording
 from EntropyRadiomicsLib.learning.results import Subgroups
 from EntropyRadiomicsLib.stats.arrays import Integers
 from EntropyRadiomicsLib.stats.heterogeneity import cochran_p, shuffled_p

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.learning.outcomes.base import Wording
+from EntropyRadiomicsLib.learning.outcomes.wording import Wording
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol
 from EntropyRadiomicsLib.report.overlays import Overlay

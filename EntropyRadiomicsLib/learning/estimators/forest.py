@@ -47,7 +47,7 @@ def grow(
         weights = (rows.weights if extra and draws == count else random.multinomial(draws, shares)).astype(float)
         room.random[0] = random.randint(LARGEST_DRAW) or 1
         size = grow_tree(columns, response, weights, weights.nonzero()[0], limits, room, nodes)
-        yield Nodes(*(part[:size].copy() for part in nodes)), room.gains.copy()
+        yield Nodes._make(part[:size].copy() for part in nodes), room.gains.copy()
 
 
 def _tried(split_features: float | str, width: int) -> int:

@@ -30,7 +30,8 @@ from EntropyRadiomicsLib.learning.model.privacy import privacy_notice
 from EntropyRadiomicsLib.learning.model.provenance import Provenance
 from EntropyRadiomicsLib.learning.model.sketch import Sketch
 from EntropyRadiomicsLib.learning.model.spreads import Spread
-from EntropyRadiomicsLib.learning.outcomes.base import Outcome, PerformanceT, Prediction
+from EntropyRadiomicsLib.learning.outcomes.base import Outcome, PerformanceT
+from EntropyRadiomicsLib.learning.outcomes.predictions import Prediction
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.model import Protocol
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings, group_means

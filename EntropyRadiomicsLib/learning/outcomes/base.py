@@ -7,16 +7,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.tables.columns import find_column
+from EntropyRadiomicsLib.learning.outcomes.predictions import Decision, Performance, Prediction
+from EntropyRadiomicsLib.learning.outcomes.wording import Wording
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, Strings, softmax
+from EntropyRadiomicsLib.stats.association import association_p
 from EntropyRadiomicsLib.stats.delong import Score
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
@@ -24,93 +27,6 @@ TRUST = 0.3
 """How much the logarithm of a configuration's weight in a blend rises with each standard error of its score."""
 Target: TypeAlias = np.ndarray
 """Labels as numbers. The first axis runs over rows or units; the rest is the outcome's own."""
-
-
-class Prediction(NamedTuple):
-    """Units × outputs of calibrated `values`, and units × any number of `details`. Repeats average both."""
-
-    values: Floats
-    details: Floats
-
-    def rounded(self) -> Prediction:
-        """Round, so that predictions which are equal but for round-off tie."""
-        return Prediction(self.values.round(12), self.details.round(12))
-
-
-class Decision(ABC):
-    """What the inner folds teach about a model's raw outputs: their calibration, and any cut-offs."""
-
-    @abstractmethod
-    def predict(self, raw: Floats) -> Prediction:
-        """Calibrate units × outputs."""
-
-    def split(self) -> tuple[float, float | Floats, Self]:
-        """Give the slope and offset that calibrate a linear model's sums, and the decision that is left after them."""
-        return 1.0, 0.0, self
-
-    def cutoffs_of(self, outputs: Sequence[str]) -> dict[str, float]:
-        """Give the named outputs' cut-offs, if they can overrule the calibrated values."""
-        return {}
-
-    def rule(self, outputs: Sequence[str]) -> str:
-        """Say how those cut-offs decide a prediction, or return ""."""
-        return ""
-
-
-@dataclass(frozen=True)
-class Performance(ABC):
-    """How predictions for unseen patients compare with their labels. Each outcome adds its own measures.
-
-    Attributes:
-        design: How the patients were kept unseen, as a phrase: "nested 5-fold cross-validation".
-        predictions: One row a unit: `patient`, `lesion` where labels are per lesion, and the outcome's columns.
-    """
-
-    design: str
-    predictions: pd.DataFrame
-
-    @property
-    @abstractmethod
-    def estimates(self) -> dict[str, Estimate]:
-        """The main measures by name, the outcome's score first."""
-
-    @property
-    def score(self) -> Estimate:
-        """The outcome's score, such as the AUC."""
-        return next(iter(self.estimates.values()))
-
-    def summary(self) -> dict[str, Any]:
-        """Give the design, the number of patients and the estimates, as a model and results.json record them."""
-        estimates = {name: estimate._asdict() for name, estimate in self.estimates.items()}
-        return {"design": self.design, "patients": int(self.predictions["patient"].nunique()), **estimates}
-
-
-class Wording(NamedTuple):
-    """An outcome's words in warnings and in the methods text.
-
-    Attributes:
-        criterion: What `Outcome.best` judges by.
-        test: What `score`s are compared by.
-        importance: What shuffling a predictor measures, such as "mean change in the risk".
-        sentences: How predictions were decided and evaluated.
-        weighing: What `Outcome.weights` goes by, and `imagined` what `Outcome.imagined_strata` adds.
-        within_sites: What `Outcome.score_within` does with sites, if it does not average their scores.
-    """
-
-    stratum: str
-    strata: str
-    outputs: str
-    estimators: str
-    score: str
-    criterion: str
-    test: str
-    importance: str
-    sentences: Sequence[str]
-    weighing: str = "score"
-    imagined: str = "one pseudo-patient"
-    within_sites: str = ""
-
-
 PerformanceT = TypeVar("PerformanceT", bound=Performance)
 
 
@@ -261,6 +177,17 @@ class Outcome(ABC, Generic[PerformanceT]):
     def described(self, target: Target) -> str:
         """Describe a cohort's labels for the methods text."""
         return f"{self.title} ({self.counts(target)})"
+
+    def amounts(self, labels: pd.Series) -> Floats | None:
+        """Give each label's number, if it has one that could be mistyped."""
+        return None
+
+    def site_effect(self, patients: pd.Series, sites: pd.Series, labels: pd.Series) -> tuple[float, str]:
+        """Test whether the rows' labels differ between two or more sites. Give p, and a sentence for if they do."""
+        first = ~patients.duplicated()
+        indicators, response = pd.get_dummies(sites[first]).to_numpy(float), self.response(self.target(labels[first]))
+        p = association_p(indicators, response, np.zeros(len(response), np.int64))
+        return p, f"The sites differ in {self.title} (p = {p:.2g})."
 
     @abstractmethod
     def wording(self, settings: AnalysisSettings) -> Wording:

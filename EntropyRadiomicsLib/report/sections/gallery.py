@@ -1,8 +1,8 @@
 """The masks on their images, each with its outcome and its prediction. The worst errors come first."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,18 +12,9 @@ from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.document import Block, Gallery, Section
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.overlays import Overlay
-from EntropyRadiomicsLib.report.wording import cell_text
+from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 
 MOST_OVERLAYS = 240
-
-
-class _Case(NamedTuple):
-    """What was known and what was predicted, in words; the size of the error; and whether a class was wrong."""
-
-    known: str
-    predicted: str
-    error: float
-    wrong: bool = False
 
 
 def section(findings: Findings) -> Iterator[Section]:
@@ -33,7 +24,7 @@ def section(findings: Findings) -> Iterator[Section]:
     cases = judged_cases(findings.result)
     found = cases.reindex(_units(findings, overlays)).reset_index(drop=True)
     order = worst_and_sample(list(found.sort_values("error", ascending=False, kind="stable").index), MOST_OVERLAYS)
-    shown = [_captioned(overlays[place], found.loc[place]) if len(cases) else overlays[place] for place in order]
+    shown = [_captioned(overlays[place], found.loc[place]) for place in order]
     text = "These are parts of the study's images: bear that in mind before you share this file."
     if len(shown) < len(overlays):
         text = f"{len(shown)} of {len(overlays):,} pictures are shown. {text}"
@@ -56,50 +47,13 @@ def worst_and_sample(items: Sequence[Any], most: int) -> list[Any]:
 
 
 def judged_cases(result: StudyResult) -> pd.DataFrame:
-    """Give each training or held-out unit's `patient` and the fields of its `_Case`, the worst first."""
-    columns = list(_Case._fields)
-    if (judge := _JUDGES.get(result.data.outcome.kind)) is None:
-        return pd.DataFrame(columns=["patient", *columns])
+    """Give each training or held-out unit's `patient` and the fields of its `JudgedCase`, the worst first."""
     unseen = [result.headline, *([result.tests["held-out"]] if "held-out" in result.tests else [])]
     lines = pd.concat([each.predictions for each in unseen], ignore_index=True)
     units = lines["patient"] + "/" + lines["lesion"] if "lesion" in lines else lines["patient"]
-    cases = pd.DataFrame(judge(lines), units.to_numpy(), columns).assign(patient=lines["patient"].to_numpy())
+    cases = pd.DataFrame(presenter_of(result.data.outcome).judged(lines), units.to_numpy())
+    cases["patient"] = lines["patient"].to_numpy()
     return cases.sort_values("error", ascending=False, kind="stable")
-
-
-def _classes(lines: pd.DataFrame) -> list[_Case]:
-    """A wrong class comes before a right one, and then the least probability for the true class."""
-    cases = []
-    for line in lines.to_dict("records"):
-        true, predicted = line["label"], line["predicted"]
-        said = f"Predicted: {predicted} ({line[f'p_{predicted}']:.0%})"
-        cases.append(_Case(f"Class: {true}", said, (true != predicted) + 1 - line[f"p_{true}"], true != predicted))
-    return cases
-
-
-def _values(lines: pd.DataFrame) -> list[_Case]:
-    return [
-        _Case(f"Measured: {cell_text(label, 3)}", f"Predicted: {cell_text(predicted, 3)}", abs(label - predicted))
-        for label, predicted in zip(lines["label"], lines["predicted"], strict=True)
-    ]
-
-
-def _survival(lines: pd.DataFrame) -> list[_Case]:
-    """The error is the number of others with whom the order of the risks is known to be wrong."""
-    times, events, risks = lines["time"].to_numpy(float), lines["event"].to_numpy(bool), lines["risk"].to_numpy(float)
-    cases = []
-    for time, event, risk, group in zip(times, events, risks, lines["risk_group"], strict=True):
-        wrong = (event & (times > time) & (risks > risk)) | (events & (times < time) & (risks < risk))
-        known = f"{'Event' if event else 'Censored'} at {cell_text(time)}"
-        cases.append(_Case(known, f"Risk: {risk:.2f} ({group})", float(wrong.sum())))
-    return cases
-
-
-_JUDGES: dict[str, Callable[[pd.DataFrame], list[_Case]]] = {
-    "classes": _classes,
-    "value": _values,
-    "survival": _survival,
-}
 
 
 def _units(findings: Findings, overlays: Sequence[Overlay]) -> list[str | None]:

@@ -28,6 +28,15 @@ class Answer(NamedTuple):
     chart: Chart | None = None
 
 
+class JudgedCase(NamedTuple):
+    """What was known and what was predicted, in words; the size of the error; and whether a class was wrong."""
+
+    known: str
+    predicted: str
+    error: float
+    wrong: bool = False
+
+
 class Presenter(ABC):
     """An outcome's words and tables. A `performance` is of that outcome's kind.
 
@@ -146,6 +155,10 @@ class Presenter(ABC):
     @abstractmethod
     def answer(self, title: str, prediction: Mapping[str, Any]) -> Answer:
         """Put a row of predictions in words."""
+
+    @abstractmethod
+    def judged(self, predictions: pd.DataFrame) -> list[JudgedCase]:
+        """Judge each row of a performance's predictions, for the gallery."""
 
     @abstractmethod
     def explained(self, prediction: Mapping[str, Any]) -> str:

@@ -14,7 +14,9 @@ from EntropyRadiomicsLib.io.tables.values import number_table
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
 from EntropyRadiomicsLib.learning.estimators.base import Estimator, Fitted
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
-from EntropyRadiomicsLib.learning.outcomes.base import Decision, Outcome, Performance, Prediction, Wording
+from EntropyRadiomicsLib.learning.outcomes.base import Outcome
+from EntropyRadiomicsLib.learning.outcomes.predictions import Decision, Performance, Prediction
+from EntropyRadiomicsLib.learning.outcomes.wording import Wording
 from EntropyRadiomicsLib.learning.steps import STEPS
 from EntropyRadiomicsLib.learning.steps.base import Transform
 from EntropyRadiomicsLib.learning.steps.selection import SELECTORS
@@ -24,7 +26,7 @@ from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.delong import Score, variance
 from EntropyRadiomicsLib.stats.effects import linear_effects
 from EntropyRadiomicsLib.stats.intervals import UNDEFINED, Estimate
-from Testing.unit.learning.cohorts import cohort, feature_names, quick, run, with_sites
+from Testing.unit.learning.cohorts import cohort, feature_names, protocol, quick, run, with_sites
 
 NAMES = feature_names(8)
 
@@ -171,6 +173,7 @@ def measured(signal=1.0, seed=0, prefix="P", names=NAMES):
 
 def test_a_numeric_outcome_runs_through_every_part_of_a_study_and_its_model_file(tmp_path):
     settings = quick(
+        classifiers=protocol().analysis.model_dump(mode="json")["classifiers"],  # others would be warned of as unused
         selectors=[{"method": each, "size": [1, 2, 3], "trees": 10} for each in SELECTORS],
         validation={"folds": 3, "held_out": 0.2},
         comparisons=["size", "entropy"],

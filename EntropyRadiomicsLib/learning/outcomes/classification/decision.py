@@ -6,8 +6,8 @@ from typing import Literal, Self
 
 import numpy as np
 
-from EntropyRadiomicsLib.learning.outcomes.base import Decision, Prediction
 from EntropyRadiomicsLib.learning.outcomes.classification.cutoffs import youden_cutoffs
+from EntropyRadiomicsLib.learning.outcomes.predictions import Decision, Prediction
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, normalised, softmax

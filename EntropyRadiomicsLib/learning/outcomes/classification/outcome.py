@@ -10,9 +10,11 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import counted, listing
 from EntropyRadiomicsLib.io.tables.values import as_category
-from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Prediction, Target, Units, Wording
+from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Target, Units
 from EntropyRadiomicsLib.learning.outcomes.classification import decision, performance
 from EntropyRadiomicsLib.learning.outcomes.classification.positive import usual_positive
+from EntropyRadiomicsLib.learning.outcomes.predictions import Prediction
+from EntropyRadiomicsLib.learning.outcomes.wording import Wording
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import MIN_TRAINING_PATIENTS, AnalysisSettings
 from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings, Logistic
@@ -176,6 +178,18 @@ class Classification(Outcome[performance.ClassPerformance]):
     def described(self, target: Target) -> str:
         counts = zip(self.classes, np.bincount(target), strict=True)
         return f"{self.title} ({'; '.join(f'{name}, n = {count:,}' for name, count in counts)})"
+
+    def site_effect(self, patients: pd.Series, sites: pd.Series, labels: pd.Series) -> tuple[float, str]:
+        from scipy.stats import chi2_contingency
+
+        seen = pd.DataFrame({"patient": patients, "site": sites, "class": labels}).drop_duplicates()
+        counts = pd.crosstab(seen["site"], seen["class"]).to_numpy()
+        p, total = chi2_contingency(counts).pvalue, counts.sum()
+        return p, (
+            f"The site alone predicts the label (chi-squared test, p = {p:.2g}): each site's commonest class is right "
+            f"for {counts.max(axis=1).sum() / total:.0%} of patients, against {counts.sum(axis=0).max() / total:.0%} "
+            "for the commonest class overall."
+        )
 
     def wording(self, settings: AnalysisSettings) -> Wording:
         macro = "The AUC is the mean over the classes, each against the rest. " if len(self.classes) > 2 else ""

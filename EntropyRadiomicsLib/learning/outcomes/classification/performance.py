@@ -10,7 +10,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.outcomes.base import Performance, Units
+from EntropyRadiomicsLib.learning.outcomes.base import Units
+from EntropyRadiomicsLib.learning.outcomes.predictions import Performance
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
 from EntropyRadiomicsLib.stats.calibration import calibration_line

@@ -10,12 +10,14 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import counted
 from EntropyRadiomicsLib.io.tables.columns import find_column
-from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Prediction, Target, Units, Wording, refuse_smote
+from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Target, Units, refuse_smote
 from EntropyRadiomicsLib.learning.outcomes.inner_folds import likelihood_weights
+from EntropyRadiomicsLib.learning.outcomes.predictions import Prediction
 from EntropyRadiomicsLib.learning.outcomes.survival.decision import SurvivalDecision, decide
 from EntropyRadiomicsLib.learning.outcomes.survival.labels import read_labels
 from EntropyRadiomicsLib.learning.outcomes.survival.performance import SurvivalPerformance
 from EntropyRadiomicsLib.learning.outcomes.survival.times import curve_times, horizon_of
+from EntropyRadiomicsLib.learning.outcomes.wording import Wording
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.estimators import Cox, EstimatorSettings
@@ -162,6 +164,9 @@ class Survival(Outcome[SurvivalPerformance]):
         median = "" if np.isnan(followed) else f"; median follow-up {followed:g}, by the reverse Kaplan–Meier estimate"
         counts = f"{self.counts(target)}, {(~events).sum():,} censored"
         return f"the time “{self.column}” to the event “{self.event}” ({counts}{median})"
+
+    def amounts(self, labels: pd.Series) -> Floats:
+        return self.target(labels)[:, 0]
 
     def wording(self, settings: AnalysisSettings) -> Wording:
         slope = "scale of the risk, the " if settings.calibrate else ""

@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.outcomes.base import Performance, Units
+from EntropyRadiomicsLib.learning.outcomes.base import Units
+from EntropyRadiomicsLib.learning.outcomes.predictions import Performance
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
 from EntropyRadiomicsLib.stats.concordance import auc_at, outlasts, uno_c, variance_at_chance

@@ -10,9 +10,11 @@ import pandas as pd
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.wording import counted, listing
 from EntropyRadiomicsLib.io.tables.values import number_table, text_of
-from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Prediction, Target, Units, Wording, refuse_smote
+from EntropyRadiomicsLib.learning.outcomes.base import Outcome, Target, Units, refuse_smote
 from EntropyRadiomicsLib.learning.outcomes.inner_folds import likelihood_weights
+from EntropyRadiomicsLib.learning.outcomes.predictions import Prediction
 from EntropyRadiomicsLib.learning.outcomes.value import decision, performance
+from EntropyRadiomicsLib.learning.outcomes.wording import Wording
 from EntropyRadiomicsLib.learning.stored import stored
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.protocol.estimators import EstimatorSettings, Ridge
@@ -130,6 +132,9 @@ class Value(Outcome[performance.ValuePerformance]):
 
     def counts(self, target: Target) -> str:
         return f"mean {target.mean():.3g}, SD {target.std(ddof=1):.3g}" if len(target) > 1 else ""
+
+    def amounts(self, labels: pd.Series) -> Floats:
+        return self.target(labels)
 
     def wording(self, settings: AnalysisSettings) -> Wording:
         line = "Predictions were calibrated by a straight line fitted on the inner folds."

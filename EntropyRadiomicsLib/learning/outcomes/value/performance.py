@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.outcomes.base import Performance, Prediction, Units
+from EntropyRadiomicsLib.learning.outcomes.base import Units
+from EntropyRadiomicsLib.learning.outcomes.predictions import Performance, Prediction
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import ROUND_OFF, Floats, Integers, group_means
 from EntropyRadiomicsLib.stats.effects import linear_effects

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
+
 from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.learning.finding import beats_chance
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
@@ -11,7 +13,7 @@ from EntropyRadiomicsLib.learning.results import PublishedScore, StudyResult
 from EntropyRadiomicsLib.report.charts import Bars, Chart, Range
 from EntropyRadiomicsLib.report.document import Block, Table
 from EntropyRadiomicsLib.report.sections.classes import comparisons, measures
-from EntropyRadiomicsLib.report.sections.presenter import Answer, Presenter, chance_marks
+from EntropyRadiomicsLib.report.sections.presenter import Answer, JudgedCase, Presenter, chance_marks
 from EntropyRadiomicsLib.report.wording import interval, percents, scores
 
 _LEAST_SENSITIVITIES = (0.75, 0.6, 0.5)
@@ -107,6 +109,15 @@ class ClassPresenter(Presenter):
             {"Predicted": predicted} | {f"Probability of {name}": text for name, text in texts.items()},
             Bars("Probability", classes, shares, f"Probabilities: {title}", reach=1.0),
         )
+
+    def judged(self, predictions: pd.DataFrame) -> list[JudgedCase]:
+        """A wrong class comes before a right one, and then the least probability for the true class."""
+        cases = []
+        for line in predictions.to_dict("records"):
+            true, predicted = line["label"], line["predicted"]
+            said, wrong = f"Predicted: {predicted} ({line[f'p_{predicted}']:.0%})", true != predicted
+            cases.append(JudgedCase(f"Class: {true}", said, wrong + 1 - line[f"p_{true}"], wrong))
+        return cases
 
     def explained(self, prediction: Mapping[str, Any]) -> str:
         return f"the probability of {prediction['predicted']}"

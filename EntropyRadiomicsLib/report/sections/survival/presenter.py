@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import counted, listed
 from EntropyRadiomicsLib.learning.outcomes import Units
@@ -16,9 +17,9 @@ from EntropyRadiomicsLib.learning.results import PublishedScore, StudyResult
 from EntropyRadiomicsLib.report.charts import Chart, Lines, Range, Series
 from EntropyRadiomicsLib.report.document import Table
 from EntropyRadiomicsLib.report.metrics import amount_interval
-from EntropyRadiomicsLib.report.sections.presenter import Answer, Presenter, chance_marks, unbeaten_rival
+from EntropyRadiomicsLib.report.sections.presenter import Answer, JudgedCase, Presenter, chance_marks, unbeaten_rival
 from EntropyRadiomicsLib.report.sections.survival import measures
-from EntropyRadiomicsLib.report.wording import interval, p_phrase, scores
+from EntropyRadiomicsLib.report.wording import cell_text, interval, p_phrase, scores
 from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.cox import proportional_hazards, stratified
 
@@ -123,6 +124,16 @@ class SurvivalPresenter(Presenter):
             {"Risk": risk, "Risk group": group, f"Survival at {horizon}": survival},
             Lines(self.outcome.column, "Survival", [curve], name, x_range=(0, times[-1]), y_range=(0, 1)),
         )
+
+    def judged(self, predictions: pd.DataFrame) -> list[JudgedCase]:
+        """The error is the number of others with whom the order of the risks is known to be wrong."""
+        times, risks = predictions[["time", "risk"]].to_numpy(float).T
+        events, cases = predictions["event"].to_numpy(bool), []
+        for time, event, risk, group in zip(times, events, risks, predictions["risk_group"], strict=True):
+            wrong = (event & (times > time) & (risks > risk)) | (events & (times < time) & (risks < risk))
+            known = f"{'Event' if event else 'Censored'} at {cell_text(time)}"
+            cases.append(JudgedCase(known, f"Risk: {risk:.2f} ({group})", float(wrong.sum())))
+        return cases
 
     def explained(self, prediction: Mapping[str, Any]) -> str:
         return "the risk"

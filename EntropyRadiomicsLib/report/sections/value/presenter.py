@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
 
+import pandas as pd
+
 from EntropyRadiomicsLib.learning.outcomes.value.decision import ValueDecision
 from EntropyRadiomicsLib.learning.outcomes.value.performance import ValuePerformance
 from EntropyRadiomicsLib.learning.results import PublishedScore, StudyResult
 from EntropyRadiomicsLib.report.charts import Chart, Range, round_marks
 from EntropyRadiomicsLib.report.document import Table
 from EntropyRadiomicsLib.report.metrics import amount_interval, amounts
-from EntropyRadiomicsLib.report.sections.presenter import Answer, Presenter, unbeaten_rival
+from EntropyRadiomicsLib.report.sections.presenter import Answer, JudgedCase, Presenter, unbeaten_rival
 from EntropyRadiomicsLib.report.sections.value import measures
-from EntropyRadiomicsLib.report.wording import interval
+from EntropyRadiomicsLib.report.wording import cell_text, interval
 
 
 class ValuePresenter(Presenter):
@@ -66,6 +68,12 @@ class ValuePresenter(Presenter):
             f"the model predicts {value} for {self.outcome.column}, with a 95% prediction interval of {low} to {high}.",
             {"Predicted": value, "95% prediction interval": f"{low} to {high}"},
         )
+
+    def judged(self, predictions: pd.DataFrame) -> list[JudgedCase]:
+        return [
+            JudgedCase(f"Measured: {cell_text(label, 3)}", f"Predicted: {cell_text(value, 3)}", abs(label - value))
+            for label, value in zip(predictions["label"], predictions["predicted"], strict=True)
+        ]
 
     def explained(self, prediction: Mapping[str, Any]) -> str:
         return "the predicted value"
