@@ -214,20 +214,32 @@ def test_a_map_is_the_command_lines_and_lies_over_the_lesion_in_colour_with_a_le
     assert colours[values == np.nanmax(values)][0][:3] == pytest.approx((252, 232, 36), abs=3)
 
 
-@pytest.mark.parametrize(("width", "isRefitted"), [(80, True), (20, False), (400, False)])
-def test_an_image_that_fills_its_view_makes_room_for_the_legend_unless_it_is_zoomed_in(phantom, width, isRefitted):
-    from EntropyRadiomicsSlicer.scene import legend
+@pytest.mark.parametrize(("width", "edges"), [(80, [0, 370]), (20, [-750, 1250]), (400, [200, 300])])
+def test_an_image_that_fills_its_view_makes_room_for_the_legend_unless_it_is_zoomed_in(phantom, width, edges):
+    from EntropyRadiomicsSlicer.scene import legend, pairing
 
-    view = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceNode")
+    def edges_in_pixels():
+        sides = [[0.5, -79.5], [0, 0], [20, 20], [1, 1]]
+        return np.linalg.solve(slicer.util.arrayFromVTKMatrix(view.GetXYToRAS()), sides)[0]
+
+    mapNode = slicer.vtkSlicerVolumesLogic.CloneVolume(slicer.mrmlScene, phantom[0], "Map")
+    mapNode.SetNodeReferenceID(pairing.MAP_SOURCE, phantom[0].GetID())
+    slicer.util.setSliceViewerLayers(background=phantom[0], foreground=mapNode)
+    view, keeper = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceNode"), legend.RoomKeeper()
     view.SetOrientationToAxial()
     view.SetDimensions(500, 500, 1)
     view.SetFieldOfView(width, width, 2)
     view.SetXYZOrigin(0, 0, 0)
     view.JumpSliceByCentering(-39.5, -39.5, 20)
-    legend.makeRoom(phantom[0])
-    edges = np.linalg.solve(slicer.util.arrayFromVTKMatrix(view.GetXYToRAS()), [[0.5, -79.5], [0, 0], [20, 20], [1, 1]])
-    assert edges[0] == pytest.approx([0, 350] if isRefitted else 250 + np.array([-40, 40]) * 500 / width, abs=0.01)
-    assert legend._wrapped("original_gldm_LargeDependenceEmphasis") == "original_gldm_\nLarge\nDependence\nEmphasis"
+    legend.makeRoom()
+    keeper.check()
+    assert edges_in_pixels() == pytest.approx(edges, abs=0.01)
+
+    view.SetDimensions(100, 500, 1)  # as another layout does
+    view.SetFieldOfView(view.GetFieldOfView()[0] / 5, *view.GetFieldOfView()[1:])
+    keeper.check()
+    assert edges_in_pixels() == pytest.approx([-950, 1050] if width == 20 else [0, 74], abs=0.01)
+    assert legend._wrapped("gldm_LargeDependenceEmphasis") == "gldm_Large\nDependence\nEmphasis"
 
 
 def test_a_filtered_image_is_measured_and_mapped_as_on_the_command_line(user, phantom, tmp_path):

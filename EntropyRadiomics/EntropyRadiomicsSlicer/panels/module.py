@@ -20,7 +20,7 @@ from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
-from EntropyRadiomicsSlicer.scene import pairing, selection, settings
+from EntropyRadiomicsSlicer.scene import legend, pairing, selection, settings
 from EntropyRadiomicsSlicer.scene.carryover import Carryover
 
 
@@ -47,19 +47,21 @@ class ModulePanel:
         self._timer = qt.QTimer(self.widget)
         self._timer.setSingleShot(True)
         self._timer.connect("timeout()", self._refresh)
-        self._heightTimer = qt.QTimer(self.widget)
-        self._heightTimer.connect("timeout()", self._keepHeight)
+        self._sizeTimer = qt.QTimer(self.widget)
+        self._sizeTimer.connect("timeout()", self._keepHeight)
+        self._legends = legend.RoomKeeper()
+        self._sizeTimer.connect("timeout()", self._legends.check)
         self._refresh()
 
     def enter(self) -> None:
         Lookup.allowed = self._isShown = True
-        self._heightTimer.start(200)
+        self._sizeTimer.start(200)
         self._refresh()
 
     def exit(self) -> None:
         """Work goes on, but the controls rest: in the Segment Editor, each stroke would refresh them."""
         self._isShown = False
-        self._heightTimer.stop()
+        self._sizeTimer.stop()
 
     def cleanup(self) -> None:
         self.exit()
@@ -76,7 +78,7 @@ class ModulePanel:
 
     def _keepHeight(self) -> None:
         """Once a module has been left and entered again, Slicer no longer sees its wrapped text grow, and cuts it."""
-        self.widget.minimumHeight = self.widget.layout().heightForWidth(self.widget.width)
+        self.widget.minimumHeight = max(0, self.widget.layout().heightForWidth(self.widget.width))
 
     def _install(self) -> Job:
         return self._logic.installDependencies(self._wheels.value(), wait=False)

@@ -122,7 +122,7 @@ def showMap(mapNode: Any, volumeNode: Any, segmentationNode: Any) -> None:
     """Lay the map over its volume. Segments become outlines, as their fill would falsify the map's colours."""
     showMeasured([volumeNode], segmentationNode)
     slicer.util.setSliceViewerLayers(background=volumeNode, foreground=mapNode, foregroundOpacity=1.0)
-    legend.makeRoom(volumeNode)
+    legend.makeRoom()
     legend.redrawLegends()
     if segmentationNode.GetDisplayNode():
         segmentationNode.GetDisplayNode().SetVisibility2DFill(False)
