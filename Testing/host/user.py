@@ -106,4 +106,4 @@ class User:
             if until() if until else not sharedQueue().jobs:
                 return
             assert time.monotonic() < deadline, "gave up waiting"
-            time.sleep(0.002)
+            time.sleep(0.01)

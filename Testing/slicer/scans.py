@@ -9,6 +9,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from EntropyRadiomicsLib.core.volume import Volume
+from EntropyRadiomicsLib.workflows.phantoms import write_cohort
 from Testing.downloads import write_download, write_export
 from Testing.unit.io.samples import item, slices, square, write_rtstruct, write_series
 
@@ -69,6 +70,7 @@ def write_dicom_pet(folder):
 if __name__ == "__main__":
     target = Path(sys.argv[1])
     write_pictures(target / "pictures")
+    write_cohort(target / "phantoms", 16)
     write_volumes(target)
     write_dicom_pet(target)
     write_download(target / "kaggle_3m", 12)

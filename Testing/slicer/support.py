@@ -1,10 +1,13 @@
 """What the Slicer tests share."""
 
 import csv
+import json
 import subprocess
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 import slicer
@@ -13,12 +16,26 @@ from Testing.host import mrml
 from Testing.host.session import LIBRARY_PYTHON
 from Testing.shared_data import ROOT
 
+COMMANDS = """
+import json, sys
+from EntropyRadiomicsLib.cli import app
+replies, sys.stdout = sys.stdout, sys.stderr
+for line in sys.stdin:
+    print(app(json.loads(line), standalone_mode=False) or 0, file=replies, flush=True)
+"""
+
+
+@cache
+def _commands():
+    """One process runs them all, since starting one takes longer than a command does. It ends with its input."""
+    return subprocess.Popen([LIBRARY_PYTHON, "-c", COMMANDS], cwd=ROOT, stdin=PIPE, stdout=PIPE, text=True)
+
 
 def command_line(*arguments):
-    done = subprocess.run(
-        [LIBRARY_PYTHON, "-m", "EntropyRadiomicsLib", *map(str, arguments)], cwd=ROOT, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+    print(json.dumps(list(map(str, arguments))), file=_commands().stdin, flush=True)
+    if (status := _commands().stdout.readline()) != "0\n":
+        _commands.cache_clear()
+    assert status == "0\n"
 
 
 def read_rows(path):

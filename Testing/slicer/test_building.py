@@ -41,6 +41,7 @@ def shown(title):
 def study(user, scans, labels, label):
     user.unfold("StudyAdvanced")
     user.type("StudyLabels", labels)
+    user.type("StudyJobs", "1")
     user.wait()
     user.choose("StudyLabel", label)
     user.choose("StudyProtocol", "From a file…")

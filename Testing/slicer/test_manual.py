@@ -2,17 +2,15 @@
 
 import re
 import shutil
-import subprocess
 
 import slicer
 
 from Testing.host import mrml
-from Testing.host.session import LIBRARY_PYTHON
 from Testing.shared_data import ROOT
 from Testing.slicer.support import read_rows
 
 
-def test_the_scripting_examples_run(logic, tmp_path, monkeypatch):
+def test_the_scripting_examples_run(logic, scans, tmp_path, monkeypatch):
     from EntropyRadiomicsSlicer.locations import RESOURCES
 
     monkeypatch.chdir(tmp_path)
@@ -20,10 +18,7 @@ def test_the_scripting_examples_run(logic, tmp_path, monkeypatch):
     monkeypatch.setattr(slicer.util, "loadVolume", mrml.load_volume)
     monkeypatch.setattr(slicer.util, "loadSegmentation", mrml.load_segmentation)
     shutil.copytree(RESOURCES / "SampleData", "cases")
-    script = (
-        "from EntropyRadiomicsLib.workflows.phantoms import write_cohort; import sys; write_cohort(sys.argv[1], 16)"
-    )
-    subprocess.run([LIBRARY_PYTHON, "-c", script, tmp_path], cwd=ROOT, check=True)
+    shutil.copytree(scans / "phantoms", ".", dirs_exist_ok=True)
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "slicer-console.md").read_text("utf-8"), re.DOTALL)
     console = {"slicer": slicer}
     for example in examples:

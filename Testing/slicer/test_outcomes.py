@@ -32,6 +32,8 @@ def test_a_study_by_clicks_then_a_prediction(user, cohort, tmp_path, kind):
 
     for name, choice in choices.items():
         user.choose(name, choice)
+    user.unfold("StudyAdvanced")
+    user.type("StudyJobs", "1")
     (tmp_path / "quick.json").write_text(json.dumps(quick_protocol()))
     user.choose("StudyProtocol", "From a file…")
     user.click("StudyProtocolFileFile", path=tmp_path / "quick.json")
