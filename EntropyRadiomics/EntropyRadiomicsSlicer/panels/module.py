@@ -27,7 +27,8 @@ from EntropyRadiomicsSlicer.scene.carryover import Carryover
 class ModulePanel:
     def __init__(self, logic: Logic) -> None:
         self._ui = ui = Ui("Module")
-        self.widget, self._logic = ui.widget, logic
+        self._logic = logic
+        self.widget, self._strut = _withStrut(ui.widget)
         self._library, self._warmUp = Lookup("describe_library"), Lookup("warm_up")
         self._tabs = qt.QTabBar(self.widget)  # a QTabWidget would make every page as tall as the tallest
         self._tabs.objectName = "Tabs"
@@ -78,7 +79,7 @@ class ModulePanel:
 
     def _keepHeight(self) -> None:
         """Once a module has been left and entered again, Slicer no longer sees its wrapped text grow, and cuts it."""
-        self.widget.minimumHeight = max(0, self.widget.layout().heightForWidth(self.widget.width))
+        self._strut.minimumHeight = max(0, self._ui.widget.heightForWidth(self._ui.widget.width))
 
     def _install(self) -> Job:
         return self._logic.installDependencies(self._wheels.value(), wait=False)
@@ -132,3 +133,15 @@ class ModulePanel:
         for source, tag in self._observations:
             source.RemoveObserver(tag)
         self._observations = [(source, source.AddObserver(event, self._refreshSoon)) for source, event in sources]
+
+
+def _withStrut(form: Any) -> tuple[Any, Any]:
+    """The form in a row with a widget of no width. A least height on the form itself would replace its layout's."""
+    row, strut = qt.QWidget(), qt.QWidget()
+    strut.setFixedWidth(0)
+    layout = qt.QHBoxLayout(row)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for widget in (form, strut):
+        layout.addWidget(widget)
+    return row, strut
