@@ -17,7 +17,6 @@ from EntropyRadiomicsLib.core.lanes import (
     Lanes,
     apart,
     convert,
-    fused,
     larger,
     load,
     smaller,
@@ -25,7 +24,7 @@ from EntropyRadiomicsLib.core.lanes import (
     within,
     zeros,
 )
-from EntropyRadiomicsLib.entropy._pairs.kernels import SMALLEST_POWER, power_of_two
+from EntropyRadiomicsLib.entropy._pairs.kernels import SMALLEST_POWER, advance
 from EntropyRadiomicsLib.entropy._pairs.tiles import FAR, aligned
 from EntropyRadiomicsLib.entropy.templates import Pixels, pair_counts
 
@@ -160,9 +159,11 @@ def _sum_gaussians(
     falling = np.float32(-rate)
     for block in range(len(sizes)):
         for row in range(1, longest[block]):
-            similarity = zeros(np.float32)
+            similarity = x = whole = zeros(np.float32)
+            near = zeros(np.float32) + ceiling
             for other in range(row):
+                similarity, x, whole = advance(similarity, x, whole, near, falling)
                 near = convert(smaller(_distances(codes, positions, block, row, other), ceiling), np.float32)
-                fraction, whole = power_of_two(near * falling, near)
-                similarity = fused(fraction, whole, similarity)
+            for _ in range(2):
+                similarity, x, whole = advance(similarity, x, whole, near, falling)
             _add(similarity, sizes, block, row, out, 0)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.jit import kernel, leaf
+from EntropyRadiomicsLib.core.jit import inner, kernel, leaf
 from EntropyRadiomicsLib.core.lanes import (
     WIDTH,
     Lanes,
@@ -41,75 +41,98 @@ _ROUNDER = 1.5 * 2**23 + 127  # in a float32 sum, leaves the other term's neares
 
 
 @kernel(inline="always")
-def _distances(codes: Any, ramp: Any, tile: int, row: int, other: int) -> Lanes:
-    """Measure from one template to each earlier template of another tile; FAR in the other lanes."""
+def _distances(codes: Any, positions: int, ramp: Any, tile: int, row: int, other: int, summed: bool) -> Lanes:
+    """Measure from one template to each earlier template of another tile; FAR in the other lanes.
+
+    If `summed`, the sum of the differences takes the place of the largest.
+    """
     distance = apart(load(codes, (other, 0, 0)), spread(codes, (tile, 0, row)))
-    if codes.shape[1] == 4:  # the same loop, which the compiler can now unroll
-        for k in range(1, 4):
-            distance = larger(distance, apart(load(codes, (other, k, 0)), spread(codes, (tile, k, row))))
-    else:
-        for k in range(1, codes.shape[1]):
-            distance = larger(distance, apart(load(codes, (other, k, 0)), spread(codes, (tile, k, row))))
+    for k in range(1, positions):
+        difference = apart(load(codes, (other, k, 0)), spread(codes, (tile, k, row)))
+        distance = distance + difference if summed else larger(distance, difference)
     return larger(distance, load(ramp, (WIDTH - row,))) if other == tile else distance
 
 
 @kernel(inline="always")
-def _summed_distances(codes: Any, ramp: Any, tile: int, row: int, other: int) -> Lanes:
-    """`_distances` of three positions, with the sum of the differences in place of the largest."""
-    distance = zeros(codes.dtype)
-    for k in range(3):
-        distance = distance + apart(load(codes, (other, k, 0)), spread(codes, (tile, k, row)))
-    return larger(distance, load(ramp, (WIDTH - row,))) if other == tile else distance
+def _excess(codes: Any, positions: int, tile: int, row: int, other: int) -> Lanes:
+    """`_distances` to a tile whose box is below this one's at every position, so that no difference is negative."""
+    distance = spread(codes, (tile, 0, row)) - load(codes, (other, 0, 0))
+    for k in range(1, positions):
+        distance = larger(distance, spread(codes, (tile, k, row)) - load(codes, (other, k, 0)))
+    return distance
 
 
 @kernel(inline="always")
-def _gaps(codes: Any, boxes: Any, ramp: Any, tile: int, count: int, other: int) -> Lanes:
+def _gaps(codes: Any, positions: int, boxes: Any, ramp: Any, tile: int, count: int, other: int) -> Lanes:
     """Measure from each template of a tile to the nearest point of another tile's box; FAR in the spare lanes."""
     gap = load(ramp, (WIDTH - count,))
-    for k in range(codes.shape[1]):
+    for k in range(positions):
         code = load(codes, (tile, k, 0))
         gap = larger(gap, larger(spread(boxes, (other, k, 0)) - code, code - spread(boxes, (other, k, 1))))
     return gap
 
 
 @kernel(inline="always")
-def power_of_two(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
-    """Two factors of 2^(a × b), to within 3e-7: a polynomial that is exact at 0, and a whole power of two."""
-    whole = fused(a, b, _ROUNDER)
-    x = fused(a, b, zeros(np.float32) + _ROUNDER - whole)
+def advance(found: Lanes, x: Lanes, whole: Lanes, near: Lanes, falling: float) -> tuple[Lanes, Lanes, Lanes]:
+    """Take two terms of a sum of 2^(falling × near²) a stage further. Gives the next `found`, `x` and `whole`.
+
+    The earlier term is whole × 2^x, and is added, to within 3e-7, by a polynomial that is exact at 0. The later is
+    split into that form. As neither waits for the other, nor for the next distances, the processor stays busy.
+    """
     power = fused(fused(zeros(np.float32) + 1.32764720e-3, x, 9.67554133e-3), x, 5.55071327e-2)
     power = fused(fused(fused(power, x, 2.40221197e-1), x, 6.93146967e-1), x, 1.0)
-    return power, reinterpret(reinterpret(whole, np.int32) << 23, np.float32)
+    found, scaled = fused(power, whole, found), near * falling
+    rounded = fused(scaled, near, _ROUNDER)
+    x = fused(scaled, near, zeros(np.float32) + _ROUNDER - rounded)
+    return found, x, reinterpret(reinterpret(rounded, np.int32) << 23, np.float32)
+
+
+@inner
+def _is_wider(boxes: Any, tile: int, other: int) -> bool:
+    """Whether the sides of a tile's box add up to more than another's."""
+    excess = 0
+    for k in range(boxes.shape[1]):
+        excess += (boxes[tile, k, 1] - boxes[tile, k, 0]) - (boxes[other, k, 1] - boxes[other, k, 0])
+    return excess > 0
+
+
+@inner
+def _matched(table: Any, steps: int, array: Any, index: tuple[int, int, int]) -> tuple[Lanes, Lanes]:
+    """The first code that one code matches, and how many it matches, in every lane."""
+    if table is None:
+        return spread(array, index) - steps, zeros(array.dtype) + (2 * steps + 1)
+    return spread(table, (array[index], 0)), spread(table, (array[index], 1))
 
 
 @leaf
 def count_matches(
-    tiles: Tiles, part: int, parts: int, out: Any, lows: Any, spans: Any, needed: int, skip: bool
+    tiles: Tiles, part: int, parts: int, out: Any, table: Any, steps: int, needed: int, skip: bool
 ) -> None:
     """Count by group the pairs that match at `needed` positions or more and, unless `skip`, all matching positions.
 
-    A code matches those from its entry in `lows` up to, but not including, that plus its entry in `spans`.
+    Codes match as `table` says or, if that is None, where they differ by at most `steps`.
     """
-    codes, boxes, layout, ramp = tiles
+    codes, boxes, layout, ramp, unrolled = tiles
+    size = len(unrolled) or codes.shape[1]
     for tile in range(part, len(codes), parts):
         group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
         for other in range(first, tile + 1):
             misses = zeros(codes.dtype)
-            for k in range(codes.shape[1]):
-                low = load(lows, (tile, k, 0))
-                high = low + load(spans, (tile, k, 0)) - 1
-                missed = (spread(boxes, (other, k, 1)) < low) | (high < spread(boxes, (other, k, 0)))
-                misses = misses + convert(missed, codes.dtype)
-            allowed = codes.shape[1] - (needed if skip else 0)
+            for k in range(size):
+                lowest = _matched(table, steps, boxes, (other, k, 0))[0]
+                low, span = _matched(table, steps, boxes, (other, k, 1))
+                code = load(codes, (tile, k, 0))
+                misses = misses + convert((code < lowest) | (low + span - 1 < code), codes.dtype)
+            allowed = size - (needed if skip else 0)
             rows = bits((misses < allowed + 1) & (load(ramp, (WIDTH - count,)) < 1))
             pairs, positions = 0, zeros(codes.dtype)
             while rows:
                 row = lowest_bit(rows)
-                rows ^= 1 << row
+                rows &= rows - 1
                 hits = zeros(codes.dtype)
-                for k in range(codes.shape[1]):
-                    above = load(codes, (other, k, 0)) - spread(lows, (tile, k, row))
-                    hits = hits + convert(within(above, spread(spans, (tile, k, row))), codes.dtype)
+                for k in range(size):
+                    low, span = _matched(table, steps, codes, (tile, k, row))
+                    hits = hits + convert(within(load(codes, (other, k, 0)) - low, span), codes.dtype)
                 if other == tile:
                     hits = hits * convert(load(ramp, (WIDTH - row,)) < 1, codes.dtype)
                 pairs += WIDTH - bit_count(bits(hits < needed))
@@ -128,13 +151,20 @@ def count_bins(
     A distance d becomes the byte (d − origin) >> shift, unless it is a byte already. `bin_of` gives a byte's bin, and
     `tops` the first byte above each bin.
     """
-    codes, _, layout, ramp = tiles
+    codes, boxes, layout, ramp, unrolled = tiles
+    size = len(unrolled) or codes.shape[1]
     for tile in range(part, len(codes), parts):
         group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
         for other in range(first, tile + 1):
             lowest, highest = zeros(np.uint8) + 255, zeros(np.uint8)
+            above = other < tile
+            for k in range(size):
+                above &= boxes[tile, k, 0] >= boxes[other, k, 1]
             for row in range(count):
-                distance = _distances(codes, ramp, tile, row, other)
+                if above:
+                    distance = _excess(codes, size, tile, row, other)
+                else:
+                    distance = _distances(codes, size, ramp, tile, row, other, False)
                 if codes.itemsize > 1:
                     distance = smaller((distance - origin) >> shift, 255)
                 found = convert(distance, np.uint8)
@@ -151,34 +181,43 @@ def count_bins(
 
 
 @leaf
-def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, weights: Any, summed: bool) -> None:
+def sum_gaussians(
+    tiles: Tiles, part: int, parts: int, out: Any, rate: float, skip: bool, weights: Any, summed: Any, scratch: Any
+) -> None:
     """Sum by group 2^(−rate × d²), times both templates' weights if there are any.
 
-    Pairs are skipped whose terms are negligible beside the mean term of the tile.
+    With `skip`, pairs are left out whose terms are negligible beside the mean term of the tile. `weights` and `summed`
+    are None unless they apply, so that each case is compiled without the others' branches. Distances wait for their
+    turn in `scratch`: without that store, the compiler copies a whole tile to the stack, where it is not aligned.
     """
-    codes, boxes, layout, ramp = tiles
+    codes, boxes, layout, ramp, unrolled = tiles
+    size, falling = len(unrolled) or codes.shape[1], np.float32(-rate)
     ceiling = int(min(math.sqrt(SMALLEST_POWER / rate) + 1, ramp[WIDTH]))
-    falling, weighted = np.float32(-rate), len(weights) > 0
     for tile in range(part, len(codes), parts):
-        group, first, count, start = layout[tile, 0], layout[tile, 1], layout[tile, 2], layout[tile, 3]
-        reach, found = ceiling, 0.0
+        group, first, count = layout[tile, 0], layout[tile, 1], layout[tile, 2]
+        reach, found, all_rows = ceiling, 0.0, bits(load(ramp, (WIDTH - count,)) < 1)
         for other in range(tile, first - 1, -1):
-            rows = bits(_gaps(codes, boxes, ramp, tile, count, other) < reach)
-            similarity = zeros(np.float32)
-            while rows:
-                row = lowest_bit(rows)
-                rows ^= 1 << row
-                if summed:
-                    distance = _summed_distances(codes, ramp, tile, row, other)
-                else:
-                    distance = _distances(codes, ramp, tile, row, other)
-                near = convert(smaller(distance, ceiling), np.float32)
-                fraction, whole = power_of_two(near * falling, near)
-                if weighted:
-                    whole = whole * spread(weights, (start + row,))
-                similarity = fused(fraction, whole, similarity)
-            found += total(similarity * load(weights, (layout[other, 3],)) if weighted else similarity)
-            if (tile - other) % 8 == 0 and found > 0:
+            down, across, rows = tile, other, all_rows
+            if skip:
+                if count == WIDTH and _is_wider(boxes, other, tile):  # more rows miss the narrower box
+                    down, across = other, tile
+                rows = bits(_gaps(codes, size, boxes, ramp, down, count, across) < reach)
+            if rows:
+                similarity, x, whole, weight = zeros(np.float32), zeros(np.float32), zeros(np.float32), np.float32(0)
+                store(zeros(np.float32) + ceiling, scratch, (part, 0))
+                while rows:
+                    row = lowest_bit(rows)
+                    rows &= rows - 1
+                    similarity, x, whole = advance(similarity, x, whole, load(scratch, (part, 0)), falling)
+                    if weights is not None:
+                        whole, weight = whole * weight, weights[layout[down, 3] + row]
+                    distance = _distances(codes, size, ramp, down, row, across, summed is not None)
+                    store(convert(smaller(distance, ceiling), np.float32), scratch, (part, 0))
+                for _ in range(2):
+                    similarity, x, whole = advance(similarity, x, whole, load(scratch, (part, 0)), falling)
+                    whole = whole * weight if weights is not None else whole
+                found += total(similarity * load(weights, (layout[across, 3],)) if weights is not None else similarity)
+            if skip and (tile - other) % 8 == 0 and found > 0:
                 terms = count * WIDTH * (tile - first + 1)
                 reach = int(min(math.sqrt(math.log2(1 + terms / (found * _NEGLIGIBLE)) / rate) + 1, ceiling))
         out[group] += found
@@ -187,18 +226,19 @@ def sum_gaussians(tiles: Tiles, part: int, parts: int, out: Any, rate: float, we
 @leaf
 def find_nearest(tiles: Tiles, out: Any, slack: int) -> None:
     """Find each template's distance to the nearest earlier one, if within `slack` of the closest pair's; else more."""
-    codes, boxes, layout, ramp = tiles
+    codes, boxes, layout, ramp, unrolled = tiles
+    size = len(unrolled) or codes.shape[1]
     reach = int(ramp[WIDTH])
     for tile in range(len(codes)):
         first, count, start = layout[tile, 1], layout[tile, 2], layout[tile, 3]
         for other in range(tile, first - 1, -1):
             if reach == 0:
                 return
-            rows = bits(_gaps(codes, boxes, ramp, tile, count, other) < reach)
+            rows = bits(_gaps(codes, size, boxes, ramp, tile, count, other) < reach)
             while rows:
                 row = lowest_bit(rows)
-                rows ^= 1 << row
-                distance = least(_distances(codes, ramp, tile, row, other))
+                rows &= rows - 1
+                distance = least(_distances(codes, size, ramp, tile, row, other, False))
                 out[start + row] = min(out[start + row], distance)
                 reach = min(reach, distance + slack)
 

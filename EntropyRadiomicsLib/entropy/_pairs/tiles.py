@@ -8,7 +8,7 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Integers
 from EntropyRadiomicsLib.core.jit import leaf
-from EntropyRadiomicsLib.core.lanes import WIDTH
+from EntropyRadiomicsLib.core.lanes import WIDTH, greatest, least, load, store, where
 from EntropyRadiomicsLib.entropy.templates import Pixels
 
 FAR: dict[type, int] = {np.uint8: 255, np.int16: 2**15 - 8, np.int32: 2**31 - 8}
@@ -18,6 +18,7 @@ _RAMPS: dict[type, Array] = {dtype: np.repeat(np.array([0, far], dtype), WIDTH) 
 _SORTED_FROM = 16 * WIDTH
 _CACHE_LINE = 64
 _BRANCHES = 4
+_UNROLLED = (3, 4, 9)
 
 
 class Tiles(NamedTuple):
@@ -28,12 +29,15 @@ class Tiles(NamedTuple):
         boxes: The least and the greatest code, by tile and position.
         layout: For each tile: its group, the group's first tile, the number of its templates, and the first of them.
         ramp: 64 zeros and then 64 times FAR. A window on it puts all but the first few lanes out of reach.
+        unrolled: An item for each position, or none. Its length is part of its type, so the usual sizes of template
+            are compiled apart, with their loops unrolled.
     """
 
     codes: Array
     boxes: Array
     layout: Integers
     ramp: Array
+    unrolled: tuple[int, ...]
 
 
 def make_tiles(
@@ -46,8 +50,8 @@ def make_tiles(
     codes = aligned((count, len(pixels), WIDTH), dtype)
     boxes = np.empty((count, len(pixels), 2), codes.dtype)
     layout = np.empty((count, 4), np.int64)
-    _pack(np.ascontiguousarray(pixels), bounds, float(origin), float(factor), codes, boxes, layout)
-    return Tiles(codes, boxes, layout, _RAMPS[dtype])
+    _pack(np.ascontiguousarray(pixels), bounds, float(origin), float(factor), codes, boxes, layout, _RAMPS[dtype])
+    return Tiles(codes, boxes, layout, _RAMPS[dtype], (0,) * len(pixels) if len(pixels) in _UNROLLED else ())
 
 
 def aligned(shape: tuple[int, ...], dtype: type) -> Array:
@@ -97,7 +101,7 @@ def _sort_keys(pixels: Pixels, keys: Integers, size: int) -> None:
 
 @leaf
 def _pack(
-    pixels: Pixels, bounds: Integers, origin: float, factor: float, codes: Any, boxes: Any, layout: Integers
+    pixels: Pixels, bounds: Integers, origin: float, factor: float, codes: Any, boxes: Any, layout: Integers, ramp: Any
 ) -> None:
     tile = 0
     for group in range(len(bounds) - 1):
@@ -106,13 +110,12 @@ def _pack(
             count = min(WIDTH, stop - start)
             layout[tile, 0], layout[tile, 1], layout[tile, 2], layout[tile, 3] = group, first, count, start
             for position in range(len(pixels)):
-                source, target = pixels[position, start:], codes[tile, position]
                 for lane in range(count):
-                    target[lane] = np.int32(np.rint((source[lane] - origin) * factor))
-                for lane in range(count, WIDTH):
-                    target[lane] = target[count - 1]
-                low = high = target[0]
-                for lane in range(WIDTH):
-                    low, high = min(low, target[lane]), max(high, target[lane])
-                boxes[tile, position, 0], boxes[tile, position, 1] = low, high
+                    pixel = pixels[position, np.uint64(start + lane)]
+                    codes[tile, position, lane] = np.int32(np.rint((pixel - origin) * factor))
+                lanes = where(
+                    load(ramp, (WIDTH - count,)) < 1, load(codes, (tile, position, 0)), codes[tile, position, count - 1]
+                )
+                store(lanes, codes, (tile, position, 0))
+                boxes[tile, position, 0], boxes[tile, position, 1] = least(lanes), greatest(lanes)
             tile += 1

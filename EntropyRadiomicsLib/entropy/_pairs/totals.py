@@ -5,11 +5,10 @@ a result does not depend on the number of cores. The totals that may be estimate
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers
 from EntropyRadiomicsLib.core.lanes import WIDTH
@@ -20,42 +19,36 @@ from EntropyRadiomicsLib.entropy.templates import Pixels, pair_counts
 
 MOST_BINS = 256
 
-Reach = Callable[[Array], Iterable[Array]]
-"""For an array of codes: the first code that each matches, and how many it matches."""
-
 _PAIRS_A_PART = 8_000_000
 _MOST_PARTS = 64
 _LISTED_AT_ONCE = 1 << 18
+_LEAST_VARIANCE = 0.5  # as a share of the Gaussian's divisor; with less, hardly a pair is far enough to skip
 _EDGE_SLACK = 2  # codes are rounded, so a distance that is exactly on an edge may come out this much lower
-_UNWEIGHTED = np.empty(0, np.float32)
 
 
-def matches(
-    codes: Pixels, bounds: Integers, reach: Reach, needed: int, *, dtype: type, positions: bool = False
-) -> Integers:
-    """Count by group the pairs that match at `needed` positions or more and, if asked for, all matching positions.
+def matches(codes: Pixels, bounds: Integers, table: Array, needed: int) -> Integers:
+    """Count by group the pairs that match at `needed` positions or more.
 
-    The codes are whole numbers that fit the type, as do those that they reach.
+    The table's row for a code has the first code that it matches, and how many. Matching must be mutual.
     """
+    largest = max(len(table) - 1, int(table.max()), len(codes) + 1)
+    dtype = next(dtype for dtype, far in FAR.items() if largest <= far)
     tiles = make_tiles(codes, bounds, dtype)
-    lows, spans = (np.ascontiguousarray(side, tiles.codes.dtype) for side in reach(tiles.codes))
-    counts = _run(kernels.count_matches, tiles, bounds, (2,), np.int64, lows, spans, needed, not positions)
-    return counts if positions else counts[:, :1]
+    return _run(kernels.count_matches, tiles, bounds, (2,), np.int64, table.astype(dtype), 0, needed, True)[:, 0]
 
 
 def matches_within(codes: Pixels, bounds: Integers, steps: int, needed: int, *, positions: bool = False) -> Integers:
-    """Count as `matches` does, where codes match if they differ by at most `steps`."""
+    """Count by group the pairs that match at `needed` positions or more and, if asked for, all matching positions.
+
+    The codes are whole, and match if they differ by at most `steps`.
+    """
     if codes.ndim > 2:
-        return abreast.matches_within(codes, bounds, steps, needed)[:, : 1 + positions]
-    short = max(codes.max(), -codes.min()) + steps < FAR[np.int16] // 2 and len(codes) * WIDTH < FAR[np.int16]
-    return matches(
-        codes,
-        bounds,
-        lambda tiled: (tiled - steps, np.full_like(tiled, 2 * steps + 1)),
-        needed,
-        dtype=np.int16 if short else np.int32,
-        positions=positions,
-    )
+        counts = abreast.matches_within(codes, bounds, steps, needed)
+    else:
+        short = max(codes.max(), -codes.min()) + steps < FAR[np.int16] // 2 and len(codes) * WIDTH < FAR[np.int16]
+        tiles = make_tiles(codes, bounds, np.int16 if short else np.int32)
+        counts = _run(kernels.count_matches, tiles, bounds, (2,), np.int64, None, steps, needed, not positions)
+    return counts if positions else counts[:, :1]
 
 
 def positions_needed(positions: int, share: float) -> int:
@@ -96,21 +89,23 @@ def gaussian_sums(pixels: Pixels, bounds: Integers, divisor: float, *, sort: boo
     """Sum by group exp(−d² / divisor) over centred templates. Distances have about 30 bits of their range.
 
     Args:
-        sort: Put like templates together first, which pays where most pairs are far apart or equal.
+        sort: Merge equal templates, and put like ones together so that far pairs can be skipped, where that pays.
     """
     if pixels.ndim > 2:
         return abreast.gaussian_sums(pixels, bounds, math.log2(math.e) / divisor)
     low, reach = float(pixels.min()), math.sqrt(kernels.SMALLEST_POWER * divisor)
-    if pixels.dtype.kind == "i" and divisor >= 1 and max(pixels.max() - low, reach) < FAR[np.int16]:
-        if sort and len(pixels) == 4 and len(bounds) == 2:
-            return _merged_gaussian_sum(pixels, divisor)
-        return _gaussian_sums(make_tiles(pixels, bounds, np.int16, origin=low, sort=sort), bounds, divisor)
+    short = pixels.dtype.kind == "i" and divisor >= 1 and max(pixels.max() - low, reach) < FAR[np.int16]
+    if short and sort and len(pixels) == 4 and len(bounds) == 2:
+        return _merged_gaussian_sum(pixels, divisor)
+    sort = sort and pixels[0].var() > _LEAST_VARIANCE * divisor
+    if short:
+        return _gaussian_sums(make_tiles(pixels, bounds, np.int16, origin=low, sort=sort), bounds, divisor, skip=sort)
     # Four numbers that add up to 0 are ±p ± q ± s, so the largest in size is |p| + |q| + |s|: a position less.
     if summed := len(pixels) == 4:
         pixels = (pixels[0] + pixels[1:]) / 2
         reach = max(reach, 2 * np.ptp(pixels))
     tiles, factor = _finest_tiles(pixels, bounds, at_least=reach, sort=sort)
-    return _gaussian_sums(tiles, bounds, divisor * factor**2, summed=summed)
+    return _gaussian_sums(tiles, bounds, divisor * factor**2, skip=sort, summed=summed)
 
 
 def closest(pixels: Pixels, bounds: Integers, *, slack: float = 0.0) -> Integers:
@@ -155,14 +150,17 @@ def _merged_gaussian_sum(pixels: Pixels, divisor: float) -> Floats:
     order = alike_together(pixels, bounds)
     weights = np.concatenate((copies[order], np.zeros(WIDTH)), dtype=np.float32)
     tiles = make_tiles(pixels.take(order, axis=1), bounds, np.int16)
-    return _gaussian_sums(tiles, bounds, divisor, weights) + copies @ (copies - 1) / 2
+    return _gaussian_sums(tiles, bounds, divisor, weights, skip=True) + copies @ (copies - 1) / 2
 
 
 def _gaussian_sums(
-    tiles: Tiles, bounds: Integers, divisor: float, weights: NDArray[np.float32] = _UNWEIGHTED, *, summed: bool = False
+    tiles: Tiles, bounds: Integers, divisor: float, weights: Array | None = None, *, skip: bool, summed: bool = False
 ) -> Floats:
     rate = math.log2(math.e) / divisor
-    return _run(kernels.sum_gaussians, tiles, bounds, (), np.float64, rate, weights, summed)
+    scratch = aligned((_parts(bounds), 16 * WIDTH), np.float32)  # a page each, or threads would share cache lines
+    return _run(
+        kernels.sum_gaussians, tiles, bounds, (), np.float64, rate, bool(skip), weights, summed or None, scratch
+    )
 
 
 def _parts(bounds: Integers) -> int:

@@ -62,7 +62,9 @@ def distance_histogram(pixels: Pixels, bounds: Integers, rule: str | int) -> Int
         return pairs.histogram(pixels, bounds, start=least, width=width, bins=bins).sum(axis=0)
     counts = np.zeros(bins, np.int64)
     for distances, _ in pairs.distances(pixels, bounds) if in_codes else listed:
-        found = np.bincount(((distances - (least - _ROUND_OFF * greatest)) / width).astype(int), minlength=bins)
+        distances -= least - _ROUND_OFF * greatest
+        distances /= width
+        found = np.bincount(distances.astype(int), minlength=bins)
         counts += found[:bins]
         counts[-1] += found[bins:].sum()
     return counts

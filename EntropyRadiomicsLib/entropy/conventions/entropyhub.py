@@ -1,17 +1,15 @@
 """The `entropyhub` convention: the textbook estimators, as EntropyHub 2.0 computes them on block means."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.entropy._pairs import totals as pairs
-from EntropyRadiomicsLib.entropy._pairs.tiles import FAR, alike_together
+from EntropyRadiomicsLib.entropy._pairs.tiles import alike_together
 from EntropyRadiomicsLib.entropy.conventions import _patterns as patterns
 from EntropyRadiomicsLib.entropy.conventions._binning import classify, distance_histogram
 from EntropyRadiomicsLib.entropy.conventions._memberships import SECOND_IS_A_DISTANCE, log_total_similarity
@@ -82,8 +80,9 @@ class Scale:
 
     def _sample(self, templates: Templates) -> float:
         r = self.parameters.sample_r * self._unit(self.parameters.sample_r_unit)
-        codes, count = self._matcher(templates, math.nextafter(r, 0))
-        small, large = (count(part, len(part)) for part in (codes[self._corner(templates)], codes))
+        codes, table = self._ranked(templates, math.nextafter(r, 0))
+        parts = codes[self._corner(templates)], codes
+        small, large = (int(pairs.matches(part, templates.bounds, table, len(part)).sum()) for part in parts)
         if not large:
             raise Undefined(NO_MATCH)
         return self._in_base(math.log(small / large))
@@ -99,8 +98,9 @@ class Scale:
 
     def _espinosa(self, templates: Templates) -> float:
         p = self.parameters
-        codes, count = self._matcher(templates, p.espinosa_r * self._unit(p.espinosa_r_unit))
-        found = count(codes, pairs.positions_needed(len(codes), p.espinosa_share))
+        codes, table = self._ranked(templates, p.espinosa_r * self._unit(p.espinosa_r_unit))
+        needed = pairs.positions_needed(len(codes), p.espinosa_share)
+        found = int(pairs.matches(codes, templates.bounds, table, needed).sum())
         if not found:
             raise Undefined(NO_MATCH)
         return self._in_base(math.log(templates.pairs.sum() / found))
@@ -138,21 +138,14 @@ class Scale:
         r, r2 = self.parameters.fuzzy_r * unit, self.parameters.fuzzy_r2 * (unit if name in SECOND_IS_A_DISTANCE else 1)
         return log_total_similarity(pixels, bounds, name, r, r2, step=self._step)
 
-    def _matcher(self, templates: Templates, tolerance: float) -> tuple[Pixels, Callable[[Pixels, int], int]]:
-        """The templates as ranks among the grey levels, and what counts the pairs that match at so many positions."""
+    def _ranked(self, templates: Templates, tolerance: float) -> tuple[Pixels, Array]:
+        """The templates as ranks among the grey levels, and the table of the ranks that each matches."""
         ranks = np.zeros(self._means.shape, np.int32)
         levels, ranks[self.inside] = np.unique(self._values, return_inverse=True)
-        table = np.empty((2, len(levels)), np.int32)
-        _within(levels, tolerance, *table)
-        largest = max(len(levels) - 1, int(table.max()), templates.offsets.size + 1)
-        dtype = next(dtype for dtype, far in FAR.items() if largest <= far)
-
-        def count(codes: Pixels, needed: int) -> int:
-            found = pairs.matches(codes, templates.bounds, lambda c: table.take(c, axis=1), needed, dtype=dtype)
-            return int(found.sum())
-
+        table = np.empty((len(levels), 2), np.int32)
+        _within(levels, tolerance, table)
         codes = templates.gather(ranks)
-        return codes.take(alike_together(codes, templates.bounds), axis=1), count
+        return codes.take(alike_together(codes, templates.bounds), axis=1), table
 
     def _corner(self, templates: Templates) -> Integers:
         """The positions that the smaller template has in the larger."""
@@ -196,7 +189,7 @@ def _templates(inside: Mask, shape: Shape, settings: EntropySettings) -> Templat
 
 
 @leaf
-def _within(levels: Floats, tolerance: float, lows: Any, spans: Any) -> None:
+def _within(levels: Floats, tolerance: float, table: Array) -> None:
     """For each of the sorted levels: the first that is within the tolerance, and how many are."""
     low = high = 0
     for i in range(len(levels)):
@@ -204,4 +197,4 @@ def _within(levels: Floats, tolerance: float, lows: Any, spans: Any) -> None:
             low += 1
         while high < len(levels) and levels[high] - levels[i] <= tolerance:
             high += 1
-        lows[i], spans[i] = low, high - low
+        table[i, 0], table[i, 1] = low, high - low
