@@ -1,82 +1,84 @@
-"""The speed of the entropies: against EntropyHub, on real lesions, on a million voxels, and in maps."""
+"""The speed of the entropies: against EntropyHub, on real lesions, on a liver, on a million voxels, and in maps.
 
-import os
-import subprocess
-import sys
-import tempfile
+Run it under each Python that the library supports: numba compiles each one's bytecode differently.
+"""
+
+import platform
 import time
+import warnings
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage
 
+import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.threads import cores, thread_limit
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.entropy.windows import window_function
 from EntropyRadiomicsLib.io.load_image import read_image
+from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
 from EntropyRadiomicsLib.reference import entropyhub
+from Testing.benchmarks.entropy_cases import LIVERS, SIDE, ball, liver, squares
 from Testing.benchmarks.timing import Result, best_time, peak_megabytes
-from Testing.shared_data import DATA, ROOT
+from Testing.shared_data import DATA
 
 TEXTBOOK = EntropySettings(convention="entropyhub")
-SQUARE = np.ones((1, 128, 128), bool)
-WITHOUT_AVX512 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+bmi,+bmi2,+popcnt,+lzcnt"}
+SQUARE = np.ones((1, SIDE, SIDE), bool)
 
 
-def squares():
-    """A 128 × 128 piece of a brain MRI, in each kind of pixel. The floats are z-scores with no two alike."""
-    stored = read_image(DATA / "pyradiomics_baseline" / "brain2_image.nrrd").array[12:13, 64:192, 64:192]
-    floats = stored + np.random.default_rng(0).random(stored.shape)
-    return {
-        "8-bit": np.round(255.0 * (stored - stored.min()) / np.ptp(stored)).astype(np.uint8),
-        "float": (floats - floats.mean()) / floats.std(),
-        "16-bit": stored,
-    }
-
-
-def square_seconds(pixels):
-    with thread_limit(1):
-        return best_time(partial(entropy.measure, Volume(pixels), SQUARE, TEXTBOOK))
+def _peer(pixels):
+    """EntropyHub's CPU time for a ROI, and how far each of our values is from its own."""
+    start = time.process_time()
+    theirs = entropyhub.measure(Volume(pixels), SQUARE, TEXTBOOK).values
+    seconds = time.process_time() - start
+    return seconds, (pd.Series(entropy.measure(Volume(pixels), SQUARE, TEXTBOOK).values) - pd.Series(theirs)).abs()
 
 
 def _against_entropyhub(full):
-    peers = {}
-    for kind, pixels in squares().items():
-        ours = partial(entropy.measure, Volume(pixels), SQUARE, TEXTBOOK)
-        seconds, note = square_seconds(pixels), ""
+    """Ours is timed on every ROI. EntropyHub, which compares all pairs whatever they hold, is so only if `full`."""
+    for kind, rois in squares().items():
+        calls = [partial(entropy.measure, Volume(pixels), SQUARE, TEXTBOOK) for pixels in rois]
         with thread_limit(1):
-            memory = peak_megabytes(ours)
-        if full or kind != "16-bit":
-            start = time.perf_counter()
-            theirs = entropyhub.measure(Volume(pixels), SQUARE, TEXTBOOK).values
-            peers[kind] = time.perf_counter() - start
-            gaps = (pd.Series(ours().values) - pd.Series(theirs)).abs()
-            edge = gaps.index.str.contains("DistEn")
-            note = f"differs by at most {gaps[~edge].max():.0e}; DistEn by {gaps[edge].max():.0e}"
-        task = f"25 entropies of a 128×128 {kind} ROI, `entropyhub`"
-        yield Result(f"{task}, one thread", seconds, "EntropyHub", peers.get(kind), memory, note)
+            ours = np.array([best_time(call, budget=0.1, clock=time.process_time) for call in calls])
+            memory = peak_megabytes(calls[0])
+            peers = [_peer(pixels) for pixels in (rois if full else [] if kind == "16-bit" else rois[:1])]
+        task = f"25 entropies of a {SIDE}×{SIDE} {kind} ROI, `entropyhub`, median of {len(rois)}"
+        note, peer = f"Python {platform.python_version()}; {1e3 * ours.min():.0f} to {1e3 * ours.max():.0f} ms", None
+        if peers:
+            theirs, gaps = np.array([seconds for seconds, _ in peers]), pd.concat(gaps for _, gaps in peers)
+            peer, edge = np.median(theirs), gaps.index.str.contains("DistEn")
+            note += (
+                f"; median ratio {np.median(theirs / ours):,.0f}, least {np.min(theirs / ours):,.0f}; "
+                f"EntropyHub ran on {len(peers)} of them, and differs by at most {gaps[~edge].max(skipna=False):.0e}, "
+                f"in DistEn by {gaps[edge].max(skipna=False):.0e}"
+            )
+        yield Result(f"{task}, CPU time on one thread", np.median(ours), "EntropyHub", peer, memory, note)
         if kind == "8-bit":
-            yield Result(f"{task}, {cores()} threads", best_time(ours), "EntropyHub", peers[kind])
-    for kind, seconds in _without_avx512().items():
-        task = f"25 entropies of a 128×128 {kind} ROI, `entropyhub`, one thread, without AVX-512"
-        yield Result(task, seconds, "EntropyHub", peers.get(kind))
+            seconds = np.median([best_time(call, budget=0.05) for call in calls])
+            yield Result(f"{task}, {cores()} threads", seconds, "EntropyHub", peer)
 
 
-def _without_avx512():
-    """Timed in another process, which compiles for a processor of 2013."""
-    from numpy._core._multiarray_umath import __cpu_dispatch__, __cpu_features__
+def _share_of_default(name, image, mask):
+    """The default protocol with entropy and without, in turns: CPU time on one thread, then the wait on all."""
+    pair, protocol = (image.to_sitk(), Volume(mask.view(np.uint8), image.spacing).to_sitk()), load_protocol()
+    protocols = protocol, protocol.model_copy(update={"entropy": None})
+    for jobs, clock, how in ((1, time.process_time, "CPU time on one thread"), (None, time.perf_counter, "all cores")):
+        calls = [partial(er.extract, *pair, protocol=each, jobs=jobs) for each in protocols]
+        with warnings.catch_warnings(action="ignore"):
+            memory = peak_megabytes(calls[0])
+            turns = [[best_time(call, budget=0, warm=False, clock=clock) for call in calls] for _ in range(3)]
+        whole, rest = np.min(turns, axis=0)
+        note = f"{whole / rest:.1f} times the {rest:.3g} s that it takes without entropy"
+        yield Result(f"`default` on {name}, {mask.sum():,} voxels, {how}", whole, megabytes=memory, note=note)
 
-    if not __cpu_features__.get("AVX512F"):
-        return {}
-    wide = " ".join(name for name in __cpu_dispatch__ if name.startswith(("AVX512", "X86_V4")))
-    script = "from Testing.benchmarks.entropy import *; print(*map(square_seconds, squares().values()))"
-    with tempfile.TemporaryDirectory() as cache:
-        settings = os.environ | WITHOUT_AVX512 | {"NUMBA_CACHE_DIR": cache, "NPY_DISABLE_CPU_FEATURES": wide}
-        done = subprocess.run([sys.executable, "-c", script], env=settings, cwd=ROOT, capture_output=True, check=True)
-    return dict(zip(squares(), map(float, done.stdout.split()), strict=True))
+
+def _organs():
+    for name, arguments in LIVERS.items():
+        yield from _share_of_default(f"a simulated liver in {name}", *liver(*arguments))
+    image, mask = (read_image(DATA / "sarcoma_pet_mr" / "STS_013" / f"{name}.nii.gz") for name in ("t1", "t1_mask"))
+    yield from _share_of_default("the largest sarcoma", Volume(image.array, image.spacing), mask.array > 0)
 
 
 def _lesion(image, mask):
@@ -99,14 +101,6 @@ def _real_lesions():
         yield Result(task, best_time(partial(entropy.measure, image, mask, options), budget=0.3))
 
 
-def ball(voxels, sigma):
-    radius = (3 * voxels / (4 * np.pi)) ** (1 / 3)
-    z, y, x = np.ogrid[(slice(-round(radius), round(radius) + 1),) * 3]
-    mask = z**2 + y**2 + x**2 <= radius**2
-    noise = np.random.default_rng(0).normal(size=mask.shape)
-    return Volume(ndimage.gaussian_filter(noise, sigma).astype(np.float32)), mask
-
-
 def _volumes(full):
     for voxels, sigma in ((10_000, 1.5), (100_000, 1.5), (1_000_000, 1.5), (1_000_000, 0)):
         case, found = ball(voxels, sigma), []
@@ -122,7 +116,7 @@ def _volumes(full):
 
 
 def _maps():
-    square = Volume(squares()["8-bit"]), SQUARE
+    square = Volume(squares()["8-bit"][0]), SQUARE
     for (image, mask), name, radius in (
         (square, "entropy_SampEn2D_s1", 4),
         (square, "entropy_PermEn2D_s1", 4),
@@ -134,8 +128,9 @@ def _maps():
 
 
 def run(full=False):
-    """`full` adds EntropyHub on 16-bit pixels, and the exact values of a million voxels."""
+    """`full` runs EntropyHub on every ROI, which takes an hour, and adds the exact values of a million voxels."""
     yield from _against_entropyhub(full)
     yield from _real_lesions()
+    yield from _organs()
     yield from _volumes(full)
     yield from _maps()

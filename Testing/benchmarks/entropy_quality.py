@@ -14,7 +14,7 @@ from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.io.load_image import read_image
 from EntropyRadiomicsLib.protocol.entropy import EntropySettings
-from Testing.benchmarks.entropy import ball
+from Testing.benchmarks.entropy_cases import ball
 from Testing.benchmarks.timing import Result
 from Testing.shared_data import DATA
 
