@@ -25,7 +25,8 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
     numba's cache watches only the kernel's own file. After editing a kernel that another file's kernels call, delete
     the `*.nbi` files under `__pycache__`.
     """
-    return njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True, **options)
+    options |= {"_nrt": False, "no_cfunc_wrapper": True}
+    return njit(cache=True, nogil=True, error_model="numpy", **options)
 
 
 # numba documents neither `_nrt` nor the options that skip unused entry points; docs/performance.md gives their gains.

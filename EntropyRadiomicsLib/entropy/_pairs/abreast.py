@@ -37,7 +37,8 @@ _MOST_PIXELS = 4096  # in a group, so that a block stays in the cache and a temp
 def suits(bounds: Integers, positions: int) -> bool:
     """Whether the groups are small, and so many and so alike in size that half of the lanes would hold a pair."""
     longest = _sizes(bounds).max(axis=1).astype(np.int64)
-    return longest.max() * positions <= _MOST_PIXELS and WIDTH * (longest @ longest) <= 4 * pair_counts(bounds).sum()
+    filled = WIDTH * (longest @ longest) <= 4 * pair_counts(bounds).sum()
+    return bool(filled and longest.max() * positions <= _MOST_PIXELS)
 
 
 def gather(array: Array, anchors: Integers, offsets: Integers, bounds: Integers) -> Pixels:

@@ -66,7 +66,7 @@ def _sample(statistic: Statistic, array: Array, templates: Templates, share: flo
     return weights[None] @ _part_totals(statistic, array, templates, part_bounds), int(used.sum())
 
 
-def _part_totals(statistic: Statistic, array: Array, templates: Templates, bounds: Integers) -> Floats | Integers:
+def _part_totals(statistic: Statistic, array: Array, templates: Templates, bounds: Integers) -> Array:
     if not abreast.suits(bounds, templates.offsets.size):
         return statistic.totals(templates.gather(array), bounds)
 
