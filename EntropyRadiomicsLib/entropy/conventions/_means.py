@@ -34,12 +34,15 @@ def rounded(means: Floats, inside: Mask, origins: Floats, factors: Floats) -> Ar
 
 
 def classified(steps: Array, classes: int, width: float) -> Array:
-    """The class of each step. The classes have this width and lie evenly about 0, and the outer two are open."""
+    """The class of each step. The classes have this width and lie evenly about 0, and the outer two are open.
+
+    A step's class is the whole part of step / width + classes / 2. Comparing with each class's first step is quicker.
+    """
     near = np.ceil((np.arange(1, classes) - classes / 2) * width)[:, None] + [-1, 0, 1]
     cuts = near[np.arange(classes - 1), (near / width + classes / 2 >= np.arange(1, classes)[:, None]).argmax(axis=1)]
-    symbols = np.zeros(steps.shape, np.int8)
+    symbols = np.zeros(steps.shape, np.uint8)
     for cut in cuts:
-        symbols += (steps >= int(cut)).view(np.int8)
+        symbols += (steps >= int(cut)).view(np.uint8)
     return symbols
 
 

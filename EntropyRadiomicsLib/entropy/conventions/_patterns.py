@@ -1,7 +1,6 @@
 """The entropy of the patterns that templates make, for PermEn and DispEn."""
 
 import itertools
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -11,9 +10,6 @@ from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.entropy._pieces import in_pieces
 from EntropyRadiomicsLib.entropy.templates import Pixels, Templates
-
-Encode = Callable[[Integers, tuple[int, ...], Integers], None]
-"""From templates' anchors and offsets, writes the codes of their patterns."""
 
 _LOOKED_UP = 1 << 17
 _TABULATED = 3**8
@@ -46,69 +42,56 @@ def pattern_entropy(symbols: Array) -> float:
     return float(shannon(np.bincount(codes if limit <= _LOOKED_UP else _numbered(codes, limit)[1])))
 
 
+def order_codes(values: Floats, offsets: Integers, tolerance: float) -> Array:
+    """For a template at each flat index where it ends within the array: its `ranks`, as the digits of one number."""
+    flat, steps = values.ravel(), tuple(offsets.ravel().tolist())
+    codes = np.empty(len(flat) - max(steps), np.min_scalar_type(len(steps) ** len(steps) - 1))
+    in_pieces(lambda piece: _write_orders(flat[piece.start :], steps, tolerance, codes[piece]), len(codes))
+    return codes
+
+
 @leaf
-def order_codes(flat: Floats, tolerance: float, anchors: Integers, offsets: tuple[int, ...], codes: Integers) -> None:
-    """Write each template's `ranks` as the digits of one number, the first position lowest."""
-    for i in range(len(anchors)):
+def _write_orders(flat: Floats, offsets: tuple[int, ...], tolerance: float, codes: Array) -> None:
+    for i in range(len(codes)):
         code = 0
         for k in range(len(offsets) - 1, -1, -1):
+            pixel = flat[np.uint64(i + offsets[k])]
             code *= len(offsets)
             for j in range(len(offsets)):
                 if j != k:
-                    code += (
-                        flat[np.uint64(anchors[i] + offsets[k])] > flat[np.uint64(anchors[i] + offsets[j])] + tolerance
-                    )
+                    code += pixel > flat[np.uint64(i + offsets[j])] + tolerance
         codes[i] = code
 
 
-@leaf
-def class_codes(flat: Array, base: int, anchors: Integers, offsets: tuple[int, ...], codes: Integers) -> None:
-    """Write each template's classes as the digits of one number, the first position lowest."""
-    for i in range(len(anchors)):
-        code = 0
-        for k in range(len(offsets) - 1, -1, -1):
-            code = code * base + flat[np.uint64(anchors[i] + offsets[k])]
-        codes[i] = code
-
-
-@leaf
-def _tally(codes: Integers, anchors: Integers, cells: Array, tally: Integers) -> None:
-    for i in range(len(codes)):
-        tally[np.uint64(codes[i]), np.uint64(cells[np.uint64(anchors[i])])] += 1
+def class_codes(symbols: Array, offsets: Integers, base: int) -> Array:
+    """The same for a template's classes. The first position is the lowest digit."""
+    flat = symbols.ravel()
+    codes = np.zeros(len(flat) - offsets.max(), np.min_scalar_type(base**offsets.size - 1))
+    for offset in offsets.ravel()[::-1]:
+        codes *= base
+        codes += flat[offset : offset + len(codes)]
+    return codes
 
 
 def symmetric_entropy(
-    encode: Encode, base: int, templates: Templates, cells: Array, kept: Floats
+    codes: Array, base: int, templates: Templates, cells: Array, kept: Floats
 ) -> tuple[Floats, Floats]:
     """The entropy of 2×2 or 2×2×2 patterns, each counted in all its rotations and reflections.
 
     Args:
-        base: Each digit of a code is below this.
-        cells: The cell that a template lies in, at its anchor.
+        codes, cells: At a template's anchor, its pattern as digits below `base`, and the cell that it lies in.
         kept: By cell and subset, the weight of that cell in the subset.
 
     Returns:
         The entropy and the number of templates, each by region and subset.
     """
     positions, regions = templates.offsets.size, templates.sizes.sum(axis=1)
-    offsets, flat_cells = tuple(templates.offsets.ravel().tolist()), cells.ravel()
-
-    def coded(anchors: Integers) -> Integers:
-        codes = np.empty_like(anchors)
-        encode(anchors, offsets, codes)
-        return codes
-
-    def tallied(piece: slice) -> Integers:
-        tally = np.zeros((base**positions, len(kept)), np.int64)
-        _tally(coded(templates.anchors[piece]), templates.anchors[piece], flat_cells, tally)
-        return tally
-
     if len(regions) == 1 and base**positions * len(kept) < min(regions[0], _LOOKED_UP):
-        tally = np.sum(in_pieces(tallied, regions[0]), axis=0)
+        tally = _tally(codes, cells.ravel(), templates.anchors, (base**positions, len(kept)))
         codes, cells = tally.nonzero()
         copies, regions = tally[codes, cells], np.array([len(codes)])
     else:
-        codes, cells, copies = coded(templates.anchors), flat_cells.take(templates.anchors), None
+        codes, cells, copies = codes.take(templates.anchors).astype(np.int64), cells.take(templates.anchors), None
     if base**positions <= _TABULATED:
         orbit, orbit_sizes = _all_orbits(base, positions)
     else:
@@ -123,6 +106,24 @@ def symmetric_entropy(
     numbers[present] = np.add.reduceat(counts, starts)
     sums[present] = np.add.reduceat(counts * _log(counts / orbit_sizes[seen % orbits, None]), starts)
     return _log(numbers) - sums / numbers, numbers
+
+
+def _tally(codes: Array, cells: Array, anchors: Integers, shape: tuple[int, int]) -> Integers:
+    """The number of templates by code and cell."""
+
+    def tallied(piece: slice) -> Integers:
+        tally = np.zeros(shape, np.int64)
+        _count(codes, cells, anchors[piece], tally)
+        return tally
+
+    return np.sum(in_pieces(tallied, len(anchors)), axis=0)
+
+
+@leaf
+def _count(codes: Array, cells: Array, anchors: Integers, tally: Integers) -> None:
+    for i in range(len(anchors)):
+        anchor = np.uint64(anchors[i])
+        tally[codes[anchor], np.uint64(cells[anchor])] += 1
 
 
 def _log(values: Floats) -> Floats:

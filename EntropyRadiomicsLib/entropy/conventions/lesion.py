@@ -6,12 +6,12 @@ Everything here works on a stack of regions at once and gives a value for each, 
 import itertools
 import math
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
+from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers, Mask
 from EntropyRadiomicsLib.entropy._pairs import totals as pairs
 from EntropyRadiomicsLib.entropy._pairs.sampling import Statistic, evaluate
 from EntropyRadiomicsLib.entropy.conventions import _patterns as patterns
@@ -158,20 +158,19 @@ class Scale:
 
     def _permutation(self, templates: Templates) -> Result:
         positions = templates.offsets.size
-        encode = partial(patterns.order_codes, self._means.ravel(), TIE)
-        return self._patterns(encode, positions, templates) / math.lgamma(positions + 1), ""
+        codes = patterns.order_codes(self._means, templates.offsets, TIE)
+        return self._patterns(codes, positions, templates) / math.lgamma(positions + 1), ""
 
     def _dispersion(self, templates: Templates) -> Result:
         classes, width = self.parameters.dispersion_classes, self.parameters.dispersion_width * STEPS
         means, varies = self._restandardised(self.regions.widening)
-        symbols = classified(means, classes, width)
-        encode = partial(patterns.class_codes, symbols.ravel(), classes)
-        return np.where(varies, self._patterns(encode, classes, templates), np.nan), ""
+        codes = patterns.class_codes(classified(means, classes, width), templates.offsets, classes)
+        return np.where(varies, self._patterns(codes, classes, templates), np.nan), ""
 
-    def _patterns(self, encode: patterns.Encode, base: int, templates: Templates) -> Floats:
+    def _patterns(self, codes: Array, base: int, templates: Templates) -> Floats:
         quadrants = self.regions.quadrants
         cells = quadrants.cells(self.inside.shape, self.scale * (1 + self.parameters.delay))
-        return jackknife(*patterns.symmetric_entropy(encode, base, templates, cells, quadrants.kept))
+        return jackknife(*patterns.symmetric_entropy(codes, base, templates, cells, quadrants.kept))
 
     def _with_corners(self, total: Callable[[Pixels], Any], pixels: Pixels) -> Floats:
         """Give by group the total of whole templates, and the mean total of the smaller templates at their corners."""
