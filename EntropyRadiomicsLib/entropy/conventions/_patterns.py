@@ -15,11 +15,11 @@ _LOOKED_UP = 1 << 17
 _TABULATED = 3**8
 
 
-def ranks(pixels: Pixels, tolerance: float = 0) -> NDArray[np.int16]:
-    """Count, by position and template, how many of the template's pixels are lower by more than the tolerance."""
+def ranks(pixels: Pixels) -> NDArray[np.int16]:
+    """Count, by position and template, how many of the template's pixels are lower."""
     lower = np.zeros(pixels.shape, np.int16)
     for position in pixels:
-        lower += pixels > position + tolerance
+        lower += pixels > position
     return lower
 
 
@@ -43,7 +43,10 @@ def pattern_entropy(symbols: Array) -> float:
 
 
 def order_codes(values: Floats, offsets: Integers, tolerance: float) -> Array:
-    """For a template at each flat index where it ends within the array: its `ranks`, as the digits of one number."""
+    """For a template at each flat index where it ends within the array: its `ranks`, as the digits of one number.
+
+    A pixel is lower than another only by more than the tolerance.
+    """
     flat, steps = values.ravel(), tuple(offsets.ravel().tolist())
     codes = np.empty(len(flat) - max(steps), np.min_scalar_type(len(steps) ** len(steps) - 1))
     in_pieces(lambda piece: _write_orders(flat[piece.start :], steps, tolerance, codes[piece]), len(codes))
