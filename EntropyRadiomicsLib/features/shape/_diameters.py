@@ -5,24 +5,22 @@ import math
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Floats, Integers, Mask
-from EntropyRadiomicsLib.core.jit import inner, leaf
-
-_ABSENT = -(1 << 60)
-_SPARE = 2  # empty lines before and after a plane's own
+from EntropyRadiomicsLib.core.jit import leaf
 
 
 def plane_diameter(vertices: Integers, shape: tuple[int, ...], spacing: Floats, axis: int) -> tuple[float, Mask]:
     """The largest distance within any plane across the axis, and which vertices are corners of their plane's hull.
 
     Args:
-        vertices: In half voxels, of a mask of this shape, padded by one voxel.
+        vertices: In half voxels, in the order of a scan of a mask of this shape, padded by one voxel.
     """
     down, along = (other for other in range(3) if other != axis)
-    ends = np.full((2 * shape[axis] + 3, 2, 2 * shape[down] + 3 + 2 * _SPARE), _ABSENT, np.int64)
-    corners, room = np.empty(len(vertices), bool), 2 * ends.shape[2]
-    hull, work = np.empty((room, 3), np.int64), np.empty((4, room))
-    steps = np.array([spacing[down], spacing[along], 0.0])
-    return math.sqrt(_widest_plane(vertices, (axis, down, along), steps, ends, hull, work, corners)) / 2, corners
+    ends = np.full((2 * shape[axis] + 3, 2, 2 * shape[down] + 3), -1, np.int64)
+    corners = np.zeros(len(vertices), bool)
+    hull = np.empty(2 * ends.shape[2], np.int64)
+    _find_ends(vertices, axis, down, ends)
+    widest = _widest_plane(vertices, down, along, spacing, ends, hull, np.empty((4, len(hull))), corners)
+    return math.sqrt(widest) / 2, corners
 
 
 def diameters(vertices: Integers, shape: tuple[int, ...], spacing: Floats) -> tuple[list[float], Integers]:
@@ -31,88 +29,72 @@ def diameters(vertices: Integers, shape: tuple[int, ...], spacing: Floats) -> tu
     A corner of the hull in space is a corner in each of its three planes, which few vertices are.
     """
     widths, corners = zip(*(plane_diameter(vertices, shape, spacing, axis) for axis in range(3)), strict=True)
-    candidates = vertices.compress(corners[0] & corners[1] & corners[2], axis=0)
-    widest = math.sqrt(_farthest(candidates, spacing, np.empty((4, len(candidates))))) / 2
-    return [*widths, widest], candidates
+    candidates = np.flatnonzero(corners[0] & corners[1] & corners[2])
+    widest = math.sqrt(_farthest(vertices, candidates, spacing, np.empty((4, len(candidates))))) / 2
+    return [*widths, widest], vertices[candidates]
+
+
+@leaf
+def _find_ends(vertices: Integers, axis: int, down: int, ends: Integers) -> None:
+    """The first and the last vertex on each line of each plane. A scan meets those of any line in their order."""
+    for index in range(len(vertices)):
+        back = len(vertices) - 1 - index
+        ends[vertices[back, axis], 0, vertices[back, down]] = back
+        ends[vertices[index, axis], 1, vertices[index, down]] = index
 
 
 @leaf
 def _widest_plane(
     vertices: Integers,
-    axes: tuple[int, int, int],
-    steps: Floats,
+    down: int,
+    along: int,
+    spacing: Floats,
     ends: Integers,
     hull: Integers,
     work: Floats,
     corners: Mask,
 ) -> float:
-    """The largest squared diameter of the planes' hulls, each built as two chains.
-
-    `ends` gets how far each line of each plane reaches backwards and forwards.
-    """
-    axis, down, along = np.uint64(axes[0]), np.uint64(axes[1]), np.uint64(axes[2])
-    for index in range(len(vertices)):
-        plane, line = np.uint64(vertices[index, axis]), np.uint64(vertices[index, down] + _SPARE)
-        ends[plane, 0, line] = max(ends[plane, 0, line], -vertices[index, along])
-        ends[plane, 1, line] = max(ends[plane, 1, line], vertices[index, along])
+    """The largest squared diameter of the planes' hulls, each built as two monotone chains."""
     widest = 0.0
-    for both in ends:
-        backwards = _keep_corners(both[0], hull)
-        size = backwards + _keep_corners(both[1], hull[backwards:])
-        for index in range(backwards):
-            hull[index, 1] = -hull[index, 1]
-        widest = max(widest, _farthest(hull[:size], steps, work))
-    for index in range(len(vertices)):
-        plane, line = np.uint64(vertices[index, axis]), np.uint64(vertices[index, down] + _SPARE)
-        place = vertices[index, along]
-        corners[index] = (ends[plane, 0, line] == -place) | (ends[plane, 1, line] == place)
+    for plane in range(ends.shape[0]):
+        size = 0
+        for side in range(2):
+            bottom = size
+            for line in range(ends.shape[2]):
+                c = ends[plane, side, line]
+                if c < 0:
+                    continue
+                while size >= bottom + 2:
+                    a, b = hull[size - 2], hull[size - 1]
+                    turn = (vertices[b, along] - vertices[a, along]) * (vertices[c, down] - vertices[a, down])
+                    turn -= (vertices[c, along] - vertices[a, along]) * (vertices[b, down] - vertices[a, down])
+                    if turn * (2 * side - 1) > 0:
+                        break
+                    size -= 1
+                hull[size] = c
+                size += 1
+        for place in range(size):
+            corners[hull[place]] = True
+        width = _farthest(vertices, hull[:size], spacing, work)
+        widest = width if width > widest else widest
     return widest
 
 
-@inner
-def _keep_corners(ends: Integers, chain: Integers) -> int:
-    """List the corners of the lines' ends as (line, end, 0), by a monotone chain, and make the other ends absent.
-
-    Most ends lie no further out than the middle of two neighbours, and are dropped first, without a branch.
-    """
-    listed = size = 0
-    for line in range(_SPARE, len(ends) - _SPARE):
-        near = ends[np.uint64(line - 1)] + ends[np.uint64(line + 1)]
-        far = ends[np.uint64(line - 2)] + ends[np.uint64(line + 2)]
-        end = ends[np.uint64(line)]
-        chain[np.uint64(listed), 0], chain[np.uint64(listed), 1] = line, end
-        listed += 2 * end > max(near, far)
-    for line in range(len(ends)):
-        ends[line] = _ABSENT
-    for index in range(listed):
-        line, end = chain[index, 0], chain[index, 1]
-        while size >= 2:
-            a, b = chain[np.uint64(size - 2)], chain[np.uint64(size - 1)]
-            if (b[1] - a[1]) * (line - a[0]) > (end - a[1]) * (b[0] - a[0]):
-                break
-            size -= 1
-        chain[size, 0], chain[size, 1], chain[size, 2] = line, end, 0
-        size += 1
-    for index in range(size):
-        ends[chain[index, 0]] = chain[index, 1]
-    return size
-
-
 @leaf
-def _farthest(points: Integers, spacing: Floats, work: Floats) -> float:
-    """The largest squared distance between two of the points.
+def _farthest(vertices: Integers, chosen: Integers, spacing: Floats, work: Floats) -> float:
+    """The largest squared distance between two of the chosen vertices.
 
-    Each point keeps its own largest, since a loop with a single running maximum is not vectorised.
+    Each vertex keeps its own largest, since a loop with a single running maximum is not vectorised.
     """
     z, y, x, largest = work[0], work[1], work[2], work[3]
     deep, high, wide = spacing[0], spacing[1], spacing[2]
-    for i in range(len(points)):
-        z0, y0, x0 = float(points[i, 0]), float(points[i, 1]), float(points[i, 2])
+    for i in range(len(chosen)):
+        z0, y0, x0 = float(vertices[chosen[i], 0]), float(vertices[chosen[i], 1]), float(vertices[chosen[i], 2])
         z[i], y[i], x[i], largest[i] = z0, y0, x0, 0.0
         for j in range(i):
             dz, dy, dx = (z[j] - z0) * deep, (y[j] - y0) * high, (x[j] - x0) * wide
             largest[j] = max(largest[j], dz * dz + dy * dy + dx * dx)
     farthest = 0.0
-    for i in range(len(points)):
+    for i in range(len(chosen)):
         farthest = max(farthest, largest[i])
     return farthest
