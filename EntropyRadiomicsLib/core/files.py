@@ -104,8 +104,8 @@ def check_writable(path: Path) -> None:
         nearest = next(folder for folder in path.absolute().parents if os.path.lexists(folder) or not folder.name)
         if nearest.is_file():
             raise InputError(f"The output needs a folder {nearest}, but that is a file. Choose another place.")
-        for name in path.absolute().parts[len(nearest.parts) :]:
-            if os.name == "nt" and _NOT_ON_WINDOWS.fullmatch(name):  # the trial below has another name and folder
+        for place in (path, *path.parents):  # the trial below has another name and folder
+            if os.name == "nt" and _NOT_ON_WINDOWS.fullmatch(name := place.name) and not place.is_dir():
                 raise InputError(f"{path} cannot be written: Windows does not allow the name '{name}'. Choose another.")
         if path.exists():
             path.replace(path)  # Windows refuses this while another program holds the file
