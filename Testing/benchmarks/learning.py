@@ -67,6 +67,15 @@ def _studies(full):
             yield Result(_task(f"Lung1, {study.result.data.outcome.kind}", study), seconds, note="CPU")
     if full:
         yield _beside_forest("made-up", cohort(2000, 1, effect=1, names=_classic(2000)))
+        yield _beside_forest("made-up, correlated", _correlated(2000, 2000))
+
+
+def _correlated(patients, features):
+    """As in real tables, the features are noisy mixtures of a few dozen properties, some much stronger than others."""
+    table, random = cohort(patients, 1, effect=1, names=_classic(40)), np.random.default_rng(1)
+    mixtures = random.normal(size=(40, features)) / random.permutation(np.arange(1, 41))[:, None]
+    values = table[_classic(40)].to_numpy() @ mixtures + 0.1 * random.normal(size=(patients, features))
+    return table.drop(columns=_classic(40)).join(pd.DataFrame(values, columns=_classic(features)))
 
 
 def _cpu():
@@ -89,6 +98,8 @@ def _task(source, study):
 
 def _beside_forest(source, table):
     seconds, study = _study(table, label="diagnosis")
+    if seconds < 15:  # the better of two, since the forest gets the best of several
+        seconds = min(seconds, _study(table, label="diagnosis")[0])
     forest, values = RandomForestClassifier(100, random_state=0), study.result.data.features.to_numpy()
     validate = partial(cross_val_score, forest, values, study.result.data.labels.to_numpy(str), cv=5)
     peer = best_time(validate, budget=2, warm=False, clock=time.process_time)
