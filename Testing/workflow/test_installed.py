@@ -14,8 +14,9 @@ from Testing.shared_data import ROOT
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
 
 
-def run(*arguments, **options):
-    done = subprocess.run(list(map(str, arguments)), capture_output=True, encoding="utf-8", **options)
+def run(*arguments, cwd=None, env=os.environ):
+    env = env | {"PYTHONIOENCODING": "utf-8"}  # not the code page of Windows
+    done = subprocess.run(list(map(str, arguments)), capture_output=True, encoding="utf-8", cwd=cwd, env=env)
     assert done.returncode == 0, done.stdout + done.stderr
     return done
 
