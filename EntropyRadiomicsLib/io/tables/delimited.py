@@ -99,9 +99,10 @@ def plain_columns(path: Path, numeric: Callable[[list[str]], set[str]]) -> dict[
 
 def _by_pandas(path: Path, delimiter: str, is_text: np.ndarray) -> tuple[list[list[str]], np.ndarray]:
     """The columns of text, and the others as columns × rows. ValueError if one of those holds a word."""
-    with _opened(path, "rb") as stream, warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
-            stream,
+            path.absolute(),  # given a path, pandas 3.1 parses on all cores
+            compression="gzip" if _is_gzip(path) else None,
             sep=delimiter,
             header=0,
             names=range(len(is_text)),
@@ -157,9 +158,13 @@ def _not_text(path: Path) -> InputError:
     return InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or as xlsx.")
 
 
+def _is_gzip(path: Path) -> bool:
+    return head(path, 2) == b"\x1f\x8b"
+
+
 @contextmanager
 def _opened(path: Path, mode: str, **options: str) -> Iterator[Any]:
-    opener: Any = gzip.open if head(path, 2) == b"\x1f\x8b" else open
+    opener: Any = gzip.open if _is_gzip(path) else open
     try:
         with opener(path, mode, **options) as stream:
             yield stream
