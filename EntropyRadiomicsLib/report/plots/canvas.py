@@ -23,6 +23,9 @@ ROW = 0.135  # the height of a line of text
 BOLD = 1.15  # how much wider bold text is
 WIDEST_LABEL = 3.0
 _AROUND_A_PANEL = 0.55  # the height of a title, ticks and an axis label
+_SHRINKAGE = FONT / SMALLEST_FONT
+_MOST_TITLE_LINES = 3
+_OVERHANG = 0.1  # how much longer than its axis a label may be
 
 STYLE: dict[str, Any] = {
     "font.size": FONT,
@@ -82,6 +85,18 @@ def fitted(text: str, inches: float) -> str:
     return short
 
 
+def wrapped(text: str, inches: float, most: int) -> list[str]:
+    """Break a user's text at spaces into `most` lines or fewer. The last takes what remains, and is `fitted`."""
+    if text_width(text) <= inches:
+        return [fitted(text, inches)]
+    lines = [""]
+    for word in text.split():
+        if lines[-1] and len(lines) < most and text_width(f"{lines[-1]} {word}") > inches:
+            lines.append("")
+        lines[-1] = f"{lines[-1]} {word}".lstrip()
+    return [fitted(line, inches) for line in lines]
+
+
 def panels(
     count: int = 1,
     *,
@@ -117,22 +132,46 @@ def panels(
 
 
 def lay_out(figure: Figure) -> None:
-    """Run the layout engine, and switch it off so that saving does not run it again for each format."""
-    titles = [(axes, axes.get_title("left")) for axes in figure.axes]
-    for axes, title in titles:
-        axes.set_title(fitted(title, 0.5))  # the engine needs only a title's height
-        for axis in (axes.xaxis, axes.yaxis):
-            if not axis.get_label_text():
+    """Run the layout engine, and switch it off so that saving does not run it again for each format.
+
+    The engine needs only the height of titles and axis labels. It runs again if one of them takes several lines.
+    """
+    if not (engine := figure.get_layout_engine()):
+        return
+    texts = {axes: (axes.get_title("left"), axes.get_xlabel(), axes.get_ylabel()) for axes in figure.axes}
+    for axes, (title, *labels) in texts.items():
+        axes.set_title(fitted(title, 0.5))
+        for axis, label in zip((axes.xaxis, axes.yaxis), labels, strict=True):
+            if not label:
                 axis.set_label_coords(0.5, 0.5)  # or each pass would measure the ticks again, to place nothing
-    if engine := figure.get_layout_engine():
+    for _ in range(_MOST_TITLE_LINES):
         engine.execute(figure)
-        figure.set_layout_engine(None)
-    for axes, title in titles:
-        axes.set_title(fitted(title, axes.bbox.width / figure.dpi / BOLD))
+        changed = [_write_titles(axes, *own) for axes, own in texts.items()]
+        if not any(changed):
+            break
+    figure.set_layout_engine(None)
+
+
+def _write_titles(axes: Axes, title: str, x_label: str, y_label: str) -> bool:
+    """Wrap a panel's title and axis labels to its size, and say whether that changed the number of lines."""
+    width, height = axes.bbox.size / axes.figure.dpi
+    before = axes.get_title("left") + axes.get_xlabel() + axes.get_ylabel()
+    title, x_label, y_label = (
+        "\n".join(line for part in text.split("\n") for line in wrapped(part, room, _MOST_TITLE_LINES))
+        for text, room in ((title, width / BOLD), (x_label, width + _OVERHANG), (y_label, height + _OVERHANG))
+    )
+    axes.set(title=title, xlabel=x_label, ylabel=y_label)
+    return (title + x_label + y_label).count("\n") != before.count("\n")
 
 
 def label_rows(
-    axes: Axes, labels: Sequence[str], *, bold: Sequence[bool] = (), shown: bool = True, inside: float = 0
+    axes: Axes,
+    labels: Sequence[str],
+    *,
+    bold: Sequence[bool] = (),
+    shown: bool = True,
+    inside: float = 0,
+    lines: int = 1,
 ) -> None:
     """Make y count rows from the top, and label them: at the left, or in the first `inside` inches of the panel.
 
@@ -143,8 +182,9 @@ def label_rows(
     side, largest = ("left", FONT - 1) if inside else ("right", FONT)
     for row, (label, heavy) in enumerate(zip_longest(labels, bold) if shown else ()):
         room = (inside or WIDEST_LABEL) / (BOLD if heavy else 1)
-        text = fitted(label, room * FONT / SMALLEST_FONT)
-        size, weight = min(largest, FONT * room / (text_width(text) or 1)), "bold" if heavy else "normal"
+        parts = wrapped(label, room, lines) if lines > 1 and " " in label else [fitted(label, room * _SHRINKAGE)]
+        size, weight = min(largest, FONT * room / (max(map(text_width, parts)) or 1)), "bold" if heavy else "normal"
+        text = "\n".join(parts)
         written = axes.text(0, row, text, size=size, weight=weight, ha=side, va="center_baseline", transform=place)
         written.set_in_layout(not inside)
 

@@ -1,6 +1,5 @@
 """The confusion matrix and the correlation matrix."""
 
-import textwrap
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -23,6 +22,7 @@ from EntropyRadiomicsLib.report.plots.canvas import (
     label_rows,
     panels,
     text_width,
+    wrapped,
 )
 from EntropyRadiomicsLib.report.wording import feature_labels
 
@@ -31,7 +31,7 @@ MOST_NAMED = 30
 
 def confusion(numbers: pd.DataFrame) -> Figure:
     """Draw counts of predictions. The first column names the true classes; the others are in the same order."""
-    lines = [_wrapped(name) for name in numbers.iloc[:, 0]]
+    lines = [wrapped(name, 1.1, 4 if len(numbers) <= 4 else 2) for name in numbers.iloc[:, 0]]
     labels, counts = ["\n".join(label) for label in lines], numbers.iloc[:, 1:].to_numpy(int)
     widest = max(text_width(line) for label in lines for line in label)
     width = max(HALF, widest + 0.4 + 0.3 * len(labels))
@@ -51,12 +51,6 @@ def confusion(numbers: pd.DataFrame) -> Figure:
     axes.set(xlabel="Predicted", ylabel="True class", ylim=(edges[-1], edges[0]), frame_on=False)
     axes.tick_params(length=0)
     return figure
-
-
-def _wrapped(name: str) -> list[str]:
-    """Break a name into one line or two."""
-    first, *rest = textwrap.wrap(fitted(name, 2.1), 15, break_long_words=False) or [""]
-    return [fitted(line, 1.2) for line in (first, " ".join(rest)) if line] or [""]
 
 
 def correlations(numbers: pd.DataFrame) -> Figure:

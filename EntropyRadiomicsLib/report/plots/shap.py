@@ -17,7 +17,7 @@ from EntropyRadiomicsLib.report.plots.canvas import ROW, label_rows, panels
 from EntropyRadiomicsLib.report.wording import feature_labels
 
 Panel = tuple[Axes, np.ndarray, np.ndarray]
-_VALUES = {"Low value": LOW, "Middling": MIDDLING, "High value": HIGH, "Missing or text": UNDEFINED}
+_VALUES = {"Low value": LOW, "Middling": MIDDLING, "High value": HIGH, "Missing": UNDEFINED}
 
 
 def summary(numbers: pd.DataFrame, *, axis: str = "") -> Figure:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from EntropyRadiomicsLib.report.charts import round_marks
 from EntropyRadiomicsLib.report.palette import colours
-from EntropyRadiomicsLib.report.plots.canvas import ROW, WIDTH, fitted, label_rows, panels
+from EntropyRadiomicsLib.report.plots.canvas import ROW, WIDTH, label_rows, panels
 
 HEIGHT = 2.2
 MOST_TIMES = 9
@@ -31,7 +31,8 @@ def kaplan_meier(numbers: pd.DataFrame, *, groups: Sequence[str], time_title: st
             count = steps["at_risk"][steps["time"] >= tick].to_numpy().max(initial=0)
             table.text(tick, row, f"{count:,}", ha="center", va="center_baseline")
     limits = (-0.05 * end, 1.03 * end)
-    axes.set(xlim=limits, xticks=ticks, ylim=(0, 1.02), xlabel=fitted(time_title, 3), ylabel="Survival")
+    axes.set(xlim=limits, xticks=ticks, ylim=(0, 1.02), xlabel=time_title, ylabel="Survival")
+    axes.locator_params("y", nbins=6)
     axes.text(0.03, 0.04, note, transform=axes.transAxes)
     table.set(xlim=limits, xticks=[], title="Number at risk", frame_on=False)
     label_rows(table, list(curves))

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from EntropyRadiomicsLib.io.tables.values import as_category
+from EntropyRadiomicsLib.learning.data.encoding import Input
 from EntropyRadiomicsLib.learning.finding import above_chance, is_confounded
 from EntropyRadiomicsLib.learning.model.formula import INTERCEPT
 from EntropyRadiomicsLib.learning.results import RADIOMIC_SCORE, PublishedScore, StudyResult
@@ -29,13 +32,21 @@ def section(findings: Findings) -> Iterator[Section]:
         return
     presenter = presenter_of(result.data.outcome)
     terms, effects = _terms(score), _effects(score, presenter)
-    tables = [_formula_table(terms, score, presenter), _effect_table(effects, result, presenter)]
+    spelt = _spellings(result.data.covariates)
+    names = {each.name: replace(each, level=level).name for each, level in spelt.items()}
+    tables = [
+        _formula_table(terms.replace({"predictor": names}), score, presenter),
+        _effect_table(effects.replace({"term": names}), result, presenter),
+    ]
     blocks: list[Block] = [_opening(result, presenter), tables[0], presenter.conversion(score), tables[1]]
     if len(score.formula.outputs) == 1 and not (axes := scales(score, presenter)).empty:
         caption = (
             "For each predictor, read its points off the top scale. Add them up, and read the prediction under the "
             "total. The scales span the middle 95% of the training patients."
         )
+        marks = list(map(Input, axes["scale"], axes["label"]))
+        axes["label"] = [spelt.get(mark, mark.level) for mark in marks]
+        axes["category"] = [mark in spelt for mark in marks]
         blocks.append(Figure("nomogram", "Nomogram", caption, axes, nomogram))
     sums = dict(zip(score.formula.names, score.formula.sums(score.values).T, strict=True))
     yield Section(
@@ -50,6 +61,15 @@ def section(findings: Findings) -> Iterator[Section]:
         scene=tables,
         anchor="score",
     )
+
+
+def _spellings(covariates: pd.DataFrame) -> dict[Input, str]:
+    """Find how the table spells each category, such as stage IIIa. A model has them in lower case."""
+    return {
+        Input(column, level.casefold()): level
+        for column, cells in covariates.select_dtypes(exclude="number").items()
+        for level in sorted(set(as_category(cells)))
+    }
 
 
 def _opening(result: StudyResult, presenter: Presenter) -> Text:

@@ -5,15 +5,18 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from PIL import Image
 
-from EntropyRadiomicsLib.report.document import figures
+from EntropyRadiomicsLib.report.charts import Lines, Series
+from EntropyRadiomicsLib.report.document import Figure, figures
 from EntropyRadiomicsLib.report.overlays import SIDE, Overlay, thumbnail
 from EntropyRadiomicsLib.report.palette import HIGHLIGHT
 from EntropyRadiomicsLib.report.plots import files
+from EntropyRadiomicsLib.report.plots.nomogram import nomogram
 from Testing.unit.report.studies import COLUMNS, bare_result, feature_table, full_result, sections_of
 
 
@@ -53,6 +56,26 @@ def test_nothing_is_cut_off_or_overlaps_with_long_names_or_many_classes(classes)
         with files.drawn(chart) as figure:
             assert figure.bbox_inches.padded(0.01).count_contains(figure.get_tightbbox().corners()) == 4, name
             assert overlapping_text(figure) == [], name
+
+
+def test_long_titles_and_axis_labels_are_wrapped_whole():
+    name = "Ki-67 proliferation index in the resected specimen, by immunohistochemistry (%)"
+    chart = Lines(f"Predicted {name}", f"Measured {name}", [Series("a", [0, 1], [0, 1])], title=name, square=True)
+    figure = drawn(Figure("agreement", "Agreement", "", pd.DataFrame(), [chart]))
+    (axes,) = figure.axes
+    for text in (axes.get_title("left"), axes.get_xlabel(), axes.get_ylabel()):
+        assert "\n" in text and text.replace("\n", " ").endswith(name)
+    assert figure.bbox_inches.padded(0.01).count_contains(figure.get_tightbbox().corners()) == 4
+
+
+def test_a_nomogram_shows_every_category_however_close_or_long():
+    scales = {"stage": ["I", "II", "IIIa", "IV"], "smoking": ["Never smoked at all", "Yes"], "age": ["50", "60", "70"]}
+    marks = [(scale, label, n / 2, n / 200) for scale, labels in scales.items() for n, label in enumerate(labels)]
+    numbers = pd.DataFrame(marks, columns=["scale", "label", "points", "place"]).eval("category = scale != 'age'")
+    figure = drawn(Figure("nomogram", "Nomogram", "", numbers, nomogram))
+    written = {text.get_text() for text in figure.axes[0].texts}
+    assert {"50", "70", *(f"{scale}: {label}" for scale in ("stage", "smoking") for label in scales[scale])} <= written
+    assert overlapping_text(figure) == []
 
 
 def test_boxes_stand_at_the_quartiles_under_their_marks(result):

@@ -8,8 +8,6 @@ from EntropyRadiomicsLib.report.document import Table
 from EntropyRadiomicsLib.report.metrics import amount_interval, amounts
 from EntropyRadiomicsLib.report.wording import interval
 
-LONGEST_NAME = 35
-
 
 def measure_table(found: ValuePerformance) -> Table:
     """Tabulate each measure with what it means."""
@@ -28,7 +26,7 @@ def measure_table(found: ValuePerformance) -> Table:
 
 def agreement_chart(found: ValuePerformance, name: str, suffix: str = "") -> Lines:
     """Chart the measured against the predicted values."""
-    lines, name = found.predictions, name[:LONGEST_NAME]
+    lines = found.predictions
     least, greatest = lines[["label", "predicted"]].min(axis=None), lines[["label", "predicted"]].max(axis=None)
     ends = (least, greatest if greatest > least else least + 1)
     series = [_points(lines["predicted"], lines["label"]), guide("Perfect", ends, ends)]
@@ -44,7 +42,7 @@ def residual_chart(found: ValuePerformance, name: str, suffix: str = "") -> Line
     for end in ("low", "high"):
         reach = (lines[f"predicted_{end}"] - predicted).rolling(len(lines) // 5 + 1, 1, center=True).mean()
         series.append(guide(f"Interval, {end}", predicted, reach, line="dot"))
-    titles = f"Predicted {name[:LONGEST_NAME]}", "Measured less predicted"
+    titles = f"Predicted {name}", "Measured less predicted"
     return Lines(*titles, series, name=f"Residuals{suffix}", square=True)
 
 
