@@ -44,7 +44,8 @@ def suits(bounds: Integers, positions: int) -> bool:
 def gather(array: Array, anchors: Integers, offsets: Integers, bounds: Integers) -> Pixels:
     """The pixels of the templates at the anchors that the bounds cover. Spare places repeat other templates."""
     sizes = _sizes(bounds)
-    pixels = aligned((offsets.size, len(sizes), sizes.max(), WIDTH), array.dtype.type)
+    rows = max(sizes.max(), 1)  # every group may be empty, as in the slices of a lesion's thin tail
+    pixels = aligned((offsets.size, len(sizes), rows, WIDTH), array.dtype.type)
     places = np.empty(pixels.shape[2:], anchors.dtype)
     _gather(array.ravel(), anchors, offsets.ravel(), bounds, places, pixels)
     return pixels
@@ -93,7 +94,7 @@ def _run(count: Callable[..., None], codes: Array, bounds: Integers, columns: in
 
 @leaf
 def _gather(flat: Array, anchors: Array, offsets: Integers, bounds: Integers, places: Array, pixels: Pixels) -> None:
-    last = bounds[-1] - 1
+    last = len(anchors) - 1
     for block in range(pixels.shape[1]):
         for lane in range(WIDTH):
             start = bounds[min(block * WIDTH + lane, len(bounds) - 1)]

@@ -58,6 +58,20 @@ def test_values_do_not_depend_on_the_layout_the_pieces_or_the_cores(monkeypatch,
     assert found[2].equals(found[1])
 
 
+def test_an_estimate_passes_over_slices_that_hold_no_template(monkeypatch):
+    for name, value in (("EXACT_PAIRS", 0), ("_FIRST_PAIRS", 1000), ("_STANDARD_ERROR", 1.0)):
+        monkeypatch.setattr(sampling, name, value)
+    monkeypatch.setattr(_pieces, "_PIECE", 1)
+    pixels, mask = np.random.default_rng(0).normal(size=(270, 30, 30)), np.zeros((270, 30, 30), bool)
+    mask[:, 15, 15] = mask[134:136] = True
+    found = []
+    for side_by_side in (False, True):
+        monkeypatch.setattr(abreast, "suits", lambda *_, answer=side_by_side: answer)
+        found.append(entropy.multiscale(pixels, mask, scales=1, dimensions=2))
+    assert len(found[1].attrs["estimates"]) == 3
+    np.testing.assert_allclose(found[1], found[0], atol=1e-6)
+
+
 @pytest.mark.parametrize(("classes", "width"), [(3, 2560.0), (4, 716.8), (16, 51.2), (7, 307.2)])
 def test_classes_are_cut_where_their_formula_says(classes, width):
     steps = np.arange(-4000, 4000, dtype=np.int32)
