@@ -57,7 +57,7 @@ class Volume:
     def to_sitk(self) -> sitk.Image:
         import SimpleITK as sitk
 
-        array = self.array.view(np.uint8) if self.array.dtype == bool else self.array
+        array = self.array.astype(np.uint8) if self.array.dtype == bool else self.array
         image = sitk.GetImageFromArray(array, isVector=False)
         image.SetSpacing(self.spacing[::-1])
         image.SetOrigin(self.origin)

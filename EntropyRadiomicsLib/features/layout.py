@@ -12,10 +12,11 @@ def flat_positions(indices: Array, shape: Shape) -> Array:
     return indices @ np.array([shape[1] * shape[2], shape[2], 1])
 
 
-def with_border(mask: Array, reach: Shape) -> Array:
+def with_border(array: Array, reach: Shape, dtype: type | None = None) -> Array:
     """Pad with zeros. This avoids the overhead of `numpy.pad`, which would show on a small lesion."""
-    bordered = np.zeros([side + 2 * width for side, width in zip(mask.shape, reach, strict=True)], mask.dtype)
-    inside_of(bordered, reach)[...] = mask
+    shape = [side + 2 * width for side, width in zip(array.shape, reach, strict=True)]
+    bordered = np.zeros(shape, dtype or array.dtype)
+    inside_of(bordered, reach)[...] = array
     return bordered
 
 

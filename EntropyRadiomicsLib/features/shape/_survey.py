@@ -38,7 +38,7 @@ class Survey:
 
 def survey(mask: Mask, spacing: Floats) -> Survey:
     """Survey a mask. It must fill its bounding box, unless only the cubes are wanted."""
-    padded = with_border(mask.astype(bool, copy=False), (1, 1, 1)).view(np.uint8)
+    padded = with_border(mask.astype(bool, copy=False), (1, 1, 1), np.uint8)  # not a view: Pillow stores True as 255
     codes = padded.ravel()
     for step, weight in zip(padded.strides, (16, 4, 2), strict=True):  # from voxels to edges, faces and cubes
         before, codes = codes[:-step], codes[step:] * np.uint8(weight)

@@ -24,3 +24,8 @@ def test_a_region_is_tight_and_expands_to_its_mask(seed):
     np.testing.assert_array_equal(expanded(region, mask.shape), mask)
     assert region.mask.shape == tuple(np.ptp(np.argwhere(mask), axis=0) + 1)
     assert Region.from_mask("empty", np.zeros_like(mask)) is None
+
+
+def test_true_becomes_label_1_even_where_it_is_stored_as_255():
+    mask = np.array([[[0, 255]]], np.uint8).view(bool)
+    assert Volume.from_sitk(Volume(mask).to_sitk()).array.tolist() == [[[0, 1]]]

@@ -33,6 +33,12 @@ def test_every_catalogued_feature_is_finite_or_has_a_reason(family, size):
         assert {name for name, value in result.values.items() if not math.isfinite(value)} == set(result.reasons)
 
 
+@pytest.mark.parametrize(("family", "size"), [(shape3d, (4, 5, 6)), (shape2d, (1, 5, 6))])
+def test_a_mask_that_stores_true_as_255_as_pillow_does_has_the_same_shape(family, size):
+    mask = speckle(size, share=0.8)
+    assert measure((mask * np.uint8(255)).view(bool), family=family) == measure(mask, family=family)
+
+
 def test_one_voxel_is_an_octahedron_without_axes():
     result = measure(np.ones((1, 1, 1), bool), (2.0, 2.0, 2.0))
     assert result.values["MeshVolume"] == pytest.approx(4 / 3)
