@@ -5,9 +5,9 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.features.layout import flat_positions, with_border
-from EntropyRadiomicsLib.features.texture.kernels.glszm import of_zones, zone_starts
+from EntropyRadiomicsLib.features.texture.kernels.glszm import of_zones
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack
-from EntropyRadiomicsLib.features.texture.kernels.zones import Zones
+from EntropyRadiomicsLib.features.texture.kernels.zones import Zones, zone_starts
 
 _FAR = 2**16 - 1
 

@@ -7,7 +7,7 @@ from EntropyRadiomicsLib.core.jit import inner, leaf
 from EntropyRadiomicsLib.features.texture.kernels.neighbours import Stack
 from EntropyRadiomicsLib.features.texture.kernels.size_formulas import EVERY, QUANTITIES, size_features
 from EntropyRadiomicsLib.features.texture.kernels.sparse_matrix import CELL
-from EntropyRadiomicsLib.features.texture.kernels.zones import Zones, find_zones
+from EntropyRadiomicsLib.features.texture.kernels.zones import Zones, find_zones, zone_starts
 
 _SMALL_TABLE = 1 << 15  # up to this size, each level has room for any zone and no row need be placed
 
@@ -30,11 +30,6 @@ def of_zones(stack: Stack, zones: Zones, wanted: int = EVERY) -> Array:
         *(wanted, out),
     )
     return out
-
-
-def zone_starts(stack: Stack, zones: Zones) -> Array:
-    """The number of each region's first zone, and then of all zones."""
-    return np.append(zones.numbers[stack.starts[:-1]], np.int64(len(zones.sizes)))
 
 
 @leaf

@@ -36,6 +36,11 @@ def find_zones(stack: Stack) -> Zones:
     return Zones(numbers, firsts[:count], sizes[:count])
 
 
+def zone_starts(stack: Stack, zones: Zones) -> Array:
+    """The number of each region's first zone, and then of all zones."""
+    return np.append(zones.numbers[stack.starts[:-1]], np.int64(len(zones.sizes)))
+
+
 @lru_cache(maxsize=64)
 def _joins(reach: Shape) -> Array:
     """For each set of equal earlier neighbours, as bits: the one to join, and those that the set does not link to it.
