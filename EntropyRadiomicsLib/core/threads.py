@@ -1,17 +1,28 @@
 """Threads inside one case. Kernels release the GIL, so independent calls scale over the cores."""
 
+import functools
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
-from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+class cached_property(functools.cached_property[Result]):
+    """That of `functools`, without the lock that all instances share before Python 3.12.
+
+    A getter that called `thread_map` would hold that lock while the pool's threads wait for it, for ever.
+    """
+
+    def __init__(self, getter: Callable[[Any], Result]) -> None:
+        super().__init__(getter)
+        self.lock = nullcontext()
 
 
 def cores() -> int:
@@ -53,7 +64,7 @@ def started(function: Callable[[], Result]) -> Callable[[], Result]:
     return _pool(thread_count(), os.getpid()).submit(function).result
 
 
-@cache
+@functools.cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """Keep one pool per size and process: a forked child does not inherit its parent's threads."""
     return ThreadPoolExecutor(threads, initializer=_limit.set, initargs=(1,))

@@ -5,7 +5,6 @@ Arrays here have the axes (region, slice, row, column). A lesion is one region; 
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array, Integers, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import leaf
+from EntropyRadiomicsLib.core.threads import cached_property
 from EntropyRadiomicsLib.entropy._shuffle import shuffled
 
 Pixels: TypeAlias = Array

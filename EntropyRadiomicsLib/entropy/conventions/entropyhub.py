@@ -1,13 +1,13 @@
 """The `entropyhub` convention: the textbook estimators, as EntropyHub 2.0 computes them on block means."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import leaf
+from EntropyRadiomicsLib.core.threads import cached_property
 from EntropyRadiomicsLib.entropy._pairs import totals as pairs
 from EntropyRadiomicsLib.entropy._pairs.tiles import alike_together
 from EntropyRadiomicsLib.entropy.conventions import _patterns as patterns

@@ -6,12 +6,12 @@ Everything here works on a stack of regions at once and gives a value for each, 
 import itertools
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Floats, Integers, Mask
+from EntropyRadiomicsLib.core.threads import cached_property
 from EntropyRadiomicsLib.entropy._pairs import totals as pairs
 from EntropyRadiomicsLib.entropy._pairs.sampling import Statistic, evaluate
 from EntropyRadiomicsLib.entropy.conventions import _patterns as patterns

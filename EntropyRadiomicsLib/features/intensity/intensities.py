@@ -1,6 +1,5 @@
 """A region's intensities: taken from the image, put in order, and laid out as grey levels."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import leaf
+from EntropyRadiomicsLib.core.threads import cached_property
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.features.intensity.levels import level_of, levels_per_unit
 from EntropyRadiomicsLib.features.layout import Shape

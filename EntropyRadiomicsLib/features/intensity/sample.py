@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 from EntropyRadiomicsLib.core.arrays import Array, Mask
+from EntropyRadiomicsLib.core.threads import cached_property
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.features.base import flat_axis
 from EntropyRadiomicsLib.features.intensity import levels

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.threads import thread_map
+from EntropyRadiomicsLib.core.threads import cached_property, thread_map
 from EntropyRadiomicsLib.filters.base import FilterInput
 from EntropyRadiomicsLib.filters.ibsi.boundary import padded, sources
 from EntropyRadiomicsLib.protocol.filters import Boundary

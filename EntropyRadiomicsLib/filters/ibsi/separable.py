@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import combinations, permutations, product
 
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Floats
-from EntropyRadiomicsLib.core.threads import thread_map
+from EntropyRadiomicsLib.core.threads import cached_property, thread_map
 from EntropyRadiomicsLib.core.volume import Box
 from EntropyRadiomicsLib.filters.ibsi.boundary import padded, sources
 from EntropyRadiomicsLib.protocol.filters import Boundary, Pooling

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.arrays import Array, Mask
 from EntropyRadiomicsLib.core.jit import inner, leaf
 from EntropyRadiomicsLib.core.lanes import WIDTH, bits, equal, load, lowest_bit, store
+from EntropyRadiomicsLib.core.threads import cached_property
 from EntropyRadiomicsLib.features.layout import Shape, flat_positions, inside_of
 
 STRETCH = 2048  # positions whose neighbours are summed together; they stay in the fastest cache
