@@ -8,8 +8,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.data.acquisition import acquisition_views
-from EntropyRadiomicsLib.learning.data.sites import OTHER_SITES
+from EntropyRadiomicsLib.learning.data.acquisition import acquisition_views, unrecorded
 from EntropyRadiomicsLib.learning.outcomes import Prediction, Units
 from EntropyRadiomicsLib.learning.results import Confounding
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, crossed
@@ -100,7 +99,7 @@ def _unknown(cells: pd.DataFrame, views: Views, response: Floats, groups: Intege
 
     Where it is being unrecorded that goes with the labels, as with a missing sequence, those units are alike.
     """
-    known = ~(cells.isna() | cells.isin(["", OTHER_SITES])).any(axis=1).to_numpy()
+    known = ~cells.apply(unrecorded).any(axis=1).to_numpy()
     if known.all() or not known.any():
         return np.zeros(len(known), np.int64)
     by_value = _least_p([view[known] for view in views], response[known], _numbered(groups[known]))

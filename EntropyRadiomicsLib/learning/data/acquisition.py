@@ -38,6 +38,12 @@ _CODED = re.compile(
     r"|protocol|modality|phase"
 )
 """Whole numbers under such a heading are names, in no order."""
+_UNRECORDED = re.compile(
+    r"\W*(unk(nown)?|missing|others?|un(recorded|specified|available)|anonym(ous|i[sz]ed)|no data"
+    r"|not[ _](known|recorded|reported|available|specified|stated))\W*",
+    re.IGNORECASE,
+)
+"""Scans under such a word need not be alike."""
 _MOST_WORDS = 4
 """A longer name is that of a feature, which may state the spacing that it was measured at."""
 _FEWEST_FEATURES = 3
@@ -79,12 +85,18 @@ def tissue_columns(table: pd.DataFrame) -> list[str]:
 
 def acquisition_table(cells: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
     """Read columns of acquisition as floats or as text, and add whether each sequence is missing."""
-    found = dict(part for name in cells.columns for part in _read(name, cells[name]))
+    found = dict(part for name, own in cells.items() for part in _read(str(name), own.mask(unrecorded(own))))
     sequences = np.array([_sequence(column) for column in features.columns])
     for sequence, count in Counter(filter(None, sequences.tolist())).items():
         if count >= _FEWEST_FEATURES and (missing := features.loc[:, sequences == sequence].isna().all(axis=1)).any():
             found[f"missing {sequence}"] = missing.astype(float)
     return pd.DataFrame(found, index=cells.index)
+
+
+def unrecorded(cells: pd.Series) -> pd.Series:
+    """Tell which cells are empty, or say in words that they have no value."""
+    said = [isinstance(cell, str) and bool(not cell or _UNRECORDED.fullmatch(cell)) for cell in cells]
+    return cells.isna() | np.array(said, bool)
 
 
 def _sequence(column: str) -> str:

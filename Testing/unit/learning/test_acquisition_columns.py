@@ -70,3 +70,12 @@ def test_the_size_of_pictures_is_acquisition_where_it_varies(sizes, counts):
     cells = pd.DataFrame({"diagnostics_us_picture_size": sizes}, dtype=float)
     found = acquisition_table(cells[acquisition_columns(cells)], cells[[]])
     assert ("diagnostics_us_picture_size" in found) == counts
+
+
+@pytest.mark.parametrize("dtype", [object, str, "category"])
+def test_a_word_for_no_value_is_read_as_an_empty_cell(dtype):
+    columns = {"scanner": ["Unknown", "Other Inc", "none"], "slice_thickness": ["1.5", "5", "not recorded"]}
+    cells = pd.DataFrame(columns, dtype=dtype)
+    found = acquisition_table(cells, cells[[]])
+    assert found["scanner"].tolist() == ["", "other inc", "none"]
+    np.testing.assert_array_equal(found["slice_thickness"], [1.5, 5, np.nan])

@@ -54,11 +54,11 @@ def test_a_confounder_that_shows_only_in_two_columns_together_is_found(first):
         assert result.alternatives["acquisition"].auc.low > 0.6
 
 
-@pytest.mark.parametrize("column", ["scanner", "site"])
-def test_patients_whose_scanner_is_not_recorded_do_not_count_as_scanned_alike(column):
+@pytest.mark.parametrize(("column", "blank"), [("scanner", ""), ("site", ""), ("site", "Unknown")])
+def test_patients_whose_scanner_is_not_recorded_do_not_count_as_scanned_alike(column, blank):
     for signal, found in ((0, "confounded"), (1.5, "shown")):
         table = by_scanner(0, agreement=0.85, signal=signal).rename(columns={"scanner": column})
-        table.loc[np.random.default_rng(0).random(len(table)) < 0.4, column] = ""
+        table.loc[np.random.default_rng(0).random(len(table)) < 0.4, column] = blank
         assert finding(judged(table, quick())) == found
 
 
