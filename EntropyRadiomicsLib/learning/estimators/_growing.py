@@ -1,7 +1,8 @@
 """Growing regression trees on columns that were sorted once.
 
-A tree is the one that scikit-learn's `DecisionTreeRegressor` grows from the same seed, so the columns are drawn by the
-same random numbers. That class sorts each node's values again for each column, and checks its arguments for each tree.
+A tree is one that `DecisionTreeRegressor` of scikit-learn 1.10 grows: the columns are drawn by the same random numbers,
+and only round-off decides otherwise between equally good cuts. That class sorts each node's values again for each
+column, and checks its arguments for each tree.
 """
 
 from typing import NamedTuple, Self

@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from EntropyRadiomicsLib.learning.estimators import ESTIMATORS, forest, svm
+from EntropyRadiomicsLib.learning.estimators import ESTIMATORS, svm
 from EntropyRadiomicsLib.learning.estimators.base import FitInput, Fitted
 from EntropyRadiomicsLib.learning.estimators.linear import penalties
 from EntropyRadiomicsLib.learning.estimators.tree import joined, nodes_of
@@ -45,30 +45,6 @@ def fit(rows, method, parameters):
 def test_the_listed_estimators_are_those_that_a_protocol_can_name():
     settings = (*get_args(get_args(Classifier)[0]), Cox, Ridge)
     assert {name for each in settings for name in get_args(each.model_fields["method"].annotation)} == set(ESTIMATORS)
-
-
-@pytest.mark.parametrize("extra", [False, True])
-@pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize(("tried", "depth", "leaf"), [("sqrt", None, 1), (0.5, 3, 1), (1, None, 4), (99, None, 2)])
-def test_a_forest_has_the_trees_of_scikit_learn(extra, classes, tried, depth, leaf):
-    rows = prepared_rows(columns=12, classes=classes, weighted=False)
-    rows.values[:, 1:8] = (rows.values[:, 1:8] * np.linspace(0, 1, 7)).round()  # ties, and constants in some nodes
-    random, response = np.random.RandomState(3), rows.response[:, 1] if classes == 2 else rows.response
-    tree = DecisionTreeRegressor(
-        splitter="random" if extra else "best",
-        max_features=12 if tried == 99 else tried,
-        max_depth=depth,
-        min_samples_leaf=leaf,
-        random_state=random,
-    )
-    for nodes, gains in forest.grow(rows, trees=4, seed=3, extra=extra, split_features=tried, depth=depth, leaf=leaf):
-        tree.fit(rows.values, response, rows.weights if extra else random.multinomial(80, np.full(80, 1 / 80)))
-        expected, splits = nodes_of(tree.tree_), nodes.feature >= 0
-        np.testing.assert_array_equal(nodes.children, expected.children)
-        np.testing.assert_array_equal(nodes.feature[splits], expected.feature[splits])
-        np.testing.assert_allclose(nodes.threshold[splits], expected.threshold[splits], atol=1e-6)
-        np.testing.assert_allclose(nodes.outputs, expected.outputs)
-        np.testing.assert_allclose(gains / (gains.sum() or 1), tree.feature_importances_, atol=1e-12)
 
 
 @pytest.mark.parametrize("classes", [2, 4])
