@@ -12,7 +12,7 @@ def fit(given: FitInput, *, penalty: float) -> FittedLinear:
     rows = given.rows
     risk_sets = RiskSets(rows.target[:, 0], rows.target[:, 1] > 0, rows.weights)
     turned = components(given)
-    ridge = penalties(given, penalty)[rows.values.shape[1] - turned.values.shape[1] :]
+    ridge = penalties(given, penalty, turned.values.shape[1])
     return FittedLinear(turned.of_columns(fit_cox(turned.values, [risk_sets], ridge))[:, None], np.zeros(1))
 
 

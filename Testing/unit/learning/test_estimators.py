@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from EntropyRadiomicsLib.learning.estimators import ESTIMATORS, svm
+from EntropyRadiomicsLib.learning.estimators import ESTIMATORS, linear, svm
 from EntropyRadiomicsLib.learning.estimators.base import FitInput, Fitted
 from EntropyRadiomicsLib.learning.estimators.linear import penalties
 from EntropyRadiomicsLib.learning.estimators.tree import joined, nodes_of
@@ -66,6 +66,18 @@ def test_logistic_regression_finds_the_optimum_that_scikit_learn_converges_to(cl
     rows = rows._replace(values=rows.values + rows.values[:, :1])
     peer = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(rows.values, rows.target, C * rows.weights)
     np.testing.assert_allclose(fit(rows, "logistic", {"C": C}).predict(new), peer.predict_proba(new), atol=1e-6)
+
+
+@pytest.mark.parametrize(("count", "columns"), [(70, 100), (100, 70)])
+@pytest.mark.parametrize(("method", "parameters"), [("logistic", {"C": 1}), ("cox", {"penalty": 0.3})])
+def test_the_leading_axes_of_a_large_table_give_the_fit_of_all_axes(count, columns, method, parameters, monkeypatch):
+    rows = prepared_rows(count, columns, 3)
+    target = np.c_[np.arange(count) % 7, rows.target] if method == "cox" else rows.target
+    rows = rows._replace(values=rows.values + rows.values[:, :1], target=target)
+    expected = ESTIMATORS[method].fit(FitInput(rows, 0, {}, covariates=2), **parameters)
+    monkeypatch.setattr(linear, "MOST_AXES", 65)
+    found = ESTIMATORS[method].fit(FitInput(rows, 0, {}, covariates=2), **parameters)
+    np.testing.assert_allclose(found.coefficients, expected.coefficients, atol=1e-6)
 
 
 @pytest.mark.parametrize("count", [30, 80])
