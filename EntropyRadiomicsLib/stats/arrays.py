@@ -12,6 +12,7 @@ Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
 Strings: TypeAlias = NDArray[np.str_]
 ROUND_OFF = 1e-12
+_CELLS_IN_CACHE = 30_000
 
 
 def moments(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -39,7 +40,11 @@ def band_means(values: Floats, weights: Floats, edges: Floats) -> Floats:
 
     A row that straddles an edge shares its weight between the bands. A column with no value gives zeros.
     """
-    columns = np.ascontiguousarray(values.T)
+    blocks = np.array_split(values.T, values.size // _CELLS_IN_CACHE + 1)
+    return np.concatenate([_band_means(np.ascontiguousarray(columns), weights, edges) for columns in blocks]).T
+
+
+def _band_means(columns: Floats, weights: Floats, edges: Floats) -> Floats:
     order = columns.argsort(axis=1)
     ordered = np.take_along_axis(columns, order, axis=1)
     shares = np.where(np.isnan(ordered), 0, weights[order])
@@ -48,14 +53,14 @@ def band_means(values: Floats, weights: Floats, edges: Floats) -> Floats:
     reached = shares.cumsum(axis=1)
     levels = np.r_[edges[:-1] + 1e-9, edges[1:] - 1e-9]  # an edge met exactly must not hang on round-off
     places = np.array([totals.searchsorted(levels) for totals in reached], np.int64).reshape(len(columns), len(levels))
-    first, last = np.split(places.clip(max=len(values) - 1), 2, axis=1)
+    first, last = np.split(places.clip(max=len(weights) - 1), 2, axis=1)
     each = np.arange(len(columns))[:, None]
     least, greatest = ordered[each, first], ordered[each, last]
     ordered[(reached < edges[0]) | (reached - shares > edges[-1])] = 0  # so that no outlier costs the sums precision
     sums = (shares * ordered).cumsum(axis=1)
     inside = sums[each, last] - sums[each, first]
     inside += (reached[each, first] - edges[:-1]) * least - (reached[each, last] - edges[1:]) * greatest
-    return np.clip(inside / np.diff(edges), least, greatest).T
+    return np.clip(inside / np.diff(edges), least, greatest)
 
 
 def group_means(values: Floats, groups: Integers) -> Floats:
