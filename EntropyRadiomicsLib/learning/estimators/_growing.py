@@ -14,6 +14,7 @@ from EntropyRadiomicsLib.core.jit import inner, leaf
 from EntropyRadiomicsLib.learning.estimators.tree import Nodes
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 
+Ranks = NDArray[np.unsignedinteger]
 LARGEST_DRAW = 2**31 - 1
 _TIED = np.float32(1e-7)
 _BIT_AT = np.zeros(37, np.int64)  # the powers of two up to 2³¹ leave different remainders by 37
@@ -21,18 +22,17 @@ _BIT_AT[2 ** np.arange(32) % 37] = np.arange(32)
 
 
 class Sorted(NamedTuple):
-    """Columns × ranks of `values` and of their `rows`, and columns × rows of `ranks`."""
+    """Columns × ranks of `values`, and columns × rows of `ranks`, which are short since a tree waits for memory."""
 
     values: NDArray[np.float32]
-    rows: NDArray[np.uint32]
-    ranks: NDArray[np.uint32]
+    ranks: Ranks
 
     @classmethod
     def of(cls, values: NDArray[np.float32]) -> Self:
         columns = np.ascontiguousarray(values.T)
-        rows, ranks = columns.argsort(axis=1), np.empty(columns.shape, np.uint32)
-        np.put_along_axis(ranks, rows, np.arange(len(values), dtype=np.uint32), axis=1)
-        return cls(np.sort(columns, axis=1), rows.astype(np.uint32), ranks)
+        ranks = np.empty(columns.shape, np.uint16 if len(values) <= 2**16 else np.uint32)
+        np.put_along_axis(ranks, columns.argsort(axis=1), np.arange(len(values), dtype=ranks.dtype), axis=1)
+        return cls(np.sort(columns, axis=1), ranks)
 
 
 class Limits(NamedTuple):
@@ -49,6 +49,7 @@ class Room(NamedTuple):
 
     Attributes:
         ranks: A node's ranks in one column, in order.
+        rows: The row at each of those ranks.
         marks: A bit for each rank, all clear between uses.
         sums: The weighted response, summed over a node and left of a cut.
         pool: The columns to draw from. Those that are constant in a node come first.
@@ -59,7 +60,8 @@ class Room(NamedTuple):
         gains: The squared error that each column has removed.
     """
 
-    ranks: NDArray[np.uint32]
+    ranks: Ranks
+    rows: Ranks
     marks: Integers
     sums: Floats
     pool: Integers
@@ -71,8 +73,8 @@ class Room(NamedTuple):
     @classmethod
     def of(cls, rows: int, columns: int, outputs: int) -> Self:
         marks, pool, constant, random = (np.zeros(size, np.int64) for size in (rows // 32 + 1, columns, columns, 1))
-        ranks, waiting = np.zeros(rows, np.uint32), np.zeros((rows + 1, 5), np.int64)
-        return cls(ranks, marks, np.zeros((2, outputs)), pool, constant, waiting, random, np.zeros(columns))
+        (ranks, at_ranks), waiting = np.zeros((2, rows), np.uint32), np.zeros((rows + 1, 5), np.int64)
+        return cls(ranks, at_ranks, marks, np.zeros((2, outputs)), pool, constant, waiting, random, np.zeros(columns))
 
 
 @leaf
@@ -159,7 +161,7 @@ def _split(
         place += constants - known
         column = pool[place]
         values = columns.values[column]
-        _put_in_order(rows, columns.ranks[column], room.marks, ranks)
+        _put_in_order(rows, columns.ranks[column], room.marks, ranks, room.rows)
         low, high = values[ranks[0]], values[ranks[-1]]
         if high <= low + _TIED:
             pool[place], pool[constants], room.constant[constants] = pool[constants], column, column
@@ -168,9 +170,7 @@ def _split(
         unused -= 1
         pool[place], pool[unused] = pool[unused], column
         at = (np.float64(high) - low) * _draw(room.random) / LARGEST_DRAW + low if limits.extra else np.nan
-        score, cut = _best_cut(
-            values, columns.rows[column], ranks, response, weights, weight, at, limits.leaf, room.sums, best
-        )
+        score, cut = _best_cut(values, room.rows, ranks, response, weights, weight, at, limits.leaf, room.sums, best)
         if score > best:
             best, chosen = score, column
             threshold = at if limits.extra else (np.float64(values[ranks[cut - 1]]) + values[ranks[cut]]) / 2
@@ -193,10 +193,11 @@ def _draw(state: Integers) -> int:
 
 
 @inner
-def _put_in_order(rows: Integers, ranks: NDArray[np.uint32], marks: Integers, ordered: NDArray[np.uint32]) -> None:
+def _put_in_order(rows: Integers, ranks: Ranks, marks: Integers, ordered: Ranks, at_ranks: Ranks) -> None:
     """Sort the rows' ranks without comparing them: mark each, and read the marks."""
     for row in rows:
         rank = np.int64(ranks[np.uint64(row)])
+        at_ranks[np.uint64(rank)] = row
         marks[np.uint64(rank >> 5)] |= 1 << (rank & 31)
     count = 0
     for word in range(len(marks)):
@@ -210,8 +211,8 @@ def _put_in_order(rows: Integers, ranks: NDArray[np.uint32], marks: Integers, or
 @inner
 def _best_cut(
     values: NDArray[np.float32],
-    rows: NDArray[np.uint32],
-    ranks: NDArray[np.uint32],
+    rows: Ranks,
+    ranks: Ranks,
     response: Floats,
     weights: Floats,
     weight: float,
@@ -244,7 +245,7 @@ def _best_cut(
 
 
 @inner
-def _partition(rows: Integers, values: NDArray[np.float32], ranks: NDArray[np.uint32], threshold: float) -> int:
+def _partition(rows: Integers, values: NDArray[np.float32], ranks: Ranks, threshold: float) -> int:
     """Move the rows at or below the threshold to the front, and count them."""
     count = 0
     for place in range(len(rows)):

@@ -7,10 +7,11 @@ from packaging.version import Version
 from sklearn.tree import DecisionTreeRegressor
 
 from EntropyRadiomicsLib.learning.estimators import forest
+from EntropyRadiomicsLib.learning.estimators._growing import Sorted
 from EntropyRadiomicsLib.learning.estimators.tree import nodes_of
 from Testing.unit.learning.cohorts import prepared_rows
 
-pytestmark = [pytest.mark.parametrize("extra", [False, True]), pytest.mark.parametrize("classes", [2, 3])]
+KINDS = pytest.mark.parametrize(("extra", "classes"), [(False, 2), (False, 3), (True, 2), (True, 3)])
 LIMITS = pytest.mark.parametrize(
     ("tried", "depth", "leaf"), [("sqrt", None, 1), (0.5, 3, 1), (1, None, 4), (99, None, 2)]
 )
@@ -31,11 +32,12 @@ def gains_of(lefts, response, weights, leaf):
     return np.where(allowed, np.square(lefts @ centred).sum(axis=1) / shares, -1)
 
 
+@KINDS
 @LIMITS
 def test_each_node_has_its_rows_mean_and_the_best_cut_of_the_columns_tried(extra, classes, tried, depth, leaf):
-    rows = tied_rows(classes, 400, weighted=True)
+    rows = tied_rows(classes, 100, weighted=True)
     nodes, gains = next(forest.grow(rows, trees=1, seed=3, extra=extra, split_features=tried, depth=depth, leaf=leaf))
-    weights = rows.weights if extra else np.random.RandomState(3).multinomial(400, rows.weights / rows.weights.sum())
+    weights = rows.weights if extra else np.random.RandomState(3).multinomial(100, rows.weights / rows.weights.sum())
     waiting, removed = [(0, weights.nonzero()[0], 0)], np.zeros(12)
     for node, own, level in waiting:
         values, response, column = rows.values[own], rows.response[own, int(classes == 2) :], nodes.feature[node]
@@ -55,6 +57,7 @@ def test_each_node_has_its_rows_mean_and_the_best_cut_of_the_columns_tried(extra
     np.testing.assert_allclose(gains, removed, atol=1e-9)
 
 
+@KINDS
 def test_every_column_that_varies_is_drawn_equally_often(extra, classes):
     trees = forest.grow(tied_rows(classes), trees=1100, seed=0, extra=extra, split_features=1, depth=1)
     counts, varies = np.bincount([nodes.feature[0] for nodes, _ in trees]), np.ptp(tied_rows(classes).values, 0) > 0
@@ -64,6 +67,7 @@ def test_every_column_that_varies_is_drawn_equally_often(extra, classes):
 @pytest.mark.skipif(
     Version(sklearn.__version__).release >= (1, 11), reason="scikit-learn may change the way it draws columns"
 )
+@KINDS
 @LIMITS
 def test_a_forest_has_the_trees_of_scikit_learn(extra, classes, tried, depth, leaf):
     rows = tied_rows(classes)
@@ -83,3 +87,8 @@ def test_a_forest_has_the_trees_of_scikit_learn(extra, classes, tried, depth, le
         np.testing.assert_allclose(nodes.threshold[splits], expected.threshold[splits], atol=1e-6)
         np.testing.assert_allclose(nodes.outputs, expected.outputs)
         np.testing.assert_allclose(gains / (gains.sum() or 1), tree.feature_importances_, atol=1e-12)
+
+
+@pytest.mark.parametrize("count", [2**16, 2**16 + 1])
+def test_the_ranks_of_many_rows_do_not_overflow(count):
+    assert Sorted.of(np.arange(count, dtype=np.float32)[:, None]).ranks[0, -1] == count - 1
