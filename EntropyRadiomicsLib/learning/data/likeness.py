@@ -103,6 +103,7 @@ def neighbours(scores: Floats, patients: Integers, grain: float = 0.0) -> Neighb
     """Find each row's nearest patients, as `patient_distances` measures them. No distance is less than `grain`."""
     count, found, lengths = min(NEIGHBOURS, int(patients[-1])), [], []
     for block in patient_distances(scores, patients):
+        block[block > np.partition(block, count, axis=1)[:, [count]]] = np.inf  # equal values sort at once
         found.append(block.argsort(axis=1, kind="stable")[:, :count])
         lengths.append(np.take_along_axis(block, found[-1], axis=1))
     return Neighbours(np.vstack(found), np.hypot(np.vstack(lengths), grain).clip(1e-7, APART))

@@ -22,7 +22,7 @@ class Rows(NamedTuple):
         return self._replace(**{name: array[rows] for name, array in self._asdict().items()})
 
     def of(self, columns: Integers) -> Self:
-        return self._replace(values=np.ascontiguousarray(self.values[:, columns]))
+        return self._replace(values=self.values.take(columns, axis=1))
 
     def thinned(self, limit: int) -> Self:
         """Keep about `limit` rows at most, evenly spaced among each patient's, who all stay and weigh what they did."""
