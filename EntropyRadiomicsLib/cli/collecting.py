@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from EntropyRadiomicsLib.cli import options
 from EntropyRadiomicsLib.cli.output import finish, say, show_table
+from EntropyRadiomicsLib.core.typed import as_meant
 
 _IMAGE_HELP = (
     "The images: a path under FOLDER, in quotes. * matches anything within a name, {patient} gives the ID, {slice} "
@@ -42,7 +43,11 @@ def cohort(
     if series := table.attrs["series"]:
         show_table(pd.DataFrame(series).replace("", None).dropna(axis="columns", how="all"))
         say("")
-    say("\n  ".join(["The first row:", *(f"{name}: {cell}" for name, cell in read_table(output).iloc[0].items())]))
+    say(
+        "\n  ".join(
+            ["The first row:", *(f"{name}: {cell}" for name, cell in read_table(as_meant(output)).iloc[0].items())]
+        )
+    )
     for note in table.attrs["notes"]:
         say(note)
     say(f"Wrote {output}: {summary(table)}")

@@ -12,6 +12,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import file_digest, staging, write_whole
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.version import versions
 from EntropyRadiomicsLib.extraction.table_files import (
     PROTOCOL_COLUMN,
@@ -85,7 +86,7 @@ class FeatureTable:
         Example:
             >>> extract_table("cohort.csv").save("features.xlsx")
         """
-        path = Path(path)
+        path = Path(as_meant(path))
         outputs = table_outputs(path)
         guard_outputs(outputs, overwrite=overwrite)
         with staging(path.parent, path.name) as stage:
@@ -116,6 +117,7 @@ class FeatureTable:
         Example:
             >>> FeatureTable.load("features.csv").failures
         """
+        source = as_meant(source)
         frame = read_features(source, text_columns=text_columns)
         stamps = _stamps(frame)
         if not stamps:

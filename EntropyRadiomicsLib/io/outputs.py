@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from EntropyRadiomicsLib.core.errors import InputError, WouldReplaceError
 from EntropyRadiomicsLib.core.files import check_writable
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import formats
 from EntropyRadiomicsLib.io.addresses import address
@@ -91,7 +92,7 @@ def json_object(path: Path) -> dict[str, Any]:
 
 def _files_of(inputs: Iterable[object]) -> Iterator[Path]:
     """The inputs that are files, with the slices of DICOM folders and the voxels of detached headers."""
-    for source in {source for source in inputs if isinstance(source, str | os.PathLike)}:
+    for source in {as_meant(source) for source in inputs if isinstance(source, str | os.PathLike)}:
         is_folder = os.path.isdir(address(Path(source)).path)  # noqa: PTH112
         with suppress(InputError):  # the run itself reports an input that cannot be read
             yield from (f for f in source_files(Path(source)) if not is_folder or formats.file_format(f) == "dicom")

@@ -9,6 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.wording import suggestion
 from EntropyRadiomicsLib.protocol.model import Protocol
 from EntropyRadiomicsLib.protocol.problems import explain
@@ -63,7 +64,7 @@ def load_protocol(source: ProtocolSource = "default", changes: Mapping[str, Any]
         return _custom(source, name="custom", origin="The protocol")
     if isinstance(source, str) and _is_preset(source):
         return _preset(source.lower())
-    path = Path(source)
+    path = Path(as_meant(source))
     if not path.is_file():
         raise InputError(f"The protocol {source} is neither a file nor a preset. {_presets_hint(str(source))}")
     return _custom(read_settings(path), name=path.stem, origin=str(path))

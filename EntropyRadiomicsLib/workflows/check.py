@@ -10,6 +10,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.repeats import once_each
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.workers import Died, Progress, Workers
 from EntropyRadiomicsLib.extraction.auto import fitted_protocol
 from EntropyRadiomicsLib.extraction.cohort import failure_message
@@ -58,6 +59,7 @@ def check(
     Example:
         >>> check("cohort.csv").query("status != 'ok'")
     """
+    cohort, mask, labels, output = as_meant(cohort), as_meant(mask), as_meant(labels), as_meant(output)
     settings = usable_protocol(protocol, "native")
     found = as_cohort(read_cases(cohort, mask, segment=segment, patient=patient, labels=labels))
     if output is not None:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import file_digest, same_file, write_whole
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.wording import counted, listing
 from EntropyRadiomicsLib.core.workers import Progress
 from EntropyRadiomicsLib.io.addresses import spacing_text
@@ -63,6 +64,7 @@ def cohort(
     Example:
         >>> cohort("download", "cohort.csv", image="{patient}/*_{slice}.tif#2", mask="{patient}/*_{slice}_mask.tif")
     """
+    folder, output = as_meant(folder), as_meant(output)
     size = spacing_text(spacing, " x ") if spacing is not None and len(spacing) else ""
     if output is not None:
         check_table_path(output)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.workers import Progress
 from EntropyRadiomicsLib.protocol import ProtocolSource
 from EntropyRadiomicsLib.workflows.extract import usable_protocol
@@ -27,6 +28,7 @@ def demo(
     Example:
         >>> print(demo("demo"))
     """
+    directory = as_meant(directory)
     usable_protocol(protocol, "native")
     StudyFolder(Path(directory), [protocol], overwrite=overwrite).guard()
     cohort = write_cohort(Path(directory, "phantoms"), overwrite=overwrite)

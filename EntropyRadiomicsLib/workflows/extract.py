@@ -11,6 +11,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case, Engine
 from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
 from EntropyRadiomicsLib.core.threads import thread_limit
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.auto import fitted_protocol
 from EntropyRadiomicsLib.extraction.builder import TableBuilder
@@ -110,6 +111,7 @@ def extract_table(
     Example:
         >>> extract_table("t1.nii.gz", "tumour.seg.nrrd").notes
     """
+    source, mask, labels, output = as_meant(source), as_meant(mask), as_meant(labels), as_meant(output)
     settings = usable_protocol(protocol, engine)
     cases = read_cases(source, mask, segment=segment, patient=patient, labels=labels)
     if isinstance(cases, Cohort):

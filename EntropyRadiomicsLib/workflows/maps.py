@@ -11,6 +11,7 @@ import numpy as np
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
 from EntropyRadiomicsLib.core.threads import thread_limit
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.auto import fitted_protocol
@@ -57,6 +58,7 @@ def feature_map(
     Example:
         >>> feature_map("t1.nii.gz", "tumour.seg.nrrd", feature="FuzzEn2D_s1", output="map.nrrd")
     """
+    image, mask, output = as_meant(image), as_meant(mask), as_meant(output)
     given = load_protocol(protocol)
     sequence = sequence_of(feature, given)
     lesion = Case("", {sequence: image}, {} if mask is None else {"": mask}, tuple(segment_names(segment)))

@@ -12,12 +12,14 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning, ResultWarning
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.extraction.table_files import companions
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.outputs import guard_outputs
 from EntropyRadiomicsLib.io.tables.columns import match_column
+from EntropyRadiomicsLib.learning.model.needs import sole_sequence
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Outcome, Survival
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
@@ -146,6 +148,7 @@ class Model:
         Example:
             >>> print(load_model("out/model.ermodel").score("cohort.csv", output="predictions.csv").validation_text)
         """
+        output = as_meant(output)
         outcome, asked, cache = self._outcome(label, event), bool(label or event), None
         opened = self._open(source, mask, segment, patient, labels, covariates)
         columns = _columns(opened)
@@ -181,6 +184,7 @@ class Model:
         labels: str | Path | None,
         covariates: Mapping[str, object] | None,
     ) -> Case | Cohort | FeatureTable:
+        source, mask, labels = as_meant(source), as_meant(mask), as_meant(labels)
         trained, kind = self.trained, kind_of(source)
         if covariates and kind != "image":
             raise InputError("Covariates of a cohort or a feature table are its columns. Add them there.")
@@ -192,9 +196,11 @@ class Model:
                 "Give it a feature table made in the same way, or run the study on the cohort's images."
             )
         cases = read_cases(source, mask, segment=segment, patient=patient, labels=labels)
-        if isinstance(cases, Case):
-            cases = replace(cases, cells=cases.cells | {name: str(value) for name, value in (covariates or {}).items()})
-        return cases
+        sequence = sole_sequence(trained.sequences, trained.domain)
+        if isinstance(cases, Cohort):
+            return replace(cases, cases=[_named(case, sequence) for case in cases.cases])
+        cells = cases.cells | {name: str(value) for name, value in (covariates or {}).items()}
+        return _named(replace(cases, cells=cells), sequence)
 
     def _measured(self, opened: Case | Cohort | FeatureTable, workers: Workers, cache: Path | None) -> FeatureTable:
         if isinstance(opened, FeatureTable):
@@ -254,10 +260,20 @@ def load_model(path: str | Path) -> Model:
     Example:
         >>> print(load_model("out/model.ermodel"))
     """
+    path = as_meant(path)
     trained = TrainedModel.load(path)
     if trained.privacy_notice:
         warnings.warn(trained.privacy_notice, PatientDataWarning, stacklevel=2)
     return Model(trained, Path(path))
+
+
+def _named(case: Case, sequence: str | None) -> Case:
+    """Take a case's only image for the study's only sequence, unless both have names of their own."""
+    given = next(iter(case.images), "")
+    if sequence is None or len(case.images) != 1 or (given and sequence):
+        return case
+    masks = {"": case.masks[given]} if given in case.masks else case.masks
+    return replace(case, images={sequence: case.images[given]}, masks=masks)
 
 
 def _figures(estimates: Mapping[str, Estimate]) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Engine
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.extraction.table_files import write_protocol
@@ -29,7 +30,7 @@ from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import column_names, patterns, segment_names
 from EntropyRadiomicsLib.workflows.study_folder import StudyFolder, running_in
 from EntropyRadiomicsLib.workflows.study_inputs import StudyInputs
-from EntropyRadiomicsLib.workflows.study_rows import measure
+from EntropyRadiomicsLib.workflows.study_rows import measure, pooled_segments
 from EntropyRadiomicsLib.workflows.study_sources import Roles, Table
 
 
@@ -111,7 +112,7 @@ class Study:
         from EntropyRadiomicsLib.report.folder import write_report
         from EntropyRadiomicsLib.workflows.overlays import mask_overlays
 
-        folder = StudyFolder(Path(directory), self.inputs, None if self.cohort else self.table, overwrite)
+        folder = StudyFolder(Path(as_meant(directory)), self.inputs, None if self.cohort else self.table, overwrite)
         with folder.changing() as staged, shown(progress) as callback:
             if not folder.holds_the_source:
                 self.table.write(staged / "features.csv")
@@ -191,6 +192,8 @@ def run_study(
         >>> study.save("out")
         >>> run_study("cohort.csv", time="months", event="died").c_index
     """
+    source, labels, output = as_meant(source), as_meant(labels), as_meant(output)
+    external, second_reader = as_meant(external), as_meant(second_reader)
     wanted = Wanted(patterns(features), patterns(exclude))
     outcome = chosen_outcome(label=label, positive=positive, time=time, event=event, horizon=horizon, value=value)
     roles = Roles(outcome, patient, column_names(covariates), site, column_names(keep), wanted)
@@ -215,7 +218,8 @@ def run_study(
         segments, site = shared_segments(inputs.own_rows(found.table)), trained.provenance.site
         provenance = Provenance(patient, found.table.stamp, segments, bool(segment_names(segment)), site)
         model = Model(replace(trained, measures_images=found.table.protocol is not None, provenance=provenance))
-        result = replace(result, warnings=(*inputs.warnings, *result.warnings))
+        pooled = [] if provenance.chosen else pooled_segments(inputs, found)
+        result = replace(result, warnings=(*inputs.warnings, *pooled, *result.warnings))
         result = with_external_site(replace(result, second_reader=second_reader is not None), roles.external_site)
         study = Study(result, found.table, model, inputs.protocol, inputs.cohort, paths, jobs)
         if output is not None:

@@ -11,10 +11,12 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Engine, Variant
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.tables.columns import match_column
+from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.data.attrition import lost_patients
 from EntropyRadiomicsLib.learning.data.predictors import Wanted
 from EntropyRadiomicsLib.learning.data.roles import study_data
@@ -62,6 +64,22 @@ def measure(
             _external(inputs, tested.frame, _failed(tested), data),
         )
     return Measured(table, data, external, pd.concat(augmented) if augmented else None, repeats)
+
+
+def pooled_segments(inputs: StudyInputs, found: Measured) -> list[str]:
+    """Warn where segments that nobody chose share a prediction, as an RTSTRUCT's tumour and organs would."""
+    cases = inputs.cohort.cases if inputs.cohort else []
+    column = match_column(found.table.frame.columns, "segment")
+    if column is None or inputs.protocol.regions.segments or (cases and all(case.segments for case in cases)):
+        return []
+    names = as_text(inputs.own_rows(found.table)[column]).loc[found.data.units.index]
+    pooled = names.groupby(found.data.units).transform("nunique") > 1
+    if not pooled.any():
+        return []
+    return [
+        f"A patient's segments were all studied as lesions, and their predictions averaged: "
+        f"{listing(names[pooled].unique())}. If some are not lesions, choose with --segment."
+    ]
 
 
 def _variants(inputs: StudyInputs) -> list[Variant]:

@@ -17,6 +17,7 @@ from EntropyRadiomicsLib import entropy
 from EntropyRadiomicsLib.core.case import Case, Engine
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.threads import thread_limit
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.auto import fitted_protocol
@@ -105,6 +106,7 @@ def verify(
         >>> print(verify("t1.nii.gz", "tumour.seg.nrrd"))
     """
     _require_peers()
+    source, mask, output = as_meant(source), as_meant(mask), as_meant(output)
     settings = usable_protocol(protocol, "native")
     cohort = as_cohort(read_cases(source, mask, segment=segment, patient=patient))
     if output is not None:

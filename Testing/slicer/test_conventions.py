@@ -110,7 +110,7 @@ def test_each_option_in_a_message_is_named_by_a_caption_of_the_panels(user):
     assert options - set(wording._controls()) == {"overwrite"}, "the panels ask about that themselves"
     for message, expected in (
         ("Name them with --image and --mask.", "Name them with “Images” and “Masks”."),
-        ("Choose from: --image 't1={patient}#T1*'.", "Choose from: ‘t1={patient}#T1*’ in “Images”."),
+        ('Choose from: --image "t1={patient}#T1*".', "Choose from: ‘t1={patient}#T1*’ in “Images”."),
         ("P1--image, a/--mask and --mask.nii are not found.", None),
     ):
         assert wording.forPanel(message) == (expected or message)

@@ -38,6 +38,26 @@ def test_a_label_tables_other_columns_are_predictors_only_as_covariates(tmp_path
     assert (list(data.features), list(data.covariates), data.site.name) == (list("uvwx"), ["age"], "Site")
 
 
+def test_a_study_says_when_it_averages_segments_that_nobody_chose():
+    frame, warning = segments(0, ["GTV", "BODY"]), "their predictions averaged: GTV, BODY"
+    assert warning in repr(study(frame))
+    assert "averaged" not in repr(study(frame, segment=["GTV", "BODY"]))
+
+
+def test_a_lone_image_is_the_sequence_of_a_study_that_had_only_one(case, study_folder):
+    named = er.extract({"ct": case[0]}, case[1], protocol=PROTOCOL)
+    columns = [f"ct_{name}" for name in NAMES]
+    frame = table(names=columns).assign(diagnostics_protocol=named["diagnostics_protocol"][0], diagnostics_ct_size=9)
+    model = study(frame).model
+    assert model.predict(*case)["p_a"][0] == model.predict(named)["p_a"][0]
+    with pytest.raises(er.InputError, match=r"ct is missing\. A cohort table gives them as image_ct"):
+        model.predict({"pet": case[0]}, case[1])
+    with pytest.raises(er.InputError, match="ct is missing"):
+        study(frame.assign(diagnostics_pet_size=9)).model.predict(*case)
+    plain = er.load_model(study_folder / "model.ermodel")
+    assert plain.predict({"t1": case[0]}, {"t1": case[1]})["p_fine"][0] == plain.predict(*case)["p_fine"][0]
+
+
 def test_a_model_finds_patients_in_the_column_that_its_study_used(tmp_path):
     study(table().rename(columns={"patient": "ID"}), patient="ID").model.trained.save(tmp_path / "m.ermodel")
     slices = pd.concat([table(1), table(2).assign(patient=table(1)["patient"])]).rename(columns={"patient": "ID"})

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import SimpleITK as sitk
 from PIL import Image
@@ -90,6 +91,17 @@ def test_a_name_that_windows_refuses_is_found_before_the_work(tmp_path, name):
     check_writable(tmp_path / "control 1.5" / "console.csv")
     with pytest.raises(er.InputError, match="Windows does not allow the name"):
         check_writable(tmp_path / name)
+
+
+def test_paths_may_keep_the_quotation_marks_of_copy_as_path(case, study_folder, tmp_path):
+    image, mask, model, table = (f'"{path}"' for path in (*case, study_folder / "model.ermodel", tmp_path / "a.csv"))
+    pd.DataFrame({"patient": ["A"], "image_t1": [image], "mask": [mask]}).to_csv(tmp_path / "a.csv", index=False)
+    assert source_kind(tmp_path / "a.csv") == "cohort"
+    assert read_cohort(tmp_path / "a.csv").cases[0].sources == list(case)
+    with pytest.warns(er.ResultWarning, match="training"):
+        assert len(er.load_model(model).predict(image, mask)) == 1
+    with pytest.raises(er.InputError, match="is also an input"):
+        er.extract(table, protocol=f'"{study_folder / "protocol.yaml"}"', output=table, overwrite=True)
 
 
 def test_what_explorer_and_excel_leave_in_a_folder_is_not_data(tmp_path):

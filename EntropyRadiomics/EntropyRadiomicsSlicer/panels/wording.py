@@ -7,7 +7,7 @@ import re
 from EntropyRadiomicsSlicer.i18n import tr as _
 
 _OPTION = re.compile(r"(?<![^\s(])--(?P<name>[a-z]+(?:-[a-z]+)*)(?![\w/\\-]|\.\w)")
-_PATTERN = re.compile(r"--image '([^']*)'")
+_PATTERN = re.compile(r'--image "([^"]*)"')
 _GROUPING = re.compile(r"--patient (\w+)(?= if )")
 
 

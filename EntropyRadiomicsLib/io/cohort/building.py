@@ -84,7 +84,7 @@ def by_rules(tree: Tree, patient: str) -> Layout:
     homes = exports.patient_folders(tree)
     images = exports.usual_images(tree, homes)
     has_classes = not images or any("class" in dict(found[0].values) for found in images.values())
-    offers = [f"--image '{one}'" for one in exports.offers(tree, homes, has_classes=has_classes)]
+    offers = [f'--image "{one}"' for one in exports.offers(tree, homes, has_classes=has_classes)]
     if not images:
         raise InputError(
             f"No series is common to half of the patients in {tree.name}. Choose from: {listing(offers, 20)}."

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io import formats
 from EntropyRadiomicsLib.io.addresses import address
@@ -47,7 +48,7 @@ def is_in_memory(cell: Any) -> bool:
 
 def holds_paths(cells: Sequence[str], base: Path | None) -> bool:
     """Whether any cell names an image file or, given the table's folder, anything that exists."""
-    filled = list(filter(None, cells))
+    filled = [as_meant(cell) for cell in cells if cell]
     if any(formats.split_suffix(address(Path(cell)).path.name)[1] not in (None, "table") for cell in filled):
         return True
     if any(cell.startswith(CHOOSE) for cell in filled):
@@ -117,5 +118,6 @@ def layout_of(sheet: Sheet, patient: str, base: Path, objects: dict[str, list[An
 
 
 def resolved(cell: str, base: Path) -> Path:
+    cell = as_meant(cell)
     path = base / os.path.expanduser(cell)  # noqa: PTH111
     return base / cell.replace("\\", "/") if "\\" in cell and not formats.exists(path) else path

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.core.wording import counted, listed, listing
 from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.learning.data.encoding import Input, encode
-from EntropyRadiomicsLib.learning.model.domain import sequence_of
-from EntropyRadiomicsLib.protocol.names import parse
+from EntropyRadiomicsLib.learning.model.domain import Domain, sequence_of
+from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 from EntropyRadiomicsLib.stats.arrays import Flags
 
 
@@ -27,7 +27,11 @@ def with_inputs(table: pd.DataFrame, inputs: tuple[Input, ...], sequences: Seque
     absent = [each.column for each in inputs if each.column not in table.columns]
     given = {sequence_of(str(column)) for column in table.columns}
     if lacking := [sequence for sequence in sequences if sequence not in given]:
-        raise InputError(f"The model needs the sequences {listing(sequences)}, but {listing(lacking)} is missing.")
+        raise InputError(
+            f"The model needs {counted(len(sequences), 'sequence')} ({listed(sequences)}), but {listed(lacking)} "
+            f"{'is' if len(lacking) == 1 else 'are'} missing. A cohort table gives them as "
+            f"{listed(f'image_{sequence}' for sequence in sequences)}."
+        )
     if lacking := [name for name in covariates if name in absent]:
         raise InputError(f"The model needs the covariates {listing(lacking, 20)}. Give a value or a column for each.")
     if absent:
@@ -36,6 +40,15 @@ def with_inputs(table: pd.DataFrame, inputs: tuple[Input, ...], sequences: Seque
             "protocol, on images with as many dimensions as the training images."
         )
     return table
+
+
+def sole_sequence(sequences: Sequence[str], domain: Domain) -> str | None:
+    """Name the one image that the study's cases had, which may be "". None if they had several, or may have had."""
+    if not sequences:
+        return ""
+    own = f"{DIAGNOSTICS}{sequences[0]}_"
+    is_alone = len(sequences) == 1 and all(column.startswith(own) for column in domain.measures)
+    return sequences[0] if is_alone and domain.measures else None
 
 
 def missing_sequences(table: pd.DataFrame, inputs: tuple[Input, ...]) -> dict[str, Flags]:
