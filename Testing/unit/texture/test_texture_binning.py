@@ -108,6 +108,13 @@ def test_more_levels_than_the_limit_are_refused(highest):
         measure([0, 1, highest], bin_width=1)
 
 
+def test_a_region_whose_runs_and_levels_would_overflow_their_keys_is_refused():
+    line, mask = np.zeros((1, 1, 1_100_000), np.int16), np.zeros((1, 1, 1_100_000), bool)
+    line[0, 0, -1], mask[0, 0, [0, -1]] = 4095, True
+    with pytest.raises(InputError, match=r"too long.*4,096 grey levels"):
+        features.measure(Volume(line), mask, FeatureSettings(bin_count=MOST_LEVELS))
+
+
 def test_a_bin_width_that_no_chosen_feature_uses_refuses_nothing():
     nothing = dict.fromkeys(["glcm", "gldm", "glrlm", "glszm", "ngtdm"], "none")
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array
+from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.jit import leaf
 from EntropyRadiomicsLib.core.volume import Vector
 from EntropyRadiomicsLib.features.layout import Shape
@@ -62,7 +63,7 @@ def values_by_direction(
     """
     top, longest, pooled = stack.top, max(stack.shape), settings.weighting is not None
     voxels = min(len(stack.at), math.prod(stack.shape))
-    table_size = (top + 1) * (top + longest + 2)
+    table_size = _table_size(top, longest)
     with_copies = table_size < min(len(stack.at) // len(stack), _MOST_COPIED)
     every_run = settings.glrlm_every_direction or stack.of_slices
     columns = QUANTITIES + len(glcm.COLUMNS) if chosen.with_pairs else QUANTITIES
@@ -87,6 +88,16 @@ def values_by_direction(
         out,
     )
     return out
+
+
+def _table_size(top: int, longest: int) -> int:
+    """Count the cells of `pair_table`'s table, whose keys have 32 bits."""
+    size = (top + 1) * (top + longest + 2)
+    if size > 1 << 32:
+        raise InputError(
+            f"The region is too long for a GLCM or a GLRLM of {top:,} grey levels. Use fewer levels, or crop it."
+        )
+    return size
 
 
 def mean_over_directions(by_direction: Array, stack: Stack, settings: FeatureSettings) -> tuple[Array, Array]:
