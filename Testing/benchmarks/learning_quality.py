@@ -28,7 +28,17 @@ from Testing.unit.learning.cohorts import (
     validated,
 )
 from Testing.unit.learning.outcomes import SURVIVAL, VALUE, patients_with
-from Testing.unit.learning.scanned import FEATURES, by_gain, by_pair, by_scanner, by_several, by_site, by_spacing, plain
+from Testing.unit.learning.scanned import (
+    FEATURES,
+    by_gain,
+    by_pair,
+    by_scanner,
+    by_several,
+    by_site,
+    by_spacing,
+    partly_recorded,
+    plain,
+)
 
 
 def tables():
@@ -88,6 +98,9 @@ def false_findings():
         "a scanner for each class": (partial(by_scanner, agreement=1), quick()),
         "a scanner for 80% of each class": (by_scanner, quick()),
         "a scanner for 65% of each class": (partial(by_scanner, agreement=0.65), quick()),
+        "a scanner for each class, not recorded for 40%": (partial(partly_recorded, agreement=1), quick()),
+        "a scanner for 80% of each class, not recorded for 40%": (partly_recorded, quick()),
+        "a scanner for 65% of each class, not recorded for 40%": (partial(partly_recorded, agreement=0.65), quick()),
         "intensity scales 1.5 SD apart": (by_gain, quick()),
         "intensity scales 5 SD apart": (partial(by_gain, gap=5), quick()),
         "one class at the middle spacing": (by_spacing, quick()),
@@ -111,6 +124,7 @@ def power():
         "four settings unrelated to the class": partial(by_several, gap=0, signal=0.7),
         "four sites of equal prevalence": partial(by_site, shares=(0.5,) * 4, signal=0.55),
         "a strong signal, a scanner for 80% of each class": partial(by_scanner, signal=1.2),
+        "the same, not recorded for 40%": partial(partly_recorded, signal=1.2),
     }
     for name, make in cases.items():
         yield _findings_line(name, make, quick())

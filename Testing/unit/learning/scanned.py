@@ -32,6 +32,13 @@ def by_scanner(seed, agreement=0.8, **options):
     return shifted(table, seed, scanner).assign(scanner=np.where(scanner, "new", "old"))
 
 
+def partly_recorded(seed, **options):
+    """Two scanners, named for 60% of the patients."""
+    table = by_scanner(seed, **options)
+    table.loc[np.random.default_rng([seed, 3]).random(len(table)) < 0.4, "scanner"] = ""
+    return table
+
+
 def by_gain(seed, gap=1.5, **options):
     """A continuous intensity scale, whose logarithm differs between the classes by `gap` SDs."""
     table = plain(seed, **options)
