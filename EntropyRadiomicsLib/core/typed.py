@@ -22,5 +22,5 @@ def as_meant(given: Given) -> Given:
         meant = {name: as_meant(path) for name, path in given.items()}
     elif isinstance(given, str | Path) and str(given).startswith(('"', "~/", "~\\")):
         match = _QUOTED.fullmatch(str(given))
-        meant = type(given)(os.path.expanduser("".join(match.groups("")) if match else given))  # noqa: PTH111
+        meant = type(given)(os.path.expanduser("".join(match.groups("")) if match else str(given)))  # noqa: PTH111
     return meant

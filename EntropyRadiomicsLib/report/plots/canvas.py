@@ -154,7 +154,7 @@ def lay_out(figure: Figure) -> None:
 
 def _write_titles(axes: Axes, title: str, x_label: str, y_label: str) -> bool:
     """Wrap a panel's title and axis labels to its size, and say whether that changed the number of lines."""
-    width, height = axes.bbox.size / axes.figure.dpi
+    width, height = (pixels / axes.figure.dpi for pixels in axes.bbox.size)
     before = axes.get_title("left") + axes.get_xlabel() + axes.get_ylabel()
     title, x_label, y_label = (
         "\n".join(line for part in text.split("\n") for line in wrapped(part, room, _MOST_TITLE_LINES))
