@@ -36,8 +36,8 @@ def with_inputs(table: pd.DataFrame, inputs: tuple[Input, ...], sequences: Seque
         raise InputError(f"The model needs the covariates {listing(lacking, 20)}. Give a value or a column for each.")
     if absent:
         raise InputError(
-            f"The model needs features that these cases lack: {listing(absent, 3)}. Measure them with the model's "
-            "protocol, on images with as many dimensions as the training images."
+            f"The model needs features that these cases lack: {listing(absent, 3)}. Give each image its mask, and "
+            "measure with the model's protocol, on images with as many dimensions as the training images."
         )
     return table
 
