@@ -9,7 +9,7 @@ from EntropyRadiomicsSlicer import sample, selftest
 from EntropyRadiomicsSlicer.locations import RESOURCES
 from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.process.folders import removeAbandonedFolders
-from EntropyRadiomicsSlicer.scene import plotviews, views
+from EntropyRadiomicsSlicer.scene import plotviews, strokes, views
 from slicer.i18n import tr as _
 from slicer.i18n import translate
 from slicer.ScriptedLoadableModule import (
@@ -38,6 +38,7 @@ class EntropyRadiomics(ScriptedLoadableModule):
         slicer.app.connect("startupCompleted()", removeAbandonedFolders)
         slicer.app.connect("startupCompleted()", views.registerLayout)
         slicer.app.connect("startupCompleted()", plotviews.start)
+        slicer.app.connect("startupCompleted()", strokes.start)
 
 
 class EntropyRadiomicsLogic(ScriptedLoadableModuleLogic, Logic):
@@ -50,6 +51,7 @@ class EntropyRadiomicsWidget(ScriptedLoadableModuleWidget):
 
         super().setup()
         plotviews.start()
+        strokes.start()
         self.logic = EntropyRadiomicsLogic()
         self.panel = ModulePanel(self.logic)
         self.layout.addWidget(self.panel.widget)
@@ -66,6 +68,7 @@ class EntropyRadiomicsWidget(ScriptedLoadableModuleWidget):
     def cleanup(self) -> None:
         self.panel.cleanup()
         plotviews.stop()
+        strokes.stop()
 
     def onReload(self) -> None:
         """Slicer reloads only this file, so make it import the package afresh."""

@@ -46,7 +46,7 @@ def extract_case(channel: Channel, *, case: Json, protocol: Json, options: Json)
 
 def extract_cohort(channel: Channel, *, cohort: str, protocol: Json, options: Json) -> Json:
     table = extract_table(cohort, protocol=_protocol(protocol), progress=channel.progress, **options)
-    return asdict(measurement.cohort_page(table)) | {"directory": Path(options["output"]).parent}
+    return asdict(measurement.cohort_page(table)) | {"directory": Path(options["output"]).parent, "source": cohort}
 
 
 def export_table(channel: Channel, *, files: dict[str, str], path: str, options: Json) -> None:
@@ -69,7 +69,7 @@ def describe_cohort(channel: Channel, *, source: str, options: Json) -> Json:
 
 def check_cohort(channel: Channel, *, cohort: str, protocol: Json, options: Json) -> Json:
     frame = check(cohort, protocol=_protocol(protocol), progress=channel.progress, **options)
-    return asdict(measurement.check_page(frame)) | {"files": packing.pack_frame(frame)}
+    return asdict(measurement.check_page(frame)) | {"files": packing.pack_frame(frame), "source": cohort}
 
 
 def build_cohort(channel: Channel, *, folder: str | Json, image: Any, mask: Any, options: Json) -> Json:
@@ -92,13 +92,14 @@ def run_study(channel: Channel, *, source: str, protocol: Json, options: Json) -
     automatic = protocol["source"] is None and not protocol["changes"]
     settings = None if automatic else _protocol(protocol, unnamed="auto")
     found = study.run_study(source, protocol=settings, progress=channel.progress, **options)
-    return _study_page(found, options["output"])
+    return _study_page(found, options["output"]) | {"source": source}
 
 
 def run_demo(channel: Channel, *, output: str, protocol: Json, options: Json) -> Json:
     from EntropyRadiomicsLib.workflows.demo import demo
 
-    return _study_page(demo(output, protocol=_protocol(protocol), progress=channel.progress, **options), output)
+    found = demo(output, protocol=_protocol(protocol), progress=channel.progress, **options)
+    return _study_page(found, output) | {"source": Path(output, "phantoms", "cohort.csv")}
 
 
 def describe_model(channel: Channel, *, model: str) -> Json:
@@ -118,7 +119,7 @@ def predict(channel: Channel, *, model: str, source: str, options: Json, case: J
     scored = loaded.score(_case(case) if case else source, progress=channel.progress, **options)
     notes = [*(case["warnings"] if case else ()), *scored.failures, *scored.warnings]
     page = prediction_page(scored.predictions, loaded.trained, notes, scored.validation, scored.features)
-    return asdict(page) | {"files": packing.pack_frame(scored.predictions)}
+    return asdict(page) | {"files": packing.pack_frame(scored.predictions), "source": model}
 
 
 def _case(case: Json) -> Case:

@@ -85,6 +85,16 @@ def load_volume(path, *, labels=False):
     return logics["Volumes"].AddArchetypeVolume(str(path), name, int(labels))
 
 
+def paint(segmentationNode, segmentId):
+    """What the scene sees of a stroke in the Segment Editor, whose segmentation keeps its first source volume."""
+    editor = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentEditorNode")
+    editor.SetAndObserveSegmentationNode(segmentationNode)
+    editor.SetSelectedSegmentID(segmentId)
+    editor.SetActiveEffectName("Paint")
+    segmentationNode.GetSegmentation().GetSegment(segmentId).GetRepresentation("Binary labelmap").Modified()
+    slicer.mrmlScene.RemoveNode(editor)
+
+
 def load_segmentation(path):
     node = logics["Segmentations"].LoadSegmentationFromFile(str(path))
     assert node, f"{path} could not be loaded"

@@ -2,12 +2,13 @@
 
 import shutil
 
+import numpy as np
 import pytest
 import slicer
 from PyQt5.QtWidgets import QMessageBox
 
 from Testing.host import dicom, mrml
-from Testing.slicer.support import write_rows
+from Testing.slicer.support import add_segment, write_rows
 
 YES, NO = QMessageBox.Yes, QMessageBox.No
 
@@ -55,13 +56,15 @@ def test_a_segmentation_from_a_file_does_not_land_on_the_case_that_was_looked_at
     assert volume_box(user, "Predict") == "A" and in_the_views() == ["A", "A mask"]
     user.open_tab("Measure")
     user.run("MeasureRun")
-    assert user.read("MeasureSubject") == "“A mask” on “A”"
+    assert user.read("MeasureSubject") == "“A mask” on “A” (a/A.nrrd)"
     assert in_the_views() == ["A", "A mask"]
 
     user.choose("MeasureVolume", "B")
     assert user.find("MeasureSegmentation").currentText() == "B mask"
     assert user.read("MeasureSubject").startswith("An earlier result")
+    user.choose("MeasureVolume", "A")
     user.open_tab("Study")
+    assert not user.find("OpenCase").currentText(), "B is no longer the case in the views"
     user.choose("OpenCase", user.choices("OpenCase")[0])
     user.wait()
     assert user.window.shown_table() is None and user.window.shown_chart() is None
@@ -106,7 +109,13 @@ def test_what_is_loaded_in_a_deleted_nodes_place_is_not_taken_for_the_same_case(
         ("imagesTr/lung_001_0000", "labelsTr/lung_001_mask", True),
         ("Ito/T1ce", "Ito/liver_mask", True),
         ("scans/Ito_venous", "Masks/ito-mask", True),
-        ("a/P01_late", "b/P01_anna_mask", True),
+        ("P01/P01_late", "P01/P01_mask", True),
+        ("a/P01_late", "b/P01_anna_mask", False),
+        ("images/P02", "Downloads/mask", False),
+        ("new/P01_2", "new/P02_1_mask", False),
+        ("imagesTr/lung_002_0001", "labelsTr/lung_001_mask", False),
+        ("new/CHUM-001", "new/CHUS-001_mask", False),
+        ("Ito/visit1", "Roy/visit1_mask", False),
         ("images/P02", "masks/P01_mask", False),
         ("P02/image", "P01/mask", False),
         ("Ito/image", "Roy/mask", False),
@@ -127,6 +136,54 @@ def test_a_lone_pair_of_two_patients_is_asked_about_with_its_files(user, load, t
     user.run("MeasureRun", answer=NO)
     assert all(str(tmp_path / file) in user.question for file in ("Ito/image.nrrd", "Roy/mask.seg.nrrd"))
     assert not user.read("MeasureSummary")
+    mrml.save_and_reopen(tmp_path / "scene.mrb")
+    user.run("MeasureRun", answer=NO)  # although both files are now in one folder
+
+
+@pytest.mark.parametrize(("folder", "belong"), [("Ito", True), ("Roy", False)])
+def test_a_converted_labelmap_is_judged_by_its_file(user, load, folder, belong):
+    from EntropyRadiomicsSlicer.scene import pairing
+
+    loaded = load("mask", folder)
+    labelmap = mrml.load_volume(loaded.GetStorageNode().GetFileName(), labels=True)
+    slicer.mrmlScene.RemoveNode(loaded)
+    volumeNode = load("image", "Ito")
+    node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode", "mask-segmentation")
+    slicer.vtkSlicerSegmentationsModuleLogic.ImportLabelmapToSegmentationNode(labelmap, node)
+    user.look()
+    slicer.mrmlScene.RemoveNode(labelmap)
+    assert pairing.together(node, volumeNode) == belong
+
+
+def test_a_segment_drawn_over_the_next_patient_in_the_last_ones_segmentation_is_asked_about(user, load):
+    first, node = load("A"), load("A mask")
+    node.SetReferenceImageGeometryParameterFromVolumeNode(first)
+    slicer.util.setSliceViewerLayers(background=first)
+    mrml.paint(node, "Lesion")
+    user.run("MeasureRun")
+    assert user.window.shown_table() and user.window.shown_chart()
+
+    slicer.util.setSliceViewerLayers(background=load("B"))
+    mrml.paint(node, add_segment(node, first, "Next", np.s_[2:8, 5:25, 5:25]))
+    user.look()
+    assert user.window.shown_table() is None and user.window.shown_chart() is None, "they were A's"
+    user.run("MeasureRun", answer=NO)
+    assert "“Next” was drawn over “B”" in user.question and "“Lesion”" not in user.question
+    user.run("MeasureRun", answer=YES)
+    user.run("MeasureRun")
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_the_covariates_go_when_the_default_case_becomes_another(user, load, is_deleted):
+    from EntropyRadiomicsSlicer.scene import selection, settings
+
+    load("A", "A")
+    mask = load("A mask", "A") if is_deleted else None
+    settings.setValue(selection.covariateKey("age"), "61")
+    load("B", "B"), load("B mask", "B")
+    if mask:
+        slicer.mrmlScene.RemoveNode(mask)
+    assert volume_box(user) == "B" and not settings.value(selection.covariateKey("age"))
 
 
 def test_a_mask_file_that_was_measured_on_another_image_before_the_scene_was_closed_is_asked_about(user, load):

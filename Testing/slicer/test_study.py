@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import slicer
 from PyQt5.QtGui import QDesktopServices
+from PyQt5.QtWidgets import QMessageBox
 
 from Testing.host import mrml
 from Testing.slicer.support import (
@@ -131,6 +132,9 @@ def check_prediction(user, logic, model, case, tmp_path):
     segmentationNode.GetSegmentation().GetLayerDataObject(0).SetSpacing(9, 9, 1)
     user.run("PredictRun")
     assert "spacing" in user.read("PredictWarnings")
+    assert str(model) not in user.read("PredictSubject")
+    user.type("PredictModel", "")
+    assert f"comes from {model}" in user.read("PredictSubject")
 
 
 def test_the_console_studies_a_feature_table_and_validates_its_model(logic, cohort, scans, tmp_path, monkeypatch):
@@ -218,7 +222,9 @@ def test_the_check_table_lists_a_bad_case_first(user, cohort):
     table = columns(user.window.shown_table())
     assert (table["Patient"][0], table["Status"][0]) == (rows[2]["patient"], "error")
     assert all(table["Grey levels"][1:]) and all(table["Usable scales"][1:])
-    assert "lost.png" in user.read("StudyWarnings")
+    assert "lost.png" in user.read("StudyWarnings") and not user.read("StudySubject")
+    user.type("StudySource", "")
+    assert f"comes from {cohort}" in user.read("StudySubject")
 
 
 def test_a_damaged_model_and_a_wrong_cohort_are_refused_in_words(user, tmp_path):
@@ -267,12 +273,14 @@ def test_a_cohort_grows_from_the_scene(user, logic, phantom, tmp_path):
     user.open_tab("Study")
     user.unfold("AddCaseSection")
     add("007", "benign", path=tmp_path / "growing")
-    add("../07 é", "=malignant")
+    add("../07 é", "=malignant", answer=QMessageBox.No)
+    assert "in a cohort as patient 007" in user.read("AddCaseError"), "the last patient's case is still the chosen one"
+    add("../07 é", "=malignant", answer=QMessageBox.Yes)
     assert user.read("AddCaseStatus") == "Added “Phantom segmentation” as patient ../07 é. Patients in the cohort: 2."
-    add("007", "malignant")
+    add("007", "malignant", answer=QMessageBox.Yes)
     assert "already in the cohort" in user.read("AddCaseError")
     user.click("AddCaseReplace")
-    add("007", "malignant")
+    add("007", "malignant", answer=QMessageBox.Yes)
 
     table = logic.extractCohort(tmp_path / "growing.csv", tmp_path / "features.csv", jobs=1)
     assert (columns(table)["patient"], columns(table)["label"]) == (["../07 é", "007"], ["=malignant", "malignant"])

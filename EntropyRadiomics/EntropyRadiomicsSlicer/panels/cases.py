@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,28 +15,41 @@ from EntropyRadiomicsSlicer.panels.fields import Choices, PathField, SwitchField
 from EntropyRadiomicsSlicer.panels.lesion import LesionPicker
 from EntropyRadiomicsSlicer.panels.lookup import Lookup
 from EntropyRadiomicsSlicer.panels.saving import askForGrowingTable
-from EntropyRadiomicsSlicer.panels.ui import Ui
+from EntropyRadiomicsSlicer.panels.ui import Ui, isSure
 from EntropyRadiomicsSlicer.process.job import Job
-from EntropyRadiomicsSlicer.scene import selection, settings, views
+from EntropyRadiomicsSlicer.scene import pairing, selection, settings, views
+from EntropyRadiomicsSlicer.scene.export import sequencesOf
 from EntropyRadiomicsSlicer.scene.volumes import LoadedCase
+
+_ADDED_AS = "EntropyRadiomics.AddedAs"
 
 
 class OpenCaseSection:
     def __init__(self, ui: Ui, logic: Logic, outline: Lookup, cohort: Callable[[], dict[str, Any]]) -> None:
         self._logic, self._outline, self._cohort = logic, outline, cohort
-        self._number: int | None = None
+        self._opened: tuple[int | None, Any] = None, None
         self._cases = Choices(ui["OpenCase"], self._load)
         self._activity = Activity(ui, "OpenCase")
-        ui.onRefresh(lambda: self._cases.show(dict(enumerate(outline.answer.get("cases", ()))), self._number))
+        ui.onRefresh(self._refresh)
+
+    def _state(self) -> Any:
+        return self._outline.answer.get("cases"), selection.segmentation(), selection.firstVolume()
+
+    def _refresh(self) -> None:
+        """The list names a case only while that is the chosen one."""
+        number, state = self._opened
+        titles = dict(enumerate(self._outline.answer.get("cases", ())))
+        self._cases.show(titles, number if state == self._state() else None)
 
     def _load(self, number: int) -> None:
-        self._number = number
-        self._activity.run(lambda: self._logic.loadCase(**self._cohort(), case=number, wait=False), self._show)
+        show = partial(self._show, number)
+        self._activity.run(lambda: self._logic.loadCase(**self._cohort(), case=number, wait=False), show)
 
-    def _show(self, case: LoadedCase) -> str:
+    def _show(self, number: int, case: LoadedCase) -> str:
         sequence = next(iter(case.segmentations or case.volumes))
         selection.chooseCase(case.volumes, case.segmentations.get(sequence))
         views.showCase(case.volumes[sequence], case.segmentations.get(sequence))
+        self._opened = number, self._state()
         several = _("Each sequence has its own segmentation. Measure and Predict use the chosen one for all volumes.")
         return "\n".join([*case.warnings, *[several] * (len(case.segmentations) > 1)])
 
@@ -52,6 +66,8 @@ class AddCaseSection:
         lesion = self._lesion.arguments()
         if not (self._patient.value() and self._class.value()):
             raise UserError(_("Give the patient's ID and the label."))
+        self._volumeNodes = list(sequencesOf(lesion["volumes"]).values())
+        self._confirmPatient()
         if not self._cohort.value():
             path = askForGrowingTable(self._ui.widget, _("The cohort table to start or to add to"))
             if path is None:
@@ -66,6 +82,18 @@ class AddCaseSection:
             self._cohort.value(), **lesion, **options, replace=self._replace.value(), wait=False
         )
 
+    def _confirmPatient(self) -> None:
+        """Loading the next patient's files leaves the last one's chosen."""
+        for node in self._volumeNodes:
+            known = node.GetAttribute(_ADDED_AS) or node.GetAttribute(pairing.PATIENT_ATTRIBUTE)
+            if known and known != self._patient.value():
+                fact = _("The volume “{volume}” is in a cohort as patient {known}.")
+                fact = fact.format(volume=node.GetName(), known=known)
+                question = _("Add it as patient {patient} too?").format(patient=self._patient.value())
+                if not isSure(_("Is this the right case?"), fact, question):
+                    raise UserError(" ".join([fact, _("Choose this patient's volume and segmentation.")]))
+                return
+
     def _firstLabelColumn(self) -> str:
         """A table that may hold its labels under another name must not get a second column of them."""
         columns = set(self._outline.answer.get("columns", ())) - {"segment"}
@@ -76,6 +104,8 @@ class AddCaseSection:
 
     def _added(self, patients: int) -> str:
         """The fields are cleared, so that the next case cannot inherit this one's ID or label."""
+        for node in self._volumeNodes:
+            node.SetAttribute(_ADDED_AS, self._adding["patient"])
         for key, blank in (("AddCasePatient", ""), ("AddCaseLabel", ""), ("AddCaseReplace", False)):
             settings.setValue(key, blank)
         message = _("Added “{segmentation}” as patient {patient}. Patients in the cohort: {count}.")

@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import qt
-import slicer
-
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.panels.fields import TextField
-from EntropyRadiomicsSlicer.panels.ui import Ui, showRow
-from EntropyRadiomicsSlicer.scene import origins, pairing, selection, settings, views
+from EntropyRadiomicsSlicer.panels.ui import Ui, isSure, showRow
+from EntropyRadiomicsSlicer.scene import origins, pairing, selection, settings, strokes, views
 from EntropyRadiomicsSlicer.scene.export import sequencesOf
 
 
@@ -54,7 +51,7 @@ class LesionPicker:
         if segments := selection.segments():
             nodes = list(sequencesOf(volumes).values())
             views.showMeasured(nodes, selection.segmentation(), segments)
-            _confirmPairs(selection.segmentation(), nodes)
+            _confirmPairs(selection.segmentation(), segments, nodes)
         return {"volumes": volumes, "segmentationNode": selection.segmentation(), "segments": segments}
 
     def _refresh(self) -> None:
@@ -119,7 +116,10 @@ class _SegmentPicker:
 
 def _noSegmentation(volumes: Any) -> str:
     """Without that extension, the DICOM module passes over an RTSTRUCT."""
-    message = _("Choose a segmentation. If there is none, draw the lesion in the Segment Editor.")
+    message = _(
+        "Choose a segmentation. If there is none, draw the lesion in the Segment Editor, or load a mask file with "
+        "“Segmentation” as its description in Add Data."
+    )
     if not any(node.GetAttribute("DICOM.instanceUIDs") for node in sequencesOf(volumes).values()):
         return message
     contours = _(
@@ -134,22 +134,17 @@ def _showChoice() -> None:
         views.showMeasured([selection.firstVolume()], selection.segmentation(), selection.segments())
 
 
-def _confirmPairs(segmentationNode: Any, volumeNodes: list[Any]) -> None:
+def _confirmPairs(segmentationNode: Any, segments: list[str], volumeNodes: list[Any]) -> None:
     """Ask, once for each pair, unless the scene shows that they are one case."""
-    if doubts := [doubt for node in volumeNodes if (doubt := pairing.doubt(segmentationNode, node))]:
+    doubts = [doubt for node in volumeNodes if (doubt := pairing.doubt(segmentationNode, node))]
+    doubts += strokes.doubts(segmentationNode, segments, volumeNodes)
+    if doubts:
         question = _("Go on only if they are of the same patient, and the outline fits the image. Is that so?")
         files = "\n".join(str(file) for node in (segmentationNode, *volumeNodes) if (file := origins.fileOf(node)))
-        box = qt.QMessageBox(slicer.util.mainWindow())
-        box.windowTitle, box.text = _("Is this one case?"), "\n\n".join(filter(None, [*doubts, files, question]))
-        box.setTextFormat(qt.Qt.PlainText)
-        box.setIcon(qt.QMessageBox.Warning)
-        box.setStandardButtons(qt.QMessageBox.Yes | qt.QMessageBox.No)
-        box.setDefaultButton(qt.QMessageBox.No)
-        answer = box.exec_()
-        box.deleteLater()
-        if answer != qt.QMessageBox.Yes:
+        if not isSure(_("Is this one case?"), *doubts, files, question):
             raise UserError(" ".join([*doubts, _("Choose a volume and a segmentation of one case.")]))
     pairing.accept(segmentationNode, volumeNodes)
+    strokes.accept(segmentationNode, segments, volumeNodes)
 
 
 def _showNode(box: Any, node: Any) -> None:

@@ -20,7 +20,7 @@ from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
-from EntropyRadiomicsSlicer.scene import legend, pairing, selection, settings
+from EntropyRadiomicsSlicer.scene import legend, pairing, selection, settings, views
 from EntropyRadiomicsSlicer.scene.carryover import Carryover
 
 
@@ -50,8 +50,9 @@ class ModulePanel:
         self._timer.connect("timeout()", self._refresh)
         self._sizeTimer = qt.QTimer(self.widget)
         self._sizeTimer.connect("timeout()", self._keepHeight)
-        self._legends = legend.RoomKeeper()
+        self._legends, self._results = legend.RoomKeeper(), views.ResultKeeper()
         self._sizeTimer.connect("timeout()", self._legends.check)
+        self._sizeTimer.connect("timeout()", self._results.check)
         self._refresh()
 
     def enter(self) -> None:
@@ -97,6 +98,7 @@ class ModulePanel:
             self._timer.start(100)
             return
         self._observe(self._sources())
+        self._results.check()
         if not self._isShown:
             if not settings.isFromLaterVersion():
                 pairing.notePartners()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from EntropyRadiomicsSlicer.panels.fields import Choices, TextField
 from EntropyRadiomicsSlicer.panels.saving import askWhereToSave
 from EntropyRadiomicsSlicer.panels.ui import Ui, showRow
 from EntropyRadiomicsSlicer.process.job import Job
+from EntropyRadiomicsSlicer.requests import absolute
 from EntropyRadiomicsSlicer.scene import selection, settings, views
 from EntropyRadiomicsSlicer.scene.results import Result
 
@@ -23,8 +25,10 @@ FILTERED_TABLE = "Features"
 
 
 class OutcomeView:
-    def __init__(self, page: Ui, kind: str, logic: Logic) -> None:
-        self._kind, self._logic = kind, logic
+    """`source` gives the cohort or the model that is chosen on the page."""
+
+    def __init__(self, page: Ui, kind: str, logic: Logic, source: Callable[[], str] = str) -> None:
+        self._kind, self._logic, self._source = kind, logic, source
         self._result: Result | None = None
         self._place = page[f"{kind}Result"]
         self._ui = ui = page.part(f"{kind}Result", "Result", kind)
@@ -87,7 +91,7 @@ class OutcomeView:
         self._place.setVisible(result is not None)
         if result is None:
             return
-        self._ui.say("Subject", _subject(result))
+        self._ui.say("Subject", _subject(result), _otherSource(result, self._source()))
         self._ui.say("Summary", *result.summary)
         self._ui.say("Details", *result.details)
         self._ui["MoreGroup"].setVisible(bool(result.details))
@@ -99,6 +103,12 @@ class OutcomeView:
         showRow(self._filter.edit, self._kind == "Measure" and FILTERED_TABLE in result.tables)
         self._ui["Export"].setVisible(bool(result.files))
         self._ui["Report"].setVisible(result.hasReport)
+
+
+def _otherSource(result: Result, chosen: str) -> str:
+    if not result.source or Path(result.source) == absolute(chosen):
+        return ""
+    return _("This result comes from {source}, and not from the file chosen above.").format(source=result.source)
 
 
 def _subject(result: Result) -> str:

@@ -26,7 +26,7 @@ class PredictPanel:
         self._model = PathField(ui, "PredictModel")
         self._lesion = LesionPicker(ui, "Predict", lambda: self._about.answer.get("sequences", ()))
         self._covariates: dict[str, TextField] = {}
-        outcome = OutcomeView(ui, "Predict", logic)
+        outcome = OutcomeView(ui, "Predict", logic, self._model.value)
         Activity(ui, "Predict", isMain=True).onClick("PredictRun", self._start, outcome.showLatest)
         ui.onRefresh(self._refresh)
 

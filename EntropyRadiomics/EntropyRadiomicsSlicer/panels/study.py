@@ -38,7 +38,7 @@ class StudyPanel:
         BuildCohortSection(ui.part("BuildPage", "BuildCohort"), logic, self._patient)
 
         activity = Activity(ui, "Study", isMain=True, about=currentCohort)
-        self._outcome = OutcomeView(ui, "Study", logic)
+        self._outcome = OutcomeView(ui, "Study", logic, self._source.value)
         activity.onClick("StudyDemo", self._startDemo, self._demoDone)
         activity.onClick("StudyCheck", self._startCheck, self._outcome.showLatest)
         activity.onClick("StudyRun", self._startStudy, self._studyDone)
@@ -102,7 +102,7 @@ class StudyPanel:
         return self._logic.runDemo(newStudyFolder(Path(parent, "phantom")), wait=False) if parent else None
 
     def _demoDone(self, result: Result) -> None:
-        settings.setValue("StudySource", str(Path(result.directory, "phantoms", "cohort.csv")))
+        settings.setValue("StudySource", result.source)
         settings.setValue("StudyOutcome", "classes")
         settings.setValue("StudyLabel", "diagnosis")
         self._studyDone(result)

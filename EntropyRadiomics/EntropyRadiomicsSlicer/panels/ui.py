@@ -63,3 +63,16 @@ def showRow(control: Any, shown: bool) -> None:
     for sibling in control.parentWidget().children():
         if sibling.inherits("QLabel") and sibling.buddy() == control:
             sibling.setVisible(shown)
+
+
+def isSure(title: str, *paragraphs: str) -> bool:
+    """Ask about a likely mistake. Enter answers no."""
+    box = qt.QMessageBox(slicer.util.mainWindow())
+    box.windowTitle, box.text = title, "\n\n".join(filter(None, paragraphs))
+    box.setTextFormat(qt.Qt.PlainText)
+    box.setIcon(qt.QMessageBox.Warning)
+    box.setStandardButtons(qt.QMessageBox.Yes | qt.QMessageBox.No)
+    box.setDefaultButton(qt.QMessageBox.No)
+    answer = box.exec_()
+    box.deleteLater()
+    return answer == qt.QMessageBox.Yes

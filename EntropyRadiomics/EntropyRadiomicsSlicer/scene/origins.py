@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -55,30 +54,32 @@ def names(node: Any, patient: str) -> bool:
 
 
 def namedApart(segmentationNode: Any, volumeNode: Any) -> bool:
-    """Whether each has a number or a name that the other lacks, as P01/mask and P02/image or Ito and Roy_mask do.
+    """Whether their paths, from where they part, could be those of two patients.
 
-    Other words do not count where both files' names have the same number, as P01_late and P01_anna do.
+    They could if their numbers differ, as in P01_2 and P02_1; if each has a name of its own, as Ito and Roy_mask do;
+    or if they are in two folders and only one has a name or number, as with P02 and Downloads/mask.
     """
     first, second = _parts(segmentationNode), _parts(volumeNode)
     if not (fileOf(segmentationNode) and fileOf(volumeNode)):
         first, second = (segmentationNode.GetName(),), (volumeNode.GetName(),)
-    ours, theirs = (
-        _words(" ".join(part for part in parts if part not in others))
-        for parts, others in ((first, second), (second, first))
-    )
-    differences = [set(ours - theirs), set(theirs - ours)]
-    if any(map(str.isdecimal, _words(first[-1]) & _words(second[-1]))):
-        differences = [set(filter(str.isdecimal, words)) for words in differences]
-    return all(differences)
+    while len(first) > 1 and len(second) > 1 and first[0] == second[0]:
+        first, second = first[1:], second[1:]
+    ours, theirs = _words(" ".join(first)), _words(" ".join(second))
+    numbers = (filter(str.isdecimal, words) for words in (ours, theirs))
+    if any(one != other for one, other in zip(*numbers, strict=False)):
+        return True
+    if first[:-1] != second[:-1] and bool(ours) != bool(theirs):
+        return True
+    return bool(set(ours) - set(theirs) and set(theirs) - set(ours))
 
 
 def _parts(node: Any) -> tuple[str, ...]:
     return file.parts if (file := fileOf(node)) else (node.GetName(),)
 
 
-def _words(text: str) -> Counter[str]:
+def _words(text: str) -> list[str]:
     """The numbers, and the words that could be a patient's."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()
     text = re.sub(r"(?<![^\W_])t[12](?:w|c|ce|gd)?(?![^\W_])", " ", text)
     words = re.findall(r"\d+|[^\W\d_]+", text)
-    return Counter(word.lstrip("0") or "0" for word in words if not _COMMON_WORDS.fullmatch(word))
+    return [word.lstrip("0") or "0" for word in words if not _COMMON_WORDS.fullmatch(word)]

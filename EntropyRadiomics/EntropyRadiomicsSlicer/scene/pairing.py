@@ -24,7 +24,7 @@ CASE_ATTRIBUTE = "EntropyRadiomics.Case"
 MAP_SOURCE = "EntropyRadiomicsMapOf"
 """The role in which a map refers to its volume."""
 
-_ACCEPTED = "EntropyRadiomicsImage"
+_ACCEPTED, _APART = "EntropyRadiomicsImage", "EntropyRadiomicsFiledApart"
 _FIRST_PAIR = "EntropyRadiomics.FirstPair"
 
 
@@ -44,13 +44,13 @@ def segmentations() -> list[Any]:
 def together(segmentationNode: Any, volumeNode: Any) -> bool:
     if segmentationNode is None or volumeNode is None:
         return False
-    if volumeNode in _accepted(segmentationNode):
+    if volumeNode in referred(segmentationNode, _ACCEPTED):
         return True
     if _ofTwoPatients(segmentationNode, volumeNode):
         return False
     return (
         _madeFrom(segmentationNode, volumeNode)
-        or _ofOneExamination(segmentationNode, volumeNode)
+        or ofOneExamination(segmentationNode, volumeNode)
         or _aloneOnTheirGrid(segmentationNode, volumeNode)
     )
 
@@ -77,7 +77,7 @@ def doubt(segmentationNode: Any, volumeNode: Any) -> str:
 
 def contradiction(segmentationNode: Any, volumeNode: Any) -> str:
     """A sentence if the scene says that the two are of different patients, and the user has not said otherwise."""
-    if volumeNode in _accepted(segmentationNode) or not _ofTwoPatients(segmentationNode, volumeNode):
+    if volumeNode in referred(segmentationNode, _ACCEPTED) or not _ofTwoPatients(segmentationNode, volumeNode):
         return ""
     message = _("The segmentation “{segmentation}” and the volume “{volume}” are of different patients.")
     return message.format(segmentation=segmentationNode.GetName(), volume=volumeNode.GetName())
@@ -86,17 +86,25 @@ def contradiction(segmentationNode: Any, volumeNode: Any) -> str:
 def accept(segmentationNode: Any, volumeNodes: Iterable[Any]) -> None:
     """Record that they are one case. That is saved with the scene."""
     for node in volumeNodes:
-        if node not in _accepted(segmentationNode):
-            segmentationNode.AddNodeReferenceID(_ACCEPTED, node.GetID())
+        refer(segmentationNode, _ACCEPTED, node)
         _notePair(segmentationNode, node)
         origins.noteMeasured(segmentationNode, node)
 
 
 def notePartners() -> None:
-    """A reference goes when its node is deleted. This note stays, so that the next node cannot take its place."""
+    """Note what the scene shows now, and may not later.
+
+    A reference goes when its node is deleted, and the next node could take its place. Saving puts files in one folder.
+    """
     for node in segmentations():
-        if not node.GetAttribute(_FIRST_PAIR) and (volumeNode := volumeOf(node)):
+        if node.GetAttribute(_FIRST_PAIR):
+            continue
+        if volumeNode := volumeOf(node):
             _notePair(node, volumeNode)
+        elif any(map(origins.fileOf, _maskSources(node))):
+            for image in images():
+                if origins.fileOf(image) and _onGrid(node, image) and _filedApart(node, image):
+                    refer(node, _APART, image)
 
 
 def _notePair(*nodes: Any) -> None:
@@ -107,12 +115,19 @@ def _notePair(*nodes: Any) -> None:
             node.SetAttribute(_FIRST_PAIR, token)
 
 
-def _accepted(node: Any) -> list[Any]:
-    return [node.GetNthNodeReference(_ACCEPTED, n) for n in range(node.GetNumberOfNodeReferences(_ACCEPTED))]
+def referred(node: Any, role: str) -> list[Any]:
+    return list(filter(None, (node.GetNthNodeReference(role, n) for n in range(node.GetNumberOfNodeReferences(role)))))
 
 
-def _drawnOn(segmentationNode: Any) -> Any:
-    return segmentationNode.GetNodeReference(segmentationNode.GetReferenceImageGeometryReferenceRole())
+def refer(node: Any, role: str, other: Any) -> bool:
+    """Add a reference, and say whether it is new."""
+    if isNew := other not in referred(node, role):
+        node.AddNodeReferenceID(role, other.GetID())
+    return isNew
+
+
+def _drawnOn(node: Any) -> Any:
+    return node.GetNodeReference(slicer.vtkMRMLSegmentationNode.GetReferenceImageGeometryReferenceRole())
 
 
 def subjectHierarchy() -> Any:
@@ -139,6 +154,14 @@ def _patient(node: Any) -> str | int:
     return node.GetAttribute(PATIENT_ATTRIBUTE) or dicomID or subject
 
 
+def whose(volumeNode: Any) -> str:
+    """The patient's ID unless its name has that, or else its file and folder. Patients' nodes often share a name."""
+    if isinstance(patient := _patient(volumeNode), str):
+        return "" if patient in volumeNode.GetName().split() else _("patient {patient}").format(patient=patient)
+    file = origins.fileOf(volumeNode)
+    return str(file.relative_to(file.parent.parent)) if file else ""
+
+
 def _ofTwoPatients(segmentationNode: Any, volumeNode: Any) -> bool:
     source = _drawnOn(segmentationNode)
     ours, theirs = _patient(segmentationNode) or (source and _patient(source)), _patient(volumeNode)
@@ -150,9 +173,10 @@ def _examination(node: Any) -> str | int:
     return node.GetAttribute(CASE_ATTRIBUTE) or _ancestor(node, "Study") or _ancestor(node, "Patient")
 
 
-def _ofOneExamination(segmentationNode: Any, volumeNode: Any) -> bool:
-    source = _drawnOn(segmentationNode)
-    ours = _examination(segmentationNode) or (source and _examination(source))
+def ofOneExamination(node: Any, volumeNode: Any) -> bool:
+    """`node` is a segmentation or another volume."""
+    source = _drawnOn(node)
+    ours = _examination(node) or (source and _examination(source))
     return bool(ours) and ours == _examination(volumeNode)
 
 
@@ -171,11 +195,19 @@ def _aloneOnTheirGrid(segmentationNode: Any, volumeNode: Any) -> bool:
 
 def _filedApart(segmentationNode: Any, volumeNode: Any) -> bool:
     """A DICOM file's own name says nothing, so a mask that has the patient's ID in its name is taken at its word."""
-    if origins.wentWithAnother(segmentationNode, volumeNode):
+    if volumeNode in referred(segmentationNode, _APART) or origins.wentWithAnother(segmentationNode, volumeNode):
         return True
     patient = _patient(volumeNode)
-    isNamed = isinstance(patient, str) and origins.names(segmentationNode, patient)
-    return not isNamed and origins.namedApart(segmentationNode, volumeNode)
+    return any(
+        origins.namedApart(mask, volumeNode) and not (isinstance(patient, str) and origins.names(mask, patient))
+        for mask in _maskSources(segmentationNode)
+    )
+
+
+def _maskSources(segmentationNode: Any) -> list[Any]:
+    """Itself and, unless it has a file, the labelmaps that it may have been converted from."""
+    labelmaps = [] if origins.fileOf(segmentationNode) else slicer.util.getNodesByClass("vtkMRMLLabelMapVolumeNode")
+    return [segmentationNode, *(node for node in labelmaps if _onGrid(segmentationNode, node))]
 
 
 def _onGrid(segmentationNode: Any, volumeNode: Any) -> bool:

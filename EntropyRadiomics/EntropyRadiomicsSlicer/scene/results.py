@@ -12,7 +12,7 @@ import slicer
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene import drawing, settings
-from EntropyRadiomicsSlicer.scene.pairing import subjectHierarchy
+from EntropyRadiomicsSlicer.scene.pairing import referred, subjectHierarchy, whose
 
 
 class _Nodes(Mapping[str, Any]):
@@ -45,6 +45,7 @@ class Result:
         files: The text of the exact table and of the files beside it, by name.
         directory: A study's folder.
         subject: The names of the segmentation and the volumes that were measured, in a sentence.
+        source: The cohort of a study or a check, or the model of a prediction.
         offers: Of a cohort that was built from DICOM, a title for each pattern that would choose a sequence.
     """
 
@@ -62,6 +63,7 @@ class Result:
         self.hasReport: bool = record["has_report"]
         self.offers: dict[str, str] = record.get("offers", {})
         self.subject: str = record.get("subject", "")
+        self.source: str = record.get("source", "")
         self._titles: list[str] = record["titles"]
         self._drawings: list[Any] = record.get("drawings") or [None] * len(self._titles)
 
@@ -87,8 +89,7 @@ class Result:
 
     @property
     def volumeNodes(self) -> list[Any]:
-        numbers = range(self.recordNode.GetNumberOfNodeReferences("Volume"))
-        return list(filter(None, (self.recordNode.GetNthNodeReference("Volume", number) for number in numbers)))
+        return referred(self.recordNode, "Volume")
 
     def filtered(self, title: str, words: list[str]) -> Any:
         """A table node of the lines whose feature has all these words. One node serves every search."""
@@ -156,7 +157,7 @@ class Result:
         name = hierarchy.GenerateUniqueItemName(name)
         drawings, values = page["tables"] + page["charts"], page["values"]
         record = {key: page[key] for key in ("summary", "details", "warnings", "files", "directory", "has_report")}
-        record |= {"format": settings.FORMAT, "offers": page.get("offers", {})}
+        record |= {"format": settings.FORMAT, "offers": page.get("offers", {}), "source": page.get("source", "")}
         record["titles"] = [each["name"] for each in drawings]
         record["drawings"] = [None if number == values else each for number, each in enumerate(drawings)]
         record["subject"] = _subject(volumeNodes, segmentationNode)
@@ -174,7 +175,7 @@ class Result:
 def _subject(volumeNodes: Sequence[Any], segmentationNode: Any) -> str:
     if segmentationNode is None:
         return ""
-    volumes = ", ".join(f"“{node.GetName()}”" for node in volumeNodes)
+    volumes = ", ".join(f"“{node.GetName()}”" + (f" ({whose(node)})" if whose(node) else "") for node in volumeNodes)
     return _("“{segmentation}” on {volumes}").format(segmentation=segmentationNode.GetName(), volumes=volumes)
 
 

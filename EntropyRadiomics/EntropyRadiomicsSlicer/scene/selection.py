@@ -98,7 +98,7 @@ def followScene() -> None:
         settings.setNode("Segmentation", node)
         settings.setValue("HasSegmentation", True)
     if settings.node("LastVolume") is not (volumeNode := firstVolume()) or (volumeNode is None and _hadVolume()):
-        if _hadVolume() and settings.node("LastVolume") is None:
+        if _hadVolume() and not pairing.together(segmentation(), settings.node("LastVolume")):
             _forgetCovariates()
         settings.setNode("LastVolume", volumeNode)
         settings.setValue("HasVolume", volumeNode is not None)
@@ -110,21 +110,22 @@ def _hadVolume() -> bool:
 
 def caseKey() -> tuple[Any, ...]:
     """Changes when the choice does."""
-    return tuple(node and node.GetID() for node in (segmentation(), *_chosenVolumes()))
+    return tuple(node and node.GetID() for node in (segmentation(), *_chosenVolumes(firstVolume())))
 
 
 def _leaveCase(old: Any, new: Any) -> None:
     """Forget what goes with the old segmentation, which is None if it was deleted, and not with the new."""
     settings.setValue("UntickedSegments", [])
-    ofOld = [node for node in _chosenVolumes() if old is None or pairing.together(old, node)]
+    lone = firstVolume() if old else settings.node("LastVolume")  # by now, the default is the new one's volume
+    ofOld = [node for node in _chosenVolumes(lone) if old is None or pairing.together(old, node)]
     if not any(pairing.together(new, node) for node in ofOld):
         _forgetCovariates()
         if ofOld:
             _forgetVolumes()
 
 
-def _chosenVolumes() -> list[Any]:
-    return list(dict.fromkeys(filter(None, [firstVolume(), *map(settings.node, _volumeRoles())])))
+def _chosenVolumes(lone: Any) -> list[Any]:
+    return list(dict.fromkeys(filter(None, [lone, *map(settings.node, _volumeRoles())])))
 
 
 def _volumeRoles() -> list[str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import slicer
@@ -62,7 +63,7 @@ def showResult(tableNode: Any = None, chartNode: Any = None, *, roomy: bool = Fa
 def showCase(volumeNode: Any, segmentationNode: Any, segments: Sequence[str] = ()) -> None:
     """Show the volume, centred on the first of the segments, without other cases' segmentations."""
     _showOnly(segmentationNode, segments)
-    _hideOtherResults(volumeNode, segmentationNode)
+    _hideResults(lambda result: result.segmentationNode is not segmentationNode or volumeNode not in result.volumeNodes)
     slicer.util.setSliceViewerLayers(background=volumeNode, foreground=None, label=None, fit=hasattr(slicer, "app"))
     legend.redrawLegends()
     if segmentationNode is None:
@@ -101,14 +102,36 @@ def _showOnly(segmentationNode: Any, segments: Sequence[str]) -> None:
         node.SetDisplayVisibility(node is segmentationNode)
 
 
-def _hideOtherResults(volumeNode: Any, segmentationNode: Any) -> None:
+def backgrounds() -> list[Any]:
+    """The images in the slice views."""
+    keys = {view.GetBackgroundVolumeID() for view in slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode")}
+    return [node for node in pairing.images() if node.GetID() in keys]
+
+
+class ResultKeeper:
+    """Slicer shows an image as it loads it, beside whichever table and chart are in the views."""
+
+    def __init__(self) -> None:
+        self._shown: list[Any] = []
+
+    def check(self) -> None:
+        """Take out those of another case than an image that has come into view since the last check."""
+        before, self._shown = self._shown, backgrounds()
+        for node in self._shown:
+            if node not in before:
+                _hideResults(partial(_isOfAnother, node))
+
+
+def _isOfAnother(volumeNode: Any, result: Result) -> bool:
+    return volumeNode not in result.volumeNodes and not pairing.together(result.segmentationNode, volumeNode)
+
+
+def _hideResults(isOfAnother: Callable[[Result], bool]) -> None:
     """One lesion's numbers must not stand beside another's images. A study's may."""
 
     def isAnothers(node: Any) -> bool:
         result = node and Result.of(node)
-        if not (result and result.subject):
-            return False
-        return result.segmentationNode is not segmentationNode or volumeNode not in result.volumeNodes
+        return bool(result and result.subject and isOfAnother(result))
 
     for view in slicer.util.getNodesByClass("vtkMRMLTableViewNode"):
         if isAnothers(view.GetTableNode()):

@@ -1,5 +1,6 @@
 """What Slicer shows of measured features and of a cohort's check."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -20,6 +21,7 @@ from EntropyRadiomicsLib.report.wording import cell_text, in_words
 
 _STYLES = (("solid", "circle"), ("dash", "square"), ("dot", "diamond"), ("dash-dot", "cross"), ("dash-dot-dot", "plus"))
 _MOST_SEGMENTS_TOGETHER = 2
+_ESTIMATED = "estimated from a sample. The table's last column says how closely"
 _LUMA, _BRIGHTEST = (0.2126, 0.7152, 0.0722), 0.55
 
 
@@ -32,7 +34,7 @@ def measurement_page(table: FeatureTable, colours: Mapping[str, Colour], warning
     measured = f"{_regions(frame['segment'].unique())} in “{frame['patient'].iloc[0]}”"
     summary = [f"Measured {len(features):,} features of {measured}, with the protocol “{protocol}”."]
     summary += table.protocol.choices if table.protocol else ()
-    problems = [*warnings, *table.failures, *table.warnings, *_gaps(table, regions)]
+    problems = [*warnings, *table.failures, *map(_capitalised, table.warnings), *_gaps(table, regions)]
     tables = [_feature_lines(table, features, regions), Table("Feature table", frame, exact=True)]
     if problems:
         tables.append(notes_table(problems))
@@ -77,6 +79,11 @@ def built_page(frame: pd.DataFrame, summary: str) -> Page:
     return page(words, [table for table in tables if not table.frame.empty])
 
 
+def _capitalised(warning: str) -> str:
+    """The library words a warning to follow a patient's ID. A name at its start is left as it is."""
+    return re.sub(r"^[a-z](?=[a-z]* )", lambda match: match[0].upper(), warning)
+
+
 def _features(frame: pd.DataFrame) -> dict[str, names.FeatureName]:
     return {column: name for column in frame.columns if (name := names.parse(column))}
 
@@ -92,16 +99,17 @@ def _region_titles(frame: pd.DataFrame) -> list[str]:
 
 
 def _gaps(table: FeatureTable, regions: list[str]) -> list[str]:
-    """Write a sentence for each reason why values are missing or estimated."""
+    """Write a sentence for each reason why values are missing, and one for all that are estimated."""
     groups = defaultdict(list)
     for note in table.note_list:
         if note.row and note.kind in ("undefined", "estimate"):
-            groups[note.kind, note.message].append((regions[note.row - 1], note.feature))
+            state = f"missing: {note.message}" if note.kind == "undefined" else _ESTIMATED
+            groups[state].append((regions[note.row - 1], note.feature))
     sentences = []
-    for (kind, reason), cells in groups.items():
+    for state, cells in groups.items():
         where, feature = _regions(list(dict.fromkeys(region for region, _ in cells))), cells[0][1]
         subject = f"{feature} is" if len(cells) == 1 else f"{len(cells)} values, such as {feature}, are"
-        sentences.append(f"In {where}, {subject} {'missing' if kind == 'undefined' else 'estimated'}: {reason}")
+        sentences.append(f"In {where}, {subject} {state}")
     return sentences
 
 
