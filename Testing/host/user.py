@@ -97,13 +97,17 @@ class User:
         return label.text() if label.isVisible() else ""
 
     def wait(self, until=None, seconds=600):
-        """Let the event loop run until all work is done, or until the condition holds."""
+        """Let the event loop run until all work is done, or until the condition holds.
+
+        The refresh after one job may start another, so the queue must be empty both before and after a look.
+        """
         from EntropyRadiomicsSlicer.process.queue import sharedQueue
 
         deadline = time.monotonic() + seconds
         while True:
+            was_idle = not sharedQueue().jobs
             self.look()
-            if until() if until else not sharedQueue().jobs:
+            if until() if until else was_idle and not sharedQueue().jobs:
                 return
             assert time.monotonic() < deadline, "gave up waiting"
             time.sleep(0.01)
