@@ -61,9 +61,9 @@ def test_values_do_not_depend_on_the_layout_the_pieces_or_the_cores(monkeypatch,
 def test_an_estimate_passes_over_slices_that_hold_no_template(monkeypatch):
     for name, value in (("EXACT_PAIRS", 0), ("_FIRST_PAIRS", 1000), ("_STANDARD_ERROR", 1.0)):
         monkeypatch.setattr(sampling, name, value)
-    monkeypatch.setattr(_pieces, "_PIECE", 1)
-    pixels, mask = np.random.default_rng(0).normal(size=(270, 30, 30)), np.zeros((270, 30, 30), bool)
-    mask[:, 15, 15] = mask[134:136] = True
+    monkeypatch.setattr(_pieces, "_PIECE", 500)  # one block of groups
+    pixels, mask = np.random.default_rng(0).normal(size=(270, 20, 20)), np.zeros((270, 20, 20), bool)
+    mask[:, 10, 10] = mask[134:136] = True
     found = []
     for side_by_side in (False, True):
         monkeypatch.setattr(abreast, "suits", lambda *_, answer=side_by_side: answer)
