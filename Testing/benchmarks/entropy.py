@@ -102,7 +102,8 @@ def _real_lesions():
 
 
 def _volumes(full):
-    entropy.measure(*ball(400_000, 1.5), EntropySettings(dimensions=3, scales=1))  # compiles the kernels for cubes
+    for voxels, scales in ((10_000, 5), (400_000, 1)):  # these compile the kernels for cubes
+        entropy.measure(*ball(voxels, 1.5), EntropySettings(dimensions=3, scales=scales))
     for voxels, sigma in ((10_000, 1.5), (100_000, 1.5), (1_000_000, 1.5), (1_000_000, 0)):
         case, found = ball(voxels, sigma), []
         measured = partial(entropy.measure, *case, EntropySettings(dimensions=3))
