@@ -39,12 +39,16 @@ summing = kernel(no_cpython_wrapper=True, fastmath={"reassoc"})
 
 
 class _Announcer(event.Listener):
-    """Says once why the first run is slow. numba sends the event only when its cache does not have the kernel."""
+    """Says once why the first run is slow. numba sends the event only when its cache does not have the kernel.
+
+    The forest's kernel goes unannounced: it takes a second or two, often in another process than the one that spoke.
+    """
 
     said = False
 
     def on_start(self, compilation: event.Event) -> None:
-        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("EntropyRadiomicsLib."):
+        module = compilation.data["dispatcher"].py_func.__module__
+        if not self.said and module.startswith("EntropyRadiomicsLib.") and ".learning." not in module:
             self.said = True
             logging.getLogger(__name__).warning(
                 "Compiling for this computer. It takes up to half a minute, and happens once."
