@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from Testing.shared_data import DATA
 BRAIN = DATA / "brain_tumour_cheng"
 LUNG = [DATA / "pyradiomics_baseline" / f"lung1_{part}.nrrd" for part in ("image", "label")]
 SARCOMA = [DATA / "sarcoma_pet_mr" / "STS_003" / name for name in ("t1.nii.gz", "t1_mask.nii.gz")]
+PET = [DATA / "sarcoma_pet_mr" / "STS_003" / name for name in ("pet.nii.gz", "pet_mask.nii.gz")]
 
 
 def shell(*arguments, env=None):
@@ -50,8 +52,10 @@ def single_cases(folder):
         "`extract`, first run ever", once(lambda: shell("extract", *LUNG, "-o", folder / "one.csv", env=empty))
     )
     for preset in preset_names():
-        seconds = best_time(lambda preset=preset: er.extract(*LUNG, protocol=preset), budget=0.5)
-        yield Result(f"`er.extract`, 16-bit CT lesion, `{preset}`", seconds)
+        name, case = ("PET lesion", PET) if preset.startswith("pet") else ("16-bit CT lesion", LUNG)
+        yield Result(
+            f"`er.extract`, {name}, `{preset}`", best_time(partial(er.extract, *case, protocol=preset), budget=0.5)
+        )
 
 
 def maps(folder):
