@@ -66,10 +66,6 @@ class Domain:
                     )
         names = np.array([each.column for each in inputs], dtype=str)
         covariate = np.array([each.covariate for each in inputs], dtype=bool)
-        levels: dict[str, list[str]] = {}
-        for each in inputs:
-            if each.level is not None:
-                levels.setdefault(each.column, []).append(f"'{each.level}'")
         excess = np.maximum(self.least - values, values - self.greatest) / np.maximum(
             self.greatest - self.least, 1e-300
         )
@@ -83,9 +79,6 @@ class Domain:
             if missing.any():
                 absent = list(dict.fromkeys([*names[missing & covariate], *names[missing]]))
                 sentences.append(f"Missing or unknown, so a typical training value was used: {listing(absent, 3)}.")
-                sentences += [
-                    f"{name} has the categories {listing(levels[name])}." for name in absent if name in levels
-                ]
         return notes
 
 
