@@ -37,19 +37,22 @@ inner = kernel(no_cpython_wrapper=True)
 # The same for long sums, which are vectorised only if their terms may be regrouped.
 summing = kernel(no_cpython_wrapper=True, fastmath={"reassoc"})
 
+_MANY_KERNELS = 16  # a first extraction compiles about 70
+
 
 class _Announcer(event.Listener):
     """Says once why the first run is slow. numba sends the event only when its cache does not have the kernel.
 
-    The forest's kernel goes unannounced: it takes a second or two, often in another process than the one that spoke.
+    A few kernels, such as those of another pixel type or of the forest, are no wait to speak of.
     """
 
-    said = False
+    compiled = 0
 
     def on_start(self, compilation: event.Event) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__
-        if not self.said and module.startswith("EntropyRadiomicsLib.") and ".learning." not in module:
-            self.said = True
+        if not compilation.data["dispatcher"].py_func.__module__.startswith("EntropyRadiomicsLib."):
+            return
+        self.compiled += 1
+        if self.compiled == _MANY_KERNELS:
             logging.getLogger(__name__).warning(
                 "Compiling for this computer. It takes up to half a minute, and happens once."
             )

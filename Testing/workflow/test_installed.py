@@ -66,5 +66,8 @@ def test_the_demo_runs_from_a_git_install_that_cannot_be_written_to(source, tmp_
     assert first.stderr.count("Compiling") == 1
     assert json.loads((tmp_path / "demo" / "results.json").read_text(encoding="utf-8"))["auc"]["value"] > 0.7
     case = ["demo/phantoms/phantom01.nrrd", "demo/phantoms/phantom01_mask.nrrd"]
+    environment["NUMBA_DEBUG_CACHE"] = "1"
     second = run(sys.executable, "-m", "EntropyRadiomicsLib", "extract", *case, "-o", "one.csv", **options)
-    assert "Compiling" not in second.stderr
+    assert "Compiling" not in second.stderr and "data loaded from" in second.stdout
+    # The demo normalises its images, so only the kernels that count whole numbers are new.
+    assert all("intensities._" in line for line in second.stdout.splitlines() if "data saved to" in line)
