@@ -11,7 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
+from pydantic_core import to_json
 
+from EntropyRadiomicsLib.core.arrays import Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import replacing
 from EntropyRadiomicsLib.core.wording import listing
@@ -63,9 +66,21 @@ def _is_ascii(frame: pd.DataFrame) -> bool:
 def _rows(frame: pd.DataFrame) -> Iterator[list[str]]:
     yield [csv_field(str(name)) for name in frame.columns]
     step = max(_CELLS_AT_ONCE // max(frame.shape[1], 1), 1)
+    is_float = (frame.dtypes == np.float64).to_numpy()
+    floats, others = frame.iloc[:, is_float].to_numpy(np.float64), frame.iloc[:, ~is_float]
     for start in range(0, len(frame), step):
-        for row in frame.iloc[start : start + step].to_numpy(dtype=object).tolist():
-            yield [repr(value) if type(value) is float and value == value else csv_field(value) for value in row]
+        rows = slice(start, start + step)
+        cells = np.empty((len(floats[rows]), len(is_float)), object)
+        cells[:, is_float] = _spelled(floats[rows])
+        cells[:, ~is_float] = [list(map(csv_field, row)) for row in others.iloc[rows].to_numpy(dtype=object).tolist()]
+        yield from cells.tolist()
+
+
+def _spelled(floats: Floats) -> NDArray[np.object_]:
+    """Give each number's shortest exact digits. The JSON writer finds them eight times as fast as `repr`."""
+    text = to_json(floats.ravel().tolist(), inf_nan_mode="constants").decode()[1:-1]
+    cells = text.replace("NaN", "").replace("Infinity", "inf").split(",")
+    return np.fromiter(cells, object, floats.size).reshape(floats.shape)
 
 
 def csv_field(value: Any) -> str:

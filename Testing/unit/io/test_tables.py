@@ -153,6 +153,16 @@ def test_our_own_tables_read_back_bit_for_bit(tmp_path, suffix):
     assert found["original_glcm_Idm"].to_numpy()[1:].tobytes() == values[1:].tobytes()
 
 
+def test_numbers_of_any_size_keep_their_bits_and_their_columns(tmp_path):
+    values = np.random.default_rng(0).integers(0, 2**64, (70_000, 2), np.uint64).view(float)
+    values[:2] = (np.inf, np.nan), (1e-5, -np.inf)
+    frame = pd.DataFrame({"a": values[:, 0], "word": "NaN Infinity", "whole": 2**60 + 1, "b": values[:, 1]})
+    write_table(frame, tmp_path / "a.csv")
+    header, *rows = (line.split(",") for line in (tmp_path / "a.csv").read_text().splitlines())
+    assert (header, rows[0]) == (list(frame), ["inf", "NaN Infinity", str(2**60 + 1), ""])
+    np.testing.assert_array_equal([[float(row[0] or "nan"), float(row[3] or "nan")] for row in rows], values)
+
+
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.text("'=+-@,;|\t\"\n\r a1é", min_size=1).map(str.strip).filter(bool), min_size=1, max_size=4))
 def test_any_text_reads_back_the_same(tmp_path_factory, texts):
