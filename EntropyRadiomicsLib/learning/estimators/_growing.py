@@ -11,14 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from EntropyRadiomicsLib.core.jit import inner, leaf
+from EntropyRadiomicsLib.core.lanes import WIDTH, bit_count, bits, load, lowest_bit
 from EntropyRadiomicsLib.learning.estimators.tree import Nodes
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers
 
 Ranks = NDArray[np.unsignedinteger]
 LARGEST_DRAW = 2**31 - 1
 _TIED = np.float32(1e-7)
-_BIT_AT = np.zeros(37, np.int64)  # the powers of two up to 2³¹ leave different remainders by 37
-_BIT_AT[2 ** np.arange(32) % 37] = np.arange(32)
 
 
 class Sorted(NamedTuple):
@@ -48,7 +47,7 @@ class Room(NamedTuple):
     """What a growing tree works in.
 
     Attributes:
-        ranks: A node's ranks in one column, in order.
+        ranks: A node's ranks in one column, in order, and then room to sort them.
         rows: The row at each of those ranks.
         marks: A bit for each rank, all clear between uses.
         sums: The weighted response, summed over a node and left of a cut.
@@ -73,7 +72,7 @@ class Room(NamedTuple):
     @classmethod
     def of(cls, rows: int, columns: int, outputs: int) -> Self:
         marks, pool, constant, random = (np.zeros(size, np.int64) for size in (rows // 32 + 1, columns, columns, 1))
-        (ranks, at_ranks), waiting = np.zeros((2, rows), np.uint32), np.zeros((rows + 1, 5), np.int64)
+        (ranks, at_ranks), waiting = np.zeros((2, rows + 2 * WIDTH), np.uint32), np.zeros((rows + 1, 5), np.int64)
         return cls(ranks, at_ranks, marks, np.zeros((2, outputs)), pool, constant, waiting, random, np.zeros(columns))
 
 
@@ -161,7 +160,10 @@ def _split(
         place += constants - known
         column = pool[place]
         values = columns.values[column]
-        _put_in_order(rows, columns.ranks[column], room.marks, ranks, room.rows)
+        if len(rows) < WIDTH:
+            _order_few(rows, columns.ranks[column], room.ranks, room.rows)
+        else:
+            _order_many(rows, columns.ranks[column], room.marks, room.ranks, room.rows)
         low, high = values[ranks[0]], values[ranks[-1]]
         if high <= low + _TIED:
             pool[place], pool[constants], room.constant[constants] = pool[constants], column, column
@@ -193,19 +195,34 @@ def _draw(state: Integers) -> int:
 
 
 @inner
-def _put_in_order(rows: Integers, ranks: Ranks, marks: Integers, ordered: Ranks, at_ranks: Ranks) -> None:
+def _order_few(rows: Integers, ranks: Ranks, ordered: Ranks, at_ranks: Ranks) -> None:
+    """Sort the ranks of fewer than `WIDTH` rows: each goes after as many others as are smaller."""
+    for place, row in enumerate(rows):
+        rank = ordered[np.uint64(WIDTH + place)] = ranks[np.uint64(row)]
+        at_ranks[rank] = row
+    every, used = load(ordered, (WIDTH,)), (1 << len(rows)) - 1
+    for rank in ordered[WIDTH : WIDTH + len(rows)]:
+        ordered[np.uint64(bit_count(bits(every < rank) & used))] = rank
+
+
+@inner
+def _order_many(rows: Integers, ranks: Ranks, marks: Integers, ordered: Ranks, at_ranks: Ranks) -> None:
     """Sort the rows' ranks without comparing them: mark each, and read the marks."""
     for row in rows:
         rank = np.int64(ranks[np.uint64(row)])
         at_ranks[np.uint64(rank)] = row
         marks[np.uint64(rank >> 5)] |= 1 << (rank & 31)
-    count = 0
+    done = 0
     for word in range(len(marks)):
-        bits, marks[word] = marks[word], 0
-        while bits:
-            ordered[np.uint64(count)] = 32 * word + _BIT_AT[np.uint32(bits & -bits) % np.uint32(37)]
-            bits &= bits - 1
-            count += 1
+        marked, marks[word] = int(marks[word]), 0
+        place, done = done, done + bit_count(marked)
+        while True:
+            for _ in range(8):  # a fixed count is predictable, and later words overwrite the excess
+                ordered[np.uint64(place)] = 32 * word + (lowest_bit(marked) & 31)
+                marked &= marked - 1
+                place += 1
+            if not marked:
+                break
 
 
 @inner

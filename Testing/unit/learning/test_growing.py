@@ -7,7 +7,7 @@ from packaging.version import Version
 from sklearn.tree import DecisionTreeRegressor
 
 from EntropyRadiomicsLib.learning.estimators import forest
-from EntropyRadiomicsLib.learning.estimators._growing import Sorted
+from EntropyRadiomicsLib.learning.estimators._growing import Room, Sorted, _order_few, _order_many
 from EntropyRadiomicsLib.learning.estimators.tree import nodes_of
 from Testing.unit.learning.cohorts import prepared_rows
 
@@ -87,6 +87,18 @@ def test_a_forest_has_the_trees_of_scikit_learn(extra, classes, tried, depth, le
         np.testing.assert_allclose(nodes.threshold[splits], expected.threshold[splits], atol=1e-6)
         np.testing.assert_allclose(nodes.outputs, expected.outputs)
         np.testing.assert_allclose(gains / (gains.sum() or 1), tree.feature_importances_, atol=1e-12)
+
+
+@pytest.mark.parametrize("count", [1, 2, 63, 64, 65, 299, 300])
+def test_a_node_of_any_size_is_put_in_order(count):
+    random, room = np.random.default_rng(count), Room.of(300, 1, 1)
+    for _ in range(3):  # what the last node left behind must not matter
+        ranks, rows = random.permutation(300).astype(np.uint16), random.permutation(300)[:count]
+        if count < 64:
+            _order_few.py_func(rows, ranks, room.ranks, room.rows)
+        else:
+            _order_many.py_func(rows, ranks, room.marks, room.ranks, room.rows)
+        np.testing.assert_array_equal(room.rows[room.ranks[:count]], rows[ranks[rows].argsort()])
 
 
 @pytest.mark.parametrize("count", [2**16, 2**16 + 1])
