@@ -94,4 +94,5 @@ class Region:
         filled = (slices, shadow.any(axis=1).nonzero()[0], shadow.any(axis=0).nonzero()[0])
         inner = tuple(slice(int(index[0]), int(index[-1]) + 1) for index in filled)
         z, y, x = (slice(side.start + at, side.stop + at) for side, at in zip(inner, offset, strict=True))
-        return cls(name, np.ascontiguousarray(mask[inner]), (z, y, x))
+        # Pillow stores True as 255, which would show in whatever reads the mask's bytes, such as a seed.
+        return cls(name, np.not_equal(mask[inner].view(np.uint8), 0, order="C"), (z, y, x))

@@ -6,6 +6,7 @@ import pytest
 from EntropyRadiomicsLib.core.case import Case, Variant
 from EntropyRadiomicsLib.core.volume import Region
 from EntropyRadiomicsLib.extraction.case import extract_case
+from EntropyRadiomicsLib.preprocess.orientation import Turn
 from EntropyRadiomicsLib.preprocess.variants import augmented, perturbed
 from EntropyRadiomicsLib.protocol import load_protocol
 from EntropyRadiomicsLib.protocol.augmentation import AugmentationSettings
@@ -82,6 +83,20 @@ def test_a_variant_depends_on_its_number_and_patient_and_not_on_order():
     assert forwards == backwards[::-1]
     forwards += first_rows(replace(case, patient="P2"), protocol, VARIANTS)[1:]
     assert len({found["original_firstorder_Mean"] for found in forwards}) == 8
+
+
+@pytest.mark.parametrize("make", [picture, lesion])
+def test_a_variant_does_not_depend_on_how_the_mask_is_stored(make):
+    (image, mask), protocol, turn = make(), load_protocol(PLAIN), Turn((0, 2, 1), (True, False, True))
+    drawn = mask.array
+    as_pillow = (drawn * 255).view(bool)
+    arrays = (as_pillow, drawn > 0, drawn * 255, drawn * 1.0, drawn.astype(">i2") * 7, np.asfortranarray(drawn))
+    cases = [single(image, mask.with_array(array)) for array in arrays]
+    cases += [single(image, turn.image(mask)), single(turn.image(image), turn.image(mask))]
+    expected = first_rows(single(image, mask), protocol, VARIANTS[1:3])
+    for case in cases:
+        for found, wanted in zip(first_rows(case, protocol, VARIANTS[1:3]), expected, strict=True):
+            assert_same(found, wanted)
 
 
 def test_the_sequences_of_a_case_are_altered_alike():
