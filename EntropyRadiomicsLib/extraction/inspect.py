@@ -9,7 +9,7 @@ import numpy as np
 from EntropyRadiomicsLib import entropy, features
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.extraction.image_types import image_types
+from EntropyRadiomicsLib.extraction.image_types import image_types, intensity_limits
 from EntropyRadiomicsLib.extraction.locations import ImageRegion, Location, read_locations
 from EntropyRadiomicsLib.extraction.preparing import prepared_lesion, region_size
 from EntropyRadiomicsLib.extraction.region import measurable_rings
@@ -84,6 +84,7 @@ def _resolution(prepared: Prepared, protocol: Protocol, across: int, warnings: l
     image, mask = prepared.image.crop(prepared.region.box), prepared.region.mask
     unfiltered = protocol.filters.model_copy(update={"types": ("original",)})
     settings = image_types(unfiltered, protocol.features, protocol.overrides, across)[0].features
+    settings = settings.limited_by(intensity_limits(protocol, "original")[0])
     facts = {"grey_levels": features.grey_levels(image, mask, settings)}
     if facts["grey_levels"] < _FEW_LEVELS:
         flat = np.ptp(image.array[mask].astype(float)) == 0

@@ -228,3 +228,11 @@ def test_an_image_type_that_gives_no_columns_is_pointed_out(caplog):
     (row,) = rows(*picture(), {"imageType": {"Original": {}, "LBP3D": {}, "LoG": {}}})
     assert "no lbp-3D columns" in row.measurements.warnings[0]
     assert "LoG has no `sigma`" in caplog.text
+
+
+def test_check_counts_the_grey_levels_from_the_limit_of_resegmentation():
+    case, binning = single(*lesion()), {"bin_width": 100, "bins_from_limit": True}
+    for lowest in (13, 50, 80):
+        protocol = load_protocol({"preprocess": {"resegment": {"absolute": [lowest, 900]}}, "features": binning})
+        (row,) = extract_case(case, protocol)[0].rows
+        assert inspect_case(case, protocol)[0]["grey_levels"] == row.diagnostics["diagnostics_levels"]
