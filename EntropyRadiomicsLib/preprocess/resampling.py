@@ -137,17 +137,30 @@ def _new_grid(image: Volume, region: Region, spacing: Floats, margins: Sequence[
         counts = np.ceil(sizes * ratio)
         offset = 0.5 * (spacing - old) / old
         low, high = np.floor((starts - 0.5) * ratio), np.ceil((stops - 0.5) * ratio)
-    low, high = np.maximum(low - margins, first_index), np.minimum(high + margins, counts - 1)
-    if np.prod(high - low + 1) > MOST_VOXELS:
-        raise InputError(
-            f"resampling from {_text(old)} to {_text(spacing)} mm would give {np.prod(high - low + 1):,.0f} voxels, "
-            f"and the limit is {MOST_VOXELS:,}. Check the image's spacing, or use a coarser preprocess.resample.spacing"
-        )
+    is_thin = np.maximum(low, first_index) == np.minimum(high, counts - 1)
+    room = np.maximum(margins, is_thin)
+    low, high = np.maximum(low - room, first_index), np.minimum(high + room, counts - 1)
+    _check_size(image, spacing, high - low + 1)
     first = offset + low / ratio
     # ITK's own arithmetic places the grid, because its round-off decides a voxel that lies midway between two.
     origin = image.with_array(np.zeros((1, 1, 1), bool)).to_sitk().TransformContinuousIndexToPhysicalPoint(first[::-1])
     empty = np.broadcast_to(np.uint8(0), (high - low + 1).astype(int).tolist())
     return Volume(empty, tuple(spacing.tolist()), origin, image.axes)
+
+
+def _check_size(image: Volume, spacing: Floats, shape: Floats) -> None:
+    """Refuse a grid that is too large, or one that loses an axis, since a volume would then pass for a picture."""
+    change = f"resampling from {_text(np.array(image.spacing))} to {_text(spacing)} mm"
+    if np.prod(shape) > MOST_VOXELS:
+        raise InputError(
+            f"{change} would give {np.prod(shape):,.0f} voxels, and the limit is {MOST_VOXELS:,}. Check the image's "
+            "spacing, or use a coarser preprocess.resample.spacing"
+        )
+    if ((shape == 1) & (np.array(image.array.shape) > 1)).any():
+        raise InputError(
+            f"{change} would leave the image one voxel thick. Crop it less closely, or use a finer "
+            "preprocess.resample.spacing"
+        )
 
 
 def _covered(image: Volume, grid: Volume) -> Box:

@@ -174,6 +174,18 @@ def test_a_region_that_cannot_be_measured_is_refused_with_the_cause(voxels, chan
         rows(image, mask, preprocess=changes)
 
 
+@pytest.mark.parametrize("grid", ["centre", "corner", "region"])
+def test_resampling_never_makes_a_picture_of_a_volume(grid):
+    image, mask = lesion(shape=(10, 40, 37), spacing=(0.9, 0.8, 0.8))
+    resample = {"spacing": [1, 1, 3], "grid": grid, "margin": 0}
+    with pytest.raises(InputError, match="one voxel thick"):
+        rows(*(volume.crop(np.s_[4:7, :, :]) for volume in (image, mask)), preprocess={"resample": resample})
+    at_the_end = np.zeros_like(mask.array)
+    at_the_end[8:] = mask.array[4]
+    resample["spacing"] = [1, 1, 3.1]
+    assert not prepared(image, mask.with_array(at_the_end), preprocess={"resample": resample})[0].is_picture
+
+
 def test_a_flat_image_cannot_be_normalised():
     image, mask = picture()
     with pytest.raises(InputError, match="all its voxels are 7"):
