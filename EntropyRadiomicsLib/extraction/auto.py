@@ -121,9 +121,10 @@ def _normalisation(scans: pd.DataFrame) -> tuple[str, _Choice]:
     else:
         why = "nothing shows that their units are physical (HU, SUV or ADC)"
     sentence = (
-        f"Intensities are z-scored over each image's tissue, which removes a scanner's gain and offset, because {why}."
+        "Intensities are z-scored over each image's tissue outside the lesion, which removes a scanner's gain and "
+        f"offset, because {why}."
     )
-    return "", ({"method": "zscore", "over": "tissue", "scale": 100}, [sentence])
+    return "", ({"method": "zscore", "over": "other_tissue", "scale": 100}, [sentence])
 
 
 def _grid(scans: pd.DataFrame, protocol: Protocol) -> _Choice:

@@ -25,7 +25,11 @@ _ROWS = {
     "largest_slice": "each region's largest slice",
 }
 _TARGETS = {"zscore": "mean 0 and SD 1", "range": "the range 0 to 1", "mean": "mean 1"}
-_OVER = {"tissue": "tissue (the image without air and padding)", "segment": "reference segment “{}”"}
+_OVER = {
+    "other_tissue": "tissue (the image without air, padding and, unless it was nearly all the tissue, the region)",
+    "tissue": "tissue (the image without air and padding)",
+    "segment": "reference segment “{}”",
+}
 _RANGES = {"absolute": "", "relative": " times the region's maximum", "sigma": " SD from the region's mean"}
 
 

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from EntropyRadiomicsLib.core.arrays import Array
+from EntropyRadiomicsLib.core.arrays import Array, Floats
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.acquisition import air_limit, sorted_sample
 from EntropyRadiomicsLib.preprocess.boxes import corner
 from EntropyRadiomicsLib.preprocess.tissue import tissue_slices
 from EntropyRadiomicsLib.protocol.preprocess import NormalizeSettings, ResegmentSettings
+
+_LEAST_OTHER = 0.1  # of the region's voxels; the corners of a round lesion's bounding box are more
 
 
 class Referenced(NormalizeSettings):
@@ -44,18 +46,15 @@ class Scaling:
         """Take the statistics from the finite voxels. The standard deviation divides by n − 1, as SimpleITK's does."""
         if isinstance(settings, Referenced):
             return cls(settings.offset, settings.unit, settings)
-        found = list(_statistics(_voxels(image, region, settings.over)))
-        if settings.over == "tissue" and len({end for part in found for end in part[-2:]}) < 2:
-            found = list(_statistics(finite_slices(image.array)))  # no tissue varies, as in a phantom
-        counts, sums, squares, lows, highs = np.array(found).T
-        mean = sums.sum() / counts.sum()
+        counts, sums, squares, lows, highs = _statistics_over(image, region, settings.over)
+        mean, subject = sums.sum() / counts.sum(), settings.over.removeprefix("other_")
         if settings.method == "mean":
             if mean <= 0:
-                raise InputError(f"the {settings.over}'s mean is {mean:g}, so it cannot be the unit. Use `zscore`")
+                raise InputError(f"the {subject}'s mean is {mean:g}, so it cannot be the unit. Use `zscore`")
             return cls(0, mean, settings)
         if lows.min() == highs.max():
             raise InputError(
-                f"the {settings.over} cannot be normalised, because all its voxels are {lows.min():g}. "
+                f"the {subject} cannot be normalised, because all its voxels are {lows.min():g}. "
                 "Check the file, or set preprocess.normalize to null"
             )
         if settings.method == "range":
@@ -78,12 +77,29 @@ def finite_slices(array: Array) -> Iterator[Array]:
         yield plane[np.isfinite(plane)] if plane.dtype.kind == "f" else plane
 
 
+def _statistics_over(image: Volume, region: Region, over: str) -> Floats:
+    """The five rows of `_statistics`.
+
+    The region joins the other tissue where that is too little, as in a picture that is cut out along the lesion. The
+    whole image stands in where no tissue varies, as in a phantom.
+    """
+    found = np.reshape(list(_statistics(_voxels(image, region, over))), (-1, 5)).T
+    counts, *_, lows, highs = found
+    varies = counts.size and lows.min() < highs.max()
+    if over == "other_tissue" and not (varies and counts.sum() >= _LEAST_OTHER * np.count_nonzero(region.mask)):
+        return _statistics_over(image, region, "tissue")
+    if over == "tissue" and not varies:
+        return _statistics_over(image, region, "image")
+    return found
+
+
 def _voxels(image: Volume, region: Region, over: str) -> Iterator[Array]:
     """The finite voxels that give the statistics, in parts."""
     if over in ("region", "segment"):
         return finite_slices(image.array[region.box][region.mask][None])
-    if over == "tissue":
-        return (plane[inside] for plane, inside in tissue_slices(image, region))
+    if over in ("tissue", "other_tissue"):
+        slices = tissue_slices(image, region, without_region=over == "other_tissue")
+        return (plane[inside] for plane, inside in slices)
     if over == "body" and (least := _body_start(image)) is not None:
         return (plane[plane >= np.float64(least)] for plane in finite_slices(image.array))
     return finite_slices(image.array)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from EntropyRadiomicsLib.core.arrays import Array, Mask
-from EntropyRadiomicsLib.core.volume import Region, Volume
+from EntropyRadiomicsLib.core.volume import Box, Region, Volume
 from EntropyRadiomicsLib.preprocess.boxes import grown, mask_on
 from EntropyRadiomicsLib.preprocess.orientation import slice_axis
 
@@ -27,32 +27,50 @@ def tissue_mask(image: Volume, region: Region) -> Mask:
     return np.stack([inside for _, inside in tissue_slices(image, region)], slice_axis(image))
 
 
-def tissue_slices(image: Volume, region: Region) -> Iterator[tuple[Array, Mask]]:
+def tissue_slices(image: Volume, region: Region, *, without_region: bool = False) -> Iterator[tuple[Array, Mask]]:
     """Yield each acquired slice, and the mask of its tissue.
 
     What lies around the region is taken for tissue. Otherwise, plain tissue around a bright lesion would pass for air.
+
+    Args:
+        without_region: Treat the region's voxels as missing, so that they are no tissue and do not move its limit.
     """
-    slices = _Slices(image)
+    slices = _Slices(image, region if without_region else None)
     packed = _without_air(slices, region) if slices.darkest < slices.brightest else []
-    for index, plane in enumerate(slices.planes):
+    for index, plane in enumerate(slices):
         kept = np.unpackbits(packed[index], axis=1, count=plane.shape[1]).view(bool) if packed else slices.shown(plane)
         yield plane, kept
 
 
 class _Slices:
-    """An image's acquired slices without their padding, on a scale from 0 to `_TOP`."""
+    """An image's acquired slices without their padding, on a scale from 0 to `_TOP`. They are NaN where `hidden`."""
 
-    def __init__(self, image: Volume) -> None:
-        self.shape, self.across = image.array.shape, slice_axis(image)
+    def __init__(self, image: Volume, hidden: Region | None) -> None:
+        self.shape, self.across, self.hidden = image.array.shape, slice_axis(image), hidden
         self.planes = np.moveaxis(image.array, self.across, 0)
         self.padding: list[float] = []
         self.darkest, self.brightest = self._range()
         self.padding = [value for value in {0, self.darkest} if self._is_padded_with(value)]
         if self.padding:
             self.darkest, self.brightest = self._range()
-        patch = min(map(self._darkest_patch, self.planes))
+        patch = min(map(self._darkest_patch, self))
         if self.darkest < patch - _STRAY * (self.brightest - patch) and patch < self.brightest:
             self.darkest = patch
+
+    def __iter__(self) -> Iterator[Array]:
+        parts = self.parts(self.hidden.box, self.hidden.mask) if self.hidden else {}
+        for index, plane in enumerate(self.planes):
+            if index in parts:
+                sides, drawn = parts[index]
+                plane = plane.astype(np.promote_types(plane.dtype, np.float32))
+                plane[sides][drawn] = np.nan
+            yield plane
+
+    def parts(self, box: Box, mask: Mask) -> dict[int, tuple[tuple[slice, ...], Mask]]:
+        """By the index of each slice that a box crosses, its rectangle there and that part of its mask."""
+        sides = tuple(side for axis, side in enumerate(box) if axis != self.across)
+        planes = np.moveaxis(mask, self.across, 0)
+        return {index: (sides, plane) for index, plane in enumerate(planes, box[self.across].start)}
 
     def shown(self, plane: Array) -> Mask:
         shown = np.isfinite(plane)
@@ -74,7 +92,7 @@ class _Slices:
         return shown, levels, np.rint(np.divide(sums, counts, out=sums, where=shown))
 
     def _range(self) -> tuple[float, float]:
-        parts = (plane[self.shown(plane)] for plane in self.planes)
+        parts = (plane[self.shown(plane)] for plane in self)
         ends = [float(end) for part in parts if part.size for end in (part.min(), part.max())]
         return min(ends, default=0), max(ends, default=0)
 
@@ -99,7 +117,7 @@ def _without_air(slices: _Slices, region: Region) -> list[Array]:
     """
     least_mean, least_level = _air_limits(slices, region)
     packed, counts, sums, rims = [], np.zeros(2), np.zeros(2), []
-    for plane in slices.planes:
+    for plane in slices:
         shown, levels, means = slices.levels(plane)
         # The means find noisy air, and the voxels' own levels find air that is thin or touches the skin.
         tissue = shown & (means >= least_mean) & (levels >= least_level)
@@ -129,14 +147,14 @@ def _survey(slices: _Slices, region: Region) -> tuple[Array, float]:
     """Count the voxels at each mean, and take the upper quartile around the region: the top, if nothing is there."""
     from scipy.ndimage import maximum_filter
 
-    sides = list(box := grown(region.box, [_BESIDE] * 3, slices.shape))
-    span, drawn = sides.pop(slices.across), np.moveaxis(mask_on(region, box), slices.across, 0)
+    box = grown(region.box, [_BESIDE] * 3, slices.shape)
+    parts = slices.parts(box, mask_on(region, box))
     counts, beside = np.zeros(_TOP + 1, np.int64), []
-    for index, plane in enumerate(slices.planes):
+    for index, plane in enumerate(slices):
         shown, _, means = slices.levels(plane)
         counts += np.bincount(means[shown].astype(np.intp), minlength=len(counts))
-        if span.start <= index < span.stop:
-            outside = shown[tuple(sides)] & ~maximum_filter(drawn[index - span.start], _WINDOW)
-            beside.append(means[tuple(sides)][outside].astype(np.uint16))
+        if index in parts:
+            sides, drawn = parts[index]
+            beside.append(means[sides][shown[sides] & ~maximum_filter(drawn, _WINDOW)].astype(np.uint16))
     found = np.concatenate(beside)
     return counts, float(np.percentile(found, 75) if found.size else np.flatnonzero(counts)[-1])

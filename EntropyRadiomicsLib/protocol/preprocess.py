@@ -36,11 +36,11 @@ class NormalizeSettings(Settings):
         description="`zscore` gives mean 0 and standard deviation 1; `range` gives values from 0 to 1; `mean` divides "
         "by the mean.",
     )
-    over: Literal["image", "tissue", "region", "segment", "body"] = Field(
+    over: Literal["image", "other_tissue", "tissue", "region", "segment", "body"] = Field(
         "image",
-        description="Whose voxels give those statistics: the whole image's, the body's without air and padding "
-        "(`tissue`), the region's, or a reference segment's. `body` is a plain threshold that moves with the amount "
-        "of air, for stored protocols.",
+        description="Whose voxels give those statistics: the whole image's, the body's without air, padding and "
+        "the region (`other_tissue`), the region's, or a reference segment's. For stored protocols, `tissue` counts "
+        "the region too, and `body` is a plain threshold that moves with the amount of air.",
     )
     segment: str | None = Field(
         None,

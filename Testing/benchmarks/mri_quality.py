@@ -1,8 +1,15 @@
-"""What air, shading and pixel size do to real MRI: `python -m Testing.benchmarks.mri_quality air|n4|pixels`."""
+"""What a scanner's choices do to real MRI: `python -m Testing.benchmarks.mri_quality PART`.
+
+The parts are `air`, `n4`, `pixels` and `false_findings`, and their figures are in docs/evidence.md.
+"""
 
 import sys
+import tempfile
 import time
 import warnings
+from collections import Counter
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,9 +18,12 @@ from skimage.transform import resize_local_mean
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.io.segmented import read_segmented
+from EntropyRadiomicsLib.io.write_image import write_volume
+from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.preprocess.boxes import mask_on
 from EntropyRadiomicsLib.preprocess.tissue import tissue_mask
 from Testing.shared_data import DATA
+from Testing.unit.learning.cohorts import judged, quick
 
 LEAN = {"entropy": None, "filters": {"types": ["original"]}, "regions": {"outer_rings": [], "inner_rings": []}}
 FIELD = 0.15  # the standard deviation of a simulated field's logarithm
@@ -97,16 +107,20 @@ def with_pixels(image, mask, pixel):
     return Volume(values, spacing), Volume(inside >= 0.5, spacing)
 
 
+def gliomas():
+    """The first slice of each patient with a glioma."""
+    listed = pd.read_csv(DATA / "brain_tumour_cheng/manifest.csv").query("diagnosis == 'glioma'")
+    firsts = listed.groupby("patient").first()[["image", "mask"]]
+    return [scan(*("brain_tumour_cheng/" + files)) for files in firsts.to_numpy()]
+
+
 def pixels(random):
-    gliomas = (
-        pd.read_csv(DATA / "brain_tumour_cheng/manifest.csv").query("diagnosis == 'glioma'").groupby("patient").first()
-    )
-    scans = [scan(*("brain_tumour_cheng/" + files)) for files in gliomas[["image", "mask"]][::2].to_numpy()]
+    scans = gliomas()[::2]
     print(f"{len(scans)} slices: the largest shift of a feature's mean, in its SD over the slices")
     for pixel in (0.6, 0.9, 1.4):
         for smoothing in (None, [1, 1, 0]):
             resample = {"spacing": [pixel, pixel], "smoothing": smoothing, "tolerance": 0.02, "grid": "region"}
-            protocol = {"preprocess": {"normalize": {"over": "tissue"}, "resample": resample}}
+            protocol = {"preprocess": {"normalize": {"over": "other_tissue"}, "resample": resample}}
             fine, coarse = (
                 features([with_pixels(*pair, side) for pair in scans], protocol, {"regions": LEAN["regions"]})
                 for side in (0.49, pixel)
@@ -114,6 +128,44 @@ def pixels(random):
             print(f"{pixel} mm, smoothing {smoothing}: {((fine - coarse).mean().abs() / fine.std()).max():.2f}")
 
 
+def with_gain(image, mask, gain):
+    return image.with_array(gain * (image.array + 20.0)), mask
+
+
+def measured_twice(scans, others):
+    """A table of both versions of each patient's scan, as the classes `a` and `b`, under `auto`."""
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for label, version in (("a", scans), ("b", others)):
+            for number, pair in enumerate(version):
+                files = {part: Path(folder, f"{part}{number}{label}.nrrd") for part in ("image", "mask")}
+                for volume, file in zip(pair, files.values(), strict=True):
+                    write_volume(volume, file)
+                rows.append({"patient": f"{label}{number}", "diagnosis": label, **files})
+        return er.extract(pd.DataFrame(rows), protocol="auto", jobs=1, progress=False)
+
+
+def false_findings(random, patients=60, runs=20):
+    """Gliomas with random labels, where one class is scanned otherwise. Each study takes one version of a patient."""
+    scans, settings = [with_pixels(*pair, 0.49) for pair in gliomas()], quick(validation={"repeats": "auto"})
+    kinds = {
+        "nothing": [partial(with_pixels, pixel=0.49)] * 5,
+        "gain and offset": [partial(with_gain, gain=gain) for gain in (1.5, 2, 3, 4, 6)],
+        "pixel size": [partial(with_pixels, pixel=pixel) for pixel in (0.6, 0.7, 0.8, 1, 1.2)],
+        "air": [partial(padded, noise=noise, random=random) for noise in (0, 0.025, 0.05, 0.075, 0.1)],
+    }
+    for kind, changes in kinds.items():
+        results = []
+        for change in changes:
+            table = measured_twice(scans, [change(*pair) for pair in scans])
+            assert len(table) == 2 * len(scans)
+            for _ in range(runs):
+                chosen = random.permutation(len(scans))[:patients] + np.arange(patients) % 2 * len(scans)
+                results.append(judged(table.iloc[chosen].reset_index(drop=True), settings))
+        counts, auc = Counter(map(finding, results)), np.mean([result.headline.auc.value for result in results])
+        print(f"{kind}: {len(results)} studies, {dict(counts)}, mean AUC {auc:.3f}", flush=True)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", er.ResultWarning)
-    {"air": air, "n4": n4, "pixels": pixels}[sys.argv[1]](np.random.default_rng(0))
+    {part.__name__: part for part in (air, n4, pixels, false_findings)}[sys.argv[1]](np.random.default_rng(0))

@@ -172,7 +172,7 @@ def test_a_study_resolves_auto_from_its_own_cohort_and_everything_after_it_measu
 
     t1, pet = (study.protocol.for_sequence(name).preprocess for name in ("t1", "pet"))
     assert t1.resample.spacing == pet.resample.spacing == (1, 1, 0)
-    assert (t1.normalize.over, pet.normalize) == ("tissue", None)
+    assert (t1.normalize.over, pet.normalize) == ("other_tissue", None)
     assert study.failures
     assert "in SUV" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     results = json.loads((tmp_path / "out/results.json").read_text(encoding="utf-8"))

@@ -7,7 +7,7 @@ regions:
   outer_rings: [8]
   inner_rings: [3]
 preprocess:
-  normalize: {method: zscore, over: tissue, scale: 100}  # for a quantitative map such as ADC, set this to null
+  normalize: {method: zscore, over: other_tissue, scale: 100}  # for a quantitative map such as ADC, set this to null
   resample: {spacing: [1, 1, 0], interpolator: bspline, grid: region}  # MRI slices are mostly thick, so they are kept
 filters:
   types: [original, log]

@@ -8,6 +8,7 @@ from scipy.ndimage import gaussian_filter
 import EntropyRadiomicsLib as er
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.preprocess.bias import bias_corrected
+from EntropyRadiomicsLib.preprocess.intensities import Scaling
 from EntropyRadiomicsLib.preprocess.orientation import Turn
 from EntropyRadiomicsLib.preprocess.tissue import tissue_mask
 from EntropyRadiomicsLib.protocol.preprocess import BiasCorrectionSettings
@@ -102,6 +103,46 @@ def test_the_zeros_around_a_z_scored_brain_are_padding():
     image, labels, body = head(air="zero")
     found = tissue_mask(image.with_array((image.array - 400) / 50 * body), Region.from_mask("", labels.array == 1))
     assert found[body].mean() > 0.97 and not found[~body].any()
+
+
+def with_lesion(image, radius, level):
+    """The image with a plain disc through all its slices, and the disc's mask."""
+    disc = np.broadcast_to(np.hypot(*np.indices((96, 96)) - 48) < radius, image.array.shape)
+    noise = 15 * np.random.default_rng(2).normal(size=disc.shape)
+    return image.with_array(np.where(disc, level + noise, image.array)), image.with_array(disc.astype(np.uint8))
+
+
+@pytest.mark.parametrize("protocol", ["mri", "auto"])
+@pytest.mark.parametrize("air", ["noisy", "zero", "none"])
+@pytest.mark.parametrize("level", [40, 110, 250, 900])
+def test_a_lesions_z_score_does_not_follow_its_size(protocol, air, level):
+    image = head(2, air, contrast=0)[0]
+    small, large = (measured(*with_lesion(image, radius, level), protocol)[MEAN] for radius in (8, 24))
+    assert large == pytest.approx(small, rel=0.07)
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.float32])
+def test_a_lesions_intensities_do_not_move_the_scale_that_it_is_measured_on(dtype):
+    image, turn = head(3)[0], Turn((2, 0, 1), (True, False, True))
+    settings, scalings = er.load_protocol("mri").preprocess.normalize, []
+    for level, stored in ((60, Turn()), (110, Turn()), (3000, Turn()), (110, turn)):
+        scan, mask = map(stored.image, with_lesion(image, 20, level))
+        scaling = Scaling.of(scan.with_array(scan.array.astype(dtype)), Region.from_mask("", mask.array > 0), settings)
+        scalings.append((scaling.offset, scaling.unit))
+    assert scalings[0] == scalings[1] == scalings[2] == pytest.approx(scalings[3])
+
+
+def test_a_region_that_is_all_the_tissue_is_normalised_over_itself():
+    image, _, body = head(1, "zero")
+    nearly = body & (np.arange(96) > 12)
+    for scan, mask in ((image, body), (image, nearly), (head(1, "none")[0], np.ones_like(body))):
+        assert abs(measured(scan, image.with_array(mask), "mri")[MEAN]) < 10
+
+
+def test_a_stored_protocol_still_counts_the_lesion_as_tissue():
+    image, mask = with_lesion(head(1, "zero", contrast=0)[0], 24, 900)
+    found = values(image, mask, preprocess={"normalize": {"over": "tissue"}})[MEAN]
+    assert found == pytest.approx(1.3056315266)
 
 
 def over_reference(**normalize):
