@@ -8,7 +8,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.learning.data.acquisition import acquisition_views, unrecorded
+from EntropyRadiomicsLib.learning.data.acquisition import acquisition_views
+from EntropyRadiomicsLib.learning.data.unrecorded import unrecorded
 from EntropyRadiomicsLib.learning.outcomes import Prediction, Units
 from EntropyRadiomicsLib.learning.results import Confounding
 from EntropyRadiomicsLib.stats.arrays import Floats, Integers, crossed

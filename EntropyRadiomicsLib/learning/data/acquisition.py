@@ -13,6 +13,7 @@ from EntropyRadiomicsLib.extraction.units import settled_units
 from EntropyRadiomicsLib.io.tables.values import as_category, as_numbers, as_text
 from EntropyRadiomicsLib.learning.data import headings
 from EntropyRadiomicsLib.learning.data.encoding import MAX_LEVELS
+from EntropyRadiomicsLib.learning.data.unrecorded import measurement_codes, said_missing, unrecorded
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 from EntropyRadiomicsLib.stats.arrays import Floats
 
@@ -38,18 +39,12 @@ _CODED = re.compile(
     r"|protocol|modality|phase"
 )
 """Whole numbers under such a heading are names, in no order."""
-_UNRECORDED = re.compile(
-    r"\W*(unk(nown)?|missing|others?|un(recorded|specified|available)|anonym(ous|i[sz]ed)|no data"
-    r"|not[ _](known|recorded|reported|available|specified|stated))\W*",
-    re.IGNORECASE,
-)
-"""Scans under such a word need not be alike."""
 _MOST_WORDS = 4
 """A longer name is that of a feature, which may state the spacing that it was measured at."""
 _FEWEST_FEATURES = 3
 _FEW_VALUES = 8
 _BANDS = 4
-_NUMBER = r"\d+\.?\d*(?:e-?\d+)?"
+_NUMBER = r"-?\d+\.?\d*(?:e-?\d+)?"
 _VECTOR = re.compile(rf"[(\[]?{_NUMBER}(?:\s*[,;\\x× ]\s*{_NUMBER}){{1,2}}[)\]]?")
 
 
@@ -85,18 +80,12 @@ def tissue_columns(table: pd.DataFrame) -> list[str]:
 
 def acquisition_table(cells: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
     """Read columns of acquisition as floats or as text, and add whether each sequence is missing."""
-    found = dict(part for name, own in cells.items() for part in _read(str(name), own.mask(unrecorded(own))))
+    found = dict(part for name, own in cells.items() for part in _read(str(name), own.mask(said_missing(own))))
     sequences = np.array([_sequence(column) for column in features.columns])
     for sequence, count in Counter(filter(None, sequences.tolist())).items():
         if count >= _FEWEST_FEATURES and (missing := features.loc[:, sequences == sequence].isna().all(axis=1)).any():
             found[f"missing {sequence}"] = missing.astype(float)
     return pd.DataFrame(found, index=cells.index)
-
-
-def unrecorded(cells: pd.Series) -> pd.Series:
-    """Tell which cells are empty, or say in words that they have no value."""
-    said = [isinstance(cell, str) and bool(not cell or _UNRECORDED.fullmatch(cell)) for cell in cells]
-    return cells.isna() | np.array(said, bool)
 
 
 def _sequence(column: str) -> str:
@@ -126,15 +115,23 @@ def acquisition_views(cells: pd.Series) -> list[Floats]:
 def _read(name: str, cells: pd.Series) -> Iterator[tuple[str, pd.Series]]:
     """Yield the column, or one for each axis of a spacing such as "(0.5, 0.5, 3.0)". An empty one is left out."""
     numbers, words = as_numbers(cells)
-    if not words:
-        known = numbers.dropna()
-        if name.endswith("_picture_size") and known.nunique() == 1:
-            return  # the rows without one have a large lesion, not another resolution
-        is_code = not name.startswith(DIAGNOSTICS) and _CODED.search(name.casefold()) and (known % 1 == 0).all()
-        if len(known):
-            yield name, as_category(cells) if is_code else numbers.astype(float)
-    elif all(_VECTOR.fullmatch(word) for word in words):
-        axes = pd.DataFrame(as_text(cells).str.findall(_NUMBER).tolist(), index=cells.index).astype(float)
-        yield from ((f"{name}_{axis}", axes[place]) for place, axis in zip(axes.columns, "xyz", strict=False))
+    known = numbers.dropna()
+    if not words and known.empty:
+        return
+    if name.endswith("_picture_size") and known.nunique() == 1:
+        return  # the rows without one have a large lesion, not another resolution
+    if words and all(_VECTOR.fullmatch(word) for word in words):
+        vectors = as_text(cells).mask(numbers.notna() & unrecorded(cells), "")
+        parts = vectors.str.findall(_NUMBER)
+        for place, axis in enumerate("xyz"[: parts.str.len().max()]):
+            yield f"{name}_{axis}", _measurements(name, parts.str.get(place).astype(float))
+    elif words or (not name.startswith(DIAGNOSTICS) and _CODED.search(name.casefold()) and (known % 1 == 0).all()):
+        names = as_category(cells).str.casefold()
+        yield name, names.mask(unrecorded(names), "")
     else:
-        yield name, as_category(cells).str.casefold()
+        yield name, _measurements(name, numbers)
+
+
+def _measurements(name: str, numbers: pd.Series) -> pd.Series:
+    """Take out the codes for a missing value. A program's diagnostics have none, and may be below zero."""
+    return numbers if DIAGNOSTICS in name else numbers.mask(measurement_codes(numbers))

@@ -79,3 +79,28 @@ def test_a_word_for_no_value_is_read_as_an_empty_cell(dtype):
     found = acquisition_table(cells, cells[[]])
     assert found["scanner"].tolist() == ["", "other inc", "none"]
     np.testing.assert_array_equal(found["slice_thickness"], [1.5, 5, np.nan])
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize(
+    ("column", "values", "codes"),
+    [
+        ("slice_thickness", [1, 2.5, 9], [0, -1, -999, 99, 999.9]),
+        ("echo_time", [80, 99], [9999]),
+        ("pixel_spacing", ["(0.5, 0.5)", "(1, 1)"], ["(0, 0)", "(-1, -1)", "-1", "999"]),
+        ("scanner", [0, 1, 2], [-1, 9, 99, 888]),
+        ("scanner", [4711, 4712], [0]),
+        ("scanner", ["GE", "Siemens"], ["0", "-1", "9", "999"]),
+        ("scanner", list(range(1, 10)), []),
+        ("scanner", list(range(1, 12)), [99]),
+        ("scanner", [-1, 1], []),
+        ("field_strength_3T", [0, 1], []),
+        ("slice_thickness", [-1.2, -1, 0, 0.7], []),
+        ("spacing_between_slices", [-3, -5], []),
+        ("diagnostics_intensity_offset", [-1024, -1, 0, 12, 999], []),
+    ],
+)
+def test_a_number_for_no_value_is_read_as_an_empty_cell(column, values, codes, as_text):
+    cells = pd.DataFrame({column: values + codes}, dtype=str if as_text else None)
+    found = acquisition_table(cells, cells[[]])
+    assert (found.isna() | (found == "")).all(axis=1).tolist() == [False] * len(values) + [True] * len(codes)

@@ -54,10 +54,21 @@ def test_a_confounder_that_shows_only_in_two_columns_together_is_found(first):
         assert result.alternatives["acquisition"].auc.low > 0.6
 
 
-@pytest.mark.parametrize(("column", "blank"), [("scanner", ""), ("site", ""), ("site", "Unknown")])
-def test_patients_whose_scanner_is_not_recorded_do_not_count_as_scanned_alike(column, blank):
+@pytest.mark.parametrize(
+    ("column", "new", "old", "blank"),
+    [
+        ("scanner", "new", "old", ""),
+        ("site", "new", "old", ""),
+        ("site", "new", "old", "Unknown"),
+        ("scanner", 1, 2, -1),
+        ("site", 1, 2, 99),
+        ("slice_thickness", 1.5, 5, 0),
+    ],
+)
+def test_patients_whose_scanner_is_not_recorded_do_not_count_as_scanned_alike(column, new, old, blank):
     for signal, found in ((0, "confounded"), (1.5, "shown")):
-        table = by_scanner(0, agreement=0.85, signal=signal).rename(columns={"scanner": column})
+        table = by_scanner(0, agreement=0.85, signal=signal)
+        table[column] = table.pop("scanner").map({"new": new, "old": old})
         table.loc[np.random.default_rng(0).random(len(table)) < 0.4, column] = blank
         assert finding(judged(table, quick())) == found
 

@@ -1,0 +1,67 @@
+"""The words and numbers that stand for "not recorded" in a column of acquisition. Such scans need not be alike."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from EntropyRadiomicsLib.io.tables.values import as_numbers, text_of
+
+_WORDS = re.compile(
+    r"|\W*(unk(nown)?|missing|others?|un(recorded|specified|available)|anonym(ous|i[sz]ed)|no data"
+    r"|not[ _](known|recorded|reported|available|specified|stated))\W*",
+    re.IGNORECASE,
+)
+_HIGH_CODE = re.compile(r"9+(\.9+)?|99+[78]|888+|777+")
+_APART = 2
+"""How many times greater than all other measurements a high code is. An echo time may well be 99 ms."""
+
+
+def unrecorded(cells: pd.Series) -> pd.Series:
+    """Tell which cells have no value, in a column of numbers whose codes are gone or in one of names."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.isna()
+    said = said_missing(cells)
+    return said | _name_codes(cells.mask(said))
+
+
+def said_missing(cells: pd.Series) -> pd.Series:
+    """Tell which cells are empty, or say in words that they have no value."""
+    return cells.isna() | np.array([isinstance(cell, str) and bool(_WORDS.fullmatch(cell)) for cell in cells], bool)
+
+
+def measurement_codes(numbers: pd.Series) -> pd.Series:
+    """Find the codes in a quantity that is positive, such as a slice thickness: 0, -1, or a 999 far from the rest.
+
+    A column of 0 and 1 answers a question, and one with negative fractions is on a scale of its own.
+
+    Example:
+        >>> measurement_codes(pd.Series([0, 1.5, 9, 999])).tolist()
+        [True, False, False, True]
+    """
+    high, low = _look_high(numbers) & (numbers > 10), numbers <= 0
+    if _answers_a_question(numbers) or (numbers[low] % 1 != 0).any():
+        low = pd.Series(False, numbers.index)
+    others = numbers[~high & ~low]
+    return (low & others.notna().any()) | (high & (numbers > _APART * others.max()))
+
+
+def _name_codes(cells: pd.Series) -> pd.Series:
+    """Find the numbers that name no scanner or site: one below zero, and a 0, 9 or 99 outside the others' count."""
+    numbers, words = as_numbers(cells)
+    high = _look_high(numbers)
+    counted = numbers[~high & (numbers > 0)]
+    if counted.empty:
+        return (high | (numbers <= 0)) if words else (numbers < 0) | (high & (numbers == 0).any())
+    negative = (numbers < 0) & (not _answers_a_question(numbers))
+    return negative | ((numbers == 0) & (counted.min() > 1)) | (high & (numbers > counted.max() + 1))
+
+
+def _look_high(numbers: pd.Series) -> pd.Series:
+    return numbers.isin([number for number in numbers.unique() if _HIGH_CODE.fullmatch(text_of(number))])
+
+
+def _answers_a_question(numbers: pd.Series) -> bool:
+    return set(numbers.dropna()) in ({0, 1}, {-1, 1})
