@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
-from EntropyRadiomicsLib.stats.newton import MOST_FOR_NEWTON, Derivatives, maximise, maximise_without_hessian
+from EntropyRadiomicsLib.stats.newton import Derivatives, maximise_any_size
+
+WIDEST_SPAN = 250
+"""Scores that lie further apart cannot share a scale for their exponentials."""
 
 
 class RiskSets:
     """Who was at risk at each event, among some `rows` of a table. The arguments of its methods have all rows."""
 
     def __init__(self, times: Floats, events: Flags, weights: Floats | None = None, rows: Flags | None = None) -> None:
+        self._table = times, weights
         own = np.arange(len(times)) if rows is None else np.flatnonzero(rows)
         self.order = own[times[own].argsort(kind="stable")]
         self.weights = np.ones(len(own)) if weights is None else weights[self.order]
@@ -28,6 +32,18 @@ class RiskSets:
         self._fractions = (np.arange(len(self.events)) - self._firsts[self._tie]) / counts[self._tie]
         self._tie_sizes = counts[self._tie]
         self._mean_weights = self._over_ties(self.weights[self.events]) / self._tie_sizes
+
+    def parts(self, scores: Floats) -> Iterator[RiskSets]:
+        """Divide the events so that, in each part, the highest scores at risk lie within `WIDEST_SPAN`."""
+        if not len(self.events) or not np.ptp(scores) > WIDEST_SPAN:
+            yield self
+            return
+        (times, weights), places = self._table, np.arange(len(scores))
+        highest = np.maximum.accumulate(scores[self.order][::-1])[::-1][self._starts]
+        levels = (highest[0] - highest) // WIDEST_SPAN
+        for own in (levels == level for level in np.unique(levels)):
+            events, rows = self.order[self.events[own]], self.order[self._starts[own][0] :]
+            yield RiskSets(times, np.isin(places, events), weights, np.isin(places, rows))
 
     def likelihood(self, scores: Floats) -> tuple[float, Floats]:
         """Give the log partial likelihood, and the martingale residuals in `order`, which are its gradient."""
@@ -84,16 +100,15 @@ def stratified(times: Floats, events: Flags, strata: Integers | None) -> list[Ri
 def derivatives(values: Floats, strata: Sequence[RiskSets], coefficients: Floats) -> Derivatives:
     """Give the log partial likelihood at these coefficients, its gradient and its information."""
     scores = values @ coefficients
-    information = np.sum([each.information(values, scores) for each in strata], axis=0)
+    information = np.sum([each.information(values, scores) for each in _parts(strata, scores)], axis=0)
     return Derivatives(*_gradient(values, strata, coefficients), information)
 
 
 def fit_cox(values: Floats, strata: Sequence[RiskSets], penalties: Floats) -> Floats:
     """Find the coefficients that maximise the partial likelihood, less half of each one's square times its penalty."""
-    if values.shape[1] <= MOST_FOR_NEWTON:
-        return maximise(partial(derivatives, values, strata), penalties)
     events = sum(each.weights[each.events].sum() for each in strata)
-    return maximise_without_hessian(partial(_gradient, values, strata), penalties, events * values.var(axis=0))
+    slope, curvatures = partial(_gradient, values, strata), events * values.var(axis=0)
+    return maximise_any_size(slope, partial(derivatives, values, strata), penalties, curvatures)
 
 
 def proportional_hazards(values: Floats, strata: Sequence[RiskSets], coefficients: Floats) -> Floats:
@@ -104,6 +119,7 @@ def proportional_hazards(values: Floats, strata: Sequence[RiskSets], coefficient
     from scipy.special import chdtrc
     from scipy.stats import rankdata
 
+    strata = _parts(strata, values @ coefficients)
     residuals = np.vstack([each.schoenfeld(values, values @ coefficients) for each in strata])
     ranks = rankdata(np.concatenate([each.event_times for each in strata]))
     ranks -= ranks.mean()
@@ -114,7 +130,12 @@ def proportional_hazards(values: Floats, strata: Sequence[RiskSets], coefficient
 
 def _gradient(values: Floats, strata: Sequence[RiskSets], coefficients: Floats) -> tuple[float, Floats]:
     scores, total, residuals = values @ coefficients, 0.0, np.zeros(len(values))
-    for each in strata:
-        likelihood, residuals[each.order] = each.likelihood(scores)
+    for each in _parts(strata, scores):
+        likelihood, own = each.likelihood(scores)
         total += likelihood
+        residuals[each.order] += own
     return total, residuals @ values
+
+
+def _parts(strata: Sequence[RiskSets], scores: Floats) -> list[RiskSets]:
+    return [part for each in strata for part in each.parts(scores)]

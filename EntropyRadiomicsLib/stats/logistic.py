@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from EntropyRadiomicsLib.stats.arrays import Floats
-from EntropyRadiomicsLib.stats.newton import MOST_FOR_NEWTON, Derivatives, maximise, maximise_without_hessian
+from EntropyRadiomicsLib.stats.newton import Derivatives, maximise_any_size
 
 INTERCEPT_PENALTY = 1e-10
 
@@ -18,12 +18,9 @@ def fit_logistic(values: Floats, classes: Floats, weights: Floats, penalty: floa
     columns, contrasts = np.vstack([values.T, np.ones(len(values))]), _contrasts(classes.shape[1])
     count, given = contrasts.shape[1], (columns, np.ascontiguousarray(classes.T), weights, contrasts)
     penalties = np.full((count, len(columns)), float(penalty))
-    penalties[:, -1] = INTERCEPT_PENALTY
-    if penalties.size <= MOST_FOR_NEWTON:
-        found = maximise(partial(_derivatives, *given), penalties.ravel())
-    else:
-        curvatures = np.tile(np.square(columns) @ weights / 8, count)
-        found = maximise_without_hessian(lambda each: _slope(*given, each)[:2], penalties.ravel(), curvatures)
+    penalties[:, -1] = INTERCEPT_PENALTY * min(penalty, 1)
+    slope, derivatives = lambda each: _slope(*given, each)[:2], partial(_derivatives, *given)
+    found = maximise_any_size(slope, derivatives, penalties.ravel(), np.tile(np.square(columns) @ weights / 8, count))
     coefficients = (contrasts @ found.reshape(count, -1)).T
     return coefficients[:-1], coefficients[-1]
 

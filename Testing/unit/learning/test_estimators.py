@@ -68,6 +68,14 @@ def test_logistic_regression_finds_the_optimum_that_scikit_learn_converges_to(cl
     np.testing.assert_allclose(fit(rows, "logistic", {"C": C}).predict(new), peer.predict_proba(new), atol=1e-6)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(("columns", "C"), [(30, 1e9), (70, 1e6)])
+def test_logistic_regression_with_hardly_a_penalty_reaches_that_optimum_on_separable_rows(classes, columns, C):
+    rows, new = prepared_rows(40, columns, classes), np.random.default_rng(9).normal(size=(40, columns))
+    peer = LogisticRegression(solver="newton-cholesky", tol=1e-15).fit(rows.values, rows.target, C * rows.weights)
+    np.testing.assert_allclose(fit(rows, "logistic", {"C": C}).predict(new), peer.predict_proba(new), atol=2e-3)
+
+
 @pytest.mark.parametrize(("count", "columns"), [(70, 100), (100, 70)])
 @pytest.mark.parametrize(("method", "parameters"), [("logistic", {"C": 1}), ("cox", {"penalty": 0.3})])
 def test_the_leading_axes_of_a_large_table_give_the_fit_of_all_axes(count, columns, method, parameters, monkeypatch):

@@ -5,6 +5,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy.special import softmax
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 from EntropyRadiomicsLib.stats import cox
@@ -13,6 +14,7 @@ from EntropyRadiomicsLib.stats.delong import variance
 from EntropyRadiomicsLib.stats.effects import cox_effects, linear_effects, logistic_effects
 from EntropyRadiomicsLib.stats.intervals import FIXED, concordance_estimate
 from EntropyRadiomicsLib.stats.kaplan_meier import at_risk, kaplan_meier, log_rank, uncensored_before
+from EntropyRadiomicsLib.stats.newton import MOST_FOR_NEWTON
 
 
 def followed(count=120, *, ties, seed=0, columns=3):
@@ -50,7 +52,7 @@ def test_cox_coefficients_and_intervals_are_those_of_statsmodels(ties, stratifie
     np.testing.assert_allclose(found, np.c_[expected.params, expected.conf_int()], rtol=1e-6)
 
 
-@pytest.mark.parametrize("columns", [5, cox.MOST_FOR_NEWTON + 12])
+@pytest.mark.parametrize("columns", [5, MOST_FOR_NEWTON + 12])
 def test_a_penalised_fit_is_where_the_gradient_of_statsmodels_meets_the_penalty(columns):
     values, times, events, _ = followed(ties=True, columns=columns)
     penalties = np.linspace(1, 50, columns)
@@ -58,6 +60,23 @@ def test_a_penalised_fit_is_where_the_gradient_of_statsmodels_meets_the_penalty(
     model = sm.PHReg(times, values, events, ties="efron")
     step = np.linalg.solve(np.diag(penalties) - model.hessian(found), model.score(found) - penalties * found)
     assert np.abs(step).max() < 1e-6
+
+
+@pytest.mark.parametrize("columns", [5, MOST_FOR_NEWTON + 12])
+def test_a_tiny_penalty_is_met_where_the_columns_put_the_events_in_order(columns):
+    values = np.random.default_rng(0).normal(size=(150, columns))
+    times, events = np.exp(-values[:, :3].sum(axis=1)), np.arange(150) % 3 > 0
+    found = cox.fit_cox(values, cox.stratified(times, events, None), np.full(columns, 1e-4))
+    shares = softmax(np.where(times >= times[events, None], values @ found, -np.inf), axis=1)
+    assert np.ptp(values @ found) > 2 * cox.WIDEST_SPAN
+    np.testing.assert_allclose((values[events] - shares @ values).sum(axis=0) / 1e-4, found, atol=0.01)
+
+
+def test_a_far_outlier_who_fits_the_effect_leaves_the_hazard_ratio_alone():
+    values, times, events, _ = followed(ties=False)
+    (expected,) = cox_effects(values[:, :1], times, events)
+    far = np.r_[values[:, :1], [[600 / expected.value]]]
+    np.testing.assert_allclose(cox_effects(far, np.r_[times, 0], np.r_[events, True])[0], expected, rtol=1e-3)
 
 
 def test_a_weight_of_two_counts_as_a_second_row_in_the_risk_sets():
