@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from EntropyRadiomicsLib.report.palette import GREY, INK, colours
-from EntropyRadiomicsLib.report.plots.canvas import FONT, WIDTH, fitted, panels, rectangles
+from EntropyRadiomicsLib.report.plots.canvas import FONT, WIDTH, panels, rectangles
 from EntropyRadiomicsLib.report.wording import feature_labels
 from EntropyRadiomicsLib.stats.groups import MARK_LEVELS
 
@@ -44,7 +44,7 @@ def features_by_class(numbers: pd.DataFrame, *, classes: Sequence[str]) -> Figur
     for axes, label, (_, rows) in zip(grid, feature_labels(numbers["feature"].unique()), features, strict=True):
         _boxes(axes, rows, np.zeros(len(rows)), key)
         axes.set_xticks([])
-        axes.set_xlabel("\n".join(fitted(line, 2.1) for line in _in_two(label)))
+        axes.set_xlabel("\n".join(_in_two(label)))
     return figure
 
 

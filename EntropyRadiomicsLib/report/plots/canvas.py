@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import Any
 
 import numpy as np
@@ -22,9 +22,11 @@ FONT, SMALLEST_FONT = 7.0, 4.8
 ROW = 0.135  # the height of a line of text
 BOLD = 1.15  # how much wider bold text is
 WIDEST_LABEL = 3.0
+BESIDE_A_KEY = 0.5  # the width of its patch and the margins
 _AROUND_A_PANEL = 0.55  # the height of a title, ticks and an axis label
 _SHRINKAGE = FONT / SMALLEST_FONT
-_MOST_TITLE_LINES = 3
+MOST_LINES = 6  # of a user's text; only a longer one is cut
+_MOST_PASSES = 3
 _OVERHANG = 0.1  # how much longer than its axis a label may be
 
 STYLE: dict[str, Any] = {
@@ -74,27 +76,45 @@ def _ems(character: str) -> float:
     return 0.72 if character.isupper() else 0.63
 
 
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def fitted(text: str, inches: float) -> str:
     """Make a user's text one line that SVG can hold, and cut out its middle if it is too long."""
-    line = "".join(character if character.isprintable() else " " for character in text)
+    short = line = _printable(text)
     keep = min(len(line) // 2, int(inches * 20))
-    short = line
     while keep > 1 and text_width(short) > inches:
         keep -= 1
         short = f"{line[:keep]}…{line[-keep:]}"
     return short
 
 
-def wrapped(text: str, inches: float, most: int) -> list[str]:
-    """Break a user's text at spaces into `most` lines or fewer. The last takes what remains, and is `fitted`."""
-    if text_width(text) <= inches:
-        return [fitted(text, inches)]
-    lines = [""]
-    for word in text.split():
-        if lines[-1] and len(lines) < most and text_width(f"{lines[-1]} {word}") > inches:
-            lines.append("")
-        lines[-1] = f"{lines[-1]} {word}".lstrip()
-    return [fitted(line, inches) for line in lines]
+def wrapped(text: str, inches: float, most: int = MOST_LINES) -> list[str]:
+    """Break a user's text into `most` lines or fewer. The last takes what remains, and is `fitted`.
+
+    Example:
+        >>> wrapped("glioma IDH_wildtype_grade_4", 1)
+        ['glioma', 'IDH_wildtype_', 'grade_4']
+    """
+    lines: list[str] = []
+    rest = _printable(text)
+    while len(lines) < most - 1 and text_width(rest) > inches:
+        end = _line_end(rest, inches)
+        lines.append(rest[:end].rstrip())
+        rest = rest[end:].lstrip()
+    return [*lines, fitted(rest, inches)]
+
+
+def _line_end(text: str, inches: float) -> int:
+    """Find where to break: at the last space that fits, or else after a mark such as a hyphen, or else anywhere."""
+    room = max(sum(width <= inches for width in accumulate(map(text_width, text))), 1)
+    space, mark = text.rfind(" ", 1, room + 1), max(text.rfind(each, 1, room) for each in "_-./,")
+    return space if space > 0 else mark + 1 if mark > 0 else room
+
+
+def _wrapped_lines(text: str, inches: float) -> str:
+    return "\n".join(line for part in text.split("\n") for line in wrapped(part, inches))
 
 
 def panels(
@@ -110,9 +130,10 @@ def panels(
 
     A label with a line style in `dashes` is keyed by such a line, and any other by a patch.
     """
-    labels = [fitted(label, width - 0.5) for label, _ in key]
-    key_columns = max(1, int((width - 0.1) / (max(map(text_width, labels), default=0) + 0.3)))
-    rows, key_rows = math.ceil(count / columns), math.ceil(len(labels) / key_columns)
+    labels = [_wrapped_lines(label, width - BESIDE_A_KEY) for label, _ in key]
+    lines = [line for label in labels for line in label.split("\n")]
+    key_columns = max(1, int((width - 0.1) / (max(map(text_width, lines), default=0) + 0.3)))
+    rows, key_rows = math.ceil(count / columns), math.ceil(len(lines) / key_columns)
     figure = Figure((width, rows * (height + _AROUND_A_PANEL) + 1.1 * ROW * key_rows), DPI, layout="constrained")
     places = figure.add_gridspec(rows, columns)
     grid = [figure.add_subplot(places[index]) for index in range(count)]
@@ -134,7 +155,8 @@ def panels(
 def lay_out(figure: Figure) -> None:
     """Run the layout engine, and switch it off so that saving does not run it again for each format.
 
-    The engine needs only the height of titles and axis labels. It runs again if one of them takes several lines.
+    The engine needs only the height of titles and axis labels. If one takes several lines, the figure grows, and the
+    engine runs again.
     """
     if not (engine := figure.get_layout_engine()):
         return
@@ -144,12 +166,24 @@ def lay_out(figure: Figure) -> None:
         for axis, label in zip((axes.xaxis, axes.yaxis), labels, strict=True):
             if not label:
                 axis.set_label_coords(0.5, 0.5)  # or each pass would measure the ticks again, to place nothing
-    for _ in range(_MOST_TITLE_LINES):
+    height = figure.get_figheight() - ROW * _title_lines(figure)
+    for _ in range(_MOST_PASSES):
         engine.execute(figure)
         changed = [_write_titles(axes, *own) for axes, own in texts.items()]
         if not any(changed):
             break
+        figure.set_figheight(height + ROW * _title_lines(figure))
     figure.set_layout_engine(None)
+
+
+def _title_lines(figure: Figure) -> int:
+    """Count the line breaks of titles and x labels, in the panel of each row that has most."""
+    rows: dict[range, int] = {}
+    for axes in figure.axes:
+        if place := axes.get_subplotspec():
+            breaks = (axes.get_title("left") + axes.get_xlabel()).count("\n")
+            rows[place.rowspan] = max(rows.get(place.rowspan, 0), breaks)
+    return sum(rows.values())
 
 
 def _write_titles(axes: Axes, title: str, x_label: str, y_label: str) -> bool:
@@ -157,11 +191,18 @@ def _write_titles(axes: Axes, title: str, x_label: str, y_label: str) -> bool:
     width, height = (pixels / axes.figure.dpi for pixels in axes.bbox.size)
     before = axes.get_title("left") + axes.get_xlabel() + axes.get_ylabel()
     title, x_label, y_label = (
-        "\n".join(line for part in text.split("\n") for line in wrapped(part, room, _MOST_TITLE_LINES))
+        _wrapped_lines(text, room)
         for text, room in ((title, width / BOLD), (x_label, width + _OVERHANG), (y_label, height + _OVERHANG))
     )
     axes.set(title=title, xlabel=x_label, ylabel=y_label)
     return (title + x_label + y_label).count("\n") != before.count("\n")
+
+
+def lines_a_row(labels: Sequence[str]) -> int:
+    """Count the lines that `label_rows` needs for each row, so as to cut no label."""
+    if max(map(text_width, labels)) <= WIDEST_LABEL * _SHRINKAGE:
+        return 1
+    return max(len(wrapped(label, WIDEST_LABEL)) for label in labels)
 
 
 def label_rows(
@@ -182,7 +223,7 @@ def label_rows(
     side, largest = ("left", FONT - 1) if inside else ("right", FONT)
     for row, (label, heavy) in enumerate(zip_longest(labels, bold) if shown else ()):
         room = (inside or WIDEST_LABEL) / (BOLD if heavy else 1)
-        parts = wrapped(label, room, lines) if lines > 1 and " " in label else [fitted(label, room * _SHRINKAGE)]
+        parts = wrapped(label, room, lines) if lines > 1 else [fitted(label, room * _SHRINKAGE)]
         size, weight = min(largest, FONT * room / (max(map(text_width, parts)) or 1)), "bold" if heavy else "normal"
         text = "\n".join(parts)
         written = axes.text(0, row, text, size=size, weight=weight, ha=side, va="center_baseline", transform=place)

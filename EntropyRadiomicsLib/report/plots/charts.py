@@ -9,7 +9,17 @@ from matplotlib.figure import Figure
 
 from EntropyRadiomicsLib.report import palette
 from EntropyRadiomicsLib.report.charts import Bars, Lines, Series
-from EntropyRadiomicsLib.report.plots.canvas import HALF, ROW, WIDTH, fitted, label_rows, panels, rectangles, text_width
+from EntropyRadiomicsLib.report.plots.canvas import (
+    BESIDE_A_KEY,
+    HALF,
+    ROW,
+    WIDTH,
+    label_rows,
+    lines_a_row,
+    panels,
+    rectangles,
+    text_width,
+)
 
 _LINES = {"solid": "-", "dash": "--", "dot": ":", "dash-dot": "-.", "dash-dot-dot": (0, (5, 1, 1, 1, 1, 1)), "none": ""}
 _MARKERS = {"circle": "o", "square": "s", "diamond": "D", "cross": "x", "plus": "+", "none": ""}
@@ -19,11 +29,14 @@ def lines(charts: Sequence[Lines]) -> Figure:
     """Draw panels of series under one key. The first panel sets the shape of all."""
     first, count = charts[0], len(charts)
     if first.rows:
-        columns, width, height = min(count, 3), WIDTH, max(ROW * (len(first.rows) + 1), 0.9)
+        columns, width, height = min(count, 3), WIDTH, max(ROW * (lines_a_row(first.rows) * len(first.rows) + 1), 0.9)
     elif count == 1:
         columns, width, height = (1, HALF, 2.5) if first.square else (1, 0.7 * WIDTH, 1.5)
+    elif first.square:
+        columns = 2 if count in (2, 4) else 3
+        width, height = columns * WIDTH / 3, 1.75
     else:
-        columns, width, height = (3, WIDTH, 1.75) if first.square else (min(count, 4), WIDTH, 1.3)
+        columns, width, height = min(count, 4), WIDTH, 1.3
     key = [(_key_label(one), one.colour) for chart in charts for one in chart.series if one.keyed]
     dashes = {_key_label(one): _LINES[one.line] for one in first.series if one.line not in ("solid", "none")}
     figure, grid = panels(count, columns=columns, width=width, height=height, key=dict.fromkeys(key), dashes=dashes)
@@ -33,7 +46,7 @@ def lines(charts: Sequence[Lines]) -> Figure:
             axes.locator_params(nbins=6)
         if chart.rows:
             axes.hlines(range(len(chart.rows)), *axes.get_xlim(), color=palette.PALE, lw=0.5, zorder=0)
-            label_rows(axes, chart.rows, shown=index % columns == 0)
+            label_rows(axes, chart.rows, shown=index % columns == 0, lines=lines_a_row(chart.rows))
     return figure
 
 
@@ -56,8 +69,10 @@ def bars(charts: Sequence[Bars]) -> Figure:
 
 
 def _key_label(series: Series) -> str:
-    note = f" ({series.note})"
-    return fitted(series.label, HALF - 0.5 - text_width(note)) + note if series.note else series.label
+    if not series.note:
+        return series.label
+    line = f"{series.label} ({series.note})"
+    return line if text_width(line) <= HALF - BESIDE_A_KEY else f"{series.label}\n({series.note})"
 
 
 def _draw_lines(axes: Axes, chart: Lines) -> None:

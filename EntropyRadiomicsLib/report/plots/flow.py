@@ -10,15 +10,16 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from EntropyRadiomicsLib.report.palette import GREY, INK, PALE_PLAIN
-from EntropyRadiomicsLib.report.plots.canvas import BOLD, DPI, ROW, WIDTH, fitted, text_width
+from EntropyRadiomicsLib.report.plots.canvas import BOLD, DPI, ROW, WIDTH, fitted, text_width, wrapped
 
 SOURCE, EXCLUDED, INCLUDED, TRAINING, HELD_OUT, EXTERNAL = (
     *("In the source", "Excluded", "Included"),
     *("Training set", "Held-out test set", "External test set"),
 )
-MOST_LINES = 8
+MOST_GROUPS = 8
 _PLACES = {SOURCE: (0, 0), EXCLUDED: (1, 1), INCLUDED: (2, 0), TRAINING: (3, 0), HELD_OUT: (3, 1), EXTERNAL: (3, 0)}
 _GAP, _PAD = 0.2, 0.06
+_INDENT = "\N{NO-BREAK SPACE}" * 2
 
 
 class _Box(NamedTuple):
@@ -34,9 +35,9 @@ class _Box(NamedTuple):
 
 def diagram(numbers: pd.DataFrame) -> Figure:
     """Draw a column of boxes for each `cohort`. Each `step` has a line with its total, then one for each `group`."""
-    steps = dict(iter(numbers.groupby(["cohort", "step"], sort=False)))
     cohorts = list(numbers["cohort"].unique())
     pitch = min(WIDTH / (2 * len(cohorts)), 2.4)
+    steps = {key: _texts(lines, pitch - 4 * _PAD) for key, lines in numbers.groupby(["cohort", "step"], sort=False)}
     heights = [0.0] * 4
     for (_, step), lines in steps.items():
         row = _PLACES[step][0]
@@ -52,29 +53,39 @@ def diagram(numbers: pd.DataFrame) -> Figure:
             (row, column), lines = _PLACES[step], steps[cohort, step]
             left = (2 * place + column) * pitch + _PAD
             boxes[step] = _Box(left, sum(heights[:row]), pitch - 2 * _PAD, _height(lines))
-            _draw(axes, boxes[step], lines)
+            _draw(axes, boxes[step], step, lines)
         axes.text(boxes[SOURCE].centre, -_PAD, fitted(cohort, pitch / BOLD), ha="center", va="bottom", weight="bold")
         _connect(axes, boxes)
     return figure
 
 
-def _height(lines: pd.DataFrame) -> float:
-    return ROW * min(len(lines), MOST_LINES + 1) + 2 * _PAD
+def _texts(lines: pd.DataFrame, room: float) -> list[tuple[str, str]]:
+    """Give each line of a box as words and a count. A long name goes on in lines that have no count."""
+    step, total = lines[["step", "count"]].iloc[0]
+    groups = [
+        (group, f"{count:,}" if unit == "patient" else f"{count:,} {unit}s")
+        for group, count, unit in lines[["group", "count", "unit"]][1:].itertuples(index=False)
+    ]
+    if len(groups) > MOST_GROUPS:
+        groups[MOST_GROUPS - 1 :] = [(f"and {len(groups) - MOST_GROUPS + 1} more groups", "")]
+    texts = [(step, f"{total:,}")]
+    for group, count in groups:
+        first, *others = wrapped(group, room - text_width(_INDENT + count) - _PAD)
+        texts += [(first, count), *((_INDENT + line, "") for line in others)]
+    return texts
 
 
-def _draw(axes: Axes, box: _Box, lines: pd.DataFrame) -> None:
-    (step, total), room = lines[["step", "count"]].iloc[0], box.width - 2 * _PAD
+def _height(texts: Sequence[tuple[str, str]]) -> float:
+    return ROW * len(texts) + 2 * _PAD
+
+
+def _draw(axes: Axes, box: _Box, step: str, texts: Sequence[tuple[str, str]]) -> None:
     fill = PALE_PLAIN if step in (TRAINING, HELD_OUT, EXTERNAL) else "white"
     axes.add_patch(Rectangle((box.left, box.top), box.width, box.height, facecolor=fill, edgecolor=GREY, lw=0.6))
-    texts = [(step, f"{total:,}")]
-    for group, count, unit in lines[["group", "count", "unit"]][1:].itertuples(index=False):
-        texts.append((group, f"{count:,}" if unit == "patient" else f"{count:,} {unit}s"))
-    if len(texts) > MOST_LINES + 1:
-        texts[MOST_LINES:] = [(f"and {len(texts) - MOST_LINES} more groups", "")]
     for line, (words, count) in enumerate(texts):
         y = box.top + _PAD + ROW * (line + 0.5)
         style: dict[str, Any] = {"va": "center_baseline", "weight": "normal" if line else "bold"}
-        axes.text(box.left + _PAD, y, fitted(words, room - text_width(count) - _PAD), **style)
+        axes.text(box.left + _PAD, y, words, **style)
         axes.text(box.left + box.width - _PAD, y, count, ha="right", **style)
 
 

@@ -16,6 +16,7 @@ from EntropyRadiomicsLib.report.palette import INK, UNDEFINED
 from EntropyRadiomicsLib.report.plots.canvas import (
     FONT,
     HALF,
+    ROW,
     WIDEST_LABEL,
     WIDTH,
     fitted,
@@ -31,10 +32,10 @@ MOST_NAMED = 30
 
 def confusion(numbers: pd.DataFrame) -> Figure:
     """Draw counts of predictions. The first column names the true classes; the others are in the same order."""
-    lines = [wrapped(name, 1.1, 4 if len(numbers) <= 4 else 2) for name in numbers.iloc[:, 0]]
+    lines = _class_lines(list(numbers.iloc[:, 0]))
     labels, counts = ["\n".join(label) for label in lines], numbers.iloc[:, 1:].to_numpy(int)
     widest = max(text_width(line) for label in lines for line in label)
-    width = max(HALF, widest + 0.4 + 0.3 * len(labels))
+    width = max(HALF, widest + 0.4 + max(0.3, 1.1 * ROW * max(map(len, lines))) * len(labels))
     cell = (width - widest - 0.4) / len(labels)
     upright, roomy = widest > 0.95 * cell, cell > 0.42
     figure, (axes,) = panels(width=width, height=cell * len(labels) + (widest if upright else 0))
@@ -51,6 +52,13 @@ def confusion(numbers: pd.DataFrame) -> Figure:
     axes.set(xlabel="Predicted", ylabel="True class", ylim=(edges[-1], edges[0]), frame_on=False)
     axes.tick_params(length=0)
     return figure
+
+
+def _class_lines(names: Sequence[str]) -> list[list[str]]:
+    """Wrap the names as narrowly as the height of a cell allows."""
+    most = 4 if len(names) <= 4 else 2
+    width = next((each for each in (1.1, 1.5, 2) if all(len(wrapped(name, each)) <= most for name in names)), 2.5)
+    return [wrapped(name, width, most) for name in names]
 
 
 def correlations(numbers: pd.DataFrame) -> Figure:

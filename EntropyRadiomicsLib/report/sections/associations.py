@@ -32,8 +32,9 @@ def section(findings: Findings) -> Iterator[Section]:
     ).set_axis(["Feature", "Correlation", "p", "q"], axis=1)
     note = (
         f"The correlation is between a feature's rank and {presenter_of(data.outcome).response}, among the training "
-        f"patients{' of one site' if np.ptp(sites) else ''}. q is the false-discovery rate (Benjamini–Hochberg). These "
-        f"tests played no part in fitting the model.{first_of(len(shown), len(table), SHEET)}"
+        f"patients{' and within sites' if np.ptp(sites) else ''}. q is the false-discovery rate "
+        "(Benjamini–Hochberg). These tests played no part in fitting the model."
+        f"{first_of(len(shown), len(table), SHEET)}"
     )
     blocks: list[Block] = [Table("Tests of each feature", shown, note)]
     hint = f"significant for {(table['q'] < SIGNIFICANCE).sum():,} of {len(table):,} features"

@@ -42,6 +42,11 @@ def overlapping_text(figure):
     return [(one, other) for (one, box), (other, other_box) in combinations(boxes, 2) if box.overlaps(other_box)]
 
 
+def assert_all_is_legible(figure, name):
+    assert figure.bbox_inches.padded(0.01).count_contains(figure.get_tightbbox().corners()) == 4, name
+    assert overlapping_text(figure) == [], name
+
+
 @pytest.fixture(scope="module")
 def result():
     return full_result(feature_table(classes=("a", "b", "c"), patients=45))
@@ -54,8 +59,20 @@ def test_nothing_is_cut_off_or_overlaps_with_long_names_or_many_classes(classes)
     frame[columns] *= [1e-7, -4e4, 1e-3, 1, 1e9]
     for name, chart in charts_of(replace(full_result(frame), tests={})).items():
         with files.drawn(chart) as figure:
-            assert figure.bbox_inches.padded(0.01).count_contains(figure.get_tightbbox().corners()) == 4, name
-            assert overlapping_text(figure) == [], name
+            assert_all_is_legible(figure, name)
+
+
+@pytest.mark.parametrize("count", [2, 6])
+@pytest.mark.parametrize("space", [" ", "_"])
+def test_long_names_that_differ_only_in_their_middles_are_written_whole(count, space):
+    names = [f"Non-small cell lung carcinoma of type {n} by the classification of 2021" for n in range(count)]
+    names = [name.replace(" ", space) for name in names]
+    charts = charts_of(replace(full_result(feature_table(classes=names, patients=36)), tests={}))
+    rows = Lines("AUC", "", [Series("a", [0.5] * count, range(count))], rows=[f"histology: {name}" for name in names])
+    for name, chart in (charts | {"rows": Figure("rows", "Rows", "", pd.DataFrame(), [rows])}).items():
+        with files.drawn(chart) as figure:
+            assert not any("…" in text.get_text() for text in figure.findobj(Text)), name
+            assert_all_is_legible(figure, name)
 
 
 def test_long_titles_and_axis_labels_are_wrapped_whole():
