@@ -7,21 +7,24 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.core.wording import counted, listing
+from EntropyRadiomicsLib.io.tables.values import as_numbers, text_of
 from EntropyRadiomicsLib.learning.data.copies import described
 from EntropyRadiomicsLib.learning.data.encoding import categories
 from EntropyRadiomicsLib.learning.data.groups import group_size, shared_names
 from EntropyRadiomicsLib.learning.data.sites import site_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
+from EntropyRadiomicsLib.learning.data.subgroups import MOST_CODES
+from EntropyRadiomicsLib.learning.data.unrecorded import measurement_codes
 from EntropyRadiomicsLib.learning.model.domain import sequence_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Outcome
 from EntropyRadiomicsLib.learning.steps.combat import MIN_SITE_PATIENTS
 from EntropyRadiomicsLib.protocol.analysis import AnalysisSettings
 from EntropyRadiomicsLib.stats.arrays import distinct_counts
+from EntropyRadiomicsLib.stats.intervals import ALPHA
 
 FEW_PATIENTS = 10
-SIGNIFICANCE = 0.05
 FAR = 5
 """How many times further from the median than nine in ten labels an outlier lies."""
 _LEARNED_THE_SITE = (
@@ -53,6 +56,7 @@ def cautions(data: StudyData, settings: AnalysisSettings, model: TrainedModel, e
     notes += [
         *_giveaways(data, strata, word),
         *_rare_categories(data),
+        *(note for cohort in (data, external) if cohort is not None for note in _coded_covariates(cohort)),
         *_missing_sequences(data),
         *_site_effect(data),
         *_unused_classifiers(outcome, settings),
@@ -92,6 +96,19 @@ def _rare_categories(data: StudyData) -> Iterator[str]:
             )
 
 
+def _coded_covariates(cohort: StudyData) -> Iterator[str]:
+    """Warn of a -1 or a 999 in a measurement that is otherwise positive. Zero may well be a true count."""
+    for column, cells in cohort.covariates.items():
+        numbers = as_numbers(cells)[0]
+        coded = measurement_codes(numbers) & (numbers != 0)
+        if coded.any() and numbers[numbers < 0].nunique() < 2 and numbers.nunique() > MOST_CODES:
+            yield (
+                f"The covariate '{column}' is {listing(map(text_of, np.unique(numbers[coded])))} for "
+                f"{counted(cohort.patients[coded].nunique(), 'patient')}, which counted as measured. If that stands "
+                "for missing, empty those cells."
+            )
+
+
 def _missing_sequences(data: StudyData) -> Iterator[str]:
     """Warn of each sequence that some patients lack, since imputation hides that."""
     sequences = data.features.columns.map(sequence_of)
@@ -111,7 +128,7 @@ def _site_effect(data: StudyData) -> Iterator[str]:
     known = data.site != ""
     if data.site[known].nunique() > 1:
         p, sentence = data.outcome.site_effect(data.patients[known], data.site[known], data.labels[known])
-        if p < SIGNIFICANCE:
+        if p < ALPHA:
             yield f"{sentence} {_LEARNED_THE_SITE}"
 
 

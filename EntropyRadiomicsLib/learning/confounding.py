@@ -28,7 +28,9 @@ MOST_CELLS = 64
 Views = list[Floats]
 
 
-def confounding(acquisition: pd.DataFrame, site: str, units: Units, prediction: Prediction) -> Confounding | None:
+def confounding(
+    acquisition: pd.DataFrame, site: str, units: Units, prediction: Prediction, *, refitted: bool = True
+) -> Confounding | None:
     """Divide the units until no column is a confounder within the groups, and judge the predictions there.
 
     Once no column is one by itself, two may be together, as where one class was scanned at 3 T on one manufacturer's
@@ -70,7 +72,7 @@ def confounding(acquisition: pd.DataFrame, site: str, units: Units, prediction: 
     if not found:
         return None
     within, pooled = (
-        outcome.evaluate(design, replace(units, groups=each), prediction, refitted=True)
+        outcome.evaluate(design, replace(units, groups=each), prediction, refitted=refitted)
         for design, each in (("patients who were scanned alike", groups), ("all patients together", None))
     )
     return Confounding(tuple(dict.fromkeys(found)), pooled.score, within)

@@ -6,10 +6,9 @@ import math
 from typing import Literal, TypeAlias
 
 from EntropyRadiomicsLib.learning.results import StudyResult
-from EntropyRadiomicsLib.stats.intervals import Estimate
+from EntropyRadiomicsLib.stats.intervals import ALPHA, Estimate
 
 Finding: TypeAlias = Literal["shown", "not shown", "confounded"]
-ALPHA = 0.05
 
 
 def finding(result: StudyResult) -> Finding:
@@ -39,9 +38,15 @@ def is_confounded(result: StudyResult) -> bool:
 
 
 def unconfirmed_by(result: StudyResult) -> list[str]:
-    """Name the tests that do not rule out chance. One that can give no score, as with one class, has no say."""
+    """Name the tests that do not rule out chance. One that can give no score, as with one class, has no say.
+
+    An external test must do so among patients who were scanned alike, too.
+    """
     scores = {name: test.score for name, test in result.tests.items() if not math.isnan(test.score.low)}
-    return [name for name, score in scores.items() if not above_chance(result, score)]
+    failed = {name for name, score in scores.items() if not above_chance(result, score)}
+    if result.external_confounding and not above_chance(result, result.external_confounding.within.score):
+        failed.add("external")
+    return [name for name in result.tests if name in failed]
 
 
 def decisive_permutation_p(result: StudyResult) -> float | None:

@@ -59,7 +59,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Confounding(Generic[PerformanceT]):
-    """Acquisition that goes with both the labels and the nested predictions.
+    """Acquisition that goes with both the labels and the predictions.
 
     Attributes:
         columns: The columns that do, of `StudyData.acquisition` or the site's.
@@ -97,7 +97,8 @@ class StudyResult(Generic[PerformanceT]):
         by_site: The same predictions at each site, where there are several.
         by_subgroup: The same within subgroups, by the column that gives them.
         left_sites_out: Whether each site was predicted by models of the others.
-        confounding: None where no column of acquisition is a confounder.
+        confounding: None where no column of acquisition is a confounder. `external_confounding` is that of the
+            external test.
         tests: The final model on patients kept apart from the start, under "held-out" and "external".
         test_alternatives: For each of the `tests`, the `alternatives` fitted on all training patients and scored there.
             A comparator whose inputs that cohort lacks is left out.
@@ -157,6 +158,7 @@ class StudyResult(Generic[PerformanceT]):
     external_site: str = ""
     tuning: pd.DataFrame = field(default_factory=pd.DataFrame)
     selector_explanations: dict[str, Explanation] = field(default_factory=dict)
+    external_confounding: Confounding[PerformanceT] | None = None
 
     @property
     def methods(self) -> tuple[str, ...]:

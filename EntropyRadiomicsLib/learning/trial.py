@@ -11,6 +11,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.learning.comparators import Judged, unit_acquisition, unit_means
+from EntropyRadiomicsLib.learning.confounding import confounding
 from EntropyRadiomicsLib.learning.data.dataset import predictor_table, units_of
 from EntropyRadiomicsLib.learning.data.encoding import encode
 from EntropyRadiomicsLib.learning.data.sites import site_groups, site_names
@@ -18,6 +19,8 @@ from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.importance import fitted_ensemble
 from EntropyRadiomicsLib.learning.judgement import comparisons
 from EntropyRadiomicsLib.learning.outcomes import Performance, Prediction, Units
+from EntropyRadiomicsLib.learning.results import Confounding
+from EntropyRadiomicsLib.learning.tissue import without_tissue
 from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Configuration
 from EntropyRadiomicsLib.learning.validation.folds import among
 from EntropyRadiomicsLib.learning.validation.nested import CrossValidation
@@ -39,6 +42,7 @@ class Trials(NamedTuple):
     tests: dict[str, Performance]
     test_alternatives: dict[str, dict[str, Performance]]
     test_comparisons: pd.DataFrame
+    external_confounding: Confounding | None
 
     def sentences(self) -> Iterator[str]:
         """Say what was done, for the methods text."""
@@ -47,6 +51,8 @@ class Trials(NamedTuple):
                 f"Each model that was compared was also fitted on all training patients and scored on the "
                 f"{listed(tests)} patients, where the variance of a difference was not doubled."
             )
+        if self.external_confounding:
+            yield "The external patients were divided by their own acquisition in the same way."
 
 
 def unseen_sets(data: StudyData, validation: CrossValidation, external: StudyData | None) -> dict[str, Unseen]:
@@ -80,17 +86,29 @@ class FinalModels:
 
     def tried_on(self, sets: dict[str, Unseen]) -> Trials:
         """Score every model on each set, and compare them there."""
-        tests, alternatives, compared = {}, {}, []
+        tests, alternatives, compared, confounded = {}, {}, [], None
         for name, unseen in sets.items():
-            models = self._predicted(unseen)
+            models, acquisition = self._predicted(unseen)
             alternatives[name] = {key: model.performance() for key, model in models.items()}
             tests[name] = alternatives[name].pop(HEADLINE)
             differences = comparisons(models, self.searches, refitted=False)
             compared += [{"test": name} | line for line in differences.to_dict("records")]
-        return Trials(tests, alternatives, pd.DataFrame(compared))
+            if name == "external":  # the folds have shown how the held-out patients' cohort was scanned
+                confounded = self._confounding(unseen.cohort, acquisition, models[HEADLINE])
+        return Trials(tests, alternatives, pd.DataFrame(compared), confounded)
 
-    def _predicted(self, unseen: Unseen) -> dict[str, Judged]:
-        """Leave out a comparator whose inputs the cohort lacks: it could only guess, and flatter the headline."""
+    def _site_column(self, cohort: StudyData) -> str:
+        return "" if cohort.site is None else self.data.site_column or cohort.site_column
+
+    def _confounding(self, cohort: StudyData, acquisition: pd.DataFrame, headline: Judged) -> Confounding | None:
+        acquisition = without_tissue(acquisition, cohort.tissue, headline.units)
+        return confounding(acquisition, self._site_column(cohort), headline.units, headline.prediction, refitted=False)
+
+    def _predicted(self, unseen: Unseen) -> tuple[dict[str, Judged], pd.DataFrame]:
+        """Give each model's predictions, and how each unit was scanned.
+
+        Leave out a comparator whose inputs the cohort lacks: it could only guess, and flatter the headline.
+        """
         design, cohort, rows = unseen
         roles = (cohort.patients, cohort.labels, cohort.units, site_groups(cohort.site, cohort.patients))
         units, unit = units_of(self.data.outcome, *(role.loc[rows] for role in roles))
@@ -99,8 +117,8 @@ class FinalModels:
         if cohort.site is not None:
             sites = site_names(cohort.site[rows], preparation.harmonised_sites).to_numpy(str)
         prepared = preparation.apply(values, sites)
-        site = "" if cohort.site is None else self.data.site_column
-        plain = unit_means(values, unit).join(unit_acquisition(cohort, rows, unit, site))
+        acquisition = unit_acquisition(cohort, rows, unit, self._site_column(cohort))
+        plain = unit_means(values, unit).join(acquisition)
 
         def scored(prediction: Prediction, units: Units) -> Judged:
             return Judged(design, units, prediction, units.score(prediction.values), refitted=False)
@@ -114,4 +132,4 @@ class FinalModels:
                 found[name] = scored(ensemble.decision.predict(raw).rounded(), units)
             elif (prediction := model.final(plain)) is not None:
                 found[name] = scored(prediction, replace(units, groups=None) if name == "acquisition" else units)
-        return found
+        return found, acquisition

@@ -1,6 +1,6 @@
 """The decision curve of any outcome, from plain net benefits."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,11 @@ CAPTION = (
     "The net benefit of treating those whose predicted probability reaches a threshold. A model helps where its line "
     "is above both “treat all” and “treat none”."
 )
+
+
+def clinical_rival(models: Collection[str]) -> str | None:
+    """Name the fullest of the models that have no radiomic feature but size."""
+    return next((name for name in ("clinical", "covariates", "size") if name in models), None)
 
 
 def decision_chart(

@@ -9,7 +9,8 @@ import pandas as pd
 from scipy import stats
 
 from EntropyRadiomicsLib.stats.groups import class_summaries
-from EntropyRadiomicsLib.stats.hypotheses import ALPHA, compare_classes
+from EntropyRadiomicsLib.stats.hypotheses import compare_classes
+from EntropyRadiomicsLib.stats.intervals import ALPHA
 from EntropyRadiomicsLib.stats.samples import Samples
 
 COLUMNS = ["characteristic", "level", "class", "summary", "test", "p"]

@@ -16,9 +16,9 @@ import pandas as pd
 from scipy import stats
 
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers, varies
+from EntropyRadiomicsLib.stats.intervals import ALPHA
 from EntropyRadiomicsLib.stats.samples import Samples, complete_blocks, standardised
 
-ALPHA = 0.05
 FEWEST_PATIENTS = 3
 SHAPIRO_MOST = 5000  # its p-value is unreliable past this many, where ranks lose little
 SMALL_CLASS = 10

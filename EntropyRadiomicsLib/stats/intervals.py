@@ -15,6 +15,7 @@ import numpy as np
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
 
+ALPHA = 0.05
 Z = 1.959964
 
 

@@ -1,4 +1,4 @@
-"""The words and numbers that stand for "not recorded" in a column of acquisition. Such scans need not be alike."""
+"""The words and numbers that stand for "not recorded" in a column of acquisition, or in a covariate."""
 
 from __future__ import annotations
 

@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.intervals import Estimate
+
+DECISION_THRESHOLDS = np.arange(1, 100) / 100
 
 
 class Prediction(NamedTuple):

@@ -10,9 +10,9 @@ from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 from EntropyRadiomicsLib.report.wording import first_of, p_value, scores
 from EntropyRadiomicsLib.stats.association import rank_associations
+from EntropyRadiomicsLib.stats.intervals import ALPHA
 
 MOST_FEATURES = 20
-SIGNIFICANCE = 0.05
 SHEET = "Each feature alone"
 
 
@@ -37,5 +37,5 @@ def section(findings: Findings) -> Iterator[Section]:
         f"{first_of(len(shown), len(table), SHEET)}"
     )
     blocks: list[Block] = [Table("Tests of each feature", shown, note)]
-    hint = f"significant for {(table['q'] < SIGNIFICANCE).sum():,} of {len(table):,} features"
+    hint = f"significant for {(table['q'] < ALPHA).sum():,} of {len(table):,} features"
     yield Section(SHEET, blocks, hint, sheets={SHEET: table}, results={}, scene=[])

@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.learning.finding import (
     is_confounded,
 )
 from EntropyRadiomicsLib.learning.outcomes import Performance
-from EntropyRadiomicsLib.learning.results import StudyResult
+from EntropyRadiomicsLib.learning.results import Confounding, StudyResult
 from EntropyRadiomicsLib.report.document import Answers, Block, Section, Summary, Text
 from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.metrics import two_measures
@@ -50,14 +50,18 @@ def section(findings: Findings) -> Iterator[Section]:
         "Conclusion",
         blocks,
         sheets={"Conclusion": pd.DataFrame({"conclusion": sentences})},
-        results={"conclusion": sentences, "confounding": _confounding_results(result)},
+        results={
+            "conclusion": sentences,
+            "confounding": _confounding_results(result.confounding),
+            "external_confounding": _confounding_results(result.external_confounding),
+        },
         scene=[Summary(sentences[:lead], details=sentences[lead:])],
         style="conclusion shown" if finding(result) == "shown" else "conclusion unshown",
     )
 
 
-def _confounding_results(result: StudyResult) -> dict[str, object] | None:
-    if not (found := result.confounding):
+def _confounding_results(found: Confounding | None) -> dict[str, object] | None:
+    if not found:
         return None
     return {"columns": list(found.columns), "pooled": found.pooled._asdict(), "within": found.within.score._asdict()}
 
@@ -149,7 +153,12 @@ def _acquisition(result: StudyResult) -> str:
             f"{text}, and nothing recorded about it went with both the {words.labels} and the predictions. What is not "
             "recorded, such as a reconstruction kernel that no column names, could not be checked."
         )
-    text += f". The {words.labels} and the predictions both went with {acquisition_words(confounding.columns)}. "
+    return f"{text}. {_scanned_alike(result, confounding)}"
+
+
+def _scanned_alike(result: StudyResult, confounding: Confounding) -> str:
+    words = _words(result)
+    text = f"The {words.labels} and the predictions both went with {acquisition_words(confounding.columns)}. "
     text += f"The model's {words.score} was {interval(*confounding.pooled)} over all patients"
     if math.isnan(confounding.within.score.value):
         return f"{text}, but no group scanned alike has {words.comparable}, so scan and disease cannot be separated."
@@ -231,4 +240,7 @@ def _test(result: StudyResult, name: str, test: Performance) -> str:
         text += f"; they do not give {words.a_score}"
     elif not above_chance(result, test.score):
         text += ", which does not rule out chance"
-    return f"{text}. {words.doubt(test) if name == 'external' else words.misfit(test)}".rstrip()
+    if name != "external":
+        return f"{text}. {words.misfit(test)}".rstrip()
+    scanned = _scanned_alike(result, result.external_confounding) if result.external_confounding else ""
+    return " ".join(filter(None, [f"{text}.", scanned, words.doubt(test)]))

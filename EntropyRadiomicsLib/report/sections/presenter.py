@@ -194,6 +194,8 @@ class Presenter(ABC):
             evidence["in unseen patients who were scanned alike"] = result.confounding.within.score
         tests = {f"in the {name} test": test.score for name, test in result.tests.items()}
         evidence |= {where: score for where, score in tests.items() if above_chance(result, score)}
+        if alike := result.external_confounding:
+            evidence["in external patients who were scanned alike"] = alike.within.score
         grades = {where: max(self.grade(score.value), at_best) for where, score in evidence.items()}
         where = max(grades, key=grades.__getitem__)
         uncertain = ", though the estimate is uncertain" if self.is_wide(evidence[where]) else ""

@@ -123,7 +123,8 @@ def _effects(score: PublishedScore, presenter: Presenter) -> pd.DataFrame:
     """Regress the labels on the out-of-fold score and the covariates. Only the score's interval is widened."""
     units, lines = score.units, []
     for output, columns in score.joint.items():
-        values, clustering = columns.to_numpy(), design_effect(units.patients)
+        steps = [_step(cells) for _, cells in columns.items()]
+        values, clustering = columns.to_numpy() / steps, design_effect(units.patients)
         wide, plain = (
             units.outcome.effects(units, values, clustering * each)[output] for each in (REFITTED.at_chance, 1)
         )
@@ -131,14 +132,22 @@ def _effects(score: PublishedScore, presenter: Presenter) -> pd.DataFrame:
         checks = presenter.effect_checks(units, values, np.array([each.value for each in effects]))
         for place, (term, effect) in enumerate(zip(columns, effects, strict=True)):
             numbers = np.exp(effect) if presenter.is_ratio else effect
-            line = {"class": output, "term": term, **dict(zip(effect._fields, map(float, numbers), strict=True))}
+            line = {"class": output, "term": term, "per": steps[place]}
+            line |= dict(zip(effect._fields, map(float, numbers), strict=True))
             lines.append(line | {name: float(p[place]) for name, p in checks.items()})
     return pd.DataFrame(lines).drop(columns=[] if len(score.joint) > 1 else "class")
+
+
+def _step(cells: pd.Series) -> float:
+    """Give the change that an effect is for: one unit, unless the values span less, as an ADC in mm²/s does."""
+    span = float(np.ptp(cells))
+    return 10.0 ** math.floor(math.log10(span)) if 0 < span < 1 else 1.0
 
 
 def _effect_table(effects: pd.DataFrame, result: StudyResult, presenter: Presenter) -> Table:
     shown = effects.filter(["class", "term"]).rename(columns=str.capitalize)
     shown["Term"] = shown["Term"].replace(RADIOMIC_SCORE, "Radiomic score, for one SD")
+    shown["Term"] += [f", for {step:g}" if step != 1 else "" for step in effects["per"]]
     shown[f"{presenter.effect} (95% interval)"] = list(
         map(amount_interval, effects["value"], effects["low"], effects["high"])
     )
@@ -149,7 +158,7 @@ def _effect_table(effects: pd.DataFrame, result: StudyResult, presenter: Present
         "interval can be quoted."
     )
     if effects["term"].nunique() > 1:
-        note += " All terms are in one unpenalised model; a covariate's figure is for one of its units."
+        note += " All terms are in one unpenalised model; a covariate's figure is for one of its units, or as stated."
     if result.data.covariates.isna().any(axis=None):
         note += " A missing covariate took the mean, which the intervals do not allow for."
     if result.by_site:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import counted, listed
-from EntropyRadiomicsLib.learning.finding import ALPHA, above_chance, finding
+from EntropyRadiomicsLib.learning.finding import above_chance, finding
 from EntropyRadiomicsLib.learning.results import StudyResult, Subgroups
 from EntropyRadiomicsLib.learning.subgroups import MISSING, MIXED
 from EntropyRadiomicsLib.report.document import Figure, Section, Summary, Table
@@ -14,6 +14,7 @@ from EntropyRadiomicsLib.report.findings import Findings
 from EntropyRadiomicsLib.report.sections.estimates import estimate_lines, forest_plot, score_frame
 from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 from EntropyRadiomicsLib.report.wording import p_phrase, p_value, unit_name
+from EntropyRadiomicsLib.stats.intervals import ALPHA
 
 TITLE = "In subgroups"
 

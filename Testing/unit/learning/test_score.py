@@ -7,9 +7,11 @@ import pytest
 from EntropyRadiomicsLib.learning.outcomes import Classification
 from EntropyRadiomicsLib.report.sections.nomogram import scales
 from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
+from EntropyRadiomicsLib.report.sections.score import section
 from EntropyRadiomicsLib.stats.arrays import softmax
 from Testing.unit.learning.cohorts import quick, run, with_sites
 from Testing.unit.learning.outcomes import SURVIVAL, VALUE, patients_with
+from Testing.unit.report.studies import findings_of
 
 FEATURES = [f"original_firstorder_F{number}" for number in range(12)]
 OUTCOMES = {
@@ -124,3 +126,14 @@ def test_a_feature_in_tiny_units_keeps_its_scale_in_the_nomogram():
     table[FEATURES[0]] *= 1e-10
     result, _ = run(table, quick(score_sizes=[2]), label=VALUE)
     assert scales(result.score, presenter_of(VALUE))["scale"].nunique() == 5
+
+
+def test_a_covariate_in_tiny_units_has_its_ratio_for_a_step_within_its_range():
+    def adjusted(unit):
+        table = table_of(60).assign(age=lambda table: table["age"] * unit)
+        result, _ = run(table, quick(score_sizes=[2]), label=OUTCOMES["two"], covariates=["age"])
+        return next(section(findings_of(result))).results["score"]["adjusted"][1]
+
+    usual, tiny = adjusted(1), adjusted(1e-5)
+    assert (usual["per"], tiny["per"]) == (1, pytest.approx(1e-4))
+    assert tiny["value"] == pytest.approx(usual["value"] ** 10)

@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.learning.validation.training import Training
 from EntropyRadiomicsLib.report.document import figures
 from EntropyRadiomicsLib.report.sections import trials
+from EntropyRadiomicsLib.report.sections.conclusion import answers
 from Testing.unit.learning.cohorts import cohort, quick, run
 from Testing.unit.learning.outcomes import SURVIVAL, VALUE, patients_with
+from Testing.unit.learning.scanned import FEATURES, plain
 from Testing.unit.report.studies import findings_of
 
 COMPARED = ["size", "covariates", "classic", "entropy", "both"]
@@ -126,3 +129,14 @@ def test_the_other_outcomes_are_compared_in_the_tests_without_learning_from_them
     assert true.test_comparisons.set_index("second").loc["size", "low"] > 0
     for name, model in true.test_alternatives["external"].items():
         assert list(model.predictions[column]) == list(other.test_alternatives["external"][name].predictions[column])
+
+
+@pytest.mark.parametrize(("signal", "found"), [(0, "not shown"), (1.5, "shown")])
+def test_an_external_result_that_its_own_scanners_explain_confirms_nothing(signal, found):
+    external = plain(1, signal=signal).assign(patient=lambda table: "E" + table["patient"])
+    is_new = (external["diagnosis"] == "b") == (np.random.default_rng(0).random(80) < 0.85)
+    external.loc[is_new, FEATURES[:5]] += 2
+    result, model = run(plain(0, signal=1.5), quick(), external=external.assign(scanner=is_new.astype(int)))
+    assert result.tests["external"].auc.low > 0.6
+    assert finding(result) == model.summary["finding"] == found
+    assert "both went with scanner" in answers(result)["Does it hold up?"]

@@ -57,6 +57,14 @@ def test_a_weak_class_limits_the_grade_in_the_folds_or_in_a_test(result, sensiti
         assert not re.search("apart (very )?well", verdict(each))
 
 
+def test_the_verdict_says_when_size_alone_is_as_good(result):
+    good = with_auc(result, 0.95, 0.91, 0.98)
+    gain = pd.DataFrame([{"first": "headline", "second": "size", "difference": 0.0, "low": -0.1, "high": 0.1}])
+    matched = replace(good, alternatives={"size": good.headline}, comparisons=gain)
+    assert "had not seen, and was not shown to beat lesion size alone; it found" in verdict(matched)
+    assert "size" not in verdict(replace(matched, comparisons=gain.assign(low=0.01)))
+
+
 def test_a_permutation_test_that_fails_overrules_the_interval(result):
     doubted = replace(with_auc(result, 0.8, 0.6, 0.9), permutation=(0.5,) * 99, permutation_p=0.12)
     assert "does not show" in verdict(doubted)

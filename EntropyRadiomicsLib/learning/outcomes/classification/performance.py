@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.learning.outcomes.base import Units
-from EntropyRadiomicsLib.learning.outcomes.predictions import Performance
+from EntropyRadiomicsLib.learning.outcomes.predictions import DECISION_THRESHOLDS, Performance
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
 from EntropyRadiomicsLib.stats.calibration import calibration_line
@@ -25,7 +25,6 @@ from EntropyRadiomicsLib.stats.intervals import (
     rate_estimate,
 )
 
-DECISION_THRESHOLDS = np.arange(1, 100) / 100
 METHODS = (
     "Discrimination was measured by the area under the ROC curve (AUC), and the predicted classes by their "
     "sensitivity, specificity, precision, F1 score and accuracy. Calibration was assessed by the Brier score, a "

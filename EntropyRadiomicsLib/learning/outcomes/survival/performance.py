@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from EntropyRadiomicsLib.learning.outcomes.base import Units
-from EntropyRadiomicsLib.learning.outcomes.predictions import Performance
+from EntropyRadiomicsLib.learning.outcomes.predictions import DECISION_THRESHOLDS, Performance
 from EntropyRadiomicsLib.stats import delong
 from EntropyRadiomicsLib.stats.arrays import Flags, Floats, Integers
 from EntropyRadiomicsLib.stats.concordance import auc_at, outlasts, uno_c, variance_at_chance
@@ -28,7 +28,6 @@ from EntropyRadiomicsLib.stats.intervals import (
 )
 from EntropyRadiomicsLib.stats.kaplan_meier import kaplan_meier, log_rank, uncensored_before
 
-THRESHOLDS = np.arange(1, 100) / 100
 FEWEST_IN_A_BIN = 25
 
 
@@ -167,9 +166,9 @@ class SurvivalPerformance(Performance):
             survival = kaplan_meier(self.times[treated], self.events[treated]).at(self.horizon).value
             return treated.mean() * (1 - survival - survival * threshold / (1 - threshold)) if treated.any() else 0.0
 
-        benefits = [benefit(1 - self.survival >= threshold, threshold) for threshold in THRESHOLDS]
-        everyone = benefit(np.ones(len(self.risks), bool), THRESHOLDS)
-        return pd.DataFrame({"threshold": THRESHOLDS, "net_benefit": benefits, "treat_all": everyone})
+        benefits = [benefit(1 - self.survival >= threshold, threshold) for threshold in DECISION_THRESHOLDS]
+        everyone = benefit(np.ones(len(self.risks), bool), DECISION_THRESHOLDS)
+        return pd.DataFrame({"threshold": DECISION_THRESHOLDS, "net_benefit": benefits, "treat_all": everyone})
 
     @property
     def _early(self) -> Flags:

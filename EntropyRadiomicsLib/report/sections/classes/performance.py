@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from EntropyRadiomicsLib.learning.outcomes.classification.performance import ClassPerformance
-from EntropyRadiomicsLib.report.benefit import CAPTION, decision_chart
+from EntropyRadiomicsLib.report.benefit import CAPTION, clinical_rival, decision_chart
 from EntropyRadiomicsLib.report.charts import Series
 from EntropyRadiomicsLib.report.document import Block, Figure, Section, Table
 from EntropyRadiomicsLib.report.findings import Findings
@@ -134,9 +134,9 @@ def _calibration_table(performance: ClassPerformance, test: str = "") -> Table:
 
 
 def _decision_curve(performance: ClassPerformance, rivals: Mapping[str, ClassPerformance], test: str) -> Figure:
-    """Give each shown class a panel, with the fullest model that has no radiomic feature but size."""
+    """Give each shown class a panel with the clinical rival."""
     curves, columns = performance.decision_curve, {model_title("headline"): "net_benefit"}
-    if clinical := next((name for name in ("clinical", "covariates", "size") if name in rivals), None):
+    if clinical := clinical_rival(rivals):
         columns[model_title(clinical)] = f"net_benefit_{clinical}"
         curves = curves.assign(**{f"net_benefit_{clinical}": rivals[clinical].decision_curve["net_benefit"]})
     curves = measures.of_shown_classes(curves, performance)

@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.learning.results import PublishedScore, StudyResult
 from EntropyRadiomicsLib.report.charts import Bars, Chart, Range
 from EntropyRadiomicsLib.report.document import Block, Table
 from EntropyRadiomicsLib.report.sections.classes import comparisons, measures
-from EntropyRadiomicsLib.report.sections.presenter import Answer, JudgedCase, Presenter, chance_marks
+from EntropyRadiomicsLib.report.sections.presenter import Answer, JudgedCase, Presenter, chance_marks, unbeaten_rival
 from EntropyRadiomicsLib.report.wording import interval, percents, scores
 
 _LEAST_SENSITIVITIES = (0.75, 0.6, 0.5)
@@ -47,9 +47,10 @@ class ClassPresenter(Presenter):
         unrecognised = _unrecognised_classes(result)
         doubt = f", and chance is not ruled out for {unrecognised}" if unrecognised else ""
         if sensitivity < _LEAST_SENSITIVITIES[-1]:
-            return f"The model did better than chance at telling {names} apart, but it found only {weakest}{doubt}."
+            found = f"{'only ' if sensitivity else ''}{weakest}{unbeaten_rival(result)}{doubt}"
+            return f"The model did better than chance at telling {names} apart, but it found {found}."
         grade = self.graded(result, at_best=sum(sensitivity < least for least in _LEAST_SENSITIVITIES))
-        return f"The model told {names} apart {grade}; it found {weakest}{doubt}."
+        return f"The model told {names} apart {grade}{unbeaten_rival(result)}; it found {weakest}{doubt}."
 
     def quality(self, result: StudyResult) -> str:
         headline = result.headline

@@ -60,8 +60,8 @@ def _calibration(found: SurvivalPerformance, test: str, cohort: str) -> Figure:
 
 
 def _benefit(found: SurvivalPerformance, rivals: Mapping[str, SurvivalPerformance], test: str, cohort: str) -> Figure:
-    models = {"headline": found} | {key: rivals[key] for key in ("clinical", "covariates", "size") if key in rivals}
-    benefits = {model_title(key): model.decision_curve["net_benefit"] for key, model in list(models.items())[:2]}
+    models = {"headline": found} | ({rival: rivals[rival]} if (rival := benefit.clinical_rival(rivals)) else {})
+    benefits = {model_title(key): model.decision_curve["net_benefit"] for key, model in models.items()}
     curve = found.decision_curve
     numbers = pd.DataFrame({"threshold": curve["threshold"], **benefits, "treat_all": curve["treat_all"]})
     chart = benefit.decision_chart(curve["threshold"], benefits, curve["treat_all"])

@@ -22,8 +22,8 @@ from EntropyRadiomicsLib.report.sections.survival import measures
 from EntropyRadiomicsLib.report.wording import cell_text, interval, p_phrase, scores
 from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.cox import proportional_hazards, stratified
+from EntropyRadiomicsLib.stats.intervals import ALPHA
 
-SIGNIFICANCE = 0.05
 UNIT_RATIO = 3
 """The hazard ratio between cohorts from which their units of time may differ. Weeks and months are the closest."""
 
@@ -61,7 +61,7 @@ class SurvivalPresenter(Presenter):
             f" The {highest}-risk group had a hazard ratio of {amount_interval(*ratio)} against the {lowest}-risk "
             f"group{test}."
         )
-        if (p := found.proportional_hazards_p) < SIGNIFICANCE:
+        if (p := found.proportional_hazards_p) < ALPHA:
             text += f" The hazards were not proportional ({p_phrase(p)}), so that ratio is a mean over the follow-up."
         return text
 
