@@ -38,7 +38,7 @@ jobs:
           - { runner: windows-2025, python: "3.12" }
           - { runner: macos-15-intel, python: "3.12" }
           - { runner: macos-15, python: "3.12" }
-          - { runner: ubuntu-24.04, python: "3.13" } # with the newest packages
+          - { runner: ubuntu-24.04, python: "3.14" } # with the newest packages
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 90
     steps:

@@ -2,7 +2,7 @@
 
 VERSION = "0.1.0"
 _LIBRARIES = (
-    *("numpy", "scipy", "numba", "llvmlite", "pandas", "PyWavelets", "scikit-image", "scikit-learn"),
+    *("numpy", "scipy", "numba", "llvmlite", "pandas", "PyWavelets", "scikit-learn"),
     *("SimpleITK", "pydicom", "highdicom", "nibabel", "pillow", "tifffile", "roifile"),
     # Decoders that pydicom and tifffile use where they find them
     *("pyjpegls", "pylibjpeg", "pylibjpeg-libjpeg", "pylibjpeg-openjpeg", "pylibjpeg-rle", "python-gdcm"),

@@ -111,7 +111,7 @@ def _refuse_small(region: Region, settings: RegionSettings, when: str) -> None:
 
 def _patch(image: Volume, region: Region, size: int) -> tuple[Volume, Region]:
     """The bounding box, resized by linear interpolation and smoothed first where it shrinks."""
-    from skimage.transform import resize
+    from scipy.ndimage import gaussian_filter, zoom
 
     source = image.crop(region.box)
     if not np.isfinite(source.array).all():
@@ -120,8 +120,10 @@ def _patch(image: Volume, region: Region, size: int) -> tuple[Volume, Region]:
             "Give them values in the image, or set regions.patch_size to null"
         )
     shape = [size if side > 1 else 1 for side in source.array.shape]
-    values = resize(source.array.astype(float), shape, order=1, mode="edge")
     steps = np.divide(source.array.shape, shape)
+    smooth = gaussian_filter(source.array.astype(float), np.maximum(steps - 1, 0) / 2, mode="nearest")
+    values = zoom(smooth, 1 / steps, order=1, mode="nearest", grid_mode=True)
+    values = values.clip(float(source.array.min()), float(source.array.max()))  # against round-off
     x, y, z, _ = (source.affine @ [*(steps - 1) / 2, 1]).tolist()
     patch = Volume(values, tuple((steps * image.spacing).tolist()), (x, y, z), image.axes, image.modality)
     return patch, Region(

@@ -90,7 +90,7 @@ def test_another_version_of_a_library_measures_again(scan, monkeypatch, library)
 def test_every_requirement_is_recorded_or_measures_nothing():
     required = set(re.findall(r"^[\w-]+", Path(er.__file__).with_name("requirements.txt").read_text(), re.MULTILINE))
     plumbing = {"pydantic", "PyYAML", "typer", "rich", "openpyxl", "matplotlib", "Jinja2", "loky", "threadpoolctl"}
-    assert required - plumbing - {"lazy-loader"} <= set(version.versions())
+    assert required - plumbing - {"lazy-loader", "pydantic-core"} <= set(version.versions())
 
 
 def cases_measured(case, protocol, cache):

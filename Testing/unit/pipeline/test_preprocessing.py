@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import SimpleITK as sitk
+from skimage.transform import resize
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.volume import Region, Volume
@@ -100,6 +101,15 @@ def test_a_patch_is_the_bounding_box_at_a_fixed_size(make, shape):
     assert region.mask.all()
     core = np.s_[shape[0] // 2, 8:-8, 8:-8]
     np.testing.assert_allclose(patch.array[core], ramp(patch).array[core], atol=1e-9)
+
+
+@pytest.mark.parametrize("make", [picture, lesion])
+@pytest.mark.parametrize("size", [4, 7, 13, 48])
+def test_a_patch_has_every_bit_of_scikit_images(make, size):
+    image, mask = make()
+    patch, box = prepared(image, mask, regions={"patch_size": size})[0], Region.from_mask("1", mask.array > 0).box
+    expected = resize(image.array[box].astype(float), patch.array.shape, order=1, mode="edge")
+    np.testing.assert_array_equal(patch.array, expected)
 
 
 def test_an_override_changes_one_image_type_alone():
