@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from EntropyRadiomicsLib.core.measurements import Measurements
+from EntropyRadiomicsLib.core.segments import TrainedSegments
 
 if TYPE_CHECKING:
     import SimpleITK as sitk
@@ -28,6 +29,7 @@ class Case:
             mask at all is measured whole.
         segments: The segments to measure, by name; all of them if empty.
         cells: The cohort's other cells as text, in its column order, paths as typed. They go into the feature table.
+        trained_segments: Those of the model that the case is measured for. They choose if no segment is named.
     """
 
     patient: str
@@ -35,6 +37,7 @@ class Case:
     masks: dict[str, Source] = field(default_factory=dict)
     segments: tuple[str, ...] = ()
     cells: dict[str, str] = field(default_factory=dict)
+    trained_segments: TrainedSegments | None = None
 
     @property
     def sources(self) -> list[Source]:

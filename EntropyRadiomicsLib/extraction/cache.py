@@ -76,7 +76,7 @@ class CaseCache:
             return None
         images = [(sequence, image is None) for sequence, image in case.images.items()]
         shared_files = [case.sources.index(source) for source in case.sources]
-        layout = [case.patient, case.segments, images, list(case.masks), shared_files]
+        layout = [case.patient, case.segments, case.trained_segments, images, list(case.masks), shared_files]
         return _digest([self.software, settings, layout, [snapshot.digest for snapshot in snapshots if snapshot]])
 
     def _folders(self, index: int) -> list[str]:

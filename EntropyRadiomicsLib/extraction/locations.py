@@ -115,7 +115,8 @@ def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) ->
             f"it has no mask, though another sequence has. Give one under mask_{name}, or one for all under mask"
         )
     segments = case.segments or (() if mask is None else protocol.regions.segments)
-    found, protocol = read_sequence(source, mask, protocol, name, segments, shared=_is_shared(case, name))
+    shared, trained = _is_shared(case, name), case.trained_segments
+    found, protocol = read_sequence(source, mask, protocol, name, segments, shared=shared, trained=trained)
     problems += [Problem(name, message) for message in found.problems]
     pairs = found.separately()
     if mask is not None and protocol.preprocess.resample and protocol.preprocess.resample.grid == "corner":

@@ -9,8 +9,9 @@ import numpy as np
 
 from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.segments import TrainedSegments
 from EntropyRadiomicsLib.core.volume import Region
-from EntropyRadiomicsLib.io.load_mask import read_regions
+from EntropyRadiomicsLib.io.load_mask import ForModel, read_regions
 from EntropyRadiomicsLib.io.segmented import Segmented, read_segmented
 from EntropyRadiomicsLib.preprocess.intensities import Referenced
 from EntropyRadiomicsLib.preprocess.orientation import patient_order
@@ -26,13 +27,15 @@ def read_sequence(
     segments: Sequence[str] = (),
     *,
     shared: bool = False,
+    trained: TrainedSegments | None = None,
 ) -> tuple[Segmented, Protocol]:
     """Read an image with the regions to measure, and give the protocol as it applies to that image.
 
     A reference segment, of any sequence, is among the regions only if it is asked for by name.
     """
     own, align = protocol.for_sequence(sequence), protocol.regions.align_masks
-    found = read_segmented(source, mask, segments, modalities=own.modalities, align=align, shared=shared)
+    choice = ForModel(trained, protocol.reference_segments) if trained and not segments else segments
+    found = read_segmented(source, mask, choice, modalities=own.modalities, align=align, shared=shared)
     image, normalize = found.raster.volume, own.preprocess.normalize
     wanted = normalize.segment if normalize else None
     references = _references(

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from EntropyRadiomicsLib.core.case import Source
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.segments import TrainedSegments
 from EntropyRadiomicsLib.core.volume import Region, Volume
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.io.formats import existing, file_format
@@ -20,10 +22,18 @@ from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 _EMPTY = "is empty. Draw the region and save it again, or leave it out."
 
 
+@dataclass(frozen=True)
+class ForModel:
+    """Stands for the segments that a model scores. Its `references` are normalised over, and so are no lesions."""
+
+    trained: TrainedSegments
+    references: Sequence[str]
+
+
 def read_regions(
     source: Source | None,
     image: Volume,
-    segments: Sequence[str] = (),
+    segments: Sequence[str] | ForModel = (),
     *,
     align: bool = False,
     shared: bool = False,
@@ -41,14 +51,17 @@ def read_regions(
         check: May refuse a region, with an InputError that continues its name.
     """
     if source is None:
-        if any(name != "1" for name in segments):
+        if not isinstance(segments, ForModel) and any(name != "1" for name in segments):
             raise InputError(f"The segment '{segments[0]}' was asked for, but there is no mask. Give the mask.")
         return [_whole(image.array.shape, check)], []
     where = f"the mask {source}" if isinstance(source, str | os.PathLike) else "the mask"
-    available = _segments(source, Target(image, align or shared, align, [] if warnings is None else warnings))
+    target = Target(image, align or shared, align, [] if warnings is None else warnings)
+    available = _named(_segments(source, target))
     if not available:
         raise InputError(f"T{where[1:]} {_EMPTY}")
-    chosen, messages = _choose(available, segments, where)
+    if isinstance(segments, ForModel):
+        available, segments = _for_model(available, segments, target.warnings), ()
+    chosen, messages = _choose(available, segments, where) if segments else (available, [])
     regions = []
     for name, segment in chosen.items():
         try:
@@ -90,8 +103,8 @@ def _segments(source: Source, target: Target) -> list[Segment]:
     return label_segments(read_raster(source, "The mask"), target)
 
 
-def _choose(available: list[Segment], wanted: Sequence[str], where: str) -> tuple[dict[str, Segment], list[str]]:
-    """The wanted segments under names that differ, and a message for each name that is not there."""
+def _named(available: list[Segment]) -> dict[str, Segment]:
+    """The segments under names that differ."""
     named: dict[str, Segment] = {}
     for segment in available:
         name, copy = segment.name.strip(), 1
@@ -99,8 +112,18 @@ def _choose(available: list[Segment], wanted: Sequence[str], where: str) -> tupl
             copy += 1
             name = f"{segment.name.strip()} ({copy})"
         named[name] = segment
-    if not wanted:
-        return named, []
+    return named
+
+
+def _for_model(named: dict[str, Segment], choice: ForModel, warnings: list[str]) -> dict[str, Segment]:
+    references = _choose(named, choice.references, "")[0].values()
+    scored, doubts = choice.trained.among([name for name, segment in named.items() if segment not in references])
+    warnings += doubts
+    return {name: segment for name, segment in named.items() if name in scored or segment in references}
+
+
+def _choose(named: dict[str, Segment], wanted: Sequence[str], where: str) -> tuple[dict[str, Segment], list[str]]:
+    """The wanted segments, and a message for each name that is not there."""
     keys = {name: segment.keys or (name, segment.name.strip()) for name, segment in named.items()}
     chosen, messages = {}, []
     for request in dict.fromkeys(str(name).strip() for name in wanted):

@@ -17,7 +17,7 @@ from EntropyRadiomicsLib.io.images.raster import Raster
 from EntropyRadiomicsLib.io.images.rectangular import Slicing, rectangular, slicing_for
 from EntropyRadiomicsLib.io.images.volumes import Projection, Scan, is_sheared, stored_slices, uneven_levels
 from EntropyRadiomicsLib.io.load_image import open_image
-from EntropyRadiomicsLib.io.load_mask import read_regions
+from EntropyRadiomicsLib.io.load_mask import ForModel, read_regions
 from EntropyRadiomicsLib.io.modality import check_modality, check_suv
 
 _TILTED = "the slices are tilted or sheared, so each was moved by whole pixels, with the mask, onto a rectangular grid"
@@ -61,7 +61,7 @@ class Segmented:
 def read_segmented(
     source: Source,
     mask: Source | None,
-    segments: Sequence[str] = (),
+    segments: Sequence[str] | ForModel = (),
     *,
     modalities: Sequence[str] = (),
     align: bool = False,

@@ -14,20 +14,19 @@ from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning, ResultWarning
 from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.workers import Progress, Workers
-from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
+from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.extraction.table_files import companions
 from EntropyRadiomicsLib.io.cohort.table import Cohort
 from EntropyRadiomicsLib.io.outputs import guard_outputs
 from EntropyRadiomicsLib.io.tables.columns import match_column
-from EntropyRadiomicsLib.learning.model.needs import sole_sequence
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Outcome, Survival
-from EntropyRadiomicsLib.protocol.stamp import stamps_differ
-from EntropyRadiomicsLib.report.metrics import METRICS, amounts, recorded
+from EntropyRadiomicsLib.report.metrics import recorded, two_measures
 from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
 from EntropyRadiomicsLib.stats.intervals import Estimate
 from EntropyRadiomicsLib.workflows.extract import measure_cases
 from EntropyRadiomicsLib.workflows.prediction_files import predictions_output, validation_output, write_predictions
+from EntropyRadiomicsLib.workflows.prediction_sources import open_for
 from EntropyRadiomicsLib.workflows.progress import shown
 from EntropyRadiomicsLib.workflows.sources import (
     Images,
@@ -35,11 +34,6 @@ from EntropyRadiomicsLib.workflows.sources import (
     Subject,
     as_cohort,
     input_files,
-    kind_of,
-    only_rows,
-    read_cases,
-    read_measured,
-    segment_names,
 )
 
 
@@ -62,7 +56,7 @@ class Scored:
             return ""
         found = self.validation
         patients = found.predictions["patient"].nunique()
-        return f"In {patients} patients, by {found.design}: {_figures(found.estimates)}."
+        return f"In {patients} patients, by {found.design}, {_with_intervals(found.estimates)}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,7 +77,7 @@ class Model:
         caveats = " ".join([*finding_sentences(summary), "For research use only."])
         figures = (
             f"A model of {presenter_of(self.trained.outcome).subject}. In its study of "
-            f"{summary['patients']} patients: {_figures(recorded(summary))}. {caveats}"
+            f"{summary['patients']} patients, {_with_intervals(recorded(summary))} {caveats}"
         )
         return "\n".join(filter(None, [figures, self.trained.decision_rule, self.trained.privacy_notice]))
 
@@ -111,7 +105,7 @@ class Model:
         Example:
             >>> load_model("out/model.ermodel").predict("t1.nii.gz", "tumour.seg.nrrd")
         """
-        opened = self._open(source, mask, segment, patient, None, covariates)
+        opened = open_for(self.trained, source, mask, segment, patient, None, covariates)
         with shown(progress) as callback:
             table = self._measured(opened, Workers(jobs, scheduler, callback), None)
         scored = self._scored(table, None)
@@ -150,7 +144,7 @@ class Model:
         """
         output = as_meant(output)
         outcome, asked, cache = self._outcome(label, event), bool(label or event), None
-        opened = self._open(source, mask, segment, patient, labels, covariates)
+        opened = open_for(self.trained, source, mask, segment, patient, labels, covariates)
         columns = _columns(opened)
         known = asked or all(match_column(columns, name) for name in outcome.columns)
         truth = outcome.found_in(columns) if known else None
@@ -175,61 +169,10 @@ class Model:
             raise InputError("--event is for a model of survival, and this is none. Give its labels as --label.")
         return outcome
 
-    def _open(
-        self,
-        source: Subject,
-        mask: Images | None,
-        segment: Segments,
-        patient: str,
-        labels: str | Path | None,
-        covariates: Mapping[str, object] | None,
-    ) -> Case | Cohort | FeatureTable:
-        source, mask, labels = as_meant(source), as_meant(mask), as_meant(labels)
-        trained, kind = self.trained, kind_of(source)
-        if covariates and kind != "image":
-            raise InputError("Covariates of a cohort or a feature table are its columns. Add them there.")
-        if kind == "features":
-            return self._read(source, segment, patient, labels)
-        if not trained.measures_images:
-            raise InputError(
-                "This model was trained on a feature table of unknown settings, so it cannot measure images to match. "
-                "Give it a feature table made in the same way, or run the study on the cohort's images."
-            )
-        cases = read_cases(source, mask, segment=segment, patient=patient, labels=labels)
-        sequence = sole_sequence(trained.sequences, trained.domain)
-        if isinstance(cases, Cohort):
-            return replace(cases, cases=[_named(case, sequence) for case in cases.cases])
-        cells = cases.cells | {name: str(value) for name, value in (covariates or {}).items()}
-        return _named(replace(cases, cells=cells), sequence)
-
     def _measured(self, opened: Case | Cohort | FeatureTable, workers: Workers, cache: Path | None) -> FeatureTable:
         if isinstance(opened, FeatureTable):
             return opened
-        table = measure_cases(opened, self.trained.protocol, workers=workers, cache=cache)
-        named = any(case.segments for case in as_cohort(opened).cases)
-        return table if named else self._trained_segments(table)
-
-    def _read(self, source: Subject, segment: Segments, patient: str, labels: str | Path | None) -> FeatureTable:
-        trained, study = self.trained, self.trained.provenance
-        texts = [*trained.outcome.text_columns, *filter(None, [trained.site_column or study.site])]
-        table = read_measured(
-            source, patient, labels, segment, texts=texts, likely=trained.protocol, usual_patient=study.patient
-        )
-        stamp = trained.protocol.stamp if trained.measures_images else study.stamp
-        is_same = (trained.measures_images and table.measured_as(trained.protocol)) or (
-            stamp and table.protocol and table.protocol.supplies(stamp)
-        )
-        if stamps_differ(stamp, table.stamp) and not is_same:
-            way_out = "Predict from the images" if trained.measures_images else "Extract with the study's protocol"
-            raise InputError(
-                f"This table was measured with other settings ({table.stamp}) than the model's ({stamp}). {way_out}."
-            )
-        return table if segment_names(segment) else self._trained_segments(table)
-
-    def _trained_segments(self, table: FeatureTable) -> FeatureTable:
-        rows, doubts = self.trained.provenance.rows_to_score(table.frame)
-        notes = [Note(None, "", "warning", "", doubt) for doubt in doubts]
-        return only_rows(replace(table, note_list=[*table.note_list, *notes]), rows)
+        return measure_cases(opened, self.trained.protocol, workers=workers, cache=cache)
 
     def _scored(self, table: FeatureTable, truth: Outcome | None, *, insist: bool = False) -> Scored:
         """Predict, and validate. Rows that the model does not suit fail; labels not asked for are never an error."""
@@ -267,25 +210,8 @@ def load_model(path: str | Path) -> Model:
     return Model(trained, Path(path))
 
 
-def _named(case: Case, sequence: str | None) -> Case:
-    """Take a case's only image for the study's only sequence, unless both have names of their own."""
-    given = next(iter(case.images), "")
-    if sequence is None or len(case.images) != 1 or (given and sequence):
-        return case
-    masks = {"": case.masks[given]} if given in case.masks else case.masks
-    return replace(case, images={sequence: case.images[given]}, masks=masks)
-
-
-def _figures(estimates: Mapping[str, Estimate]) -> str:
-    """Write the first two measures."""
-    texts = []
-    for key, estimate in list(estimates.items())[:2]:
-        name = METRICS[key].phrase.removeprefix("the ")
-        value, low, high = amounts(*estimate) if METRICS[key].scale == "unit" else (f"{each:.2f}" for each in estimate)
-        texts.append(
-            f"{name} undefined" if pd.isna(estimate.value) else f"{name} {value} (95% interval {low} to {high})"
-        )
-    return ", ".join(texts)
+def _with_intervals(estimates: Mapping[str, Estimate]) -> str:
+    return f"{two_measures(estimates)}; the brackets hold 95% intervals."
 
 
 def _columns(opened: Case | Cohort | FeatureTable) -> list[str]:

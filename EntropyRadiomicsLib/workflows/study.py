@@ -18,7 +18,6 @@ from EntropyRadiomicsLib.io.tables.values import text_of
 from EntropyRadiomicsLib.learning.analysis import analyse
 from EntropyRadiomicsLib.learning.data.predictors import Wanted
 from EntropyRadiomicsLib.learning.finding import Finding, finding
-from EntropyRadiomicsLib.learning.model.provenance import Provenance, shared_segments
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.protocol import Protocol, ProtocolSource
 from EntropyRadiomicsLib.stats.intervals import Estimate
@@ -27,7 +26,7 @@ from EntropyRadiomicsLib.workflows.extract import usable_protocol
 from EntropyRadiomicsLib.workflows.outcome_options import chosen_outcome
 from EntropyRadiomicsLib.workflows.predict import Model
 from EntropyRadiomicsLib.workflows.progress import shown
-from EntropyRadiomicsLib.workflows.sources import column_names, patterns, segment_names
+from EntropyRadiomicsLib.workflows.sources import column_names, patterns
 from EntropyRadiomicsLib.workflows.study_folder import StudyFolder, running_in
 from EntropyRadiomicsLib.workflows.study_inputs import StudyInputs
 from EntropyRadiomicsLib.workflows.study_rows import measure, pooled_segments
@@ -215,11 +214,8 @@ def run_study(
             augmented=found.augmented,
             repeats=found.repeats,
         )
-        segments, site = shared_segments(inputs.own_rows(found.table)), trained.provenance.site
-        provenance = Provenance(patient, found.table.stamp, segments, bool(segment_names(segment)), site)
-        model = Model(replace(trained, measures_images=found.table.protocol is not None, provenance=provenance))
-        pooled = [] if provenance.chosen else pooled_segments(inputs, found)
-        result = replace(result, warnings=(*inputs.warnings, *pooled, *result.warnings))
+        model = Model(replace(trained, measures_images=found.table.protocol is not None, provenance=found.provenance))
+        result = replace(result, warnings=(*inputs.warnings, *pooled_segments(inputs, found), *result.warnings))
         result = with_external_site(replace(result, second_reader=second_reader is not None), roles.external_site)
         study = Study(result, found.table, model, inputs.protocol, inputs.cohort, paths, jobs)
         if output is not None:

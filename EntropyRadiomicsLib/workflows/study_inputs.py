@@ -19,10 +19,7 @@ from EntropyRadiomicsLib.learning.data.roles import site_column
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
 from EntropyRadiomicsLib.workflows.external_site import FITTED_BEFORE, patients_at
-from EntropyRadiomicsLib.workflows.sources import (
-    Segments,
-    input_files,
-)
+from EntropyRadiomicsLib.workflows.sources import Segments, input_files, segment_names
 from EntropyRadiomicsLib.workflows.study_sources import (
     Opened,
     Roles,
@@ -43,6 +40,7 @@ class StudyInputs:
     Attributes:
         apart: The patients of `main` who are of the external site. They are measured with the others, and no more.
         only_subgroups: The subgroups' columns that the table has only because they were named, and that never predict.
+        names_segments: Whether the option or the protocol chooses the segments, for every source.
     """
 
     main: Opened
@@ -53,6 +51,7 @@ class StudyInputs:
     warnings: tuple[str, ...]
     apart: frozenset[str] = frozenset()
     only_subgroups: tuple[str, ...] = ()
+    names_segments: bool = False
 
     @classmethod
     def read(
@@ -85,7 +84,9 @@ class StudyInputs:
             check_cohort(replace(main, cases=_own_cases(main, apart)), roles, protocol.analysis)
         if isinstance(tested, Cohort):
             check_cohort(tested, roles, None)
-        return cls(main, tested, repeated, roles, protocol, tuple(warnings), apart, only_subgroups(main, roles, labels))
+        unused = only_subgroups(main, roles, labels)
+        names_segments = bool(segment_names(segment) or protocol.regions.segments)
+        return cls(main, tested, repeated, roles, protocol, tuple(warnings), apart, unused, names_segments)
 
     def fitted(self, workers: Workers, cache: Path | None) -> StudyInputs:
         """Resolve what the protocol leaves to the cohort. No other cohort plays a part."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,19 +12,21 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Engine, Variant
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.segments import TrainedSegments
 from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.extraction.cohort import Extraction, extract_cohort
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.tables.columns import match_column
-from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.data.attrition import lost_patients
 from EntropyRadiomicsLib.learning.data.predictors import Wanted
 from EntropyRadiomicsLib.learning.data.roles import study_data
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.subgroups import subgroup_table
+from EntropyRadiomicsLib.learning.model.provenance import Provenance, segments_of, shared_segments
 from EntropyRadiomicsLib.workflows.study_inputs import StudyInputs
 from EntropyRadiomicsLib.workflows.study_sources import Opened
+from EntropyRadiomicsLib.workflows.trained_segments import for_model, table_for_model
 
 
 class Measured(NamedTuple):
@@ -32,6 +35,7 @@ class Measured(NamedTuple):
     external: StudyData | None
     augmented: pd.DataFrame | None
     repeats: list[pd.DataFrame]
+    provenance: Provenance
 
 
 def measure(
@@ -53,26 +57,28 @@ def measure(
     if inputs.second_reader is not None:
         second = measured(inputs.second_reader).table
         table, repeats = _with_notes(table, second, "Second reader"), [_matched(second.frame, table.frame)]
-    own = inputs.own_rows(table)
-    data = _data(inputs, own, _failed(table) - inputs.apart)
+    data = _data(inputs, inputs.own_rows(table), _failed(table) - inputs.apart)
+    provenance = _provenance(inputs, table, data)
+    trained = provenance.trained_segments(data.label_column, per_lesion=bool((data.units != data.patients).any()))
+    trained = None if inputs.names_segments else trained
     if inputs.apart:
-        external = _external(inputs, table.frame.drop(index=own.index), _failed(table) & inputs.apart, data)
-    if inputs.external is not None:
-        tested = measured(inputs.external).table
-        table, external = (
-            _with_notes(table, tested, "External cohort"),
-            _external(inputs, tested.frame, _failed(tested), data),
-        )
-    return Measured(table, data, external, pd.concat(augmented) if augmented else None, repeats)
+        with _in_the_external(f"site '{inputs.roles.external_site}'"):
+            tested = _external_site(inputs, table, trained)
+            external = _data(inputs, tested.frame, _failed(tested) | (_failed(table) & inputs.apart), data)
+        table = _with_notes(table, tested, "External site")
+    if (other := inputs.external) is not None:
+        with _in_the_external("cohort"):
+            tested = measured(for_model(other, trained)).table
+            external = _data(inputs, tested.frame, _failed(tested), data)
+        table = _with_notes(table, tested, "External cohort")
+    return Measured(table, data, external, pd.concat(augmented) if augmented else None, repeats, provenance)
 
 
 def pooled_segments(inputs: StudyInputs, found: Measured) -> list[str]:
     """Warn where segments that nobody chose share a prediction, as an RTSTRUCT's tumour and organs would."""
-    cases = inputs.cohort.cases if inputs.cohort else []
-    column = match_column(found.table.frame.columns, "segment")
-    if column is None or inputs.protocol.regions.segments or (cases and all(case.segments for case in cases)):
+    if found.provenance.chosen:
         return []
-    names = as_text(inputs.own_rows(found.table)[column]).loc[found.data.units.index]
+    names = segments_of(found.table.frame).loc[found.data.units.index]
     pooled = names.groupby(found.data.units).transform("nunique") > 1
     if not pooled.any():
         return []
@@ -82,17 +88,36 @@ def pooled_segments(inputs: StudyInputs, found: Measured) -> list[str]:
     ]
 
 
+def _provenance(inputs: StudyInputs, table: FeatureTable, data: StudyData) -> Provenance:
+    own = inputs.own_rows(table)
+    names, cases = segments_of(own), inputs.cohort.cases if inputs.cohort else []
+    is_single = names.astype(bool).any() and names.groupby(own["patient"]).nunique().max() == 1
+    chosen = inputs.names_segments or is_single or (cases and all(case.segments for case in cases))
+    return Provenance(inputs.roles.patient, table.stamp, shared_segments(own), bool(chosen), data.site_column)
+
+
+def _external_site(inputs: StudyInputs, table: FeatureTable, trained: TrainedSegments | None) -> FeatureTable:
+    """The rows of the site that the model would score, with notes only on those that it would not."""
+    frame = table.frame.drop(index=inputs.own_rows(table).index)
+    if trained is None:
+        return FeatureTable(frame)
+    failures = [note for note in table.note_list if note.kind == "failed" and note.row is None]
+    named = {case.patient for case in inputs.cohort.cases if case.segments} if inputs.cohort else set()
+    site = table_for_model(FeatureTable(frame, note_list=failures), trained, named)
+    return replace(site, note_list=site.note_list[len(failures) :])
+
+
 def _variants(inputs: StudyInputs) -> list[Variant]:
     copies = inputs.protocol.augmentation.copies if inputs.protocol.augmentation else 0
     masks = inputs.protocol.analysis.perturbations if inputs.second_reader is None else 0
     return [Variant("augmented", n) for n in range(copies)] + [Variant("perturbed", n) for n in range(masks)]
 
 
-def _external(inputs: StudyInputs, frame: pd.DataFrame, failed: set[str], study: StudyData) -> StudyData:
+@contextmanager
+def _in_the_external(which: str) -> Iterator[None]:
     try:
-        return _data(inputs, frame, failed, study)
+        yield
     except InputError as error:
-        which = f"site '{inputs.roles.external_site}'" if inputs.apart else "cohort"
         raise InputError(f"In the external {which}: {error}") from error
 
 

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 import slicer
+from PIL import Image
 from PyQt5.QtGui import QDesktopServices
 from PyQt5.QtWidgets import QMessageBox
 
@@ -149,16 +150,23 @@ def test_the_console_studies_a_feature_table_and_validates_its_model(logic, coho
     assert "Confusion matrix" in logic.resultOf(tableNode).tables
 
 
+def as_labels_1_and_2(mask, path):
+    labels = (np.array(Image.open(mask)) > 0).astype(np.uint8)
+    labels[int(np.nonzero(labels)[0].mean()) :] *= 2
+    Image.fromarray(labels).save(path)
+    return path
+
+
 def test_a_model_of_two_sequences_asks_for_each_and_pools_a_patients_segments(user, logic, phantom, cohort, tmp_path):
     rows = [
         {
             "patient": row["patient"],
             "image_t1": row["image"],
             "image_t2": row["image"],
-            "mask": row["mask"],
+            "mask": as_labels_1_and_2(cohort.parent / row["mask"], tmp_path / f"mask{number}.png"),
             "class": row["diagnosis"],
         }
-        for row in read_rows(cohort)[:16]
+        for number, row in enumerate(read_rows(cohort)[:16])
     ]
     protocol = quick_protocol() | {"features": {"shape": "none", "shape2D": "none"}, "entropy": None}
     logic.runStudy(write_rows(cohort, rows), "class", tmp_path / "out", protocol=protocol, jobs=1)
@@ -168,13 +176,17 @@ def test_a_model_of_two_sequences_asks_for_each_and_pools_a_patients_segments(us
     user.wait()
     user.choose(f"PredictSequence{b't1'.hex()}", "Phantom")
     user.run("PredictRun")
+    assert "which of these is the lesion: Lesion, Second" in user.read("PredictError")
+    for at in range(2):
+        phantom[1].GetSegmentation().GetNthSegment(at).SetName(str(at + 1))
+    user.run("PredictRun")
     assert "t2 is missing" in user.read("PredictError")
     user.choose(f"PredictSequence{b't2'.hex()}", "Phantom")
     user.run("PredictRun")
     assert columns(user.window.shown_table())["Region"] == [
         "Phantom, 2 regions together",
-        "Phantom, Lesion",
-        "Phantom, Second",
+        "Phantom, 1",
+        "Phantom, 2",
     ]
 
     open_cohort(user, write_rows(tmp_path / "lacking.csv", [rows[0] | {"image_t2": ""}, rows[1]]))

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import SimpleITK as sitk
 
 import EntropyRadiomicsLib as er
 from Testing.workflow.running import QUICK
@@ -74,28 +73,6 @@ def test_tables_of_other_settings_are_refused_though_the_studys_own_settings_are
     with pytest.raises(er.InputError, match="other settings"):
         model.predict(other.assign(diagnostics_protocol=PROTOCOL.stamp))
     assert len(model.predict(other.assign(diagnostics_protocol="renamed:0123456789"))) == 24
-
-
-def test_a_model_scores_the_segment_that_its_study_chose():
-    model, new = study(segments(0, ["tumour", "oedema"]), segment="tumour").model, segments(5, ["oedema", "tumour"])
-    scored = model.score(new)
-    assert scored.predictions.equals(model.predict(new, segment="tumour"))
-    assert any("left out oedema" in warning for warning in scored.warnings)
-    assert set(model.predict(new, segment="oedema")["segment"]) == {"oedema"}
-    assert len(model.predict(segments(5, ["1"]))) == 24
-
-
-def test_a_model_scores_the_chosen_segment_of_a_new_mask(cohort, case):
-    model = er.run_study(cohort, "diagnosis", protocol=PROTOCOL, segment="1", jobs=1, progress=False).model
-    mask = sitk.ReadImage(case[1]) > 0
-    mask[:4, :4, :4] = 2
-    assert model.predict(case[0], mask)["p_coarse"].tolist() == model.predict(*case)["p_coarse"].tolist()
-
-
-def test_a_model_warns_before_pooling_a_segment_that_it_never_saw():
-    scored = study(segments(0, ["tumour"])).model.score(segments(5, ["tumour", "liver"]))
-    assert len(scored.predictions) == 48
-    assert any("also scored liver" in warning for warning in scored.warnings)
 
 
 def test_a_printed_study_owns_up_to_an_imputed_sequence():

@@ -33,7 +33,7 @@ def test_a_released_model_predicts_one_image_and_a_table_that_is_extracted_today
 def test_a_released_model_keeps_its_classes_and_its_validated_performance():
     model = er.load_model(MODELS / "every-estimator.ermodel")
     assert model.classes == ("a", "b")
-    assert "A model of y (a, b). In its study of 24 patients: AUC 1.00 (95% interval 0.67 to 1.00)" in repr(model)
+    assert "A model of y (a, b). In its study of 24 patients, the AUC was 1.00 (0.67 to 1.00)" in repr(model)
     assert "leaving out 1 patient" in model.score(MODELS / "every-estimator.cases.csv").validation.design
 
 
