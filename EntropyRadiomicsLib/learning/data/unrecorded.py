@@ -11,7 +11,8 @@ from EntropyRadiomicsLib.io.tables.values import as_numbers, text_of
 
 _WORDS = re.compile(
     r"|\W*(unk(nown)?|missing|others?|un(recorded|specified|available)|anonym(ous|i[sz]ed)|no data"
-    r"|not[ _](known|recorded|reported|available|specified|stated))\W*",
+    r"|not[ _](known|recorded|reported|available|specified|stated))\W*"
+    r"|−\d+|(0|[-−]\d+|999+)(\.0+)? ?(mm|t|kvp?|mas?|ms)",
     re.IGNORECASE,
 )
 _HIGH_CODE = re.compile(r"9+(\.9+)?|99+[78]|888+|777+")

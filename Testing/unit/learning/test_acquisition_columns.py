@@ -86,6 +86,7 @@ def test_a_word_for_no_value_is_read_as_an_empty_cell(dtype):
     ("column", "values", "codes"),
     [
         ("slice_thickness", [1, 2.5, 9], [0, -1, -999, 99, 999.9]),
+        ("slice_thickness", ["0.5 mm", "5 mm"], ["0 mm", "0.0mm", "-1 mm", "−1", "999 mm"]),
         ("echo_time", [80, 99], [9999]),
         ("pixel_spacing", ["(0.5, 0.5)", "(1, 1)"], ["(0, 0)", "(-1, -1)", "-1", "999"]),
         ("scanner", [0, 1, 2], [-1, 9, 99, 888]),
