@@ -22,6 +22,8 @@ from EntropyRadiomicsSlicer.scene.export import ExportedCase, exportCase, sequen
 from EntropyRadiomicsSlicer.scene.results import Result
 
 PathName = str | PathLike[str]
+ProtocolChoice = PathName | Mapping[str, Any] | None
+Widths = Sequence[float] | None
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class BuildCohortSection:
             return self._logic.buildCohort(self._patients.ticked(), output, **options)
         if not self._folder.value():
             raise UserError(_("Choose a folder."))
-        options |= {"spacing": self._spacing.value() or None, "patient": self._grouping.value() or "patient"}
+        options |= {"spacing": self._spacing.value() or None, "patientColumn": self._grouping.value() or "patient"}
         return self._logic.buildCohort(self._folder.value(), output, **options)
 
     def _startSaving(self) -> Job | None:

@@ -17,8 +17,9 @@ from EntropyRadiomicsSlicer.panels.lookup import Lookup
 from EntropyRadiomicsSlicer.panels.saving import askForGrowingTable
 from EntropyRadiomicsSlicer.panels.ui import Ui, isSure
 from EntropyRadiomicsSlicer.process.job import Job
-from EntropyRadiomicsSlicer.scene import pairing, selection, settings, views
+from EntropyRadiomicsSlicer.scene import selection, settings, views
 from EntropyRadiomicsSlicer.scene.export import sequencesOf
+from EntropyRadiomicsSlicer.scene.patients import PATIENT_ATTRIBUTE
 from EntropyRadiomicsSlicer.scene.volumes import LoadedCase
 
 _ADDED_AS = "EntropyRadiomics.AddedAs"
@@ -85,7 +86,7 @@ class AddCaseSection:
     def _confirmPatient(self) -> None:
         """Loading the next patient's files leaves the last one's chosen."""
         for node in self._volumeNodes:
-            known = node.GetAttribute(_ADDED_AS) or node.GetAttribute(pairing.PATIENT_ATTRIBUTE)
+            known = node.GetAttribute(_ADDED_AS) or node.GetAttribute(PATIENT_ATTRIBUTE)
             if known and known != self._patient.value():
                 fact = _("The volume “{volume}” is in a cohort as patient {known}.")
                 fact = fact.format(volume=node.GetName(), known=known)

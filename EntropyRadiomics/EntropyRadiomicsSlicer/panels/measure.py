@@ -15,7 +15,8 @@ from EntropyRadiomicsSlicer.panels.outcome import OutcomeView
 from EntropyRadiomicsSlicer.panels.protocol import ProtocolPicker
 from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.process.job import Job
-from EntropyRadiomicsSlicer.scene import pairing, selection, views
+from EntropyRadiomicsSlicer.scene import selection, views
+from EntropyRadiomicsSlicer.scene.nodes import images
 
 FIRST_MAP_FEATURE = "entropy_FuzzEn2D_s1"
 
@@ -64,7 +65,7 @@ class MeasurePanel:
         return f"{message.format(name=mapNode.GetName())} {mapNode.GetDescription() or ''}"
 
     def _refresh(self) -> None:
-        self._ui["MeasureWelcomeGroup"].setVisible(not pairing.images())
+        self._ui["MeasureWelcomeGroup"].setVisible(not images())
         formulas = self._library.answer.get("map_features", {})
         self._feature.explain(formulas)
         self._ui.say("MapFormula", formulas.get(self._feature.value(), ""))

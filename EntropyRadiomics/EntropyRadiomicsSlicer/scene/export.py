@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene.grids import NEGLIGIBLE_DISTORTION, Grid, asInFile, distortion
+from EntropyRadiomicsSlicer.scene.nodes import dicomAttribute
 from EntropyRadiomicsSlicer.scene.segments import Mask, maskOnGrid
 
 MODALITY_ATTRIBUTE = "EntropyRadiomics.Modality"
@@ -121,16 +122,10 @@ def _usableMasks(segmentationNode: Any, chosen: dict[str, str], volume: Any, war
     return masks
 
 
-def _dicomModality(volumeNode: Any) -> str:
-    hierarchy = slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
-    item = hierarchy.GetItemByDataNode(volumeNode)
-    return hierarchy.GetItemAttribute(item, "DICOM.Modality") if item else ""
-
-
 def _unitWarnings(volumeNode: Any) -> list[str]:
     """Slicer loads PET in the scanner's units unless an extension converts it, while the library reads it as SUV."""
     units = volumeNode.GetVoxelValueUnits()
-    if _dicomModality(volumeNode) != "PT" or (units and "SUV" in (units.GetCodeValue() or "")):
+    if dicomAttribute(volumeNode, "Modality") != "PT" or (units and "SUV" in (units.GetCodeValue() or "")):
         return []
     message = _(
         "PET volume “{volume}” is not in SUV, so its values cannot be compared between patients. Load it with the "
@@ -155,7 +150,7 @@ def _geometryWarnings(volumeNode: Any) -> list[str]:
 
 def _writeImage(path: Path, volumeNode: Any) -> str:
     """MHA, unlike NRRD, keeps the spacing apart from the directions, and so exact."""
-    modality = volumeNode.GetAttribute(MODALITY_ATTRIBUTE) or _dicomModality(volumeNode)
+    modality = volumeNode.GetAttribute(MODALITY_ATTRIBUTE) or dicomAttribute(volumeNode, "Modality")
     header = {"0008|0060": modality} if modality else {}
     return _write(path, *asInFile(volumeNode), header)
 

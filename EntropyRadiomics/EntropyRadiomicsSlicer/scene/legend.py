@@ -11,7 +11,7 @@ import numpy as np
 import slicer
 from numpy.typing import NDArray
 
-from EntropyRadiomicsSlicer.scene.pairing import MAP_SOURCE
+from EntropyRadiomicsSlicer.scene.nodes import MAP_SOURCE
 
 _LINE = 14
 """The most characters in a line of the title."""

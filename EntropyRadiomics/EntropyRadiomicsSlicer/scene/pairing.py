@@ -15,30 +15,12 @@ import vtk
 
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene import origins
+from EntropyRadiomicsSlicer.scene.nodes import dicomAttribute, drawnOn, images, refer, referred, segmentations
+from EntropyRadiomicsSlicer.scene.patients import examinationOf, ofOneExamination, ofTwoPatients, patientOf
 from EntropyRadiomicsSlicer.scene.segments import ijkToRas
-
-PATIENT_ATTRIBUTE = "EntropyRadiomics.Patient"
-"""On the nodes of a cohort's case, the patient's ID."""
-CASE_ATTRIBUTE = "EntropyRadiomics.Case"
-"""On the nodes of a cohort's case, a value that they alone share."""
-MAP_SOURCE = "EntropyRadiomicsMapOf"
-"""The role in which a map refers to its volume."""
 
 _ACCEPTED, _APART = "EntropyRadiomicsImage", "EntropyRadiomicsFiledApart"
 _FIRST_PAIR = "EntropyRadiomics.FirstPair"
-
-
-def images() -> list[Any]:
-    """The scene's volumes that are neither labelmaps nor this module's maps."""
-    return [
-        node
-        for node in slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")
-        if not (node.IsA("vtkMRMLLabelMapVolumeNode") or node.GetHideFromEditors() or node.GetNodeReference(MAP_SOURCE))
-    ]
-
-
-def segmentations() -> list[Any]:
-    return [node for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode") if not node.GetHideFromEditors()]
 
 
 def together(segmentationNode: Any, volumeNode: Any) -> bool:
@@ -46,7 +28,7 @@ def together(segmentationNode: Any, volumeNode: Any) -> bool:
         return False
     if volumeNode in referred(segmentationNode, _ACCEPTED):
         return True
-    if _ofTwoPatients(segmentationNode, volumeNode):
+    if ofTwoPatients(segmentationNode, volumeNode):
         return False
     return (
         _madeFrom(segmentationNode, volumeNode)
@@ -77,7 +59,7 @@ def doubt(segmentationNode: Any, volumeNode: Any) -> str:
 
 def contradiction(segmentationNode: Any, volumeNode: Any) -> str:
     """A sentence if the scene says that the two are of different patients, and the user has not said otherwise."""
-    if volumeNode in referred(segmentationNode, _ACCEPTED) or not _ofTwoPatients(segmentationNode, volumeNode):
+    if volumeNode in referred(segmentationNode, _ACCEPTED) or not ofTwoPatients(segmentationNode, volumeNode):
         return ""
     message = _("The segmentation “{segmentation}” and the volume “{volume}” are of different patients.")
     return message.format(segmentation=segmentationNode.GetName(), volume=volumeNode.GetName())
@@ -115,75 +97,17 @@ def _notePair(*nodes: Any) -> None:
             node.SetAttribute(_FIRST_PAIR, token)
 
 
-def referred(node: Any, role: str) -> list[Any]:
-    return list(filter(None, (node.GetNthNodeReference(role, n) for n in range(node.GetNumberOfNodeReferences(role)))))
-
-
-def refer(node: Any, role: str, other: Any) -> bool:
-    """Add a reference, and say whether it is new."""
-    if isNew := other not in referred(node, role):
-        node.AddNodeReferenceID(role, other.GetID())
-    return isNew
-
-
-def _drawnOn(node: Any) -> Any:
-    return node.GetNodeReference(slicer.vtkMRMLSegmentationNode.GetReferenceImageGeometryReferenceRole())
-
-
-def subjectHierarchy() -> Any:
-    return slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
-
-
 def _madeFrom(segmentationNode: Any, volumeNode: Any) -> bool:
     """It was drawn on the volume, or it is a DICOM object that names the volume's slices."""
-    item = subjectHierarchy().GetItemByDataNode(segmentationNode)
-    named = subjectHierarchy().GetItemAttribute(item, "DICOM.ReferencedInstanceUIDs").split() if item else []
+    named = dicomAttribute(segmentationNode, "ReferencedInstanceUIDs").split()
     slices = (volumeNode.GetAttribute("DICOM.instanceUIDs") or "").split()
-    return _drawnOn(segmentationNode) is volumeNode or bool(set(named) & set(slices))
-
-
-def _ancestor(node: Any, level: str) -> int:
-    """The subject or study that the node is filed under in the Data module, as DICOM data always are; or 0."""
-    item = subjectHierarchy().GetItemByDataNode(node)
-    return subjectHierarchy().GetItemAncestorAtLevel(item, level) if item else 0
-
-
-def _patient(node: Any) -> str | int:
-    subject = _ancestor(node, "Patient")
-    dicomID = subjectHierarchy().GetItemAttribute(subject, "DICOM.PatientID") if subject else ""
-    return node.GetAttribute(PATIENT_ATTRIBUTE) or dicomID or subject
-
-
-def whose(volumeNode: Any) -> str:
-    """The patient's ID unless its name has that, or else its file and folder. Patients' nodes often share a name."""
-    if isinstance(patient := _patient(volumeNode), str):
-        return "" if patient in volumeNode.GetName().split() else _("patient {patient}").format(patient=patient)
-    file = origins.fileOf(volumeNode)
-    return str(file.relative_to(file.parent.parent)) if file else ""
-
-
-def _ofTwoPatients(segmentationNode: Any, volumeNode: Any) -> bool:
-    source = _drawnOn(segmentationNode)
-    ours, theirs = _patient(segmentationNode) or (source and _patient(source)), _patient(volumeNode)
-    return bool(ours and theirs and ours != theirs)
-
-
-def _examination(node: Any) -> str | int:
-    """Not the patient alone, where there are studies: last year's outline does not fit this year's scan."""
-    return node.GetAttribute(CASE_ATTRIBUTE) or _ancestor(node, "Study") or _ancestor(node, "Patient")
-
-
-def ofOneExamination(node: Any, volumeNode: Any) -> bool:
-    """`node` is a segmentation or another volume."""
-    source = _drawnOn(node)
-    ours = _examination(node) or (source and _examination(source))
-    return bool(ours) and ours == _examination(volumeNode)
+    return drawnOn(segmentationNode) is volumeNode or bool(set(named) & set(slices))
 
 
 def _aloneOnTheirGrid(segmentationNode: Any, volumeNode: Any) -> bool:
     """Files state only a grid. Patients often share one, so the two must have no rival in the scene or their folder."""
     hasHadAnother = segmentationNode.GetAttribute(_FIRST_PAIR) != volumeNode.GetAttribute(_FIRST_PAIR)
-    if hasHadAnother or _drawnOn(segmentationNode) or _examination(segmentationNode):
+    if hasHadAnother or drawnOn(segmentationNode) or examinationOf(segmentationNode):
         return False
     if not _onGrid(segmentationNode, volumeNode) or _filedApart(segmentationNode, volumeNode):
         return False
@@ -197,7 +121,7 @@ def _filedApart(segmentationNode: Any, volumeNode: Any) -> bool:
     """A DICOM file's own name says nothing, so a mask that has the patient's ID in its name is taken at its word."""
     if volumeNode in referred(segmentationNode, _APART) or origins.wentWithAnother(segmentationNode, volumeNode):
         return True
-    patient = _patient(volumeNode)
+    patient = patientOf(volumeNode)
     return any(
         origins.namedApart(mask, volumeNode) and not (isinstance(patient, str) and origins.names(mask, patient))
         for mask in _maskSources(segmentationNode)

@@ -12,7 +12,8 @@ import slicer
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene import drawing, settings
-from EntropyRadiomicsSlicer.scene.pairing import referred, subjectHierarchy, whose
+from EntropyRadiomicsSlicer.scene.nodes import referred, subjectHierarchy
+from EntropyRadiomicsSlicer.scene.patients import whose
 
 
 class _Nodes(Mapping[str, Any]):

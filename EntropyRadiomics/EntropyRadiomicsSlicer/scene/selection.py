@@ -9,6 +9,7 @@ from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene import pairing, settings
 from EntropyRadiomicsSlicer.scene.export import sequenceName
+from EntropyRadiomicsSlicer.scene.nodes import images, segmentations
 
 _SEQUENCE, _COVARIATE = "Sequence", "PredictCovariate"
 CASE_SETTINGS = (_COVARIATE, "UntickedSegments", "HasSegmentation", "HasVolume", "AddCase")
@@ -46,15 +47,15 @@ def firstVolume() -> Any:
     """By default, the segmentation's own volume. Among several others, none is guessed."""
     if chosen := settings.node(volumeRole(0)) or pairing.volumeOf(segmentation()):
         return chosen
-    images = pairing.images()
-    return images[0] if len(images) == 1 or (images and segmentation() is None) else None
+    nodes = images()
+    return nodes[0] if len(nodes) == 1 or (nodes and segmentation() is None) else None
 
 
 def chooseVolume(node: Any) -> None:
     """Choose the lone volume. If it is of another case, that case's segmentation comes with it."""
     if node is not None and node is not firstVolume() and not pairing.together(segmentation(), node):
         _forgetCovariates()
-        own = [each for each in pairing.segmentations() if pairing.together(each, node)]
+        own = [each for each in segmentations() if pairing.together(each, node)]
         if len(own) == 1:
             chooseSegmentation(own[0])
     settings.setNode(volumeRole(0), node)
@@ -76,7 +77,7 @@ def volumes() -> Any:
 
 
 def segmentation() -> Any:
-    return settings.node("Segmentation") or next(iter(pairing.segmentations()), None)
+    return settings.node("Segmentation") or next(iter(segmentations()), None)
 
 
 def chooseSegmentation(node: Any) -> None:

@@ -12,7 +12,9 @@ import slicer
 import vtk
 
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.scene import pairing, views
+from EntropyRadiomicsSlicer.scene import views
+from EntropyRadiomicsSlicer.scene.nodes import refer, referred, segmentations
+from EntropyRadiomicsSlicer.scene.patients import ofOneExamination
 
 _DRAWN_OVER, _CONFIRMED_ON = "EntropyRadiomicsDrawnOver", "EntropyRadiomicsConfirmedOn"
 _tags: list[int] = []
@@ -22,7 +24,7 @@ def start() -> None:
     """Watch from the application's start, since one may draw before opening this module."""
     if not _tags:
         _tags.append(slicer.mrmlScene.AddObserver(slicer.mrmlScene.NodeAddedEvent, _onNodeAdded))
-        for node in pairing.segmentations():
+        for node in segmentations():
             _onNodeAdded(None, None, node)
 
 
@@ -42,7 +44,7 @@ def _onChanged(segmentationNode: Any, _event: Any) -> None:
         segment = editor.GetSelectedSegmentID()
         if segment and editor.GetActiveEffectName() and editor.GetSegmentationNode() is segmentationNode:
             for node in views.backgrounds():
-                if pairing.refer(segmentationNode, _role(_DRAWN_OVER, segment), node):
+                if refer(segmentationNode, _role(_DRAWN_OVER, segment), node):
                     segmentationNode.RemoveNodeReferenceIDs(_role(_CONFIRMED_ON, segment))
 
 
@@ -56,11 +58,11 @@ def doubts(segmentationNode: Any, segments: Sequence[str], volumeNodes: Sequence
     message = _("The segment “{segment}” was drawn over “{other}”, which is not being measured.")
     sentences = []
     for segment in segments:
-        confirmed = pairing.referred(segmentationNode, _role(_CONFIRMED_ON, segment))
+        confirmed = referred(segmentationNode, _role(_CONFIRMED_ON, segment))
         others = [
             node
-            for node in pairing.referred(segmentationNode, _role(_DRAWN_OVER, segment))
-            if not any(pairing.ofOneExamination(node, each) or node is each for each in volumeNodes)
+            for node in referred(segmentationNode, _role(_DRAWN_OVER, segment))
+            if not any(ofOneExamination(node, each) or node is each for each in volumeNodes)
         ]
         if others and not all(node in confirmed for node in volumeNodes):
             name = segmentationNode.GetSegmentation().GetSegment(segment).GetName()
@@ -73,4 +75,4 @@ def accept(segmentationNode: Any, segments: Sequence[str], volumeNodes: Sequence
     for segment in segments:
         if doubts(segmentationNode, [segment], volumeNodes):
             for node in volumeNodes:
-                pairing.refer(segmentationNode, _role(_CONFIRMED_ON, segment), node)
+                refer(segmentationNode, _role(_CONFIRMED_ON, segment), node)

@@ -9,6 +9,7 @@ from typing import Any
 import slicer
 
 from EntropyRadiomicsSlicer.scene import legend, pairing
+from EntropyRadiomicsSlicer.scene.nodes import MAP_SOURCE, images, segmentations
 from EntropyRadiomicsSlicer.scene.results import Result
 
 STUDY_LAYOUT = 16523
@@ -78,7 +79,7 @@ def showMeasured(volumeNodes: Sequence[Any], segmentationNode: Any, segments: Se
     """Show what was measured, and nothing of another case. Views that already do so are not moved."""
 
     def isOurs(node: Any) -> bool:
-        source = node.GetNodeReference(pairing.MAP_SOURCE) or node
+        source = node.GetNodeReference(MAP_SOURCE) or node
         return source in volumeNodes or pairing.together(segmentationNode, source)
 
     def isRight(view: Any) -> bool:
@@ -98,14 +99,14 @@ def _showOnly(segmentationNode: Any, segments: Sequence[str]) -> None:
         segmentationNode.CreateDefaultDisplayNodes()
         for segment in segments:
             segmentationNode.GetDisplayNode().SetSegmentVisibility(segment, True)
-    for node in pairing.segmentations():
+    for node in segmentations():
         node.SetDisplayVisibility(node is segmentationNode)
 
 
 def backgrounds() -> list[Any]:
     """The images in the slice views."""
     keys = {view.GetBackgroundVolumeID() for view in slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode")}
-    return [node for node in pairing.images() if node.GetID() in keys]
+    return [node for node in images() if node.GetID() in keys]
 
 
 class ResultKeeper:

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import slicer
 
-from EntropyRadiomicsSlicer.scene import legend, pairing
+from EntropyRadiomicsSlicer.scene import legend
 from EntropyRadiomicsSlicer.scene.export import MODALITY_ATTRIBUTE
 from EntropyRadiomicsSlicer.scene.grids import Grid
+from EntropyRadiomicsSlicer.scene.nodes import MAP_SOURCE
+from EntropyRadiomicsSlicer.scene.patients import CASE_ATTRIBUTE, PATIENT_ATTRIBUTE
 from EntropyRadiomicsSlicer.scene.segments import LABELMAP, Mask, ijkToRas, imageData
 
 MAP_COLOURS = ((0.27, 0.0, 0.33), (0.23, 0.32, 0.55), (0.13, 0.57, 0.55), (0.37, 0.79, 0.38), (0.99, 0.91, 0.14))
@@ -37,8 +39,8 @@ def addCase(case: dict[str, Any]) -> LoadedCase:
             loaded.segmentations[sequence["name"]] = _addSegmentation(f"{name} mask", sequence["regions"], node)
     token = uuid.uuid4().hex
     for node in (*loaded.volumes.values(), *loaded.segmentations.values()):
-        node.SetAttribute(pairing.PATIENT_ATTRIBUTE, loaded.patient)
-        node.SetAttribute(pairing.CASE_ATTRIBUTE, token)
+        node.SetAttribute(PATIENT_ATTRIBUTE, loaded.patient)
+        node.SetAttribute(CASE_ATTRIBUTE, token)
     return loaded
 
 
@@ -73,7 +75,7 @@ def addMap(name: str, title: str, sourceNode: Any, volume: dict[str, Any]) -> An
     node = _addVolume(name, volume)
     if Grid.of(sourceNode).isRightHanded:
         node.SetIJKCoordinateSystemToRightHanded()  # so that both arrays have the same indices
-    node.SetNodeReferenceID(pairing.MAP_SOURCE, sourceNode.GetID())
+    node.SetNodeReferenceID(MAP_SOURCE, sourceNode.GetID())
     node.SetDescription(" ".join(volume["warnings"]))
     node.SetAndObserveTransformNodeID(sourceNode.GetTransformNodeID())
     values = slicer.util.arrayFromVolume(node)

@@ -1,0 +1,48 @@
+"""Finding nodes in the scene, and the references between them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import slicer
+
+MAP_SOURCE = "EntropyRadiomicsMapOf"
+"""The role in which a map refers to its volume."""
+
+
+def images() -> list[Any]:
+    """The scene's volumes that are neither labelmaps nor this module's maps."""
+    return [
+        node
+        for node in slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")
+        if not (node.IsA("vtkMRMLLabelMapVolumeNode") or node.GetHideFromEditors() or node.GetNodeReference(MAP_SOURCE))
+    ]
+
+
+def segmentations() -> list[Any]:
+    return [node for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode") if not node.GetHideFromEditors()]
+
+
+def referred(node: Any, role: str) -> list[Any]:
+    return list(filter(None, (node.GetNthNodeReference(role, n) for n in range(node.GetNumberOfNodeReferences(role)))))
+
+
+def refer(node: Any, role: str, other: Any) -> bool:
+    """Add a reference, and say whether it is new."""
+    if isNew := other not in referred(node, role):
+        node.AddNodeReferenceID(role, other.GetID())
+    return isNew
+
+
+def drawnOn(node: Any) -> Any:
+    return node.GetNodeReference(slicer.vtkMRMLSegmentationNode.GetReferenceImageGeometryReferenceRole())
+
+
+def subjectHierarchy() -> Any:
+    return slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
+
+
+def dicomAttribute(node: Any, name: str) -> str:
+    """What the DICOM module noted on the node's item in the subject hierarchy."""
+    item = subjectHierarchy().GetItemByDataNode(node)
+    return subjectHierarchy().GetItemAttribute(item, f"DICOM.{name}") if item else ""
