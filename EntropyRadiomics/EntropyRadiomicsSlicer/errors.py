@@ -1,8 +1,14 @@
 """The errors that users are meant to see."""
 
+from EntropyRadiomicsSlicer.wording import forConsole
+
 
 class UserError(RuntimeError):
-    """The work was not done. The message names the cause and the way out."""
+    """The work was not done. The message names the cause and the way out, and options by the logic's keywords."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(forConsole(message))
+        self.asWritten = message
 
 
 class WouldReplace(UserError):
@@ -15,3 +21,8 @@ class WouldReplace(UserError):
 
 class Cancelled(UserError):
     """The work was stopped by Cancel, or by closing the scene or the application."""
+
+
+def asWritten(error: Exception | None) -> str:
+    """The message from which a panel makes its own."""
+    return error.asWritten if isinstance(error, UserError) else str(error or "")

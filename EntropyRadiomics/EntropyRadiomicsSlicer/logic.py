@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
 from os import PathLike
@@ -75,7 +76,10 @@ class Logic(CohortLogic):
         jobs: int | None = None,
         wait: bool = True,
     ) -> Any:
-        """Measure the segments, or else the whole volume, and return a table node with one row for each."""
+        """Measure the segments, or else the whole volume, and return a table node with one row for each.
+
+        `patient` fills the column of that name. By default it is the ID that the scene knows, or the volume's name.
+        """
         lesion = Lesion(volumes, segmentationNode, segments, patient)
         arguments = {"protocol": protocolArguments(protocol, outerRings, innerRings)}
         arguments |= {"options": {"engine": engine, "jobs": jobs}}
@@ -94,6 +98,8 @@ class Logic(CohortLogic):
         result = tableNode if isinstance(tableNode, Result) else self.resultOf(tableNode)
         if not result.files:
             raise UserError(_("These results are already saved, in {folder}.").format(folder=result.directory))
+        if change := result.change():
+            logging.warning("%s", change)
         arguments = {"files": result.files, "path": absolute(path), "options": {"overwrite": overwrite}}
         return submit("export_table", _("Exporting"), arguments, wait=wait)
 
@@ -113,7 +119,7 @@ class Logic(CohortLogic):
         lesion = Lesion([volumeNode], segmentationNode, segments, needsSegments=True)
         options = {"feature": feature, "radius": radius, "jobs": jobs}
         arguments = {"protocol": protocolArguments(protocol), "options": options}
-        receive = partial(sceneVolumes.addMap, f"{lesion.name()} {feature}", feature, volumeNode)
+        receive = partial(sceneVolumes.addMap, feature, volumeNode)
         return submit("map_feature", _("Mapping"), arguments, receive, lesion=lesion, wait=wait)
 
     def addCaseToCohort(

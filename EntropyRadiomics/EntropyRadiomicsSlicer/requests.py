@@ -19,6 +19,7 @@ from EntropyRadiomicsSlicer.process.queue import sharedQueue
 from EntropyRadiomicsSlicer.process.worker import Request
 from EntropyRadiomicsSlicer.scene import pairing
 from EntropyRadiomicsSlicer.scene.export import ExportedCase, exportCase, sequencesOf
+from EntropyRadiomicsSlicer.scene.patients import patientID
 from EntropyRadiomicsSlicer.scene.results import Result
 
 PathName = str | PathLike[str]
@@ -26,9 +27,9 @@ ProtocolChoice = PathName | Mapping[str, Any] | None
 Widths = Sequence[float] | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lesion:
-    """The part of the scene that a request is about."""
+    """The part of the scene that a request is about. It has `fingerprints` once it has been exported."""
 
     volumes: Any
     segmentationNode: Any
@@ -36,9 +37,12 @@ class Lesion:
     patient: str | None = None
     needsSegments: bool = False
     needsAllSegments: bool = False
+    fingerprints: Sequence[dict[str, Any]] = ()
 
     def name(self) -> str:
-        return next(iter(sequencesOf(self.volumes).values())).GetName() if self.patient is None else self.patient
+        """The patient's ID, as given or as the scene knows it, or else the first volume's name."""
+        nodes = list(sequencesOf(self.volumes).values())
+        return next(filter(None, map(patientID, nodes)), nodes[0].GetName()) if self.patient is None else self.patient
 
     def pairs(self) -> list[tuple[Any, Any]]:
         """Each volume's segmentation, and the volume."""
@@ -53,6 +57,7 @@ class Lesion:
         case.warnings += filter(None, (pairing.contradiction(*pair) for pair in self.pairs()))
         if case.warnings and self.needsAllSegments:
             raise UserError("\n".join(case.warnings))
+        self.fingerprints = case.fingerprints
         return case
 
 
@@ -89,8 +94,7 @@ def cohortOptions(
 
 def addTable(kind: str, name: str, page: dict[str, Any], lesion: Lesion | None = None) -> Any:
     """Take in the worker's page as a result, and return the node of its values."""
-    pairs = lesion.pairs() if lesion else []
-    return Result.add(kind, name, page, [volume for _mask, volume in pairs], pairs[0][0] if pairs else None).valuesNode
+    return Result.add(kind, name, page, *((lesion.pairs(), lesion.fingerprints) if lesion else ())).valuesNode
 
 
 def submit(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from EntropyRadiomicsLib.core.case import Case
-from EntropyRadiomicsLib.core.errors import ResultWarning
+from EntropyRadiomicsLib.core.errors import InputError, ResultWarning
 from EntropyRadiomicsLib.core.volume import Volume
 from EntropyRadiomicsLib.extraction.catalogue import mapped_features
 from EntropyRadiomicsLib.protocol import Protocol, load_protocol
@@ -39,8 +39,10 @@ def warm_up(channel: Channel) -> None:
 
 
 def extract_case(channel: Channel, *, case: Json, protocol: Json, options: Json) -> Json:
+    converted, notes = _convert_pets(case)
     table = extract_table(_case(case), protocol=_protocol(protocol), progress=channel.progress, **options)
-    page = measurement.measurement_page(table, case["colours"], case["warnings"])
+    page = measurement.measurement_page(table, case["colours"], [*case["warnings"], *notes])
+    page.summary.extend(f"“{name}” was converted to body-weight SUV, from its DICOM files." for name in converted)
     return asdict(page) | {"files": packing.pack_features(table, channel.folder)}
 
 
@@ -56,10 +58,11 @@ def export_table(channel: Channel, *, files: dict[str, str], path: str, options:
 def map_feature(channel: Channel, *, case: Json, protocol: Json, options: Json) -> Json:
     from EntropyRadiomicsLib.workflows.maps import feature_map
 
+    _, notes = _convert_pets(case)
     (image,), (mask,) = case["images"].values(), case["masks"].values()
     with warnings.catch_warnings(record=True, action="always", category=ResultWarning) as caught:
         result = feature_map(image, mask, protocol=_protocol(protocol), progress=channel.progress, **options)
-    notes = [*case["warnings"], *(str(each.message) for each in caught if each.category is ResultWarning)]
+    notes += [*case["warnings"], *(str(each.message) for each in caught if each.category is ResultWarning)]
     return packing.pack_volume(Volume.from_sitk(result), channel.folder / "map.npy") | {"warnings": notes}
 
 
@@ -78,6 +81,8 @@ def build_cohort(channel: Channel, *, folder: str | Json, image: Any, mask: Any,
 
 
 def add_case(channel: Channel, *, cohort: str, case: Json, cells: dict[str, str], replace: bool, column: str) -> int:
+    if notes := _convert_pets(case)[1]:  # a copy would not keep them
+        raise InputError("\n".join([*notes, "To use it all the same, build the cohort from its DICOM files."]))
     segments = list(case["colours"])
     return collect.add_case(Path(cohort), _case(case), segments, cells, replace=replace, patient_column=column)
 
@@ -116,14 +121,30 @@ def predict(channel: Channel, *, model: str, source: str, options: Json, case: J
     from EntropyRadiomicsLib.workflows.predict import load_model
 
     loaded = load_model(model)
+    notes = [*case["warnings"], *_convert_pets(case)[1]] if case else []
     scored = loaded.score(_case(case) if case else source, progress=channel.progress, **options)
-    notes = [*(case["warnings"] if case else ()), *scored.failures, *scored.warnings]
+    notes += [*scored.failures, *scored.warnings]
     page = prediction_page(scored.predictions, loaded.trained, notes, scored.validation, scored.features)
     return asdict(page) | {"files": packing.pack_frame(scored.predictions), "source": model}
 
 
 def _case(case: Json) -> Case:
     return Case(case["patient"], case["images"], case["masks"])
+
+
+def _convert_pets(case: Json) -> tuple[list[str], list[str]]:
+    """Put the case's PETs in SUV. Gives the names of those that now are, and warnings."""
+    converted, notes = [], []
+    for pet in case["pets"]:
+        from EntropyRadiomicsLib.worker.pet import convert_to_suv
+
+        found = convert_to_suv(Path(pet["image"]), pet["files"])
+        if found is None:
+            notes += pet["otherwise"]
+        else:
+            converted.append(pet["name"])
+            notes += [f"In “{pet['name']}”, {warning}" for warning in found]
+    return converted, notes
 
 
 def _protocol(protocol: Json, *, unnamed: str = "default") -> Protocol:

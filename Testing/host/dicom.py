@@ -1,22 +1,37 @@
 """`slicer.dicomDatabase`, as after an import that copies no file, and what the DICOM module adds to a scene."""
 
+import pydicom
+import SimpleITK as sitk
 import slicer
 import vtk
 from PyQt5.QtCore import QObject, pyqtProperty
 from vtk.util.numpy_support import vtk_to_numpy
 
+from Testing.host.pythonqt import real
+
 
 class ctkDICOMDatabase(QObject):
-    """`rows` has the PatientID, study UID, series UID and path of each file. A patient's key is a row number."""
+    """`rows` has the PatientID, study UID, series UID and path of each file. A patient's key is a row number.
+
+    `instances` has the path of each instance UID.
+    """
 
     BASE = QObject
-    VISIBLE = ("patients", "fieldForPatient", "studiesForPatient", "seriesForStudy", "filesForSeries")
+    VISIBLE = (
+        "patients",
+        "fieldForPatient",
+        "studiesForPatient",
+        "seriesForStudy",
+        "filesForSeries",
+        "fileForInstance",
+        "instanceValue",
+    )
 
     isOpen = pyqtProperty(bool, lambda self: True)
 
     def __init__(self):
         super().__init__()
-        self.rows = []
+        self.rows, self.instances = [], {}
 
     def _distinct(self, column, value):
         return list(dict.fromkeys(row[column + 1] for row in self.rows if row[column] == value))
@@ -38,6 +53,41 @@ class ctkDICOMDatabase(QObject):
 
     def filesForSeries(self, series):
         return self._distinct(2, series)
+
+    def fileForInstance(self, instance):
+        return self.instances.get(instance, "")
+
+    def instanceValue(self, instance, tag):
+        file = self.instances.get(instance)
+        return str(pydicom.dcmread(file)[int(tag.replace(",", ""), 16)].value) if file else ""
+
+
+def load_series(folder):
+    """Import a folder of one series, and load it as the DICOM module does: rescaled, and with no storage node."""
+    files = sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(folder))
+    headers = [pydicom.dcmread(file, stop_before_pixels=True) for file in files]
+    real(slicer.dicomDatabase).instances |= {str(one.SOPInstanceUID): one.filename for one in headers}
+    reader = slicer.vtkITKArchetypeImageSeriesScalarReader()
+    reader.SetArchetype(files[0])
+    for file in files:
+        reader.AddFileName(file)
+    reader.SetSingleFile(0)
+    reader.SetOutputScalarTypeToNative()
+    reader.SetDesiredCoordinateOrientationToNative()
+    reader.SetUseNativeOriginOn()
+    reader.Update()
+    node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLScalarVolumeNode", f"1: {folder.name}")
+    node.SetRASToIJKMatrix(reader.GetRasToIjkMatrix())
+    slicer.util.updateVolumeFromArray(node, _voxels(reader.GetOutput()))
+    node.CreateDefaultDisplayNodes()
+    node.SetAttribute("DICOM.instanceUIDs", " ".join(one.SOPInstanceUID for one in headers))
+    hierarchy, item = file_under(node, headers[0].get("PatientID") or "P1", "Study")
+    hierarchy.SetItemAttribute(item, "DICOM.Modality", headers[0].Modality)
+    return node
+
+
+def _voxels(image):
+    return vtk_to_numpy(image.GetPointData().GetScalars()).reshape(image.GetDimensions()[::-1])
 
 
 def file_under(node, patient, study):

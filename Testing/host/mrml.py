@@ -86,12 +86,15 @@ def load_volume(path, *, labels=False):
 
 
 def paint(segmentationNode, segmentId):
-    """What the scene sees of a stroke in the Segment Editor, whose segmentation keeps its first source volume."""
+    """What the scene sees of a stroke in the Segment Editor, whose segmentation keeps its first source volume.
+
+    The editor sends the event itself. A labelmap that was loaded from a file sends none when it changes.
+    """
     editor = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentEditorNode")
     editor.SetAndObserveSegmentationNode(segmentationNode)
     editor.SetSelectedSegmentID(segmentId)
     editor.SetActiveEffectName("Paint")
-    segmentationNode.GetSegmentation().GetSegment(segmentId).GetRepresentation("Binary labelmap").Modified()
+    segmentationNode.GetSegmentation().InvokeEvent(slicer.vtkSegmentation.SourceRepresentationModified)
     slicer.mrmlScene.RemoveNode(editor)
 
 

@@ -1,6 +1,7 @@
 """What the Extension Index and Slicer's conventions ask for, and that the host is as strict as PythonQt."""
 
 import ast
+import inspect
 import json
 import re
 import sys
@@ -13,6 +14,7 @@ from PyQt5.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QLabel, QLin
 from Testing.host.pythonqt import qt, real
 from Testing.host.widgets import ctkPathLineEdit
 from Testing.shared_data import ROOT
+from Testing.slicer.support import columns, read_rows, write_rows
 
 SOURCES = {path: ast.parse(path.read_text("utf-8")) for path in (ROOT / "EntropyRadiomics").rglob("*.py")}
 BUNDLED = {"slicer", "qt", "vtk", "numpy", "SimpleITK", "SampleData", "EntropyRadiomicsSlicer"}
@@ -101,16 +103,35 @@ def test_a_long_message_is_not_cut_off(user):
 
 
 def test_each_option_in_a_message_is_named_by_a_caption_of_the_panels(user):
-    from EntropyRadiomicsSlicer.panels import wording
+    from EntropyRadiomicsSlicer import wording
 
     captions = {label.text().removesuffix(":") for label in user.window.panel.findChildren(QLabel)}
-    assert set(wording._controls().values()) <= captions
+    assert {caption for _keyword, caption in wording._options().values()} <= captions
     library = (path for path in (ROOT / "EntropyRadiomicsLib").rglob("*.py") if path.parent.name != "cli")
     options = {name for path in library for name in re.findall(r'[ ("]--([a-z][a-z-]+)', path.read_text("utf-8"))}
-    assert options - set(wording._controls()) == {"overwrite"}, "the panels ask about that themselves"
+    assert options - set(wording._options()) == {"overwrite"}, "the panels ask about that themselves"
     for message, expected in (
         ("Name them with --image and --mask.", "Name them with “Images” and “Masks”."),
         ('Choose from: --image "t1={patient}#T1*".', "Choose from: ‘t1={patient}#T1*’ in “Images”."),
         ("P1--image, a/--mask and --mask.nii are not found.", None),
     ):
         assert wording.forPanel(message) == (expected or message)
+
+
+def test_the_console_is_told_the_logics_keywords_and_a_panel_its_controls(user, logic, cohort, tmp_path):
+    from EntropyRadiomicsSlicer import wording
+
+    calls = (inspect.signature(call) for name, call in inspect.getmembers(logic, inspect.ismethod))
+    assert {keyword for keyword, _ in wording._options().values()} <= {key for call in calls for key in call.parameters}
+    with pytest.raises(RuntimeError, match="Give either `external` or `externalSite`"):
+        logic.runStudy(cohort, "diagnosis", tmp_path / "out", external=cohort, externalSite="A")
+    (tmp_path / "mine.csv").write_text("my own\n1")
+    with pytest.raises(RuntimeError, match=r"allow it with overwrite=True\.$"):
+        logic.extractCohort(cohort, tmp_path / "mine.csv")
+    assert wording.forConsole("Say: --patient folder if so.") == 'Say: patientColumn="folder" if so.'
+
+    table = write_rows(tmp_path / "named.csv", [row | {"PatientName": "A B"} for row in read_rows(cohort)[:1]])
+    result = logic.resultOf(logic.extractCohort(table, tmp_path / "features.csv", protocol={"entropy": None}, jobs=1))
+    user.open_tab("Study")
+    assert "use `keep`" in " ".join(result.warnings) and "use “Keep columns”" in user.read("StudyWarnings")
+    assert "use “Keep columns”" in str(columns(result.tables["Notes"]))

@@ -216,7 +216,7 @@ def test_a_map_is_the_command_lines_and_lies_over_the_lesion_in_colour_with_a_le
 
 @pytest.mark.parametrize(("width", "edges"), [(80, [0, 370]), (20, [-750, 1250]), (400, [200, 300])])
 def test_an_image_that_fills_its_view_makes_room_for_the_legend_unless_it_is_zoomed_in(phantom, width, edges):
-    from EntropyRadiomicsSlicer.scene import legend
+    from EntropyRadiomicsSlicer.scene import legend, nodes
 
     def edges_in_pixels():
         sides = [[0.5, -79.5], [0, 0], [20, 20], [1, 1]]

@@ -36,7 +36,8 @@ def library_options():
 
 @pytest.mark.parametrize("call", CALLS)
 def test_the_logic_sends_every_option_of_the_library(logic, phantom, library_options, monkeypatch, call):
-    monkeypatch.setattr("EntropyRadiomicsSlicer.logic.submit", lambda task, title, arguments, *_, **__: arguments)
+    for file in ("logic", "cohorts"):
+        monkeypatch.setattr(f"EntropyRadiomicsSlicer.{file}.submit", lambda task, title, arguments, *_, **__: arguments)
     arguments = {
         "extract": phantom,
         "featureMap": (*phantom, "glcm_Contrast"),

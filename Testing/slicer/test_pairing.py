@@ -4,11 +4,12 @@ import shutil
 
 import numpy as np
 import pytest
+import SimpleITK as sitk
 import slicer
 from PyQt5.QtWidgets import QMessageBox
 
 from Testing.host import dicom, mrml
-from Testing.slicer.support import add_segment, write_rows
+from Testing.slicer.support import add_segment, read_rows, write_rows
 
 YES, NO = QMessageBox.Yes, QMessageBox.No
 
@@ -129,6 +130,73 @@ def test_a_lone_pair_belongs_together_unless_each_path_has_a_name_or_number_of_i
 
     volumeNode, segmentationNode = (load(*path.split("/")[::-1]) for path in (image, mask))
     assert pairing.together(segmentationNode, volumeNode) == belong
+
+
+@pytest.mark.parametrize(
+    ("folder", "image", "mask", "other", "belong"),
+    [
+        ("scans", "P02", "mask", "P01", False),
+        ("2024", "Ito_t2", "liver_mask", "Roy_t2", False),
+        ("scans", "study_2", "study_mask", "study_1", False),
+        ("scans", "image", "P01_mask", "P01", False),
+        ("scans", "P02", "P02_mask", "P01", True),
+        ("scans", "Ito", "Ito_mask", "Roy", True),
+        ("Ito", "P02_t1", "mask", "P02_flair", True),
+        ("Ito", "P02", "mask", "old_seg_3", True),
+        ("Ito", "stir", "mask", "t1", True),
+        ("P02", "P02_0000", "mask", "P02_0001", True),
+    ],
+)
+def test_a_mask_that_fits_another_patients_file_in_its_folder_is_no_sure_pair(load, folder, image, mask, other, belong):
+    from EntropyRadiomicsSlicer.scene import pairing
+
+    slicer.mrmlScene.RemoveNode(load(other, folder))
+    assert pairing.together(load(mask, folder), load(image, folder)) == belong
+
+
+def test_only_a_file_on_the_masks_grid_is_a_rival_and_the_question_names_it(user, load, tmp_path):
+    from EntropyRadiomicsSlicer.scene import pairing
+
+    sitk.WriteImage(sitk.Image((4, 4, 4), sitk.sitkInt16), tmp_path / "P03.nii.gz")
+    assert pairing.together(load("mask"), load("P02"))
+    mrml.close_scene()
+    sitk.WriteImage(sitk.ReadImage(tmp_path / "P02.nrrd"), tmp_path / "P01.nii.gz")
+    load("P02"), load("mask")
+    user.run("MeasureRun", answer=NO)
+    assert "would also fit P01.nii.gz" in user.question
+
+
+def test_the_patient_column_has_the_id_that_the_scene_knows(logic, phantom, tmp_path):
+    def patient(**options):
+        logic.exportTable(logic.extract(*phantom, protocol={"entropy": None}, **options), tmp_path / "table.csv")
+        return read_rows(tmp_path / "table.csv")[0]["patient"]
+
+    assert patient() == "Phantom"
+    hierarchy, item = dicom.file_under(phantom[0], "007", "2020")
+    subject = hierarchy.GetItemAncestorAtLevel(item, "Patient")
+    hierarchy.SetItemName(subject, "Secret^Person (007)")
+    assert patient() == "007" and patient(patient="mine") == "mine"
+    hierarchy.RemoveItemAttribute(subject, "DICOM.PatientID")
+    for name, expected in (("Case 12", "Case 12"), ("NewSubject_1", "Phantom")):
+        hierarchy.SetItemName(subject, name)
+        assert patient() == expected
+
+
+@pytest.mark.parametrize("is_dicom", [True, False])
+def test_adding_a_case_under_the_id_of_another_loaded_patient_is_asked_about(user, load, is_dicom, tmp_path):
+    load("image", "P01"), load("mask", "P01")
+    other = load("scan", "export" if is_dicom else "P02")
+    if is_dicom:
+        dicom.file_under(other, "P02", "2020")
+    user.open_tab("Study")
+    user.unfold("AddCaseSection")
+    user.type("AddCasePatient", "P02")
+    user.type("AddCaseLabel", "benign")
+    user.run("AddCaseRun", answer=NO)
+    assert "P02 is that of the volume “scan”" in user.question
+    user.type("AddCasePatient", "a pseudonym")
+    user.run("AddCaseRun", path=tmp_path / "cohort.csv")
+    assert "Added" in user.read("AddCaseStatus")
 
 
 def test_a_lone_pair_of_two_patients_is_asked_about_with_its_files(user, load, tmp_path):

@@ -196,7 +196,7 @@ def test_a_pet_in_becquerels_is_refused_by_its_name_with_slicers_way_out(logic, 
     hierarchy, item = file_under(phantom[0], "P1", "2020")
     hierarchy.SetItemAttribute(item, "DICOM.Modality", "PT")
     slicer.util.arrayFromVolume(phantom[0])[:] *= 10
-    with pytest.raises(RuntimeError, match=r"(?s)^“Phantom” is taken for a PET.*PETDICOMExtension"):
+    with pytest.raises(RuntimeError, match=r"(?s)^“Phantom” is taken for a PET.*Look at a case"):
         logic.extract(*phantom)
 
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import qt
 import slicer
 
-from EntropyRadiomicsSlicer.errors import Cancelled, UserError, WouldReplace
+from EntropyRadiomicsSlicer.errors import Cancelled, UserError, WouldReplace, asWritten
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.panels.ui import Ui
 from EntropyRadiomicsSlicer.process.job import Job
@@ -67,7 +67,7 @@ class Activity:
         try:
             job = start()
         except (UserError, OSError) as error:
-            self._report("", str(error))
+            self._report("", asWritten(error))
             return
         if job is not None:
             Activity._busy = self
@@ -82,7 +82,7 @@ class Activity:
             paths = job.error.paths  # asked later, as a dialog must not hold up the queue that is calling
             qt.QTimer.singleShot(0, lambda: self.run(lambda: self._replace(job, paths), succeeded))
         elif job.error:
-            self._report("", str(job.error))
+            self._report("", asWritten(job.error))
         else:
             self._report((succeeded and succeeded(job.result)) or "", "")
 

@@ -17,9 +17,10 @@ from EntropyRadiomicsSlicer.panels.lookup import Lookup
 from EntropyRadiomicsSlicer.panels.saving import askForGrowingTable
 from EntropyRadiomicsSlicer.panels.ui import Ui, isSure
 from EntropyRadiomicsSlicer.process.job import Job
-from EntropyRadiomicsSlicer.scene import selection, settings, views
+from EntropyRadiomicsSlicer.scene import origins, selection, settings, views
 from EntropyRadiomicsSlicer.scene.export import sequencesOf
-from EntropyRadiomicsSlicer.scene.patients import PATIENT_ATTRIBUTE
+from EntropyRadiomicsSlicer.scene.nodes import fileOf, images
+from EntropyRadiomicsSlicer.scene.patients import PATIENT_ATTRIBUTE, patientID
 from EntropyRadiomicsSlicer.scene.volumes import LoadedCase
 
 _ADDED_AS = "EntropyRadiomics.AddedAs"
@@ -85,15 +86,11 @@ class AddCaseSection:
 
     def _confirmPatient(self) -> None:
         """Loading the next patient's files leaves the last one's chosen."""
-        for node in self._volumeNodes:
-            known = node.GetAttribute(_ADDED_AS) or node.GetAttribute(PATIENT_ATTRIBUTE)
-            if known and known != self._patient.value():
-                fact = _("The volume “{volume}” is in a cohort as patient {known}.")
-                fact = fact.format(volume=node.GetName(), known=known)
-                question = _("Add it as patient {patient} too?").format(patient=self._patient.value())
-                if not isSure(_("Is this the right case?"), fact, question):
-                    raise UserError(" ".join([fact, _("Choose this patient's volume and segmentation.")]))
-                return
+        if fact := _doubtAbout(self._patient.value(), self._volumeNodes):
+            question = _("Add “{volume}” as patient {patient} all the same?")
+            question = question.format(volume=self._volumeNodes[0].GetName(), patient=self._patient.value())
+            if not isSure(_("Is this the right case?"), fact, question):
+                raise UserError(" ".join([fact, _("Choose this patient's volume and segmentation.")]))
 
     def _firstLabelColumn(self) -> str:
         """A table that may hold its labels under another name must not get a second column of them."""
@@ -111,3 +108,20 @@ class AddCaseSection:
             settings.setValue(key, blank)
         message = _("Added “{segmentation}” as patient {patient}. Patients in the cohort: {count}.")
         return message.format(**self._adding, count=patients)
+
+
+def _doubtAbout(patient: str, volumeNodes: list[Any]) -> str:
+    """Why these may not be that patient's volumes. An ID that the scene does not know may be a pseudonym."""
+    for node in volumeNodes:
+        known = node.GetAttribute(_ADDED_AS) or node.GetAttribute(PATIENT_ATTRIBUTE)
+        if known and known != patient:
+            return _("The volume “{volume}” is in a cohort as patient {known}.").format(
+                volume=node.GetName(), known=known
+            )
+    theirs = [
+        node for node in images() if patientID(node) == patient or (fileOf(node) and origins.names(node, patient))
+    ]
+    if theirs and not any(node in theirs for node in volumeNodes):
+        fact = _("The ID {patient} is that of the volume “{volume}”, which is not the chosen one.")
+        return fact.format(patient=patient, volume=theirs[0].GetName())
+    return ""

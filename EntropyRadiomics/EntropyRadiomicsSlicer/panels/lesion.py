@@ -9,8 +9,9 @@ from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.panels.fields import TextField
 from EntropyRadiomicsSlicer.panels.ui import Ui, isSure, showRow
-from EntropyRadiomicsSlicer.scene import origins, pairing, selection, settings, strokes, views
+from EntropyRadiomicsSlicer.scene import pairing, selection, settings, strokes, views
 from EntropyRadiomicsSlicer.scene.export import sequencesOf
+from EntropyRadiomicsSlicer.scene.nodes import fileOf
 
 
 class LesionPicker:
@@ -140,7 +141,7 @@ def _confirmPairs(segmentationNode: Any, segments: list[str], volumeNodes: list[
     doubts += strokes.doubts(segmentationNode, segments, volumeNodes)
     if doubts:
         question = _("Go on only if they are of the same patient, and the outline fits the image. Is that so?")
-        files = "\n".join(str(file) for node in (segmentationNode, *volumeNodes) if (file := origins.fileOf(node)))
+        files = "\n".join(str(file) for node in (segmentationNode, *volumeNodes) if (file := fileOf(node)))
         if not isSure(_("Is this one case?"), *doubts, files, question):
             raise UserError(" ".join([*doubts, _("Choose a volume and a segmentation of one case.")]))
     pairing.accept(segmentationNode, volumeNodes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, ClassVar
 
-from EntropyRadiomicsSlicer.errors import Cancelled
+from EntropyRadiomicsSlicer.errors import Cancelled, asWritten
 from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.requests import ask
@@ -46,7 +46,7 @@ class Lookup:
     def _take(self, question: Any, job: Job) -> None:
         if question != self._question:
             return
-        self.answer, self.problem, self.waiting = job.result or {}, str(job.error or ""), False
+        self.answer, self.problem, self.waiting = job.result or {}, asWritten(job.error), False
         if isinstance(job.error, Cancelled):
             self._question, self.problem = None, ""
         settings.parameterNode().Modified()

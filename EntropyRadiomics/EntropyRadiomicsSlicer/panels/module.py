@@ -22,6 +22,7 @@ from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.process.queue import sharedQueue
 from EntropyRadiomicsSlicer.scene import legend, pairing, selection, settings, views
 from EntropyRadiomicsSlicer.scene.carryover import Carryover
+from EntropyRadiomicsSlicer.scene.nodes import images, segmentations
 
 
 class ModulePanel:
@@ -129,6 +130,10 @@ class ModulePanel:
         if node := selection.segmentation():
             segmentEvents = (segmentation.SegmentAdded, segmentation.SegmentRemoved, segmentation.SegmentModified)
             sources += [(node, each) for each in segmentEvents]
+        moved = slicer.vtkMRMLTransformableNode.TransformModifiedEvent
+        painted, filtered = segmentation.SourceRepresentationModified, slicer.vtkMRMLVolumeNode.ImageDataModifiedEvent
+        sources += [(node, each) for node in segmentations() for each in (painted, moved)]
+        sources += [(node, each) for node in images() for each in (filtered, moved)]
         return sources
 
     def _observe(self, sources: list[tuple[Any, int]]) -> None:

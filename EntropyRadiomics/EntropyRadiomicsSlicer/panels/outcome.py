@@ -15,7 +15,7 @@ from EntropyRadiomicsSlicer.logic import Logic
 from EntropyRadiomicsSlicer.panels.activity import Activity
 from EntropyRadiomicsSlicer.panels.fields import Choices, TextField
 from EntropyRadiomicsSlicer.panels.saving import askWhereToSave
-from EntropyRadiomicsSlicer.panels.ui import Ui, showRow
+from EntropyRadiomicsSlicer.panels.ui import Ui, isSure, showRow
 from EntropyRadiomicsSlicer.process.job import Job
 from EntropyRadiomicsSlicer.requests import absolute
 from EntropyRadiomicsSlicer.scene import selection, settings, views
@@ -68,6 +68,9 @@ class OutcomeView:
 
     def _startExport(self) -> Job | None:
         assert self._result
+        question = _("Export the old values all the same?")
+        if (change := self._result.change()) and not isSure(_("This result is out of date"), change, question):
+            return None
         last = Path(settings.value("ExportPath") or "table.csv")
         name = re.sub(r"[^\w -]+", "-", self._result.name)
         path = askWhereToSave(self._ui.widget, _("Export"), last.with_name(name + last.suffix))
@@ -91,11 +94,13 @@ class OutcomeView:
         self._place.setVisible(result is not None)
         if result is None:
             return
+        change, words = result.change(), result.asWritten
+        self._ui.say("OutOfDate", change and f"{change} {_('Run it again.')}")
         self._ui.say("Subject", _subject(result), _otherSource(result, self._source()))
-        self._ui.say("Summary", *result.summary)
-        self._ui.say("Details", *result.details)
+        self._ui.say("Summary", *words["summary"])
+        self._ui.say("Details", *words["details"])
         self._ui["MoreGroup"].setVisible(bool(result.details))
-        self._ui.say("Warnings", *result.warnings)
+        self._ui.say("Warnings", *words["warnings"])
         for choices, key, nodes in ((self._tables, "Table", result.tables), (self._charts, "Chart", result.charts)):
             current = settings.value(f"{self._kind}{key}")
             choices.show({title: title for title in nodes}, current if current in nodes else next(iter(nodes), None))

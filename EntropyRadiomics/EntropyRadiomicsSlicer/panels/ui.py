@@ -9,7 +9,7 @@ import qt
 import slicer
 
 from EntropyRadiomicsSlicer.locations import RESOURCES
-from EntropyRadiomicsSlicer.panels.wording import forPanel
+from EntropyRadiomicsSlicer.wording import forPanel
 
 
 class Ui:

@@ -14,6 +14,7 @@ from EntropyRadiomicsSlicer.process import packages
 from EntropyRadiomicsSlicer.process.child import Child, Lines
 from EntropyRadiomicsSlicer.process.folders import PrivateFolder
 from EntropyRadiomicsSlicer.process.job import Job
+from EntropyRadiomicsSlicer.wording import forConsole
 
 
 class Worker:
@@ -93,7 +94,7 @@ class Request(Job):
             case "progress":
                 self.stage, self.stepsDone, self.steps = reply["stage"], reply["done"], reply["total"]
             case "message":
-                logging.info("%s", reply["text"])
+                logging.info("%s", forConsole(reply["text"]))
                 self.stage = reply["text"]
             case "result":
                 self.finish(self._receive(reply["value"]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import slicer
@@ -28,6 +29,22 @@ def patientsByID() -> dict[str, list[str]]:
     for key in patientKeys():
         patients.setdefault(_database().fieldForPatient("PatientID", key).strip(), []).append(key)
     return patients
+
+
+def filesOfVolume(volumeNode: Any) -> list[str]:
+    """The files that the DICOM module loaded it from, or none unless they are all still there."""
+    files = [_database().fileForInstance(instance) for instance in _instances(volumeNode)]
+    return files if all(file and Path(file).is_file() for file in files) else []
+
+
+def modalityOfVolume(volumeNode: Any) -> str:
+    """That of the files which it names. A copy names them too, whatever was done to it since."""
+    return "".join(_database().instanceValue(first, "0008,0060") for first in _instances(volumeNode)[:1])
+
+
+def _instances(volumeNode: Any) -> list[str]:
+    named = None if _database() is None else volumeNode.GetAttribute("DICOM.instanceUIDs")
+    return list(dict.fromkeys((named or "").split()))
 
 
 def filesOf(patientIDs: Sequence[str]) -> dict[str, list[str]]:

@@ -10,6 +10,8 @@ import slicer
 import vtk
 from vtk.util.numpy_support import numpy_to_vtk
 
+from EntropyRadiomicsSlicer.wording import forPanel
+
 ROWS_ATTRIBUTE = "EntropyRadiomics.Rows"
 UNKEYED_ATTRIBUTE = "EntropyRadiomics.Unkeyed"
 
@@ -22,7 +24,7 @@ def addTable(description: dict[str, Any], name: str) -> Any:
         else:
             array = vtk.vtkStringArray()
             for cell in column["cells"]:
-                array.InsertNextValue(cell)
+                array.InsertNextValue(forPanel(cell) if "--" in cell else cell)
         array.SetName(column["name"])
         table.AddColumn(array)
     node = _newNode("vtkMRMLTableNode", name)

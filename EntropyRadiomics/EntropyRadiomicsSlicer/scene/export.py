@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
+from EntropyRadiomicsSlicer.scene import database, fingerprints
 from EntropyRadiomicsSlicer.scene.grids import NEGLIGIBLE_DISTORTION, Grid, asInFile, distortion
-from EntropyRadiomicsSlicer.scene.nodes import dicomAttribute
+from EntropyRadiomicsSlicer.scene.nodes import dicomAttribute, hasVoxels
 from EntropyRadiomicsSlicer.scene.segments import Mask, maskOnGrid
 
 MODALITY_ATTRIBUTE = "EntropyRadiomics.Modality"
@@ -23,19 +24,26 @@ MODALITY_ATTRIBUTE = "EntropyRadiomics.Modality"
 
 @dataclass
 class ExportedCase:
-    """The files by sequence name, each segment's colour by its name, and what the user should know."""
+    """The files by sequence name, each segment's colour by its name, and what the user should know.
+
+    Attributes:
+        pets: For each PET that the worker is to put in SUV, its image, its DICOM files and what to say if it cannot.
+        fingerprints: One for each volume, where there are segments.
+    """
 
     images: dict[str, str] = field(default_factory=dict)
     masks: dict[str, str] = field(default_factory=dict)
     colours: dict[str, list[float]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     nodeNames: dict[str, str] = field(default_factory=dict)
+    pets: list[dict[str, Any]] = field(default_factory=list)
+    fingerprints: list[dict[str, Any]] = field(default_factory=list)
 
     def reword(self, refusal: str) -> str:
         """The library's refusal, with nodes in place of the temporary files, and Slicer's way to a PET in SUV."""
         files = "|".join(map(re.escape, self.nodeNames))
         refusal = re.sub(files, lambda match: f"“{self.nodeNames[match[0]]}”", refusal)
-        return "\n\n".join([refusal, *(line for line in self.warnings if "SUV" in line and "SUV" in refusal)])
+        return f"{refusal}\n\n{_wayToSuv()}" if "cannot be in SUV" in refusal else refusal
 
 
 def exportCase(folder: Path, volumes: Any, segmentations: Any, segments: Sequence[str] | None) -> ExportedCase:
@@ -52,11 +60,14 @@ def exportCase(folder: Path, volumes: Any, segmentations: Any, segments: Sequenc
             masks = _usableMasks(node, chosen, volumeNode, case.warnings)
             if not masks:
                 raise UserError("\n".join(case.warnings))
+            usable = {chosen[name]: mask for name, mask in masks.items()}
+            case.fingerprints.append(fingerprints.take(volumeNode, node, chosen.values(), usable))
             case.masks[sequence] = _writeMasks(folder / f"mask{number}.seg.nrrd", masks, volumeNode, case.colours)
             case.nodeNames[Path(case.masks[sequence]).name] = node.GetName()
         case.images[sequence] = _writeImage(folder / f"image{number}.mha", volumeNode)
         case.nodeNames[Path(case.images[sequence]).name] = volumeNode.GetName()
-        case.warnings += _unitWarnings(volumeNode) + _geometryWarnings(volumeNode)
+        _notePet(case, Path(case.images[sequence]), volumeNode)
+        case.warnings += _geometryWarnings(volumeNode)
     return case
 
 
@@ -67,7 +78,7 @@ def sequencesOf(volumes: Any) -> dict[str, Any]:
     if not nodes or not all(isinstance(node, slicer.vtkMRMLScalarVolumeNode) for node in nodes):
         raise UserError(_("Choose a volume."))
     for node in nodes:
-        if node.GetImageData() is None or node.GetImageData().GetNumberOfPoints() == 0:
+        if not hasVoxels(node):
             raise UserError(_("Volume “{volume}” holds no image.").format(volume=node.GetName()))
     if isinstance(volumes, Mapping):
         return dict(volumes)
@@ -122,16 +133,29 @@ def _usableMasks(segmentationNode: Any, chosen: dict[str, str], volume: Any, war
     return masks
 
 
-def _unitWarnings(volumeNode: Any) -> list[str]:
-    """Slicer loads PET in the scanner's units unless an extension converts it, while the library reads it as SUV."""
-    units = volumeNode.GetVoxelValueUnits()
-    if dicomAttribute(volumeNode, "Modality") != "PT" or (units and "SUV" in (units.GetCodeValue() or "")):
-        return []
-    message = _(
-        "PET volume “{volume}” is not in SUV, so its values cannot be compared between patients. Load it with the "
-        "PETDICOMExtension, or give its DICOM folder in a cohort table."
+def _notePet(case: ExportedCase, image: Path, volumeNode: Any) -> None:
+    """Slicer loads PET in the scanner's units unless an extension converts it, while the library reads it as SUV.
+
+    A copy has no modality in the subject hierarchy. If its voxels have changed, nothing is known of their units.
+    """
+    units, name = volumeNode.GetVoxelValueUnits(), volumeNode.GetName()
+    modality = dicomAttribute(volumeNode, "Modality")
+    if (modality or database.modalityOfVolume(volumeNode)) != "PT" or (units and "SUV" in (units.GetCodeValue() or "")):
+        return
+    warning = _("PET volume “{volume}” is not in SUV, so its values cannot be compared between patients.")
+    warnings = [f"{warning.format(volume=name)} {_wayToSuv()}"] if modality else []
+    if files := database.filesOfVolume(volumeNode):
+        case.pets.append({"name": name, "image": str(image), "files": files, "otherwise": warnings})
+        case.nodeNames[image.with_suffix(".dicom").name] = name
+    else:
+        case.warnings += warnings
+
+
+def _wayToSuv() -> str:
+    return _(
+        "A PET is converted to SUV only while its voxels are as the DICOM module loaded them, and its files are in the "
+        "DICOM database. Load it again from there, or build a cohort from DICOM and open it under “Look at a case”."
     )
-    return [message.format(volume=volumeNode.GetName())]
 
 
 def _geometryWarnings(volumeNode: Any) -> list[str]:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import slicer
 import vtk
 from numpy.typing import NDArray
+
+from EntropyRadiomicsSlicer.scene.nodes import fileOf
 
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0])
 NEGLIGIBLE_DISTORTION = 0.25
@@ -38,6 +41,10 @@ class Grid:
     @property
     def isRightHanded(self) -> bool:
         return bool(np.linalg.det(self.directions) > 0)
+
+    @property
+    def matrix(self) -> NDArray[np.float64]:
+        return np.vstack([np.column_stack([self.directions * self.spacing, self.origin]), (0, 0, 0, 1)])
 
     def startingAt(self, index: Any) -> Grid:
         return replace(self, origin=self.origin + self.directions @ (self.spacing * index))
@@ -76,17 +83,28 @@ def asInFile(volumeNode: Any) -> tuple[NDArray[Any], Grid]:
 
 
 def _storedGrid(volumeNode: Any) -> Grid | None:
+    stored = (file := fileOf(volumeNode)) and headerOf(file)
+    return stored[0] if stored and stored[1] == volumeNode.GetImageData().GetDimensions() else None
+
+
+def headerOf(file: Path) -> tuple[Grid, tuple[int, ...]] | None:
+    """The grid and the size that a volume's file states. None if it is gone, is not 3D, or only Slicer reads it."""
     import SimpleITK as sitk
 
-    storageNode = volumeNode.GetStorageNode()
-    if storageNode is None or not storageNode.GetFileName():
-        return None
     header = sitk.ImageFileReader()
-    header.SetFileName(storageNode.GetFullNameFromFileName())
+    header.SetFileName(str(file))
     try:
         header.ReadImageInformation()
-    except RuntimeError:  # the file is gone, or only Slicer reads it
+    except RuntimeError:
         return None
-    if header.GetSize() != volumeNode.GetImageData().GetDimensions():
+    if header.GetDimension() != 3:
         return None
-    return Grid(np.array(header.GetSpacing()), np.array(header.GetOrigin()), np.reshape(header.GetDirection(), (3, 3)))
+    grid = Grid(np.array(header.GetSpacing()), np.array(header.GetOrigin()), np.reshape(header.GetDirection(), (3, 3)))
+    return grid, header.GetSize()
+
+
+def shareVoxels(first: NDArray[np.float64], second: NDArray[np.float64]) -> bool:
+    """Whether two matrices from index to position give the same voxels, in any order and over any extent."""
+    steps = np.linalg.solve(second, first)
+    isWhole = np.allclose(steps, steps.round(), rtol=0, atol=0.01)
+    return bool(isWhole and np.abs(steps.round()[:3, :3]).sum() == 3)

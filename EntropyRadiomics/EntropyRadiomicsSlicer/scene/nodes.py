@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import slicer
@@ -40,6 +41,16 @@ def drawnOn(node: Any) -> Any:
 
 def subjectHierarchy() -> Any:
     return slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
+
+
+def hasVoxels(volumeNode: Any) -> bool:
+    """One has none if its scene was opened without its file."""
+    return volumeNode.GetImageData() is not None and volumeNode.GetImageData().GetNumberOfPoints() > 0
+
+
+def fileOf(node: Any) -> Path | None:
+    storageNode = node.GetStorageNode()
+    return Path(storageNode.GetFullNameFromFileName()) if storageNode and storageNode.GetFileName() else None
 
 
 def dicomAttribute(node: Any, name: str) -> str:

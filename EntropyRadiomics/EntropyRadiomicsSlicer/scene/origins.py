@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+from EntropyRadiomicsSlicer.scene.grids import headerOf, shareVoxels
+from EntropyRadiomicsSlicer.scene.nodes import fileOf
 
 _COMMON_WORDS = re.compile(
     r"(?:image|img|im|scan|volume|vol|series|data|raw|derivative|dicom|dcm|nifti|nii|nrrd|mha|mhd|gz|png|tiff?|tr|ts"
     r"|mask|label|labelmap|segmentation|segment|seg|roi|voi|contour|annotation|rtstruct|gt|gtv|ctv|truth|manual|reader"
     r"|ct|mri?|pet|pt|suv|flair|dwi|adc|dce|ce|gd|pre|post|contrast|native|arterial|portal|venous|delayed|phase"
+    r"|stir|swi|tse|fs|water|fat|map|ax|axial|cor|coronal|sag|sagittal|cropped|registered|resampled|jpe?g|bmp|nhdr"
     r"|tumou?r|lesion|nodule|node|brain|breast|chest|kidney|liver|lung|pancreas|prostate|patient|case|sub)s?"
 )
 """They say what a file holds, and not whose it is."""
+_MASK_WORDS = re.compile(r"mask|label|seg|contour|(?<![a-z])(?:roi|voi|gtv?|ctv)(?![a-z])", re.IGNORECASE)
+_VOLUME_SUFFIXES = (".nii", ".nii.gz", ".nrrd", ".nhdr", ".mha", ".mhd")
 
 _measuredOn: dict[tuple[Path, int], Path] = {}
 """The image file that each mask file, as it then was, was first measured on. This outlasts the scene."""
-
-
-def fileOf(node: Any) -> Path | None:
-    storageNode = node.GetStorageNode()
-    return Path(storageNode.GetFullNameFromFileName()) if storageNode and storageNode.GetFileName() else None
 
 
 def folderOf(node: Any) -> Path | None:
@@ -49,8 +51,11 @@ def _version(node: Any) -> tuple[Path, int] | None:
 
 def names(node: Any, patient: str) -> bool:
     """Whether the patient's ID stands whole in the name of the node's file, or of that file's folder."""
-    pattern = rf"(?<![^\W_]){re.escape(patient)}(?![^\W_])"
-    return any(re.search(pattern, part, re.IGNORECASE) for part in _parts(node)[-2:])
+    return any(_standsIn(patient, part) for part in _parts(node)[-2:])
+
+
+def _standsIn(word: str, name: str) -> bool:
+    return bool(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", name, re.IGNORECASE))
 
 
 def namedApart(segmentationNode: Any, volumeNode: Any) -> bool:
@@ -62,6 +67,42 @@ def namedApart(segmentationNode: Any, volumeNode: Any) -> bool:
     first, second = _parts(segmentationNode), _parts(volumeNode)
     if not (fileOf(segmentationNode) and fileOf(volumeNode)):
         first, second = (segmentationNode.GetName(),), (volumeNode.GetName(),)
+    return _areApart(first, second)
+
+
+def rivalFile(maskNode: Any, volumeNode: Any) -> Path | None:
+    """Where the two come from one folder, another patient's image there that the mask could as well be for."""
+    mask, image = fileOf(maskNode), fileOf(volumeNode)
+    if mask and image and mask.parent == image.parent:
+        with suppress(OSError):
+            return _rivalFile(mask, image, mask.parent.stat().st_mtime_ns)
+    return None
+
+
+@lru_cache(maxsize=256)
+def _rivalFile(mask: Path, image: Path, _folderTime: int) -> Path | None:
+    """There is none if the mask has the image's number, or if the folder has it and so is that patient's."""
+    ours, theirs = set(_words(mask.name)), set(_words(image.name))
+    isOwnFolder = re.search(r"\d", image.parent.name) and _standsIn(image.parent.name, image.name)
+    if isOwnFolder or any(map(str.isdecimal, ours & theirs)):
+        return None
+    suffixes = _VOLUME_SUFFIXES if image.suffix.lower() in (".dcm", "") else (*_VOLUME_SUFFIXES, image.suffix.lower())
+    for other in sorted(set(image.parent.iterdir()) - {mask, image}):
+        if not other.name.lower().endswith(suffixes) or other.name.startswith(".") or _MASK_WORDS.search(other.name):
+            continue
+        isLikelier = (ours - theirs) & set(_words(other.name))
+        isAnothers = isLikelier or _areApart((image.name,), (other.name,))
+        if isAnothers and not _areApart((mask.name,), (other.name,)) and _mayShareVoxels(image, other):
+            return other
+    return None
+
+
+def _mayShareVoxels(*files: Path) -> bool:
+    first, second = map(headerOf, files)
+    return first is None or second is None or shareVoxels(first[0].matrix, second[0].matrix)
+
+
+def _areApart(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
     while len(first) > 1 and len(second) > 1 and first[0] == second[0]:
         first, second = first[1:], second[1:]
     ours, theirs = _words(" ".join(first)), _words(" ".join(second))

@@ -7,15 +7,16 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import slicer
 import vtk
 
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene import origins
-from EntropyRadiomicsSlicer.scene.nodes import dicomAttribute, drawnOn, images, refer, referred, segmentations
+from EntropyRadiomicsSlicer.scene.grids import shareVoxels
+from EntropyRadiomicsSlicer.scene.nodes import dicomAttribute, drawnOn, fileOf, images, refer, referred, segmentations
 from EntropyRadiomicsSlicer.scene.patients import examinationOf, ofOneExamination, ofTwoPatients, patientOf
 from EntropyRadiomicsSlicer.scene.segments import ijkToRas
 
@@ -54,7 +55,10 @@ def doubt(segmentationNode: Any, volumeNode: Any) -> str:
     else:
         reason = _("The segmentation “{segmentation}” goes with the volume “{own}”, and not with “{volume}”.")
     names = {"segmentation": segmentationNode.GetName(), "volume": volumeNode.GetName(), "own": own and own.GetName()}
-    return contradiction(segmentationNode, volumeNode) or reason.format(**names)
+    reason = reason.format(**names)
+    if own is None and (rival := _rivalFile(segmentationNode, volumeNode)):
+        reason += " " + _("It would also fit {file}, in the same folder.").format(file=rival.name)
+    return contradiction(segmentationNode, volumeNode) or reason
 
 
 def contradiction(segmentationNode: Any, volumeNode: Any) -> str:
@@ -83,9 +87,9 @@ def notePartners() -> None:
             continue
         if volumeNode := volumeOf(node):
             _notePair(node, volumeNode)
-        elif any(map(origins.fileOf, _maskSources(node))):
+        elif any(map(fileOf, _maskSources(node))):
             for image in images():
-                if origins.fileOf(image) and _onGrid(node, image) and _filedApart(node, image):
+                if fileOf(image) and _onGrid(node, image) and _filedApart(node, image):
                     refer(node, _APART, image)
 
 
@@ -121,6 +125,8 @@ def _filedApart(segmentationNode: Any, volumeNode: Any) -> bool:
     """A DICOM file's own name says nothing, so a mask that has the patient's ID in its name is taken at its word."""
     if volumeNode in referred(segmentationNode, _APART) or origins.wentWithAnother(segmentationNode, volumeNode):
         return True
+    if _rivalFile(segmentationNode, volumeNode):
+        return True
     patient = patientOf(volumeNode)
     return any(
         origins.namedApart(mask, volumeNode) and not (isinstance(patient, str) and origins.names(mask, patient))
@@ -128,9 +134,13 @@ def _filedApart(segmentationNode: Any, volumeNode: Any) -> bool:
     )
 
 
+def _rivalFile(segmentationNode: Any, volumeNode: Any) -> Path | None:
+    return next(filter(None, (origins.rivalFile(mask, volumeNode) for mask in _maskSources(segmentationNode))), None)
+
+
 def _maskSources(segmentationNode: Any) -> list[Any]:
     """Itself and, unless it has a file, the labelmaps that it may have been converted from."""
-    labelmaps = [] if origins.fileOf(segmentationNode) else slicer.util.getNodesByClass("vtkMRMLLabelMapVolumeNode")
+    labelmaps = [] if fileOf(segmentationNode) else slicer.util.getNodesByClass("vtkMRMLLabelMapVolumeNode")
     return [segmentationNode, *(node for node in labelmaps if _onGrid(segmentationNode, node))]
 
 
@@ -142,7 +152,4 @@ def _onGrid(segmentationNode: Any, volumeNode: Any) -> bool:
         return False
     toWorld = vtk.vtkMatrix4x4()
     labelmap.GetImageToWorldMatrix(toWorld)
-    ours, theirs = (slicer.util.arrayFromVTKMatrix(matrix) for matrix in (toWorld, ijkToRas(volumeNode)))
-    steps = np.linalg.solve(theirs, ours)
-    isWhole = np.allclose(steps, steps.round(), rtol=0, atol=0.01)
-    return bool(isWhole and np.abs(steps.round()[:3, :3]).sum() == 3)
+    return shareVoxels(*map(slicer.util.arrayFromVTKMatrix, (toWorld, ijkToRas(volumeNode))))

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.scene import origins
-from EntropyRadiomicsSlicer.scene.nodes import drawnOn, subjectHierarchy
+from EntropyRadiomicsSlicer.scene.nodes import drawnOn, fileOf, subjectHierarchy
 
 PATIENT_ATTRIBUTE = "EntropyRadiomics.Patient"
 """On the nodes of a cohort's case, the patient's ID."""
@@ -26,11 +25,19 @@ def patientOf(node: Any) -> str | int:
     return node.GetAttribute(PATIENT_ATTRIBUTE) or dicomID or subject
 
 
+def patientID(node: Any) -> str:
+    """The ID in a cohort or in DICOM, or the name that the user gave its subject in the Data module; or nothing."""
+    if isinstance(patient := patientOf(node), str):
+        return patient
+    name = subjectHierarchy().GetItemName(patient) if patient else ""
+    return "" if name.startswith("NewSubject") else name
+
+
 def whose(volumeNode: Any) -> str:
     """The patient's ID unless its name has that, or else its file and folder. Patients' nodes often share a name."""
-    if isinstance(patient := patientOf(volumeNode), str):
+    if patient := patientID(volumeNode):
         return "" if patient in volumeNode.GetName().split() else _("patient {patient}").format(patient=patient)
-    file = origins.fileOf(volumeNode)
+    file = fileOf(volumeNode)
     return str(file.relative_to(file.parent.parent)) if file else ""
 
 

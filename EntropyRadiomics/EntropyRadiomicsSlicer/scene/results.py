@@ -11,9 +11,10 @@ import slicer
 
 from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
-from EntropyRadiomicsSlicer.scene import drawing, settings
-from EntropyRadiomicsSlicer.scene.nodes import referred, subjectHierarchy
+from EntropyRadiomicsSlicer.scene import drawing, fingerprints, settings
+from EntropyRadiomicsSlicer.scene.nodes import hasVoxels, referred, subjectHierarchy
 from EntropyRadiomicsSlicer.scene.patients import whose
+from EntropyRadiomicsSlicer.wording import forConsole
 
 
 class _Nodes(Mapping[str, Any]):
@@ -42,7 +43,8 @@ class Result:
     It also describes each table and chart, which becomes a node, and so a file to save, only when it is asked for.
 
     Attributes:
-        summary, details, warnings: Sentences in plain words.
+        summary, details, warnings: Sentences in plain words, which name options by the logic's keywords.
+        asWritten: Those three by name, as the library wrote them.
         files: The text of the exact table and of the files beside it, by name.
         directory: A study's folder.
         subject: The names of the segmentation and the volumes that were measured, in a sentence.
@@ -56,15 +58,15 @@ class Result:
         if record.get("format", 1) > settings.FORMAT:
             raise UserError(_("A later version of this module made this result. Update the extension to read it."))
         self.name: str = re.sub(r" record(_\d+)?$", "", recordNode.GetName())
-        self.summary: list[str] = record["summary"]
-        self.details: list[str] = record["details"]
-        self.warnings: list[str] = record["warnings"]
+        self.asWritten: dict[str, list[str]] = {key: record[key] for key in ("summary", "details", "warnings")}
+        self.summary, self.details, self.warnings = (list(map(forConsole, each)) for each in self.asWritten.values())
         self.files: dict[str, str] = record["files"]
         self.directory: str = record["directory"]
         self.hasReport: bool = record["has_report"]
         self.offers: dict[str, str] = record.get("offers", {})
         self.subject: str = record.get("subject", "")
         self.source: str = record.get("source", "")
+        self._fingerprints: list[dict[str, Any]] = record.get("fingerprints", [])
         self._titles: list[str] = record["titles"]
         self._drawings: list[Any] = record.get("drawings") or [None] * len(self._titles)
 
@@ -91,6 +93,19 @@ class Result:
     @property
     def volumeNodes(self) -> list[Any]:
         return referred(self.recordNode, "Volume")
+
+    def change(self) -> str:
+        """A sentence if what was measured is still in the scene, and is no longer as it was then."""
+        message = _("Out of date: “{name}” has changed since these values were measured.")
+        for number, then in enumerate(self._fingerprints):
+            segmentationNode, volumeNode = map(self.recordNode.GetNodeReference, _pairRoles(number))
+            if not (volumeNode and hasVoxels(volumeNode)):
+                continue
+            if fingerprints.volumeHasChanged(then, volumeNode):
+                return message.format(name=volumeNode.GetName())
+            if segmentationNode and fingerprints.segmentsHaveChanged(then, segmentationNode, volumeNode):
+                return message.format(name=segmentationNode.GetName())
+        return ""
 
     def filtered(self, title: str, words: list[str]) -> Any:
         """A table node of the lines whose feature has all these words. One node serves every search."""
@@ -151,9 +166,18 @@ class Result:
 
     @classmethod
     def add(
-        cls, kind: str, name: str, page: dict[str, Any], volumeNodes: Sequence[Any] = (), segmentationNode: Any = None
+        cls,
+        kind: str,
+        name: str,
+        page: dict[str, Any],
+        pairs: Sequence[tuple[Any, Any]] = (),
+        prints: Sequence[dict[str, Any]] = (),
     ) -> Result:
-        """Draw the worker's page. It becomes the latest result of its kind, which the panels show."""
+        """Draw the worker's page. It becomes the latest result of its kind, which the panels show.
+
+        `pairs` has each segmentation and volume that was measured, and `prints` their fingerprints.
+        """
+        segmentationNode, volumeNodes = pairs[0][0] if pairs else None, [volume for _mask, volume in pairs]
         hierarchy = subjectHierarchy()
         name = hierarchy.GenerateUniqueItemName(name)
         drawings, values = page["tables"] + page["charts"], page["values"]
@@ -161,9 +185,12 @@ class Result:
         record |= {"format": settings.FORMAT, "offers": page.get("offers", {}), "source": page.get("source", "")}
         record["titles"] = [each["name"] for each in drawings]
         record["drawings"] = [None if number == values else each for number, each in enumerate(drawings)]
-        record["subject"] = _subject(volumeNodes, segmentationNode)
+        record |= {"subject": _subject(volumeNodes, segmentationNode), "fingerprints": prints}
         recordNode = _addRecordNode(name, record)
-        for role, node in (("Segmentation", segmentationNode), *(("Volume", each) for each in volumeNodes)):
+        references = [("Segmentation", segmentationNode), *(("Volume", each) for each in volumeNodes)]
+        for number, pair in enumerate(pairs):
+            references += zip(_pairRoles(number), pair, strict=True)
+        for role, node in references:
             if node and slicer.mrmlScene.IsNodePresent(node):
                 recordNode.AddNodeReferenceID(role, node.GetID())
         hierarchy.CreateItem(hierarchy.CreateFolderItem(hierarchy.GetSceneItemID(), name), recordNode)
@@ -171,6 +198,11 @@ class Result:
         recordNode.SetNodeReferenceID("Values", result._draw(values, drawings[values]).GetID())
         settings.setNode(f"{kind}Result", recordNode)
         return result
+
+
+def _pairRoles(number: int) -> tuple[str, str]:
+    """A pair has roles of its own, since a list of references closes up when a node is deleted."""
+    return f"Pair{number}Segmentation", f"Pair{number}Volume"
 
 
 def _subject(volumeNodes: Sequence[Any], segmentationNode: Any) -> str:

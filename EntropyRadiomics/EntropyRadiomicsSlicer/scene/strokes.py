@@ -43,6 +43,7 @@ def _onChanged(segmentationNode: Any, _event: Any) -> None:
     for editor in slicer.util.getNodesByClass("vtkMRMLSegmentEditorNode"):
         segment = editor.GetSelectedSegmentID()
         if segment and editor.GetActiveEffectName() and editor.GetSegmentationNode() is segmentationNode:
+            views.hideResultsOf(segmentationNode)  # no panel of this module is there to say that they are old
             for node in views.backgrounds():
                 if refer(segmentationNode, _role(_DRAWN_OVER, segment), node):
                     segmentationNode.RemoveNodeReferenceIDs(_role(_CONFIRMED_ON, segment))

@@ -123,6 +123,10 @@ class ResultKeeper:
                 _hideResults(partial(_isOfAnother, node))
 
 
+def hideResultsOf(segmentationNode: Any) -> None:
+    _hideResults(lambda result: result.segmentationNode is segmentationNode)
+
+
 def _isOfAnother(volumeNode: Any, result: Result) -> bool:
     return volumeNode not in result.volumeNodes and not pairing.together(result.segmentationNode, volumeNode)
 

@@ -70,9 +70,9 @@ def _addSegmentation(name: str, regions: list[dict[str, Any]], volumeNode: Any) 
     return node
 
 
-def addMap(name: str, title: str, sourceNode: Any, volume: dict[str, Any]) -> Any:
+def addMap(title: str, sourceNode: Any, volume: dict[str, Any]) -> Any:
     """A map in colour, clear outside the lesion, with a legend. Its description holds any warnings."""
-    node = _addVolume(name, volume)
+    node = _addVolume(f"{sourceNode.GetName()} {title}", volume)
     if Grid.of(sourceNode).isRightHanded:
         node.SetIJKCoordinateSystemToRightHanded()  # so that both arrays have the same indices
     node.SetNodeReferenceID(MAP_SOURCE, sourceNode.GetID())
