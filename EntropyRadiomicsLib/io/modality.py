@@ -38,8 +38,9 @@ def check_suv(raster: Raster, regions: Sequence[Region], modalities: Sequence[st
         return
     values = (image.array[region.box][region.mask] for region in regions)
     median = max(np.median(np.nan_to_num(inside)) for inside in values)
-    grams = sum(float(np.nansum(plane, dtype=np.float64)) for plane in image.array) * math.prod(image.spacing) / 1000
-    least = float(np.nanmin(image.array))
+    finite = np.isfinite(image.array)
+    grams = float(image.array.sum(dtype=np.float64, where=finite)) * math.prod(image.spacing) / 1000
+    least = float(image.array.min(where=finite, initial=0))
     signs = {
         f"a region's median is {median:,.0f}": median > _MOST_SUV,
         f"as SUV, its values add up to a patient of {grams / 1000:,.0f} kg": grams > _MOST_GRAMS,

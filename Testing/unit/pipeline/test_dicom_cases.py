@@ -54,6 +54,15 @@ def test_a_preset_refuses_another_modality_unless_told_otherwise(tmp_path, prese
     assert [line["modality"] for line in lines] == ["US"]
 
 
+@pytest.mark.parametrize("gap", [np.nan, np.inf, -np.inf])
+def test_a_voxel_without_a_value_says_nothing_about_a_pets_unit(gap):
+    suv = volume(noise(dtype=np.float32) / 50)
+    suv.array[0, 0, 0] = gap
+    assert rows(suv, blob(), "pet")
+    with pytest.raises(InputError, match="down to -1,000"):
+        rows(suv.with_array(suv.array * 200 - 1000), blob(), "pet")
+
+
 def test_a_pet_in_becquerels_is_not_taken_for_suv(tmp_path):
     suv = volume(noise(dtype=np.float32) / 50)
     assert rows(suv, blob(), "pet")
