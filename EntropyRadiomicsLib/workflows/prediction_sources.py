@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.io.cohort.table import Cohort
+from EntropyRadiomicsLib.io.tables.columns import match_column
 from EntropyRadiomicsLib.learning.model.needs import sole_sequence
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.protocol.stamp import stamps_differ
@@ -19,8 +22,8 @@ from EntropyRadiomicsLib.workflows.sources import (
     Segments,
     Subject,
     kind_of,
+    measured_rows,
     read_cases,
-    read_measured,
     segment_names,
 )
 from EntropyRadiomicsLib.workflows.trained_segments import for_model
@@ -60,9 +63,13 @@ def _table(
 ) -> FeatureTable:
     study = model.provenance
     texts = [*model.outcome.text_columns, *filter(None, [model.site_column or study.site])]
-    table = read_measured(
-        source, patient, labels, segment, texts=texts, likely=model.protocol, usual_patient=study.patient
-    )
+    assert isinstance(source, str | Path | pd.DataFrame)
+    table = FeatureTable.load(source, text_columns=(patient, study.patient, *texts), likely=model.protocol)
+    if patient == "patient":  # the IDs are then in the study's own column, or else they are the row numbers
+        patient = match_column(table.frame.columns, study.patient) or patient
+        if match_column(table.frame.columns, patient) is None:
+            table.frame.insert(0, "patient", [str(row + 1) for row in range(len(table.frame))])
+    table = measured_rows(table, patient, labels, segment)
     stamp = model.protocol.stamp if model.measures_images else study.stamp
     is_same = (model.measures_images and table.measured_as(model.protocol)) or (
         stamp and table.protocol and table.protocol.supplies(stamp)

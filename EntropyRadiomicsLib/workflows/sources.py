@@ -20,7 +20,6 @@ from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns
 from EntropyRadiomicsLib.learning.data.predictors import is_our_table
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, SITE_NAMES
-from EntropyRadiomicsLib.protocol import Protocol
 
 Item = TypeVar("Item")
 Images: TypeAlias = "Source | Mapping[str, Source]"
@@ -62,31 +61,21 @@ def read_cases(
     return replace(cohort, cases=[replace(case, segments=case.segments or segments) for case in cohort.cases])
 
 
-def read_measured(
-    source: Subject,
+def measured_rows(
+    table: FeatureTable,
     patient: str,
     labels: str | Path | None,
     segment: Segments,
     *,
-    texts: Sequence[str],
-    likely: Protocol | None,
     joined: Sequence[str] | None = None,
-    usual_patient: str | None = None,
 ) -> FeatureTable:
-    """A feature table whose IDs are in `patient`, with the labels joined and only the chosen segments.
+    """The table with its IDs in the column "patient", the labels joined and only the chosen segments.
 
     Args:
-        texts: Columns to keep as text, though they may look like numbers.
+        patient: The column that holds the IDs now.
         joined: The only columns of `labels` that another tool's table takes, beside sites and lesions; by default all.
-        usual_patient: Lets the table lack a `patient` column. Its IDs are then this column's, or else row numbers.
     """
-    assert isinstance(source, str | Path | pd.DataFrame)
-    table = FeatureTable.load(source, text_columns=(patient, usual_patient or patient, *texts), likely=likely)
     frame, notes = table.frame, list(table.note_list)
-    if usual_patient and patient == "patient":
-        patient = match_column(frame.columns, usual_patient) or patient
-        if match_column(frame.columns, patient) is None:
-            frame.insert(0, "patient", [str(row + 1) for row in range(len(frame))])
     column = find_column(frame.columns, patient)
     if labels is not None:
         frame, doubts = _with_labels(frame, labels, column, joined)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -10,7 +12,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.extraction.table import FeatureTable
-from EntropyRadiomicsLib.io.cohort.table import Cohort
+from EntropyRadiomicsLib.io.cohort.table import Cohort, labelled
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.learning.data.predictors import Wanted
@@ -25,8 +27,8 @@ from EntropyRadiomicsLib.workflows.people import cohort_without_people, names_a_
 from EntropyRadiomicsLib.workflows.sources import (
     Segments,
     kind_of,
+    measured_rows,
     read_cases,
-    read_measured,
 )
 
 Table: TypeAlias = str | Path | pd.DataFrame
@@ -49,29 +51,38 @@ class Roles(NamedTuple):
 def open_source(
     source: Table, roles: Roles, likely: Protocol | None, labels: str | Path | None, segment: Segments
 ) -> Opened:
-    if kind_of(source) == "features":
-        texts = [*roles.outcome.text_columns, *filter(None, [roles.site])]
-        joined = [*roles.outcome.columns, *texts, *roles.covariates, *roles.subgroups]
-        return read_measured(source, roles.patient, labels, segment, texts=texts, likely=likely, joined=joined)
-    cases = read_cases(source, segment=segment, patient=roles.patient, labels=labels)
-    if isinstance(cases, Case):
-        raise InputError(f"{source} is one image. A study needs a cohort or a feature table.")
-    return cases
+    return _read(source, roles, likely, segment)(labels)
 
 
 def open_external(
     source: Table, main: Opened, roles: Roles, likely: Protocol, labels: str | Path | None, segment: Segments
 ) -> Opened:
     """Open the external cohort. One with labels of its own takes none from a table that lists only the study's IDs."""
+    with_labels = _read(source, roles, likely, segment)
     if labels is not None:
-        alone = open_source(source, roles, likely, None, segment)
+        alone = with_labels(None)
         cells, own_ids = patient_cells(alone), patient_cells(main)["patient"]
         if all(match_column(cells.columns, name) for name in (*roles.outcome.columns, *roles.covariates)):
             ids = pd.concat([own_ids, cells["patient"]], ignore_index=True)
             joined = join_labels(ids.to_frame(roles.patient), labels, patient=roles.patient)[0]
             if (joined[~ids.isin(own_ids)].drop(columns=roles.patient) == "").all(axis=None):
                 return alone
-    return open_source(source, roles, likely, labels, segment)
+    return with_labels(labels)
+
+
+def _read(
+    source: Table, roles: Roles, likely: Protocol | None, segment: Segments
+) -> Callable[[str | Path | None], Opened]:
+    """Read a source, and return the function that gives it with a table of labels, or with none."""
+    if kind_of(source) == "features":
+        texts = [*roles.outcome.text_columns, *filter(None, [roles.site])]
+        joined = [*roles.outcome.columns, *texts, *roles.covariates, *roles.subgroups]
+        table = FeatureTable.load(source, text_columns=(roles.patient, *texts), likely=likely)
+        return partial(measured_rows, table, roles.patient, segment=segment, joined=joined)
+    cases = read_cases(source, segment=segment, patient=roles.patient)
+    if isinstance(cases, Case):
+        raise InputError(f"{source} is one image. A study needs a cohort or a feature table.")
+    return partial(labelled, cases)
 
 
 def patient_cells(opened: Opened) -> pd.DataFrame:

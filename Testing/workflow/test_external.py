@@ -141,6 +141,14 @@ def test_an_external_cohort_takes_labels_only_from_a_table_that_lists_it(prefix,
     assert len(done.result.tests["external"].predictions) == own_labels
 
 
+def test_an_external_table_is_read_once(tmp_path, monkeypatch):
+    own, other, loaded, load = patients(0, "P"), patients(1, "E"), [], er.FeatureTable.load
+    pd.concat([own, other])[["patient", "diagnosis"]].to_csv(labels := tmp_path / "labels.csv", index=False)
+    monkeypatch.setattr(er.FeatureTable, "load", lambda source, **how: loaded.append(source) or load(source, **how))
+    study(own, external=other, labels=labels)
+    assert sum(source is other for source in loaded) == 1
+
+
 def test_a_fault_of_the_external_site_is_said_to_be_there():
     table = with_sites(cohort(45, slices=1), sites=3)
     with pytest.raises(er.InputError, match="In the external site 'S2': No row has a label"):

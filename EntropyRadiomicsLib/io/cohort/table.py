@@ -45,10 +45,15 @@ _MOST_COHORT_COLUMNS = 12
 
 @dataclass(frozen=True)
 class Cohort:
-    """The cases, in the order given, and what a user should know about how they were read."""
+    """The cases, in the order given, and what a user should know about how they were read.
+
+    Attributes:
+        id_column: The column that held the IDs, which is also looked for in a table of labels.
+    """
 
     cases: list[Case]
     warnings: list[str]
+    id_column: str = "patient"
 
 
 def source_kind(source: TableSource) -> Literal["image", "cohort", "features"]:
@@ -101,10 +106,18 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
     cases = _cases(sheet, layout, base, objects)
     cases, repeats = _without_duplicates(cases, sheet)
     warnings += [*summaries, *repeats, *_doubts(sheet, layout)]
-    if labels is not None:
-        cases, unmatched = _labelled(cases, labels, layout.patient)
-        warnings += unmatched
-    return Cohort(cases, warnings)
+    return labelled(Cohort(cases, warnings, layout.patient), labels)
+
+
+def labelled(cohort: Cohort, labels: TableSource | None) -> Cohort:
+    """The cohort with a second table's columns, if there is one, joined on the ID."""
+    if labels is None:
+        return cohort
+    frame = pd.DataFrame([{cohort.id_column: case.patient, **case.cells} for case in cohort.cases], dtype=object)
+    joined, warnings = join_labels(frame, labels, patient=cohort.id_column)
+    rows = joined.drop(columns=cohort.id_column).to_dict("records")
+    cases = [replace(case, cells=cells) for case, cells in zip(cohort.cases, rows, strict=True)]
+    return replace(cohort, cases=cases, warnings=[*cohort.warnings, *warnings])
 
 
 def _spacings(sheet: Sheet) -> list[str]:
@@ -209,10 +222,3 @@ def _doubts(sheet: Sheet, layout: Layout) -> list[str]:
             if holds_paths(sheet.columns[name], None)
         ]
     return doubts
-
-
-def _labelled(cases: list[Case], labels: TableSource, patient: str) -> tuple[list[Case], list[str]]:
-    frame = pd.DataFrame([{patient: case.patient, **case.cells} for case in cases], dtype=object)
-    joined, warnings = join_labels(frame, labels, patient=patient)
-    rows = joined.drop(columns=patient).to_dict("records")
-    return [replace(case, cells=cells) for case, cells in zip(cases, rows, strict=True)], warnings
