@@ -32,6 +32,7 @@ def cohort(
         ),
     ] = "patient",
     overwrite: options.Overwrite = False,
+    jobs: options.Jobs = None,
 ) -> None:
     """Write the cohort table that a folder amounts to, to read and edit."""
     import pandas as pd
@@ -39,7 +40,9 @@ def cohort(
     from EntropyRadiomicsLib.io.tables.features import read_table
     from EntropyRadiomicsLib.workflows.cohort import cohort, summary
 
-    table = cohort(folder, output, image=image, mask=mask, spacing=spacing, patient=patient, overwrite=overwrite)
+    table = cohort(
+        folder, output, image=image, mask=mask, spacing=spacing, patient=patient, overwrite=overwrite, jobs=jobs
+    )
     if series := table.attrs["series"]:
         show_table(pd.DataFrame(series).replace("", None).dropna(axis="columns", how="all"))
         say("")

@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.files import file_digest, same_file, write_whole
 from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.wording import counted, listing
-from EntropyRadiomicsLib.core.workers import Progress
+from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.io.addresses import spacing_text
 from EntropyRadiomicsLib.io.cohort import exports, review
 from EntropyRadiomicsLib.io.cohort.building import Layout, by_patterns, by_rules
@@ -40,6 +40,7 @@ def cohort(
     spacing: str | Sequence[float] | None = None,
     patient: str = "patient",
     overwrite: bool = False,
+    jobs: int | None = None,
     progress: Progress | bool | None = True,
 ) -> pd.DataFrame:
     """Build the cohort table of a folder. Only names and DICOM headers are read.
@@ -54,6 +55,7 @@ def cohort(
         patient: Without patterns, how files are grouped: "folder", "subfolder", "prefix", "numbered" or "file".
             "header" takes the IDs in the DICOM headers, also with patterns such as `{patient}#T1*`.
         overwrite: Also replace a file that this function did not write, or that was edited since.
+        jobs: The cores that read the headers of a large export; all by default.
 
     Returns:
         A row for each case, with absolute paths, which `extract` and `run_study` take as it is.
@@ -70,7 +72,7 @@ def cohort(
         check_table_path(output)
         guard_outputs([Output(Path(output), "a cohort table", _is_unedited)], overwrite=overwrite)
     with shown(progress) as callback:
-        tree = Tree(folder, callback)
+        tree = Tree(folder, Workers(jobs, progress=callback))
         if patient.lower() == "header" and tree.root is not None:
             tree.group_by_header()
         layout = (

@@ -16,7 +16,7 @@ from EntropyRadiomicsLib.io.cohort.matches import Match, find
 from EntropyRadiomicsLib.io.cohort.pairing import Draft, joined, pair, segmentations_apart, segmentations_of
 from EntropyRadiomicsLib.io.cohort.patterns import Parts, Patterns, named_patterns
 from EntropyRadiomicsLib.io.cohort.tree import Tree
-from EntropyRadiomicsLib.io.formats import Absent, Undecided, data_files, file_format
+from EntropyRadiomicsLib.io.formats import Absent, Undecided, data_files
 from EntropyRadiomicsLib.io.tables.sheets import Sheet
 
 _ONLY_PATIENT = re.compile(r"""[\s'"]*\{patient\}(#.*|[\s'"]*)""", re.IGNORECASE)
@@ -69,7 +69,7 @@ def by_patterns(tree: Tree, image: Patterns, mask: Patterns) -> Layout:
 
 def by_rules(tree: Tree, patient: str) -> Layout:
     """As any command reads the folder. A DICOM export that those rules leave open is read by its headers."""
-    kinds = {file_format(file) for file in tree.files.values()} - {None, "table"}
+    kinds = set(tree.formats.values()) - {None, "table"}
     is_export = "dicom" in kinds and kinds <= {"dicom", "picture", "imagej"} and patient.lower() not in GROUPINGS
     if tree.root is not None and not tree.is_by_header:
         try:
@@ -125,26 +125,43 @@ def _is_settled(tree: Tree, layout: Layout) -> bool:
 
 def _of_sheet(tree: Tree, sheet: Sheet, notes: list[str]) -> Layout:
     layout = Layout([], notes, has_masks=any(name.startswith("mask") for name in sheet.columns))
-    for cells in zip(*sheet.columns.values(), strict=True):
-        named = dict(zip(sheet.columns, cells, strict=True))
+    lines = [dict(zip(sheet.columns, cells, strict=True)) for cells in zip(*sheet.columns.values(), strict=True)]
+    listed = ((named["patient"], parts) for named in lines for found in _paths(named).values() for parts in found)
+    tree.read(_home(tree, parts, patient) for patient, parts in listed if _is_dicom(tree, parts))
+    for named in lines:
         row = Draft({name: cell for name, cell in named.items() if not FILE_COLUMN.fullmatch(name)})
-        for name, cell in named.items():
-            if column := FILE_COLUMN.fullmatch(name):
-                paths = cell.choices if isinstance(cell, Undecided) else [] if isinstance(cell, Absent) else [cell]
-                found = [_match(tree, Path(path).parts, row.values["patient"]) for path in paths if path]
-                (row.images if column[1] == "image" else row.masks)[column[2] or ""] = found
+        for (role, sequence), paths in _paths(named).items():
+            found = [_match(tree, parts, named["patient"]) for parts in paths]
+            (row.images if role == "image" else row.masks)[sequence] = found
         layout.rows.append(row)
     return layout
+
+
+def _paths(cells: dict[str, str]) -> dict[tuple[str, str], list[Parts]]:
+    """The paths that could fill each cell of a row, by "image" or "mask" and sequence."""
+    found = {}
+    for name, cell in cells.items():
+        if column := FILE_COLUMN.fullmatch(name):
+            paths = cell.choices if isinstance(cell, Undecided) else [] if isinstance(cell, Absent) else [cell]
+            found[column[1], column[2] or ""] = [Path(path).parts for path in paths if path]
+    return found
+
+
+def _is_dicom(tree: Tree, parts: Parts) -> bool:
+    return parts not in tree.files or tree.formats[tree.files[parts]] == "dicom"
+
+
+def _home(tree: Tree, parts: Parts, patient: str) -> Parts:
+    return parts[: parts.index(patient) + 1] if patient in parts else parts[: len(parts) - (parts in tree.files)]
 
 
 def _match(tree: Tree, parts: Parts, patient: str) -> Match:
     """A path that the usual rules found, with its series if it has just one."""
     assert tree.root is not None
     path = tree.root.joinpath(*parts)
-    if file_format(path) != "dicom":
+    if not _is_dicom(tree, parts):
         return Match((), str(path), [path, *data_files(path)])
-    home = parts[: parts.index(patient) + 1] if patient in parts else parts[: len(parts) - (parts in tree.files)]
-    inside = set(tree.under[parts])
+    home, inside = _home(tree, parts, patient), set(tree.under[parts])
     found = [one for one in tree.series(home) if not inside.isdisjoint(one.files)]
     found = found if parts in tree.files else [one for one in found if not (one.is_mask or one.is_accessory)]
     if len(found) != 1:

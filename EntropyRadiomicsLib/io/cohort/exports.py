@@ -14,10 +14,9 @@ from EntropyRadiomicsLib.io.cohort.matches import Match, series_path
 from EntropyRadiomicsLib.io.cohort.pairing import Draft
 from EntropyRadiomicsLib.io.cohort.patterns import Parts
 from EntropyRadiomicsLib.io.cohort.tree import Tree
-from EntropyRadiomicsLib.io.formats import file_format
 
 if TYPE_CHECKING:
-    from EntropyRadiomicsLib.io.dicom.inventory import Series
+    from EntropyRadiomicsLib.io.dicom.inventory import Sample, Series
 
 SERIES_COLUMNS = ("patient", "series", "modality", "size", "description", "drawn_on", "segments", "column")
 _SAMPLES = 64  # headers that are read to find the patients, unless the folders are many
@@ -26,13 +25,13 @@ _SAMPLES = 64  # headers that are read to find the patients, unless the folders 
 def patient_folders(tree: Tree) -> list[Parts]:
     """The folders at the first level where most hold one patient, by the ID in some of each folder's files."""
     if tree.root is None or tree.is_by_header:
-        homes = dict.fromkeys(parts[:1] for parts, file in tree.files.items() if file_format(file) == "dicom")
+        homes = dict.fromkeys(parts[:1] for parts, file in tree.files.items() if tree.formats[file] == "dicom")
         if found := [home for home in homes if home[0]]:
             return found
     if not (samples := _samples(tree)):
         raise InputError(f"There are no DICOM images in {tree.name}.")
     for depth in range(1, min(map(len, samples)) + 1):
-        owners: dict[Parts, set[int]] = defaultdict(set)
+        owners: dict[Parts, set[bytes]] = defaultdict(set)
         for folder, own in samples.items():
             owners[folder[:depth]] |= {series.owner for series in own}
         if 2 * sum(len(own) > 1 for own in owners.values()) < len(owners):
@@ -58,18 +57,18 @@ def has_no_ids_in_paths(tree: Tree) -> bool:
     return 2 * len(found) > len(samples)
 
 
-def _samples(tree: Tree) -> dict[Parts, list[Series]]:
+def _samples(tree: Tree) -> dict[Parts, list[Sample]]:
     """The series of images that each folder's ends show, and more of its files where there are few folders."""
-    from EntropyRadiomicsLib.io.dicom.inventory import inventory
+    from EntropyRadiomicsLib.io.dicom.inventory import sample
 
     folders: dict[Parts, list[Path]] = defaultdict(list)
     for parts, file in tree.files.items():
-        if file_format(file) == "dicom":
+        if tree.formats[file] == "dicom":
             folders[parts[:-1]].append(file)
     samples = {}
     for folder, files in folders.items():
         some = [*files[:: len(files) // max(_SAMPLES // len(folders), 2) + 1], files[-1]]
-        found = {(one.uid, one.owner): one for file in some for one in inventory([file]) if not one.is_mask}
+        found = {(one.uid, one.owner): one for one in map(sample, dict.fromkeys(some)) if one}
         if found:
             samples[folder] = list(found.values())
     return samples
@@ -77,6 +76,7 @@ def _samples(tree: Tree) -> dict[Parts, list[Series]]:
 
 def usual_images(tree: Tree, homes: list[Parts]) -> dict[str, list[Match]]:
     """The series that a segmentation reaches and that at least half of the patients have, by sequence."""
+    tree.read(homes)
     has_masks = any(series.is_mask for home in homes for series in tree.series(home))
     usable = {home: list(_usable(tree.series(home), has_masks=has_masks)) for home in homes}
     counts = [Counter(series.modality for series in own) for own in usable.values()]
@@ -165,8 +165,8 @@ def _title(series: Series) -> str:
     return f"#{series.number}" if len(series.number) < 12 else f"#…{series.number[-8:]}"
 
 
-def _patients_by_header(tree: Tree, homes: dict[Parts, str]) -> dict[int, set[str]]:
-    patients: dict[int, set[str]] = defaultdict(set)
+def _patients_by_header(tree: Tree, homes: dict[Parts, str]) -> dict[bytes, set[str]]:
+    patients: dict[bytes, set[str]] = defaultdict(set)
     for home, patient in homes.items():
         for series in tree.series(home):
             if patient and not series.is_mask:

@@ -104,7 +104,7 @@ def _doubts(rows: list[dict[str, str]], unused: list[str], images: list[_Item]) 
 def _items(root: Path) -> list[_Item]:
     items, series = [], set()
     for path in files_under(root):
-        kind, relative = file_format(path), path.relative_to(root)
+        kind, relative = file_format(path), Path(*path.parts[len(root.parts) :])
         if path.parent.name == "figures" and (path.parent / "legends.csv").exists():
             continue  # of a study that was written into the cohort's folder
         if kind == "dicom":

@@ -69,6 +69,7 @@ def find(tree: Tree, text: str, notes: list[str], *, is_mask: bool, taken: Colle
 
 def _way_out(tree: Tree, pattern: Pattern, hits: Collection[Parts]) -> str:
     homes = dict.fromkeys(_home(tree, pattern, parts) for parts in hits)
+    tree.read(homes)
     if titles := dict.fromkeys(f"'{s.description}' ({s.modality})" for home in homes for s in tree.series(home)):
         return f"The series are {listing(titles, 30)}. After # give a description or a modality; * stands for anything."
     return f"It matches {listing(('/'.join(parts) for parts in hits), 3)}. Let it end in the name of each image's file."
@@ -116,6 +117,7 @@ def _dicom(tree: Tree, pattern: Pattern, hits: dict[Parts, dict[str, str]], *, i
     groups: dict[tuple[Parts, Values], set[Path]] = {}
     for parts, values in hits.items():
         groups.setdefault((_home(tree, pattern, parts), _values(values)), set()).update(tree.under[parts])
+    tree.read(home for home, _ in groups)
     are_files = all(parts in tree.files for parts in hits)
     for (home, own), files in groups.items():
         inside = [series for series in tree.series(home) if not files.isdisjoint(series.files)]

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from EntropyRadiomicsLib.io.cohort.matches import Match, Values
 from EntropyRadiomicsLib.io.cohort.patterns import Parts
 from EntropyRadiomicsLib.io.cohort.tree import Tree
-from EntropyRadiomicsLib.io.formats import file_format
 
 if TYPE_CHECKING:
     from EntropyRadiomicsLib.io.dicom.inventory import Series
@@ -79,7 +78,7 @@ def segmentations_apart(tree: Tree, rows: list[Draft]) -> list[Series]:
     from EntropyRadiomicsLib.io.dicom.inventory import inventory
 
     inside = {file for home in homes for file in tree.under[home]}
-    others = (file for file in tree.files.values() if file not in inside and file_format(file) == "dicom")
+    others = (file for file in tree.files.values() if file not in inside and tree.formats[file] == "dicom")
     return inventory(file for file in others if role(file) == "mask")
 
 

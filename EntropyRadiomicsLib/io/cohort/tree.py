@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.workers import Progress
+from EntropyRadiomicsLib.core.workers import Workers
 from EntropyRadiomicsLib.io.cohort.patterns import Parts
-from EntropyRadiomicsLib.io.formats import existing, file_format, files_under
+from EntropyRadiomicsLib.io.formats import Format, existing, file_format, files_under
 
 if TYPE_CHECKING:
     from EntropyRadiomicsLib.io.dicom.inventory import Series
+
+
+Result = TypeVar("Result")
+WORTH_PROCESSES = 4000
+"""Files. With fewer, other processes would take longer to start than they save."""
+_BATCH = 200
 
 
 def absolute(folder: str | Path) -> Path:
@@ -31,14 +38,14 @@ class Tree:
         under: For each file or folder, the files that are in it at any depth.
     """
 
-    def __init__(self, source: str | Path | Mapping[str, Sequence[str | Path]], progress: Progress | None) -> None:
+    def __init__(self, source: str | Path | Mapping[str, Sequence[str | Path]], workers: Workers) -> None:
         self.root: Path | None = None
         if isinstance(source, Mapping):
             owned = ((patient, Path(file).absolute()) for patient, files in source.items() for file in files)
             self.files: dict[Parts, Path] = {(owner, str(at)): file for at, (owner, file) in enumerate(owned)}
         elif existing(source).is_dir():
             self.root = absolute(source)
-            self.files = {file.relative_to(self.root).parts: file for file in files_under(self.root)}
+            self.files = {file.parts[len(self.root.parts) :]: file for file in files_under(self.root)}
         else:
             raise InputError(f"{source} is not a folder. Give the folder that holds all the patients.")
         self.name = str(source) if self.root else "the chosen patients"
@@ -46,7 +53,11 @@ class Tree:
             raise InputError(f"There are no files in {self.name}.")
         self.under = self._real = _under(self.files)
         self._series: dict[Parts, list[Series]] = {}
-        self._progress, self._read = progress, 0
+        self._workers = workers
+
+    @cached_property
+    def formats(self) -> dict[Path, Format | None]:
+        return {file: file_format(file) for file in self.files.values()}
 
     @property
     def is_by_header(self) -> bool:
@@ -55,29 +66,32 @@ class Tree:
 
     def group_by_header(self) -> None:
         """Treat each DICOM file as if it lay in a folder named by its patient's ID. No pattern matches the others."""
-        self.files = {(owner, str(at)): file for at, (owner, file) in enumerate(self._owned())}
-        self.under, self._series, self._read = _under(self.files), {}, 0
-        if not any(owner for owner, _ in self.files):
+        from EntropyRadiomicsLib.io.dicom.inventory import patient_ids
+
+        files = list(self.files.values())
+        batches = [files[at : at + _BATCH] for at in range(0, len(files), _BATCH)]
+        owners = [owner for batch in self._map(patient_ids, batches, "Reading IDs") for owner in batch]
+        if not any(owners):
             raise InputError(f"No file in {self.name} is DICOM with a patient's ID. Describe its paths with a pattern.")
+        self.files = {(owner, str(at)): file for at, (owner, file) in enumerate(zip(owners, files, strict=True))}
+        self.under, self._series = _under(self.files), {}
 
-    def _owned(self) -> Iterator[tuple[str, Path]]:
-        from EntropyRadiomicsLib.io.dicom.inventory import patient_id
-
-        for done, file in enumerate(self.files.values(), 1):
-            yield patient_id(file) if file_format(file) == "dicom" else "", file
-            if self._progress:
-                self._progress("Reading IDs", done, len(self.files))
-
-    def series(self, home: Parts) -> list[Series]:
-        """The series and segmentations in a patient's folder. Each is read alone, as anonymisers may reuse UIDs."""
-        if home not in self._series:
+    def read(self, homes: Iterable[Parts]) -> None:
+        """Read the headers in these patients' folders. Each is read alone, as anonymisers may reuse UIDs."""
+        if unread := [home for home in dict.fromkeys(homes) if home not in self._series]:
             from EntropyRadiomicsLib.io.dicom.inventory import inventory
 
-            self._series[home] = inventory(self.under[home])
-            self._read = min(self._read + len(self.under[home]), len(self.files))
-            if self._progress:
-                self._progress("Reading headers", self._read, len(self.files))
+            found = self._map(inventory, [self.under[home] for home in unread], "Reading headers")
+            self._series.update(zip(unread, found, strict=True))
+
+    def series(self, home: Parts) -> list[Series]:
+        """The series and segmentations in a patient's folder."""
+        self.read([home])
         return self._series[home]
+
+    def _map(self, read: Callable[[list[Path]], Result], batches: list[list[Path]], stage: str) -> list[Result]:
+        is_small = sum(map(len, batches)) < WORTH_PROCESSES
+        return self._workers.map(read, batches, stage=stage, small=is_small)
 
     def address(self, series: Series, home: Parts) -> str:
         """The shortest path that means this series of the patient's folder, and no other."""
@@ -88,7 +102,7 @@ class Tree:
             return f"{folder}#{series.uid}"
         if self.is_by_header:  # it may hold other patients, whose series have the same numbers
             beside = set(self._real[folder.relative_to(self.root).parts]).difference(series.files)
-            return f"{folder}#{series.uid}" if any(file_format(file) == "dicom" for file in beside) else str(folder)
+            return f"{folder}#{series.uid}" if any(self.formats[file] == "dicom" for file in beside) else str(folder)
         others = [
             other.number
             for other in self.series(home)

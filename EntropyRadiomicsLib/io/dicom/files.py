@@ -8,15 +8,17 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import pydicom
 from numpy.typing import NDArray
+from pydicom.datadict import dictionary_VR
 from pydicom.errors import BytesLengthException, InvalidDicomError
 from pydicom.filereader import read_file_meta_info
+from pydicom.tag import BaseTag, Tag
 from pydicom.uid import UID, ImplicitVRLittleEndian
 
 from EntropyRadiomicsLib.core.errors import InputError
@@ -80,13 +82,28 @@ def read_header(path: Path) -> pydicom.FileDataset:
         return dataset
 
 
+@cache
+def _tag(keyword: str) -> BaseTag:
+    return Tag(keyword)
+
+
+def _value(dataset: pydicom.Dataset, keyword: str) -> Any:
+    """As `dataset.get`, which looks the keyword up each time, and raises an exception for one that is absent."""
+    return dataset[tag].value if (tag := _tag(keyword)) in dataset else None
+
+
+def decimals(stored: bytes) -> list[bytes]:
+    """The numbers of a decimal string. NumPy parses these many times faster than pydicom makes an object of each."""
+    return text.split(b"\\") if (text := stored.strip(b"\0 ")) else []
+
+
 def sop_class(dataset: pydicom.FileDataset) -> UID:
     kind: UID = dataset.get("SOPClassUID") or dataset.file_meta.MediaStorageSOPClassUID
     return kind
 
 
 def has_pixels(dataset: pydicom.Dataset) -> bool:
-    return any(keyword in dataset for keyword in PIXEL_KEYWORDS)
+    return any(_tag(keyword) in dataset for keyword in PIXEL_KEYWORDS)
 
 
 def role(path: Path) -> Literal["image", "mask", "other"]:
@@ -121,7 +138,7 @@ class Frame:
     def groups(self) -> list[pydicom.Dataset]:
         """Its own functional groups, then the shared ones; none in a single-frame file."""
         places = (("PerFrameFunctionalGroupsSequence", self.index), ("SharedFunctionalGroupsSequence", 0))
-        return [items[at] for sequence, at in places if (items := self.dataset.get(sequence))]
+        return [items[at] for sequence, at in places if (items := _value(self.dataset, sequence))]
 
     @property
     def reference(self) -> tuple[str, int]:
@@ -136,10 +153,10 @@ class Frame:
             for name in filter(None, (group, *_CONVERTED)):
                 if (found := groups.get(name)) and keyword in found[0]:
                     return found[0].get(keyword)
-        return self.dataset.get(keyword)
+        return _value(self.dataset, keyword)
 
     def numbers(self, group: str | None, keyword: str, count: int) -> NDArray[np.float64] | None:
-        value = self.get(group, keyword)
+        value = self._unparsed(keyword) or self.get(group, keyword)
         if value is None or value == "":
             return None
         values = np.array(value, dtype=float).reshape(count)
@@ -150,6 +167,12 @@ class Frame:
     def number(self, group: str | None, keyword: str, default: float) -> float:
         values = self.numbers(group, keyword, 1)
         return default if values is None else float(values[0])
+
+    def _unparsed(self, keyword: str) -> list[bytes]:
+        """A single-frame file's decimal string, if pydicom has not parsed it yet."""
+        element = None if self.groups else self.dataset.get_item(_tag(keyword))
+        is_decimal = element is not None and element.is_raw and (element.VR or dictionary_VR(element.tag)) == "DS"
+        return decimals(element.value or b"") if element is not None and is_decimal else []
 
 
 def is_spect(dataset: pydicom.Dataset) -> bool:

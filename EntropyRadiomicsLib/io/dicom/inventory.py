@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
+
+import pydicom
 
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.io.dicom import files
@@ -39,7 +43,7 @@ class Series:
     number: str
     modality: str
     description: str
-    owner: int
+    owner: bytes
     study: str
     frames: set[str]
     instances: set[str]
@@ -64,6 +68,26 @@ class Series:
         return not self.frames.isdisjoint(other.frames)
 
 
+class Sample(NamedTuple):
+    """Whose an image is, and of which study and series, as in `Series`."""
+
+    uid: str
+    owner: bytes
+    study: str
+
+
+def sample(path: Path) -> Sample | None:
+    """None unless the file is an image that can be read. A mask is not parsed, which takes as long as 100 slices."""
+    if files.role(path) == "mask":
+        return None
+    try:
+        with parsing(path):
+            dataset = files.read_header(path)
+            return _sample(dataset) if files.has_pixels(dataset) and files.sop_class(dataset) not in files.SEG else None
+    except InputError:
+        return None
+
+
 def inventory(paths: Iterable[Path]) -> list[Series]:
     """What these files hold, by series number. One that cannot be read is in no series."""
     images: dict[str, list[Frame]] = defaultdict(list)
@@ -85,8 +109,12 @@ def inventory(paths: Iterable[Path]) -> list[Series]:
     return sorted(found, key=lambda series: (series.is_mask, len(series.number), series.number, series.files[0]))
 
 
-def patient_id(path: Path) -> str:
-    """The ID in a file's header, or "" if it has none or cannot be read."""
+def patient_ids(paths: Iterable[Path]) -> list[str]:
+    """The ID in each file's header, or "" if it is no DICOM, has none or cannot be read."""
+    return [_patient_id(path) if file_format(path) == "dicom" else "" for path in paths]
+
+
+def _patient_id(path: Path) -> str:
     try:
         with parsing(path):
             return str(files.read_header(path).get("PatientID") or "").strip()
@@ -94,16 +122,20 @@ def patient_id(path: Path) -> str:
         return ""
 
 
-def _identity(first: Frame) -> tuple[str, str, str, str, int, str]:
+def _identity(first: Frame) -> tuple[str, str, str, str, bytes, str]:
     dataset = first.dataset
     description = " ".join(str(dataset.get("SeriesDescription") or dataset.get("StructureSetLabel") or "").split())
-    uid, modality = str(dataset.get("SeriesInstanceUID")), str(dataset.get("Modality") or "")
-    owner, study = hash(str(dataset.get("PatientID"))), str(dataset.get("StudyInstanceUID"))
-    return uid, series_number(first), modality, description, owner, study
+    uid, owner, study = _sample(dataset)
+    return uid, series_number(first), str(dataset.get("Modality") or ""), description, owner, study
+
+
+def _sample(dataset: pydicom.Dataset) -> Sample:
+    owner = hashlib.sha256(str(dataset.get("PatientID")).encode(errors="backslashreplace")).digest()
+    return Sample(str(dataset.get("SeriesInstanceUID")), owner, str(dataset.get("StudyInstanceUID")))
 
 
 def _mask(first: Frame) -> Series:
-    dataset, references = first.dataset, References(first.path)
+    dataset, references = first.dataset, References(first.path, first.dataset)
     structures = dataset.get("StructureSetROISequence") or ()
     frames = [dataset.get("FrameOfReferenceUID"), *(one.get("ReferencedFrameOfReferenceUID") for one in structures)]
     names = [one.get("ROIName") for one in structures]

@@ -329,3 +329,16 @@ def test_a_mask_with_a_sign_in_its_name_is_no_image(tmp_path):
 def test_ids_that_start_anew_in_each_folder_are_pointed_out(tmp_path):
     table = built(tree(tmp_path, "A/1.png B/1.png"), image="{site}/{patient}.png")
     assert "differ in site: if those are different people" in said(table)
+
+
+@pytest.mark.parametrize("options", [{}, {"image": "{patient}#DWI#2"}, {"patient": "header"}])
+def test_other_processes_read_an_export_alike(export, options):
+    alone, shared = (er.cohort(export, jobs=jobs, **options) for jobs in (1, 2))
+    assert shared.equals(alone)
+    assert shared.attrs == alone.attrs
+
+
+def test_a_structure_set_is_parsed_once(export, monkeypatch):
+    parsed, read = [], pydicom.dcmread
+    monkeypatch.setattr(pydicom, "dcmread", lambda path, **how: parsed.append(path.name) or read(path, **how))
+    assert len(er.cohort(export, jobs=1)) == parsed.count("RS.dcm")

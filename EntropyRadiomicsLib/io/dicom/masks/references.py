@@ -26,12 +26,19 @@ _CONTOUR_DATA = 0x30060050
 
 @dataclass(frozen=True)
 class References:
-    """A mask's references, read only if they are needed. They are empty for any other mask, and for none."""
+    """A mask's references, read only if they are needed. They are empty for any other mask, and for none.
+
+    Attributes:
+        header: That of the source, if it is a mask's file that has been read already.
+    """
 
     source: Path | None
+    header: pydicom.FileDataset | None = None
 
     @cached_property
     def _file(self) -> tuple[Path, pydicom.FileDataset] | None:
+        if self.source and self.header is not None:
+            return self.source, self.header
         path = segmentation_file(self.source) if self.source else None
         return (path, files.read_header(path)) if path else None
 
@@ -99,10 +106,8 @@ def check_frame_of_reference(uid: object, target: Target) -> None:
 
 
 def contour_points(contour: pydicom.Dataset) -> Floats:
-    """Parsed from the bytes, which is many times faster than through pydicom's object for each number."""
     value = contour.get_item(_CONTOUR_DATA).value if _CONTOUR_DATA in contour else None
-    if isinstance(value, bytes):
-        value = value.strip(b"\0 ") and value.strip(b"\0 ").split(b"\\")
+    value = files.decimals(value) if isinstance(value, bytes) else value
     points = np.array(value or (), float).reshape(-1, 3) + np.array(contour.get("ContourOffsetVector") or 0, float)
     if not np.isfinite(points).all():
         raise ValueError("a contour's point is not a number")
