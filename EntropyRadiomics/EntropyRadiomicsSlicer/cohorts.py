@@ -59,6 +59,7 @@ class CohortLogic:
         spacing: str | Sequence[float] | None = None,
         patientColumn: str = "patient",
         overwrite: bool = False,
+        jobs: int | None = None,
         wait: bool = True,
     ) -> Any:
         """The cohort of a folder, or of a list of IDs in the DICOM database, as a table node. `output` saves it.
@@ -67,7 +68,7 @@ class CohortLogic:
         """
         folder = absolute(source) if isinstance(source, str | PathLike) else database.filesOf(source)
         options = {"output": absolute(output), "spacing": spacing, "patient": patientColumn, "overwrite": overwrite}
-        arguments = {"folder": folder, "image": image, "mask": mask, "options": options}
+        arguments = {"folder": folder, "image": image, "mask": mask, "options": options | {"jobs": jobs}}
         receive = partial(addTable, "Build", _("Cohort"))
         return submit("build_cohort", _("Building the cohort"), arguments, receive, wait=wait)
 
