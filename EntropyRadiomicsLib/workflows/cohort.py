@@ -148,7 +148,10 @@ def _table(layout: Layout, base: Path | None, spacing: str) -> pd.DataFrame:
     table = table[[*table.columns.difference(files, sort=False), *(name for name in files if name in table)]]
     masks = [name for name in files if name.startswith("mask") and name in table]
     if layout.has_masks and not table[masks].to_numpy().any():
-        raise InputError("No image has a mask, though the folder holds some. Name them with --image and --mask.")
+        raise InputError(
+            "No image has a mask, though the folder holds some. Name them with --image and --mask or, where the "
+            "headers pair them, give each the patient ID of its image."
+        )
     table = _with_one_mask(table, masks, rows, base)
     if not spacing:
         return table

@@ -13,7 +13,7 @@ from EntropyRadiomicsLib.io.cohort import exports
 from EntropyRadiomicsLib.io.cohort.folders import GROUPINGS, read_folder
 from EntropyRadiomicsLib.io.cohort.layout import FILE_COLUMN
 from EntropyRadiomicsLib.io.cohort.matches import Match, find
-from EntropyRadiomicsLib.io.cohort.pairing import Draft, joined, pair, segmentations_apart, segmentations_of
+from EntropyRadiomicsLib.io.cohort.pairing import Draft, has_strays, joined, pair, segmentations_apart, segmentations_of
 from EntropyRadiomicsLib.io.cohort.patterns import Parts, Patterns, named_patterns
 from EntropyRadiomicsLib.io.cohort.tree import Tree
 from EntropyRadiomicsLib.io.formats import Absent, Undecided, data_files
@@ -104,7 +104,7 @@ def _paired(tree: Tree, images: dict[str, list[Match]], masks: dict[str, list[Ma
     for row in rows:
         beside = [] if masks else segmentations_of(tree, row, apart)
         pair(row, dict(row.masks) if masks else {"": beside}, are_named=bool(masks))
-        has_masks |= bool(beside)
+        has_masks |= bool(beside) or has_strays(row, apart)
     if masks and not any(any(row.masks.values()) for row in rows):
         examples = (listing(f"{k} {v}" for k, v in next(iter(side.values()))[0].values) for side in (images, masks))
         raise InputError(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from EntropyRadiomicsLib.core.errors import InputError
-from EntropyRadiomicsLib.core.wording import listing
+from EntropyRadiomicsLib.core.wording import counted, listing
 from EntropyRadiomicsLib.io.formats import Absent, Undecided, file_format, files_under, is_hidden, split_suffix
 from EntropyRadiomicsLib.io.limits import check_table
 from EntropyRadiomicsLib.io.tables.sheets import Sheet
@@ -74,8 +74,8 @@ def read_folder(root: Path, patient: str) -> tuple[Sheet, list[str]]:
     rows, unused = _rows(root, items, grouping)
     columns = {name: [row.get(name, "") for row in rows] for name in dict.fromkeys(n for row in rows for n in row)}
     patients = dict.fromkeys(columns["patient"])
-    note = f"{root} was read as {len(rows):,} cases of {len(patients):,} patients ({listing(patients, 3)}): "
-    note += f"{GROUPINGS[grouping]}."
+    note = f"{root} was read as {counted(len(rows), 'case')} of {counted(len(patients), 'patient')} "
+    note += f"({listing(patients, 3)}): {GROUPINGS[grouping]}."
     if "class" in columns:
         note += f" The column 'class' holds {listing(dict.fromkeys(columns['class']))}."
     if sequences := [name.removeprefix("image_") for name in columns if name.startswith("image_")]:

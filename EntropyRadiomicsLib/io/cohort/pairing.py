@@ -70,6 +70,12 @@ def segmentations_of(tree: Tree, row: Draft, apart: list[Series]) -> list[Match]
     return [Match((), str(series.files[0]), series.files, series) for series in masks]
 
 
+def has_strays(row: Draft, apart: list[Series]) -> bool:
+    """Whether a mask that is filed apart names one of the row's series, even if under another patient's ID."""
+    scans = [match.series for found in row.images.values() for match in found if match.series]
+    return any(mask.is_drawn_on(scan) for mask in apart for scan in scans)
+
+
 def segmentations_apart(tree: Tree, rows: list[Draft]) -> list[Series]:
     """The RTSTRUCTs and SEGs that are in no patient's folder, as in `masks/P01.dcm` beside `images/P01`."""
     if not (homes := _homes(rows)):

@@ -6,6 +6,7 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -152,24 +153,26 @@ def _mask(first: Frame) -> Series:
 
 
 def _images(members: list[Frame]) -> Series:
-    stack = stack_members(list({one.reference: one for one in members}.values()), [])
-    first = stack[0].dataset
-    count, volumes, is_projections = sum(int(one.dataset.get("NumberOfFrames") or 1) for one in stack), [], False
-    try:
+    """A series that cannot be stacked is still listed, and only a case that chooses it fails, with the cause."""
+    stack, size, volumes = members, "", list[str]()
+    is_beside = is_projections = False
+    with suppress(InputError), parsing(members[0].path):
+        is_beside = all(map(is_accessory, members))
+        stack = stack_members(list({one.reference: one for one in members}.values()), [])
+        plane = (stack[0].dataset.Columns, stack[0].dataset.Rows)
+        size = size_text((*plane, sum(int(one.dataset.get("NumberOfFrames") or 1) for one in stack)))
         frames = [frame for one in stack for frame in files.frames_of(one.path, one.dataset)]
         planes = planes_of(frames, str(stack[0].path))
         is_projections = planes is None
         if planes is not None and len(found := volumes_of(frames, planes.heights)) > 1:
-            count, volumes = len(found[0].frames), [volume.title for volume in found]
-    except InputError:
-        pass  # it is still listed, and its case fails with this message if it is chosen
+            size, volumes = size_text((*plane, len(found[0].frames))), [volume.title for volume in found]
     return Series(
         [one.path for one in members],
         *_identity(stack[0]),
-        frames=set(map(str, filter(None, [first.get("FrameOfReferenceUID")]))),
+        frames=set(map(str, filter(None, [stack[0].dataset.get("FrameOfReferenceUID")]))),
         instances={one.reference[0] for one in members},
-        size=size_text((first.Columns, first.Rows, count)),
+        size=size,
         volumes=volumes,
-        is_accessory=all(map(is_accessory, members)),
+        is_accessory=is_beside,
         is_projections=is_projections,
     )

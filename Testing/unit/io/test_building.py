@@ -295,6 +295,32 @@ def test_masks_that_are_filed_apart_are_found_by_the_series_that_they_name(origi
     assert [pydicom.dcmread(tmp_path / mask).PatientID for mask in table["mask"]] == ["P01", "P02", "P03"]
 
 
+@pytest.mark.parametrize("options", [{"patient": "header"}, {"image": "images/{patient}#T1*"}])
+def test_masks_under_other_ids_do_not_leave_the_images_to_be_measured_whole(original, tmp_path, options):
+    def place(header, number):
+        if header.Modality != "RTSTRUCT":
+            return f"images/{header.PatientID}/{number}.dcm"
+        header.PatientID = "anonymous"
+        return f"contours/{number}.dcm"
+
+    with pytest.raises(InputError, match="patient ID of its image"):
+        built(refiled(original, tmp_path, place), **options)
+
+
+@pytest.mark.parametrize("fault", [{"ImageOrientationPatient": [1, 0, 0]}, {"Columns": None}])
+def test_a_malformed_series_fails_only_the_case_that_chooses_it(export, fault):
+    for file in sorted(export.glob("P02/DICOM/IM2*")):
+        header = pydicom.dcmread(file)
+        header.update(fault)
+        header.save_as(file)
+    assert len(built(export, image="{patient}#DWI#2")) == 3
+    built(export, image="{patient}#T2*")
+    good, bad, _ = (case.images[""] for case in read_cohort(export / "cohort.csv").cases)
+    assert read_image(good).array.shape == (12, 40, 40)
+    with pytest.raises(InputError, match="malformed"):
+        read_image(bad)
+
+
 def test_folders_of_sequences_above_the_patients_are_no_classes(original, tmp_path):
     def place(header, number):
         kind = "T1" if header.Modality == "RTSTRUCT" else header.SeriesDescription[:2].upper()
@@ -332,7 +358,8 @@ def test_ids_that_start_anew_in_each_folder_are_pointed_out(tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"image": "{patient}#DWI#2"}, {"patient": "header"}])
-def test_other_processes_read_an_export_alike(export, options):
+def test_other_processes_read_an_export_alike(original, tmp_path, options):
+    export = refiled(original, tmp_path, lambda header, number: f"{header.PatientID}/{number}.dcm")
     alone, shared = (er.cohort(export, jobs=jobs, **options) for jobs in (1, 2))
     assert shared.equals(alone)
     assert shared.attrs == alone.attrs
