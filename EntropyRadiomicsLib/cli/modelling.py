@@ -138,6 +138,9 @@ def predict(
 
     if malformed := [text for text in covariate or () if "=" not in text]:
         raise BadParameter(f"write {malformed[0]!r} as NAME=VALUE.", param_hint="--covariate")
+    covariates = dict(text.split("=", 1) for text in covariate or ())
+    if len({name.casefold() for name in covariates}) < len(covariate or ()):
+        raise BadParameter("a name is given twice.", param_hint="--covariate")
     loaded = load_model(model)
     scored = loaded.score(
         source,
@@ -147,7 +150,7 @@ def predict(
         label=label,
         event=event,
         labels=labels,
-        covariates=dict(text.split("=", 1) for text in covariate or ()),
+        covariates=covariates,
         output=output,
         overwrite=overwrite,
         jobs=jobs,

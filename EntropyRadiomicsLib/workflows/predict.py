@@ -12,6 +12,7 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError, PatientDataWarning, ResultWarning
+from EntropyRadiomicsLib.core.repeats import once_each
 from EntropyRadiomicsLib.core.typed import as_meant
 from EntropyRadiomicsLib.core.workers import Progress, Workers
 from EntropyRadiomicsLib.extraction.table import FeatureTable
@@ -181,8 +182,7 @@ class Model:
         predictions = self.trained.predict_table(frame).reset_index(drop=True)
         refused = [f"{table.frame['patient'][row]}: {reason}" for row, reason in reasons.items() if reason]
         lines = predictions[predictions["warnings"] != ""].drop_duplicates("patient")
-        doubts = [*table.warnings, *(f"{line.patient}: {line.warnings}" for line in lines.itertuples())]
-        validation = None
+        validation, doubts = None, []
         if truth and (insist or frame["patient"].nunique() > 1):
             try:
                 validation = self.trained.validate(frame, truth)
@@ -192,6 +192,7 @@ class Model:
                 if insist:
                     raise
                 doubts.append(f"The column {truth.column} gave no validation. {error}")
+        doubts += [*table.warnings, *once_each(f"{line.patient}: {line.warnings}" for line in lines.itertuples())]
         return Scored(predictions, [*table.failures, *dict.fromkeys(refused)], doubts, validation, frame)
 
 

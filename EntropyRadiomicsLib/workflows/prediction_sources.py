@@ -44,6 +44,8 @@ def open_for(
     if covariates and kind != "image":
         raise InputError("Covariates of a cohort or a feature table are its columns. Add them there.")
     if kind == "features":
+        if mask is not None:
+            raise InputError("A feature table is measured already, so a mask changes nothing. Leave it out.")
         return for_model(_table(model, source, segment, patient, labels), None if segment_names(segment) else trained)
     if not model.measures_images:
         raise InputError(

@@ -41,10 +41,11 @@ def read_cases(
     labels: str | Path | None = None,
 ) -> Case | Cohort:
     """One case from an image, or from images by sequence name; a cohort from a table or a folder."""
-    segments = segment_names(segment)
+    segments, kind = segment_names(segment), kind_of(source)
+    if kind == "image" and labels is not None:
+        raise InputError("--labels is joined on the patient ID, which one image lacks. Give a cohort, even of one row.")
     if isinstance(source, Case):
         return replace(source, segments=segments or source.segments)
-    kind = kind_of(source)
     if kind == "features":
         raise InputError(f"{_title(source)} is a feature table. Give an image, or a cohort with an `image` column.")
     if kind == "image":

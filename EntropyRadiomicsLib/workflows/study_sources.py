@@ -12,6 +12,7 @@ import pandas as pd
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.extraction.table import FeatureTable
+from EntropyRadiomicsLib.io.cohort.layout import FILE_COLUMN
 from EntropyRadiomicsLib.io.cohort.table import Cohort, labelled
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.join import join_labels
@@ -115,6 +116,11 @@ def only_subgroups(main: Opened, roles: Roles, labels: str | Path | None) -> tup
 def check_cohort(cohort: Cohort, roles: Roles, settings: AnalysisSettings | None) -> None:
     """Without settings, the cohort only tests the model: it needs the columns, but no site and no size."""
     cells = _cells(cohort)
+    if roles.outcome.column.casefold() != "segment" and all(map(FILE_COLUMN.fullmatch, cells.columns[1:])):
+        raise InputError(
+            f"There is no column '{roles.outcome.column}': the cohort lists only files. Add the column, or join a "
+            "table that has it with --labels."
+        )
     outcome = roles.outcome.found_in(cells.columns)
     for name in roles.covariates:
         find_column(cells.columns, name)

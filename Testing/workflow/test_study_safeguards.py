@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import EntropyRadiomicsLib as er
-from Testing.workflow.running import QUICK
+from Testing.workflow.running import QUICK, command
 
 PROTOCOL = er.load_protocol("default", QUICK)
 NAMES = [f"original_firstorder_{name}" for name in ("Mean", "Median", "Skewness", "Kurtosis")]
@@ -109,3 +109,24 @@ def test_an_external_cohort_that_is_all_negative_is_read_as_the_study_was(tmp_pa
     (tested,) = study.result.tests.values()
     assert tested.accuracy.value == 1
     assert set(study.model.predict(external)["predicted"]) == {"-"}
+
+
+def test_an_option_that_would_be_ignored_is_refused(case, cohort, study_folder, tmp_path):
+    model = study_folder / "model.ermodel"
+    with pytest.raises(er.InputError, match="one image lacks"):
+        er.extract(*case, labels=cohort)
+    with pytest.raises(er.InputError, match="a mask changes nothing"):
+        er.load_model(model).predict(study_folder / "features.csv", case[1])
+    twice = ["--covariate", "age=60", "--covariate", "Age=70"]
+    assert "given twice" in command("predict", model, *case, *twice, "-o", tmp_path / "p.csv", status=2).stderr
+
+
+def test_a_cohort_of_files_alone_is_told_how_to_get_its_labels(case):
+    with pytest.raises(er.InputError, match=r"no column 'label'.*--labels"):
+        study(pd.DataFrame({"patient": ["a"], "image": [case[0]], "mask": [case[1]]}))
+
+
+def test_a_warning_of_every_patient_is_given_once_and_hides_none_about_the_whole():
+    first, second = study(table()).model.score(table()).warnings
+    assert "gave no validation" in first
+    assert "The same in 24 rows" in second
