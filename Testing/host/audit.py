@@ -48,7 +48,7 @@ def seen_by_pythonqt(header):
     text = re.sub(r"//.*|/\*(?s:.*?)\*/", "", header)
     members = set(re.findall(r"Q_PROPERTY\s*\(\s*\S+ (\w+) READ \w+ WRITE", text))
     members |= {f"{name} (read)" for name in re.findall(r"Q_PROPERTY\s*\(\s*\S+ (\w+) READ", text)}
-    members |= set(re.findall(r"Q_INVOKABLE [^;(]*?(\w+)\(", text))
+    members |= set(re.findall(r"Q_INVOKABLE [^;(]*?(\w+) ?\(", text))
     parts = re.split(r"^((?:public|protected|private|signals|Q_SIGNALS)[\w ]*):", text, flags=re.MULTILINE)
     for access, body in zip(parts[1::2], parts[2::2], strict=True):
         for name, parameters in re.findall(r"(\w+)\(([^()]*)\);", body):
