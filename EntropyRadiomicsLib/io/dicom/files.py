@@ -94,7 +94,7 @@ def _value(dataset: pydicom.Dataset, keyword: str) -> Any:
 
 def decimals(stored: bytes) -> list[bytes]:
     """The numbers of a decimal string. NumPy parses these many times faster than pydicom makes an object of each."""
-    return text.split(b"\\") if (text := stored.strip(b"\0 ")) else []
+    return text.split(b"\\") if (text := stored.replace(b"\0", b" ").strip()) else []
 
 
 def sop_class(dataset: pydicom.FileDataset) -> UID:

@@ -8,6 +8,7 @@ import SimpleITK as sitk
 from pydicom import uid
 
 from EntropyRadiomicsLib.io.dicom import pixels
+from EntropyRadiomicsLib.io.dicom.files import Frame
 from EntropyRadiomicsLib.io.load_image import read_image, source_files
 from EntropyRadiomicsLib.io.segmented import read_segmented
 from Testing.unit.io import samples
@@ -266,3 +267,15 @@ def test_a_dose_grid_and_a_spect_place_their_frames_by_offsets(tmp_path, modalit
     found = read_image(write_series([top], tmp_path))
     np.testing.assert_array_equal(found.array, noise())
     np.testing.assert_allclose(found.affine, volume().affine)
+
+
+@pytest.mark.parametrize("vr", ["DS", None], ids=["explicit", "implicit"])
+@pytest.mark.parametrize(
+    ("stored", "numbers"),
+    [(b" .5 \\+2E0 ", [0.5, 2]), (b"0.5\0\\2\0\0", [0.5, 2]), (b"", None), (b"\0\0", None), (b"\t ", None)],
+)
+def test_a_decimal_string_may_be_padded_or_empty(stored, numbers, vr, tmp_path):
+    dataset, tag = item(), pydicom.tag.Tag("PixelSpacing")
+    dataset[tag] = pydicom.dataelem.RawDataElement(tag, vr, len(stored), stored, 0, vr is None, True)
+    found = Frame(tmp_path, dataset, 0).numbers(None, "PixelSpacing", 2)
+    assert (found if found is None else found.tolist()) == numbers
