@@ -36,6 +36,7 @@ from EntropyRadiomicsLib.workflows.sources import (
     as_cohort,
     input_files,
 )
+from EntropyRadiomicsLib.workflows.trained_segments import measured_for_model
 
 
 @dataclass(frozen=True)
@@ -173,7 +174,8 @@ class Model:
     def _measured(self, opened: Case | Cohort | FeatureTable, workers: Workers, cache: Path | None) -> FeatureTable:
         if isinstance(opened, FeatureTable):
             return opened
-        return measure_cases(opened, self.trained.protocol, workers=workers, cache=cache)
+        table = measure_cases(opened, self.trained.protocol, workers=workers, cache=cache)
+        return measured_for_model(table, as_cohort(opened).cases)
 
     def _scored(self, table: FeatureTable, truth: Outcome | None, *, insist: bool = False) -> Scored:
         """Predict, and validate. Rows that the model does not suit fail; labels not asked for are never an error."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias, TypeVar
@@ -12,11 +12,13 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case, Source
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import counted, listing
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.addresses import address
 from EntropyRadiomicsLib.io.cohort.table import Cohort, read_cohort, source_kind
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
 from EntropyRadiomicsLib.io.tables.join import join_labels
+from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.data.acquisition import acquisition_columns
 from EntropyRadiomicsLib.learning.data.predictors import is_our_table
 from EntropyRadiomicsLib.learning.data.roles import ROW_NAMES, SITE_NAMES
@@ -69,34 +71,48 @@ def measured_rows(
     segment: Segments,
     *,
     joined: Sequence[str] | None = None,
+    elsewhere: Collection[str] = (),
 ) -> FeatureTable:
     """The table with its IDs in the column "patient", the labels joined and only the chosen segments.
 
     Args:
         patient: The column that holds the IDs now.
         joined: The only columns of `labels` that another tool's table takes, beside sites and lesions; by default all.
+        elsewhere: The patients of another cohort, whom `labels` may list too.
     """
     frame, notes = table.frame, list(table.note_list)
     column = find_column(frame.columns, patient)
     if labels is not None:
-        frame, doubts = _with_labels(frame, labels, column, joined)
+        frame, doubts = _with_labels(frame, labels, column, joined, elsewhere)
         notes += [Note(None, "", "warning", "", doubt) for doubt in doubts]
     if column != "patient":
         frame = frame.rename(columns={"patient": "cohort_patient", column: "patient"})
     table = replace(table, frame=frame.reset_index(drop=True), note_list=notes)
-    if segments := segment_names(segment):
-        names = table.frame[find_column(frame.columns, "segment")]
-        if absent := set(segments).difference(names):
-            raise InputError(f"No row has the segment {min(absent)}. There are {', '.join(names.unique()[:20])}.")
-        return only_rows(table, names.isin(segments))
-    return table
+    return _only_segments(table, segments) if (segments := segment_names(segment)) else table
+
+
+def _only_segments(table: FeatureTable, segments: Sequence[str]) -> FeatureTable:
+    """The rows of these segments. As in a mask, letter case counts only for a patient who has the exact name."""
+    names = as_text(table.frame[find_column(table.frame.columns, "segment")])
+    patients, kept = as_text(table.frame["patient"]), pd.Series(False, table.frame.index)
+    for segment in map(str.strip, segments):
+        exact, alike = names == segment, names.str.casefold() == segment.casefold()
+        if not alike.any():
+            raise InputError(f"No row has the segment {segment}. There are {listing(names.unique(), 20)}.")
+        kept |= exact | (alike & ~patients.isin(patients[exact]))
+    if lost := list(patients[~patients.isin(patients[kept])].unique()):
+        doubt = (
+            f"Left out for having no segment {listing(segments)}: {counted(len(lost), 'patient')} ({listing(lost)})."
+        )
+        table = replace(table, note_list=[*table.note_list, Note(None, "", "warning", "", doubt)])
+    return only_rows(table, kept)
 
 
 def _with_labels(
-    frame: pd.DataFrame, labels: str | Path, patient: str, wanted: Sequence[str] | None
+    frame: pd.DataFrame, labels: str | Path, patient: str, wanted: Sequence[str] | None, elsewhere: Collection[str]
 ) -> tuple[pd.DataFrame, list[str]]:
     """Join the labels. Another tool's table takes only the wanted columns, or a survival time would predict."""
-    joined, doubts = join_labels(frame, labels, patient=patient)
+    joined, doubts = join_labels(frame, labels, patient=patient, elsewhere=elsewhere)
     if wanted is None or is_our_table(list(frame.columns)):
         return joined, doubts
     if not all(match_column(joined.columns, name) for name in wanted):

@@ -26,9 +26,9 @@ from EntropyRadiomicsLib.workflows.study_sources import (
     Table,
     check_cohort,
     only_subgroups,
-    open_external,
-    open_source,
     patient_cells,
+    read_source,
+    with_labels,
     without_people,
 )
 
@@ -68,16 +68,17 @@ class StudyInputs:
         """Open everything, and refuse here whatever can be refused without measuring."""
         if roles.external_site and external is not None:
             raise InputError("A study has one external cohort. Give either --external or --external-site.")
-        main = without_people(open_source(source, roles, chosen, labels, segment), roles)
+        own, others = read_source(source, roles, chosen, segment), roles._replace(subgroups=())
+        protocol, warnings = _protocol_for(own(labels, ()), chosen)
+        outside = None if external is None else read_source(external, others, protocol, segment)
+        repeated = None if second_reader is None else read_source(second_reader, others, protocol, segment)(None, ())
+        main, tested = with_labels(own, outside, roles, labels)
+        main = without_people(main, roles)
         apart = _external_patients(main, roles)
-        protocol, warnings = _protocol_for(main, chosen)
         if isinstance(main, FeatureTable) and protocol.augmentation:
             warnings.append("The protocol's augmentation was not applied: it needs the images, not a feature table.")
         if isinstance(main, FeatureTable) and apart and protocol.choices:
             warnings.append(FITTED_BEFORE)
-        others = roles._replace(subgroups=())
-        tested = None if external is None else open_external(external, main, others, protocol, labels, segment)
-        repeated = None if second_reader is None else open_source(second_reader, others, protocol, None, segment)
         for other in () if protocol.auto else (tested, repeated):
             _check_comparable(main, other, protocol)
         if isinstance(main, Cohort):

@@ -26,7 +26,7 @@ from EntropyRadiomicsLib.learning.data.subgroups import subgroup_table
 from EntropyRadiomicsLib.learning.model.provenance import Provenance, segments_of, shared_segments
 from EntropyRadiomicsLib.workflows.study_inputs import StudyInputs
 from EntropyRadiomicsLib.workflows.study_sources import Opened
-from EntropyRadiomicsLib.workflows.trained_segments import for_model, table_for_model
+from EntropyRadiomicsLib.workflows.trained_segments import for_model, measured_for_model, table_for_model
 
 
 class Measured(NamedTuple):
@@ -68,7 +68,10 @@ def measure(
         table = _with_notes(table, tested, "External site")
     if (other := inputs.external) is not None:
         with _in_the_external("cohort"):
-            tested = measured(for_model(other, trained)).table
+            other = for_model(other, trained)
+            tested = (
+                other if isinstance(other, FeatureTable) else measured_for_model(measured(other).table, other.cases)
+            )
             external = _data(inputs, tested.frame, _failed(tested), data)
         table = _with_notes(table, tested, "External cohort")
     return Measured(table, data, external, pd.concat(augmented) if augmented else None, repeats, provenance)

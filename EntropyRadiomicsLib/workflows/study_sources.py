@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -11,11 +11,13 @@ import pandas as pd
 
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.extraction.table import FeatureTable
 from EntropyRadiomicsLib.io.cohort.layout import FILE_COLUMN
 from EntropyRadiomicsLib.io.cohort.table import Cohort, labelled
 from EntropyRadiomicsLib.io.tables.columns import find_column, match_column
-from EntropyRadiomicsLib.io.tables.join import join_labels
+from EntropyRadiomicsLib.io.tables.join import join_labels, plain_id
+from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.data.predictors import Wanted
 from EntropyRadiomicsLib.learning.data.roles import site_column
 from EntropyRadiomicsLib.learning.data.subgroups import subgroup_table
@@ -34,6 +36,8 @@ from EntropyRadiomicsLib.workflows.sources import (
 
 Table: TypeAlias = str | Path | pd.DataFrame
 Opened: TypeAlias = Cohort | FeatureTable
+Joiner: TypeAlias = Callable[[str | Path | None, Collection[str]], Opened]
+"""Gives a source with these labels, if any, which may also list these patients of another cohort."""
 
 
 class Roles(NamedTuple):
@@ -49,41 +53,44 @@ class Roles(NamedTuple):
     external_site: str = ""
 
 
-def open_source(
-    source: Table, roles: Roles, likely: Protocol | None, labels: str | Path | None, segment: Segments
-) -> Opened:
-    return _read(source, roles, likely, segment)(labels)
-
-
-def open_external(
-    source: Table, main: Opened, roles: Roles, likely: Protocol, labels: str | Path | None, segment: Segments
-) -> Opened:
-    """Open the external cohort. One with labels of its own takes none from a table that lists only the study's IDs."""
-    with_labels = _read(source, roles, likely, segment)
-    if labels is not None:
-        alone = with_labels(None)
-        cells, own_ids = patient_cells(alone), patient_cells(main)["patient"]
-        if all(match_column(cells.columns, name) for name in (*roles.outcome.columns, *roles.covariates)):
-            ids = pd.concat([own_ids, cells["patient"]], ignore_index=True)
-            joined = join_labels(ids.to_frame(roles.patient), labels, patient=roles.patient)[0]
-            if (joined[~ids.isin(own_ids)].drop(columns=roles.patient) == "").all(axis=None):
-                return alone
-    return with_labels(labels)
-
-
-def _read(
-    source: Table, roles: Roles, likely: Protocol | None, segment: Segments
-) -> Callable[[str | Path | None], Opened]:
-    """Read a source, and return the function that gives it with a table of labels, or with none."""
+def read_source(source: Table, roles: Roles, likely: Protocol | None, segment: Segments) -> Joiner:
+    """Read a source once, and return the function that gives it with a table of labels, or with none."""
     if kind_of(source) == "features":
         texts = [*roles.outcome.text_columns, *filter(None, [roles.site])]
         joined = [*roles.outcome.columns, *texts, *roles.covariates, *roles.subgroups]
         table = FeatureTable.load(source, text_columns=(roles.patient, *texts), likely=likely)
-        return partial(measured_rows, table, roles.patient, segment=segment, joined=joined)
+        return lambda labels, elsewhere: measured_rows(
+            table, roles.patient, labels, segment, joined=joined, elsewhere=elsewhere
+        )
     cases = read_cases(source, segment=segment, patient=roles.patient)
     if isinstance(cases, Case):
         raise InputError(f"{source} is one image. A study needs a cohort or a feature table.")
     return partial(labelled, cases)
+
+
+def with_labels(
+    main: Joiner, external: Joiner | None, roles: Roles, labels: str | Path | None
+) -> tuple[Opened, Opened | None]:
+    """Both cohorts. An external one with labels of its own takes none from a table that lists only the study's IDs."""
+    if external is None:
+        return main(labels, ()), None
+    if labels is None:
+        return main(None, ()), external(None, ())
+    alone = external(None, ())
+    cells, own_ids = patient_cells(alone), as_text(patient_cells(main(labels, ()))["patient"])
+    other_ids = as_text(cells["patient"])
+    if all(match_column(cells.columns, name) for name in (*roles.outcome.columns, *roles.covariates)):
+        ids = pd.concat([own_ids, other_ids], ignore_index=True)
+        joined = join_labels(ids.to_frame(roles.patient), labels, patient=roles.patient)[0]
+        if (joined[~ids.isin(own_ids)].drop(columns=roles.patient) == "").all(axis=None):
+            return main(labels, ()), alone
+    if both := list(other_ids[other_ids.map(plain_id).isin(own_ids.map(plain_id))].unique()):
+        raise InputError(
+            f"Both cohorts have the IDs {listing(both)}, so --labels would give the external patients the labels of "
+            "the study's. If they are other people, give them other IDs, or put their labels and covariates in their "
+            "own table. If they are the same, leave them out of one cohort."
+        )
+    return main(labels, list(other_ids)), external(labels, list(own_ids))
 
 
 def patient_cells(opened: Opened) -> pd.DataFrame:

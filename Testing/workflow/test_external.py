@@ -153,3 +153,20 @@ def test_a_fault_of_the_external_site_is_said_to_be_there():
     table = with_sites(cohort(45, slices=1), sites=3)
     with pytest.raises(er.InputError, match="In the external site 'S2': No row has a label"):
         study(table.assign(diagnosis=table["diagnosis"].mask(table["site"] == "S2", "")), external_site="S2")
+
+
+@pytest.mark.parametrize("lacking", ["diagnosis", "age"])
+@pytest.mark.parametrize("prefix", ["P", "p-"])
+def test_an_external_patient_never_takes_the_labels_of_a_namesake_in_the_study(prefix, lacking, tmp_path):
+    own, other = patients(0, "P"), patients(1, prefix).drop(columns=lacking)
+    own[["patient", lacking]].to_csv(labels := tmp_path / "labels.csv", index=False)
+    with pytest.raises(er.InputError, match=f"Both cohorts have the IDs {prefix}000"):
+        study(own.drop(columns=lacking), external=other, labels=labels, covariates="age")
+
+
+def test_one_table_of_labels_lists_as_unmatched_only_those_of_neither_cohort(tmp_path):
+    own, other = patients(0, "P"), patients(1, "E")
+    listed = pd.concat([own, other, own[:1].assign(patient="stray")])
+    listed[["patient", "diagnosis"]].to_csv(labels := tmp_path / "labels.csv", index=False)
+    done = study(own.drop(columns="diagnosis"), external=other.drop(columns="diagnosis"), labels=labels)
+    assert {text.rpartition(" (")[2] for text in done.table.warnings if "match no patient" in text} == {"1): stray."}

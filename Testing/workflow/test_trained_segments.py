@@ -104,3 +104,46 @@ def test_an_external_test_scores_the_same_segments(as_site):
     mixed, plain = tested(segments(5, ["GTV", "lungs"])), tested(segments(5, ["GTV"]))
     assert mixed.result.tests["external"].predictions.equals(plain.result.tests["external"].predictions)
     assert any("left out lungs" in warning for warning in mixed.table.warnings)
+
+
+def test_an_organ_alone_in_one_of_a_patients_masks_is_not_pooled_with_the_lesion(case, study_folder, tmp_path):
+    sitk.WriteImage((sitk.ReadImage(case[1]) > 0) * 3, tmp_path / "organ.nrrd")
+    cohort = pd.DataFrame({"patient": "a", "image": case[0], "mask": [case[1], tmp_path / "organ.nrrd"]})
+    model = er.load_model(study_folder / "model.ermodel")
+    scored = model.score(cohort, jobs=1)
+    assert list(scored.predictions["segment"]) == ["1"]
+    assert any("left out 3" in warning for warning in scored.warnings)
+    assert list(model.predict(cohort.assign(segment=["1", "3"]), jobs=1)["segment"]) == ["1", "3"]
+
+
+@pytest.mark.parametrize(
+    ("trained", "lone", "warns"),
+    [
+        ("GTV", "BODY", True),
+        ("2", "1", True),
+        ("GTV", "gtv", False),
+        ("GTV", "1", False),
+        ("1", "tumour", False),
+        ("GTV", "Segment_1", False),
+        ("Segment_1", "GTV", False),
+    ],
+)
+def test_a_lone_segment_whose_name_says_that_it_is_another_is_scored_with_a_warning(trained, lone, warns):
+    scored = study(segments(0, [trained])).model.score(segments(5, [lone]))
+    assert len(scored.predictions) == 24
+    assert any(f"scored {lone}, the only one" in warning for warning in scored.warnings) == warns
+
+
+def test_a_mask_of_another_label_alone_is_scored_with_a_warning(case, study_folder):
+    model, mask = er.load_model(study_folder / "model.ermodel"), (sitk.ReadImage(case[1]) > 0) * 3
+    assert any("scored 3, the only one" in warning for warning in model.score(case[0], mask).warnings)
+    assert not any("the only one" in warning for warning in model.score(case[0], mask, segment=3).warnings)
+
+
+def test_a_tables_segment_is_named_in_any_letter_case_and_patients_without_it_are_listed(of_gtv):
+    new = segments(5, ["GTV", "lungs"])
+    for patient, old, name in [("5-0", "GTV", "gtv"), ("5-1", "GTV", "GTV-1"), ("5-2", "lungs", "gtv")]:
+        new.loc[(new["patient"] == patient) & (new["segment"] == old), "segment"] = name
+    scored = of_gtv.score(new, segment="GTV")
+    assert scored.predictions["segment"].value_counts().to_dict() == {"GTV": 22, "gtv": 1}
+    assert "Left out for having no segment GTV: 1 patient (5-1)." in scored.warnings

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -109,12 +110,12 @@ def read_cohort(source: TableSource, *, patient: str = "patient", labels: TableS
     return labelled(Cohort(cases, warnings, layout.patient), labels)
 
 
-def labelled(cohort: Cohort, labels: TableSource | None) -> Cohort:
+def labelled(cohort: Cohort, labels: TableSource | None, elsewhere: Collection[str] = ()) -> Cohort:
     """The cohort with a second table's columns, if there is one, joined on the ID."""
     if labels is None:
         return cohort
     frame = pd.DataFrame([{cohort.id_column: case.patient, **case.cells} for case in cohort.cases], dtype=object)
-    joined, warnings = join_labels(frame, labels, patient=cohort.id_column)
+    joined, warnings = join_labels(frame, labels, patient=cohort.id_column, elsewhere=elsewhere)
     rows = joined.drop(columns=cohort.id_column).to_dict("records")
     cases = [replace(case, cells=cells) for case, cells in zip(cohort.cases, rows, strict=True)]
     return replace(cohort, cases=cases, warnings=[*cohort.warnings, *warnings])

@@ -22,11 +22,12 @@ _SEPARATORS = re.compile(r"[\s_./\-\u2010-\u2015]+")
 
 
 def join_labels(
-    frame: pd.DataFrame, labels: TableSource, *, patient: str = "patient"
+    frame: pd.DataFrame, labels: TableSource, *, patient: str = "patient", elsewhere: Collection[str] = ()
 ) -> tuple[pd.DataFrame, list[str]]:
     """The frame with a second table's columns, as text, joined on the ID; and warnings that list the unmatched.
 
     The second table's IDs are in the column `patient` names, or else in "patient", or else in its first column.
+    It may also list the patients `elsewhere`, in a study's other cohort, without a warning.
     """
     sheet = (
         sheet_of(labels, "The label table") if isinstance(labels, pd.DataFrame) else read_sheet(labels, hint=patient)
@@ -51,7 +52,7 @@ def join_labels(
             f"as {theirs} for {own}, are taken for that patient."
         )
         rows = {respelt.get(one, one): at for one, at in rows.items()}
-    warnings += _unmatched(ids, rows, sheet.name, key)
+    warnings += _unmatched(ids, rows, sheet.name, key, set(map(plain_id, elsewhere)))
     joined = frame.copy()
     for name, cells in columns.items():
         if name != key:
@@ -101,20 +102,21 @@ def _respelt(ids: list[str], rows: Collection[str]) -> dict[str, str]:
     spellings: dict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
     for side, names in enumerate((rows, ids)):
         for name in names:
-            spellings[_plain(name)][side].add(name)
+            spellings[plain_id(name)][side].add(name)
     pairs = (pair for plain, pair in spellings.items() if plain and len(pair[0]) == len(pair[1]) == 1)
     return {theirs: own for (theirs,), (own,) in pairs if theirs != own}
 
 
-def _plain(name: str) -> str:
+def plain_id(name: str) -> str:
     """An ID without letter case or separators. One between digits counts, as P1_1 is not P11."""
     marked = _SEPARATORS.sub("_", unicodedata.normalize("NFC", name).casefold())
     return re.sub(r"(?<!\d)_|_(?!\d)", "", marked)
 
 
-def _unmatched(ids: list[str], rows: dict[str, int], name: str, key: str) -> list[str]:
+def _unmatched(ids: list[str], rows: dict[str, int], name: str, key: str, elsewhere: set[str]) -> list[str]:
     patients = dict.fromkeys(ids)
-    unlabelled, unused = [one for one in patients if one not in rows], [one for one in rows if one not in patients]
+    unlabelled = [one for one in patients if one not in rows]
+    unused = [one for one in rows if one not in patients and plain_id(one) not in elsewhere]
     if len(unlabelled) == len(patients):
         is_start = any(one.startswith(label) for one in ids[:20] for label in rows if len(label) > 2)
         hint = " To leave the end of a folder's name out of the ID, use `cohort` with a pattern such as {patient}_*."
@@ -122,5 +124,5 @@ def _unmatched(ids: list[str], rows: dict[str, int], name: str, key: str) -> lis
             f"No ID in column '{key}' of {name} ({listing(rows, 3)}) is one of the patients ({listing(patients, 3)}). "
             f"Apart from separators and letter case, IDs must match exactly, in leading zeros too.{hint * is_start}"
         )
-    found = (("Patients with no row in", unlabelled), ("IDs that match no patient in", unused))
-    return [f"{what} {name} ({len(which):,}): {listing(which, 200)}." for what, which in found if which]
+    found = (("Patients with no row in", unlabelled, 200), ("IDs that match no patient in", unused, 12))
+    return [f"{what} {name} ({len(which):,}): {listing(which, most)}." for what, which, most in found if which]
