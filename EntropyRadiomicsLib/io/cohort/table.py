@@ -116,6 +116,10 @@ def labelled(cohort: Cohort, labels: TableSource | None, elsewhere: Collection[s
         return cohort
     frame = pd.DataFrame([{cohort.id_column: case.patient, **case.cells} for case in cohort.cases], dtype=object)
     joined, warnings = join_labels(frame, labels, patient=cohort.id_column, elsewhere=elsewhere)
+    if ignored := [name for name in ("segment", SPACING_COLUMN) if match_column(joined.columns, name)]:
+        warnings.append(
+            f"In the table of labels, {listing(ignored)} changes no measurement. Put it in the cohort for that."
+        )
     rows = joined.drop(columns=cohort.id_column).to_dict("records")
     cases = [replace(case, cells=cells) for case, cells in zip(cohort.cases, rows, strict=True)]
     return replace(cohort, cases=cases, warnings=[*cohort.warnings, *warnings])

@@ -6,6 +6,7 @@ import pytest
 from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.repeats import once_each
+from EntropyRadiomicsLib.io.cohort.table import read_cohort
 from EntropyRadiomicsLib.io.tables.features import read_features
 from EntropyRadiomicsLib.io.tables.join import join_labels
 from EntropyRadiomicsLib.io.tables.values import as_category
@@ -75,3 +76,11 @@ def test_an_added_case_leaves_the_rest_of_the_table_as_it_was(tmp_path, before, 
     assert path.read_bytes().decode() == after.format("cases/B-1/")
     with pytest.raises(InputError, match="already in the cohort"):
         add_case(path, case, ["GTV"], {}, replace=False)
+
+
+@pytest.mark.parametrize(("column", "cell"), [("segment", "GTV"), ("picture_spacing", "1 x 1")])
+def test_labels_do_not_pass_for_choosing_what_is_measured(tmp_path, column, cell):
+    cohort = pd.DataFrame({"patient": ["a"], "image": ["a.png"], "mask": ["a_mask.png"]})
+    labels = table(tmp_path, f"patient,{column.title()}\na,{cell}\n")
+    assert any(f"{column} changes no measurement" in text for text in read_cohort(cohort, labels=labels).warnings)
+    assert not read_cohort(cohort.assign(**{column: cell}), labels=cohort[["patient"]].assign(y=1)).warnings
