@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ from EntropyRadiomicsLib.io.masks.labelmaps import label_segments
 from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 
 _EMPTY = "is empty. Draw the region and save it again, or leave it out."
+_UNNAMED = re.compile(r"Segment_\d+")  # as Slicer calls a new one
 
 
 @dataclass(frozen=True)
@@ -118,8 +120,18 @@ def _named(available: list[Segment]) -> dict[str, Segment]:
 def _for_model(named: dict[str, Segment], choice: ForModel, warnings: list[str]) -> dict[str, Segment]:
     references = _choose(named, choice.references, "")[0].values()
     scored, doubts = choice.trained.among([name for name, segment in named.items() if segment not in references])
-    warnings += doubts
+    warnings += doubts or lone_stranger(scored, choice.trained)
     return {name: segment for name, segment in named.items() if name in scored or segment in references}
+
+
+def lone_stranger(own: Sequence[str], trained: TrainedSegments) -> list[str]:
+    """Warn of label 1 for a model of label 2, or of BODY for one of GTV. A number says nothing against a name."""
+    if len(own) != 1 or trained.knows(name := own[0]) or _UNNAMED.fullmatch(name):
+        return []
+    if not any(known.isdecimal() == name.isdecimal() and not _UNNAMED.fullmatch(known) for known in trained.names):
+        return []
+    start = f"The model was trained on the segment {listing(trained.names)}"
+    return [f"{start}, but scored {name}, the only one here. Check that it is the lesion."]
 
 
 def _choose(named: dict[str, Segment], wanted: Sequence[str], where: str) -> tuple[dict[str, Segment], list[str]]:

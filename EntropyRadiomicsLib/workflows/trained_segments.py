@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -13,14 +12,12 @@ from EntropyRadiomicsLib.core.case import Case
 from EntropyRadiomicsLib.core.errors import InputError
 from EntropyRadiomicsLib.core.repeats import once_each
 from EntropyRadiomicsLib.core.segments import TrainedSegments
-from EntropyRadiomicsLib.core.wording import listing
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort
+from EntropyRadiomicsLib.io.load_mask import lone_stranger
 from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.model.provenance import segments_of
 from EntropyRadiomicsLib.workflows.sources import only_rows
-
-_UNNAMED = re.compile(r"Segment_\d+")  # as Slicer calls a new one
 
 
 def for_model(source: Cohort | FeatureTable, trained: TrainedSegments | None) -> Cohort | FeatureTable:
@@ -37,20 +34,13 @@ def measured_for_model(table: FeatureTable, cases: Sequence[Case]) -> FeatureTab
     trained = cases[0].trained_segments
     if trained is None or (table.protocol and table.protocol.regions.segments):
         return table
-    settled = {case.patient for case in cases if case.segments}
-    chosen = {patient for patient, count in Counter(case.patient for case in cases).items() if count == 1}
-    return table_for_model(table, trained, settled, chosen)
+    counts = Counter(case.patient for case in cases)
+    settled = {case.patient for case in cases if case.segments or counts[case.patient] == 1}
+    return table_for_model(table, trained, settled)
 
 
-def table_for_model(
-    table: FeatureTable, trained: TrainedSegments, settled: Collection[str] = (), chosen: Collection[str] = ()
-) -> FeatureTable:
-    """A patient whose lesion cannot be told fails; InputError if all do.
-
-    Args:
-        settled: The patients whose segments the user named. They keep every row.
-        chosen: Those whose segments the model chose before they were measured. So do they.
-    """
+def table_for_model(table: FeatureTable, trained: TrainedSegments, settled: Collection[str] = ()) -> FeatureTable:
+    """A patient whose lesion cannot be told fails; InputError if all do. The `settled` patients keep every row."""
     rows = list(zip(as_text(table.frame["patient"]), segments_of(table.frame), strict=True))
     offered: dict[str, list[str]] = {}
     for patient, name in dict.fromkeys(rows):
@@ -60,10 +50,9 @@ def table_for_model(
     dropped, notes = set[tuple[str, str]](), list[Note]()
     for patient, own in offered.items():
         may_lack_it = patient in failed and trained.names and not any(map(trained.knows, own))
-        candidates = [*own, "one that was not measured"] if may_lack_it else own
         try:
-            kept, doubts = (own, []) if patient in chosen else trained.among(candidates)
-            notes += [Note(None, patient, "warning", "", doubt) for doubt in doubts or _lone_stranger(own, trained)]
+            kept, doubts = trained.among([*own, "one that was not measured"] if may_lack_it else own)
+            notes += [Note(None, patient, "warning", "", doubt) for doubt in doubts or lone_stranger(own, trained)]
         except InputError as error:
             kept = []
             notes.append(Note(None, patient, "failed", "", f"{patient}: {error}"))
@@ -72,13 +61,3 @@ def table_for_model(
         raise InputError("\n".join(once_each(note.message for note in notes)[:10]))
     table = replace(table, note_list=[*table.note_list, *notes])
     return only_rows(table, pd.Series([row not in dropped for row in rows], table.frame.index)) if dropped else table
-
-
-def _lone_stranger(own: Sequence[str], trained: TrainedSegments) -> list[str]:
-    """Warn of label 1 for a model of label 2, or of BODY for one of GTV. A number says nothing against a name."""
-    if len(own) > 1 or trained.knows(name := own[0]) or _UNNAMED.fullmatch(name):
-        return []
-    if not any(known.isdecimal() == name.isdecimal() and not _UNNAMED.fullmatch(known) for known in trained.names):
-        return []
-    start = f"The model was trained on the segment {listing(trained.names)}"
-    return [f"{start}, but scored {name}, the only one here. Check that it is the lesion."]

@@ -7,6 +7,8 @@ import pytest
 import SimpleITK as sitk
 
 import EntropyRadiomicsLib as er
+from EntropyRadiomicsLib.core.case import Case
+from EntropyRadiomicsLib.core.segments import TrainedSegments
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from Testing.workflow.test_study_safeguards import PROTOCOL, segments, study
 
@@ -147,3 +149,10 @@ def test_a_tables_segment_is_named_in_any_letter_case_and_patients_without_it_ar
     scored = of_gtv.score(new, segment="GTV")
     assert scored.predictions["segment"].value_counts().to_dict() == {"GTV": 22, "gtv": 1}
     assert "Left out for having no segment GTV: 1 patient (5-1)." in scored.warnings
+
+
+def test_each_sequences_mask_warns_of_its_own_lone_segment(case):
+    mask, trained = (sitk.ReadImage(case[1]) > 0) * 3, TrainedSegments(("1",), are_pooled=True)
+    both = Case("a", {"t1": case[0], "t2": case[0]}, {"t1": case[1], "t2": mask}, trained_segments=trained)
+    warnings = er.extract_table(both, protocol=PROTOCOL, progress=False).warnings
+    assert [text[:11] for text in warnings if "scored 3, the only one" in text] == ["sequence t2"]

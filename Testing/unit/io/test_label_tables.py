@@ -78,7 +78,7 @@ def test_an_added_case_leaves_the_rest_of_the_table_as_it_was(tmp_path, before, 
         add_case(path, case, ["GTV"], {}, replace=False)
 
 
-@pytest.mark.parametrize(("column", "cell"), [("segment", "GTV"), ("picture_spacing", "1 x 1")])
+@pytest.mark.parametrize(("column", "cell"), [("segment", "GTV"), ("picture_spacing", "1 x 1 x 5")])
 def test_labels_do_not_pass_for_choosing_what_is_measured(tmp_path, column, cell):
     cohort = pd.DataFrame({"patient": ["a"], "image": ["a.png"], "mask": ["a_mask.png"]})
     labels = table(tmp_path, f"patient,{column.title()}\na,{cell}\n")
