@@ -98,6 +98,23 @@ def test_an_install_from_wheels_can_be_retried_after_a_failure_and_a_cancel(user
     assert logic.dependenciesInstalled() and list(target.parent.iterdir()) == [target]
 
 
+def test_the_panel_sees_an_install_from_the_console(user, logic, tmp_path, monkeypatch):
+    from EntropyRadiomicsSlicer.panels.lookup import Lookup
+    from EntropyRadiomicsSlicer.process import packages
+
+    user.wait()
+    write_wheel(tmp_path, "numba")
+    (tmp_path / "requirements.txt").write_text("numba")
+    monkeypatch.setattr(packages, "REQUIREMENTS", tmp_path / "requirements.txt")
+    monkeypatch.setattr(packages, "CONSTRAINTS", tmp_path / "requirements.txt")
+    monkeypatch.setattr(Lookup, "allowed", False)
+    monkeypatch.setenv(packages.FOLDER_VARIABLE, str(tmp_path / "packages"))
+    user.open_tab("Study")
+    assert "offers to install" in user.read("SetUpNote")
+    logic.installDependencies(tmp_path)
+    assert not user.read("SetUpNote")
+
+
 def test_an_install_takes_the_tested_versions_and_is_due_again_when_they_change(logic, tmp_path, monkeypatch):
     from EntropyRadiomicsSlicer.panels.lookup import Lookup
     from EntropyRadiomicsSlicer.process import packages

@@ -54,6 +54,7 @@ class ModulePanel:
         self._legends, self._results = legend.RoomKeeper(), views.ResultKeeper()
         self._sizeTimer.connect("timeout()", self._legends.check)
         self._sizeTimer.connect("timeout()", self._results.check)
+        sharedQueue().listeners.append(self._onWork)
         self._refresh()
 
     def enter(self) -> None:
@@ -87,8 +88,12 @@ class ModulePanel:
         return self._logic.installDependencies(self._wheels.value(), wait=False)
 
     def _installed(self, _folder: Any) -> str:
-        self._refreshSoon()
         return _("The packages are installed.")
+
+    def _onWork(self) -> None:
+        """An install changes nothing in the scene, wherever it was started."""
+        if not sharedQueue().jobs:
+            self._refreshSoon()
 
     def _refreshSoon(self, *_event: Any) -> None:
         """One refresh serves a burst of events, and comes after the node boxes have taken them in."""
