@@ -45,16 +45,15 @@ class Lesion:
         return next(filter(None, map(patientID, nodes)), nodes[0].GetName()) if self.patient is None else self.patient
 
     def pairs(self) -> list[tuple[Any, Any]]:
-        """Each volume's segmentation, and the volume."""
-        given = self.segmentationNode
-        volumes = {} if given is None else sequencesOf(self.volumes)
+        """Each volume's segmentation, or None, and the volume."""
+        given, volumes = self.segmentationNode, sequencesOf(self.volumes)
         return [(given[name] if isinstance(given, Mapping) else given, node) for name, node in volumes.items()]
 
     def export(self, folder: Path) -> ExportedCase:
         if self.segmentationNode is None and (self.needsSegments or self.segments):
             raise UserError(_("Choose a segmentation."))
         case = exportCase(folder, self.volumes, self.segmentationNode, self.segments)
-        case.warnings += filter(None, (pairing.contradiction(*pair) for pair in self.pairs()))
+        case.warnings += filter(None, (pairing.contradiction(*pair) for pair in self.pairs() if pair[0]))
         if case.warnings and self.needsAllSegments:
             raise UserError("\n".join(case.warnings))
         self.fingerprints = case.fingerprints

@@ -14,6 +14,7 @@ _LOGICS = {
     "Tables": "vtkSlicerTablesLogic",
     "Plots": "vtkSlicerPlotsLogic",
     "Texts": "vtkSlicerTextsLogic",
+    "CropVolume": "vtkSlicerCropVolumeLogic",
 }
 logics = {}
 
@@ -96,6 +97,22 @@ def paint(segmentationNode, segmentId):
     editor.SetActiveEffectName("Paint")
     segmentationNode.GetSegmentation().InvokeEvent(slicer.vtkSegmentation.SourceRepresentationModified)
     slicer.mrmlScene.RemoveNode(editor)
+
+
+def crop(volumeNode, radius, outputNode=None):
+    """Crop Volume without interpolation, about the volume's centre. Returns that module's parameter node."""
+    bounds = [0.0] * 6
+    volumeNode.GetRASBounds(bounds)
+    box = slicer.mrmlScene.AddNode(slicer.vtkMRMLMarkupsROINode())
+    box.SetXYZ([(low + high) / 2 for low, high in zip(bounds[::2], bounds[1::2], strict=True)])
+    box.SetRadiusXYZ(radius, radius, radius)
+    choices = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLCropVolumeParametersNode")
+    choices.SetInputVolumeNodeID(volumeNode.GetID())
+    choices.SetOutputVolumeNodeID(outputNode and outputNode.GetID())
+    choices.SetROINodeID(box.GetID())
+    choices.SetVoxelBased(True)
+    assert logics["CropVolume"].Apply(choices) == 0
+    return choices
 
 
 def load_segmentation(path):

@@ -35,7 +35,7 @@ def questions(monkeypatch):
 
 def test_a_released_scene_opens_whole(user, released_scene, tmp_path):
     assert user.find("MeasureProtocol").currentText() == "pyradiomics"
-    assert "107 features" in user.read("MeasureSummary")
+    assert "107 features" in user.read("MeasureSummary") and not user.read("MeasureOutOfDate")
     user.run("MeasureExport", path=tmp_path / "f.csv")
     assert features_of_file(tmp_path / "f.csv")["original_firstorder_Mean"] == [104.80787037037037]
 

@@ -34,7 +34,26 @@ def filter_the_volume(volumeNode, _segmentationNode):
     slicer.util.updateVolumeFromArray(volumeNode, slicer.util.arrayFromVolume(volumeNode) + 1)
 
 
-@pytest.mark.parametrize("edit", [erase_a_voxel, delete_the_segment, move_the_segments, filter_the_volume])
+def edit_the_voxels_in_place(volumeNode, _segmentationNode):
+    slicer.util.arrayFromVolume(volumeNode)[:] += 1
+    slicer.util.arrayFromVolumeModified(volumeNode)
+
+
+def change_the_spacing(volumeNode, _segmentationNode):
+    volumeNode.SetSpacing(3, 3, 3)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        erase_a_voxel,
+        delete_the_segment,
+        move_the_segments,
+        filter_the_volume,
+        edit_the_voxels_in_place,
+        change_the_spacing,
+    ],
+)
 def test_each_kind_of_edit_marks_the_result_also_in_a_reopened_scene(user, logic, phantom, edit, tmp_path):
     logic.extract(*phantom, protocol=QUICK)
     assert not user.read("MeasureOutOfDate")
@@ -42,6 +61,34 @@ def test_each_kind_of_edit_marks_the_result_also_in_a_reopened_scene(user, logic
     assert "has changed since" in user.read("MeasureOutOfDate")
     mrml.save_and_reopen(tmp_path / "scene.mrb")
     assert "has changed since" in user.read("MeasureOutOfDate")
+
+
+def test_a_transform_that_is_put_under_an_older_one_marks_the_result(user, logic, phantom):
+    move_the_segments(*phantom)
+    older = phantom[1].GetParentTransformNode()
+    move_the_segments(*phantom)
+    logic.extract(*phantom, protocol=QUICK)
+    assert not user.read("MeasureOutOfDate")
+    phantom[1].GetParentTransformNode().SetAndObserveTransformNodeID(older.GetID())
+    assert "has changed since" in user.read("MeasureOutOfDate")
+
+
+def test_a_result_of_a_whole_volume_is_marked_too(logic, phantom):
+    result = logic.resultOf(logic.extract(phantom[0], protocol=QUICK))
+    assert not result.change()
+    filter_the_volume(*phantom)
+    assert "has changed since" in result.change()
+
+
+def test_undoing_a_stroke_takes_the_mark_away(user, logic, phantom):
+    logic.extract(*phantom, protocol=QUICK)
+    history = slicer.vtkSegmentationHistory()
+    history.SetSegmentation(phantom[1].GetSegmentation())
+    history.SaveState()
+    erase_a_voxel(*phantom)
+    assert user.read("MeasureOutOfDate")
+    history.RestorePreviousState()
+    assert not user.read("MeasureOutOfDate")
 
 
 def test_other_segments_names_and_saving_change_nothing_even_on_a_left_handed_grid(user, logic, scans, tmp_path):

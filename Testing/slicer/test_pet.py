@@ -7,7 +7,7 @@ import pydicom
 import pytest
 import slicer
 
-from Testing.host import dicom
+from Testing.host import dicom, mrml
 from Testing.host.pythonqt import real
 from Testing.slicer.support import (
     add_segment,
@@ -73,3 +73,29 @@ def test_a_copy_is_converted_too_unless_the_user_has_done_so(logic, scans):
     tableNode = logic.extract(copy, node)
     assert features_of_node(tableNode)["original_firstorder_Mean"] == [2]
     assert "SUV" not in str(logic.resultOf(tableNode).warnings)
+
+
+def test_a_filtered_copy_in_becquerels_is_refused(logic, scans):
+    volumeNode, node = outlined(scans / "pet")
+    copy = slicer.vtkSlicerVolumesLogic.CloneVolume(slicer.mrmlScene, volumeNode, "Copy")
+    slicer.util.updateVolumeFromArray(copy, slicer.util.arrayFromVolume(copy) + 1)
+    with pytest.raises(RuntimeError, match=r"^“Copy” is taken for a PET"):
+        logic.extract(copy, node)
+
+
+@pytest.mark.parametrize("into", [None, "vtkMRMLScalarVolumeNode"])
+def test_a_crop_is_refused_in_becquerels_and_warned_of_in_units_that_look_like_suv(logic, scans, into):
+    volumeNode = dicom.load_series(scans / "pet")
+    cropped = mrml.crop(volumeNode, 15, into and slicer.mrmlScene.AddNewNodeByClass(into)).GetOutputVolumeNode()
+    with pytest.raises(RuntimeError, match="is taken for a PET"):
+        logic.extract(cropped)
+    for node in (volumeNode, cropped):
+        slicer.util.updateVolumeFromArray(node, slicer.util.arrayFromVolume(node) / 4096)
+    assert "is not in SUV" in str(logic.resultOf(logic.extract(cropped)).warnings)
+
+
+def test_choosing_a_pet_in_crop_volume_does_not_make_a_pet_of_its_last_output(logic, phantom, scans):
+    slicer.util.updateVolumeFromArray(phantom[0], slicer.util.arrayFromVolume(phantom[0]) - 1000.0)
+    choices = mrml.crop(phantom[0], 5)
+    choices.SetInputVolumeNodeID(dicom.load_series(scans / "pet").GetID())
+    assert "SUV" not in str(logic.resultOf(logic.extract(choices.GetOutputVolumeNode())).warnings)

@@ -138,7 +138,8 @@ class ModulePanel:
         moved = slicer.vtkMRMLTransformableNode.TransformModifiedEvent
         painted, filtered = segmentation.SourceRepresentationModified, slicer.vtkMRMLVolumeNode.ImageDataModifiedEvent
         sources += [(node, each) for node in segmentations() for each in (painted, moved)]
-        sources += [(node, each) for node in images() for each in (filtered, moved)]
+        edited = vtk.vtkCommand.ModifiedEvent  # all that a new spacing or `arrayFromVolumeModified` sends
+        sources += [(node, each) for node in images() for each in (filtered, edited, moved)]
         return sources
 
     def _observe(self, sources: list[tuple[Any, int]]) -> None:

@@ -16,7 +16,7 @@ from EntropyRadiomicsSlicer.errors import UserError
 from EntropyRadiomicsSlicer.i18n import tr as _
 from EntropyRadiomicsSlicer.scene import database, fingerprints
 from EntropyRadiomicsSlicer.scene.grids import NEGLIGIBLE_DISTORTION, Grid, asInFile, distortion
-from EntropyRadiomicsSlicer.scene.nodes import dicomAttribute, hasVoxels
+from EntropyRadiomicsSlicer.scene.nodes import dicomAttribute, hasVoxels, uncropped
 from EntropyRadiomicsSlicer.scene.segments import Mask, maskOnGrid
 
 MODALITY_ATTRIBUTE = "EntropyRadiomics.Modality"
@@ -28,7 +28,7 @@ class ExportedCase:
 
     Attributes:
         pets: For each PET that the worker is to put in SUV, its image, its DICOM files and what to say if it cannot.
-        fingerprints: One for each volume, where there are segments.
+        fingerprints: One for each volume.
     """
 
     images: dict[str, str] = field(default_factory=dict)
@@ -64,6 +64,8 @@ def exportCase(folder: Path, volumes: Any, segmentations: Any, segments: Sequenc
             case.fingerprints.append(fingerprints.take(volumeNode, node, chosen.values(), usable))
             case.masks[sequence] = _writeMasks(folder / f"mask{number}.seg.nrrd", masks, volumeNode, case.colours)
             case.nodeNames[Path(case.masks[sequence]).name] = node.GetName()
+        else:
+            case.fingerprints.append(fingerprints.take(volumeNode, None, (), {}))
         case.images[sequence] = _writeImage(folder / f"image{number}.mha", volumeNode)
         case.nodeNames[Path(case.images[sequence]).name] = volumeNode.GetName()
         _notePet(case, Path(case.images[sequence]), volumeNode)
@@ -136,19 +138,30 @@ def _usableMasks(segmentationNode: Any, chosen: dict[str, str], volume: Any, war
 def _notePet(case: ExportedCase, image: Path, volumeNode: Any) -> None:
     """Slicer loads PET in the scanner's units unless an extension converts it, while the library reads it as SUV.
 
-    A copy has no modality in the subject hierarchy. If its voxels have changed, nothing is known of their units.
+    A clone has no modality in the subject hierarchy. If its voxels have changed, the user may have converted them, so
+    only values that cannot be SUV are refused. Cropping converts nothing.
     """
-    units, name = volumeNode.GetVoxelValueUnits(), volumeNode.GetName()
-    modality = dicomAttribute(volumeNode, "Modality")
-    if (modality or database.modalityOfVolume(volumeNode)) != "PT" or (units and "SUV" in (units.GetCodeValue() or "")):
+    name, original = volumeNode.GetName(), uncropped(volumeNode)
+    if not _isPet(volumeNode) or _saysSuv(volumeNode) or _saysSuv(original):
         return
     warning = _("PET volume “{volume}” is not in SUV, so its values cannot be compared between patients.")
-    warnings = [f"{warning.format(volume=name)} {_wayToSuv()}"] if modality else []
+    warnings = [f"{warning.format(volume=name)} {_wayToSuv()}"] if dicomAttribute(original, "Modality") else []
     if files := database.filesOfVolume(volumeNode):
         case.pets.append({"name": name, "image": str(image), "files": files, "otherwise": warnings})
         case.nodeNames[image.with_suffix(".dicom").name] = name
     else:
         case.warnings += warnings
+
+
+def _isPet(volumeNode: Any) -> bool:
+    """One from the DICOM module, or a clone or a crop of one."""
+    nodes = volumeNode, uncropped(volumeNode)
+    return any((dicomAttribute(node, "Modality") or database.modalityOfVolume(node)) == "PT" for node in nodes)
+
+
+def _saysSuv(volumeNode: Any) -> bool:
+    units = volumeNode.GetVoxelValueUnits()
+    return bool(units and "SUV" in (units.GetCodeValue() or ""))
 
 
 def _wayToSuv() -> str:
@@ -175,6 +188,7 @@ def _geometryWarnings(volumeNode: Any) -> list[str]:
 def _writeImage(path: Path, volumeNode: Any) -> str:
     """MHA, unlike NRRD, keeps the spacing apart from the directions, and so exact."""
     modality = volumeNode.GetAttribute(MODALITY_ATTRIBUTE) or dicomAttribute(volumeNode, "Modality")
+    modality = modality or ("PT" if _isPet(volumeNode) else "")
     header = {"0008|0060": modality} if modality else {}
     return _write(path, *asInFile(volumeNode), header)
 

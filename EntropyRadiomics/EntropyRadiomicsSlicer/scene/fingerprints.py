@@ -67,9 +67,13 @@ def _segmentTimes(segmentationNode: Any, segmentId: str, volumeNode: Any) -> tup
     segmentation = segmentationNode.GetSegmentation()
     segment = segmentation.GetSegment(segmentId)
     parts = segment, segment.GetRepresentation(segmentation.GetSourceRepresentationName()), volumeNode
-    transforms = segmentationNode.GetParentTransformNode(), volumeNode.GetParentTransformNode()
-    moves = (each and each.GetTransformToWorldMTime() for each in transforms)
-    return *(each and each.GetMTime() for each in parts), *moves
+    return *(each and each.GetMTime() for each in parts), _moveTimes(segmentationNode), _moveTimes(volumeNode)
+
+
+def _moveTimes(node: Any) -> tuple[int, ...]:
+    """Of each transform above it. The latest time alone stays the same when an older transform joins them."""
+    parent = node.GetParentTransformNode()
+    return (parent.GetMTime(), parent.GetTransformToWorldMTime(), *_moveTimes(parent)) if parent else ()
 
 
 def _maskChecksum(mask: Mask, volumeNode: Any) -> int:

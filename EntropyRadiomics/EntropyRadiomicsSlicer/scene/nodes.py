@@ -39,6 +39,21 @@ def drawnOn(node: Any) -> Any:
     return node.GetNodeReference(slicer.vtkMRMLSegmentationNode.GetReferenceImageGeometryReferenceRole())
 
 
+def uncropped(volumeNode: Any) -> Any:
+    """The volume that Crop Volume made it from, or else itself.
+
+    That module records only its present choices, so an input counts only if the values could be its own.
+    """
+    for crop in slicer.util.getNodesByClass("vtkMRMLCropVolumeParametersNode"):
+        source = crop.GetInputVolumeNode()
+        if crop.GetOutputVolumeNode() is volumeNode and source and hasVoxels(source):
+            possible = (*source.GetImageData().GetScalarRange(), crop.GetFillValue())
+            least, most = volumeNode.GetImageData().GetScalarRange()
+            if min(possible) <= least and most <= max(possible):
+                return source
+    return volumeNode
+
+
 def subjectHierarchy() -> Any:
     return slicer.vtkMRMLSubjectHierarchyNode.GetSubjectHierarchyNode(slicer.mrmlScene)
 

@@ -177,7 +177,8 @@ class Result:
 
         `pairs` has each segmentation and volume that was measured, and `prints` their fingerprints.
         """
-        segmentationNode, volumeNodes = pairs[0][0] if pairs else None, [volume for _mask, volume in pairs]
+        segmentationNode = pairs[0][0] if pairs else None
+        volumeNodes = [volume for mask, volume in pairs if mask]
         hierarchy = subjectHierarchy()
         name = hierarchy.GenerateUniqueItemName(name)
         drawings, values = page["tables"] + page["charts"], page["values"]
