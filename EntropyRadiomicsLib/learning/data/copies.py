@@ -26,6 +26,8 @@ CHANCE = 1e-3
 """The chance, in a whole table, that distinct patients are as near as copies must be."""
 GAP = 0.6
 """A copy is within this share of the distance to the next patient, and of the usual distance between neighbours."""
+LONELY = 1.25
+"""A gap counts up to this many usual distances. Two outliers of one kind are far from all others, yet no copies."""
 FARTHEST = (0.5, 0.5, 0.5, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1)
 """How many SDs a patient's features may differ from one copy, from two, and so on. A wider crowd may be a site."""
 LIKELY = 0.02
@@ -151,7 +153,8 @@ def _chances(near: likeness.Neighbours, copies: int, farthest: float) -> Floats:
     within, beyond = near.distances[:, copies - 1], near.distances[:, copies]
     usual = np.median(near.distances[:, near.distances.shape[1] // 2])
     close = (within <= np.minimum(farthest, GAP * np.minimum(beyond, usual))) & (beyond < likeness.APART)
-    return np.where(close, (within / beyond) ** (1 / np.maximum(near.spacing(copies), 1e-3)), 1)
+    share = within / np.minimum(beyond, LONELY * usual)
+    return np.where(close, share ** (1 / np.maximum(near.spacing(copies), 1e-3)), 1)
 
 
 def _mutual(near: likeness.Neighbours, patients: Integers, copies: int, rows: Flags) -> set[Pair]:

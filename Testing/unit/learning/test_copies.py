@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from EntropyRadiomicsLib.core.errors import InputError
+from EntropyRadiomicsLib.learning.data.copies import near_copies
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from Testing.unit.learning.cohorts import cohort, feature_names, quick, run
 from Testing.unit.learning.test_data import roles
@@ -94,6 +95,16 @@ def test_distinct_patients_are_not_merged(seed):
     ):
         names = [f"original_glcm_F{number}" for number in range(values.shape[1])]
         assert roles(patients(80, names=names).assign(**dict(zip(names, values.T, strict=True)))).copies == ()
+
+
+def test_two_real_outliers_of_one_kind_are_not_copies_but_an_outlier_has_its_copy(data):
+    table = pd.read_csv(data / "lung1_survival" / "features.csv.gz").tail(108)
+    names, values = list(table["patient"]), table.iloc[:, 6:].to_numpy(float)
+    assert near_copies(values, np.arange(108), names) == []
+    outlier = names.index("LUNG1-349")
+    copy = values[outlier] + 0.05 * np.nanstd(values, axis=0) * np.random.default_rng(0).normal(size=values.shape[1])
+    (group,) = near_copies(np.vstack([values, copy]), np.arange(109), [*names, "again"])
+    assert list(group) == [outlier, 108]
 
 
 def test_the_patients_of_a_small_and_distant_site_are_not_copies():
