@@ -67,6 +67,7 @@ class _Sequence:
     turn: Turn = field(default_factory=Turn)
     lone: bool = False
     terms: Terms | None = None
+    left_out: Sequence[str] = ()
 
 
 def read_locations(case: Case, protocol: Protocol) -> tuple[list[Location], list[Problem]]:
@@ -84,6 +85,7 @@ def read_locations(case: Case, protocol: Protocol) -> tuple[list[Location], list
             sequences[name] = _Sequence(str(error))
     if all(source is None for source in case.images.values()):
         problems.append(Problem("", "the case has no image. Give the path of at least one"))
+    _drop_lone_organs(sequences)
     _pair_lone_segments(list(sequences.values()))
 
     terms = {name: sequence.terms for name, sequence in sequences.items() if sequence.terms}
@@ -127,7 +129,9 @@ def _read(case: Case, name: str, protocol: Protocol, problems: list[Problem]) ->
         lesions[region.name] = ImageRegion(turn.image(image), turn.region(region, image.array.shape))
     lone = len(lesions) == 1 and not found.problems and not case.segments
     absence = f"the segment is absent from the {name} mask, or unusable on that image"
-    return _Sequence(absence, lesions, turn, lone, _terms(source, found, protocol, has_mask=mask is not None))
+    return _Sequence(
+        absence, lesions, turn, lone, _terms(source, found, protocol, has_mask=mask is not None), found.left_out
+    )
 
 
 def _is_shared(case: Case, name: str) -> bool:
@@ -162,6 +166,14 @@ def _with_their_grid(
         return lesions
     drawn = {region.name: region for region in read_regions(mask, frame, segments)[0]}
     return [(image, CarriedRegion(one.name, one.mask, one.box, frame, drawn[one.name])) for _, one in lesions]
+
+
+def _drop_lone_organs(sequences: dict[str, _Sequence]) -> None:
+    """A segment that a model left out of one sequence's mask is no lesion for being alone in another's."""
+    organs = {segment.casefold() for sequence in sequences.values() for segment in sequence.left_out}
+    for name, sequence in sequences.items():
+        if sequence.lone and (segment := next(iter(sequence.lesions))).casefold() in organs:
+            sequences[name] = _Sequence(f"the {name} mask holds only {segment}, which the model does not score")
 
 
 def _pair_lone_segments(sequences: list[_Sequence]) -> None:

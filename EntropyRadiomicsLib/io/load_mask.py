@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +20,6 @@ from EntropyRadiomicsLib.io.masks.labelmaps import label_segments
 from EntropyRadiomicsLib.io.masks.segments import Segment, Target
 
 _EMPTY = "is empty. Draw the region and save it again, or leave it out."
-_UNNAMED = re.compile(r"Segment_\d+")  # as Slicer calls a new one
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,7 @@ def read_regions(
     align: bool = False,
     shared: bool = False,
     warnings: list[str] | None = None,
+    left_out: list[str] | None = None,
     check: Callable[[Region], None] = lambda _: None,
 ) -> tuple[list[Region], list[str]]:
     """The usable regions, and a message for each other segment. InputError if none is usable.
@@ -50,6 +49,7 @@ def read_regions(
         align: Resample, in patient space, a mask that is on a truly different grid.
         shared: The mask serves several sequences, so it is resampled too, but only within its DICOM frame of reference.
         warnings: Collects what a user should know about how the mask was placed.
+        left_out: Collects the names of the segments that a model does not score.
         check: May refuse a region, with an InputError that continues its name.
     """
     if source is None:
@@ -62,7 +62,10 @@ def read_regions(
     if not available:
         raise InputError(f"T{where[1:]} {_EMPTY}")
     if isinstance(segments, ForModel):
-        available, segments = _for_model(available, segments, target.warnings), ()
+        kept = _for_model(available, segments, target.warnings)
+        if left_out is not None:
+            left_out += [name for name in available if name not in kept]
+        available, segments = kept, ()
     chosen, messages = _choose(available, segments, where) if segments else (available, [])
     regions = []
     for name, segment in chosen.items():
@@ -120,18 +123,8 @@ def _named(available: list[Segment]) -> dict[str, Segment]:
 def _for_model(named: dict[str, Segment], choice: ForModel, warnings: list[str]) -> dict[str, Segment]:
     references = _choose(named, choice.references, "")[0].values()
     scored, doubts = choice.trained.among([name for name, segment in named.items() if segment not in references])
-    warnings += doubts or lone_stranger(scored, choice.trained)
+    warnings += doubts
     return {name: segment for name, segment in named.items() if name in scored or segment in references}
-
-
-def lone_stranger(own: Sequence[str], trained: TrainedSegments) -> list[str]:
-    """Warn of label 1 for a model of label 2, or of BODY for one of GTV. A number says nothing against a name."""
-    if len(own) != 1 or trained.knows(name := own[0]) or _UNNAMED.fullmatch(name):
-        return []
-    if not any(known.isdecimal() == name.isdecimal() and not _UNNAMED.fullmatch(known) for known in trained.names):
-        return []
-    start = f"The model was trained on the segment {listing(trained.names)}"
-    return [f"{start}, but scored {name}, the only one here. Check that it is the lesion."]
 
 
 def _choose(named: dict[str, Segment], wanted: Sequence[str], where: str) -> tuple[dict[str, Segment], list[str]]:

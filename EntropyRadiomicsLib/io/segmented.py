@@ -34,12 +34,14 @@ class Segmented:
     Attributes:
         problems: A message for each segment that cannot be used.
         warnings: What a user should know about how the files were read.
+        left_out: The mask's segments that a model does not score.
     """
 
     raster: Raster
     regions: list[Region]
     problems: list[str]
     warnings: list[str]
+    left_out: Sequence[str] = ()
 
     def separately(self) -> list[tuple[Volume, Region]]:
         """Each region on a rectangular grid that does not depend on the others. Those that can, share an image."""
@@ -77,14 +79,16 @@ def read_segmented(
     raster = open_image(source, mask=mask)
     image = raster.volume
     check_modality(raster, modalities)
-    warnings, check = list(raster.warnings), partial(_check_region, raster)
-    regions, problems = read_regions(mask, image, segments, align=align, shared=shared, warnings=warnings, check=check)
+    warnings, left_out, check = list(raster.warnings), list[str](), partial(_check_region, raster)
+    regions, problems = read_regions(
+        mask, image, segments, align=align, shared=shared, warnings=warnings, left_out=left_out, check=check
+    )
     check_suv(raster, regions, modalities)
     if is_sheared(image):
         warnings.append(_TILTED)
     if uneven_levels(image) is not None:
         warnings.append(_UNEVEN)
-    return Segmented(raster, regions, problems, list(dict.fromkeys(warnings)))
+    return Segmented(raster, regions, problems, list(dict.fromkeys(warnings)), left_out)
 
 
 def _check_region(raster: Raster, region: Region) -> None:

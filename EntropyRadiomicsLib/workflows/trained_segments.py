@@ -14,7 +14,6 @@ from EntropyRadiomicsLib.core.repeats import once_each
 from EntropyRadiomicsLib.core.segments import TrainedSegments
 from EntropyRadiomicsLib.extraction.table import FeatureTable, Note
 from EntropyRadiomicsLib.io.cohort.table import Cohort
-from EntropyRadiomicsLib.io.load_mask import lone_stranger
 from EntropyRadiomicsLib.io.tables.values import as_text
 from EntropyRadiomicsLib.learning.model.provenance import segments_of
 from EntropyRadiomicsLib.workflows.sources import only_rows
@@ -52,7 +51,7 @@ def table_for_model(table: FeatureTable, trained: TrainedSegments, settled: Coll
         may_lack_it = patient in failed and trained.names and not any(map(trained.knows, own))
         try:
             kept, doubts = trained.among([*own, "one that was not measured"] if may_lack_it else own)
-            notes += [Note(None, patient, "warning", "", doubt) for doubt in doubts or lone_stranger(own, trained)]
+            notes += [Note(None, patient, "warning", "", doubt) for doubt in doubts]
         except InputError as error:
             kept = []
             notes.append(Note(None, patient, "failed", "", f"{patient}: {error}"))

@@ -156,3 +156,14 @@ def test_each_sequences_mask_warns_of_its_own_lone_segment(case):
     both = Case("a", {"t1": case[0], "t2": case[0]}, {"t1": case[1], "t2": mask}, trained_segments=trained)
     warnings = er.extract_table(both, protocol=PROTOCOL, progress=False).warnings
     assert [text[:11] for text in warnings if "scored 3, the only one" in text] == ["sequence t2"]
+
+
+@pytest.mark.parametrize(("lone", "is_measured"), [(3, False), (4, True)])
+@pytest.mark.parametrize("order", [("t1", "t2"), ("t2", "t1")])
+def test_an_organ_alone_in_one_sequences_mask_is_not_paired_with_the_lesion(case, order, lone, is_measured):
+    masks = {"t1": with_an_organ(case[1]), "t2": (sitk.ReadImage(case[1]) > 0) * lone}
+    both = Case("a", dict.fromkeys(order, case[0]), masks, trained_segments=TrainedSegments(("1",), are_pooled=True))
+    table = er.extract_table(both, protocol=PROTOCOL, progress=False)
+    (row,) = table.frame.filter(regex="original_firstorder_Mean$").to_dict("records")
+    assert {name[:2] for name, value in row.items() if pd.notna(value)} == ({"t1", "t2"} if is_measured else {"t1"})
+    assert any("t2 mask holds only 3" in note.message for note in table.note_list) != is_measured
