@@ -81,7 +81,8 @@ def load_series(folder):
     slicer.util.updateVolumeFromArray(node, _voxels(reader.GetOutput()))
     node.CreateDefaultDisplayNodes()
     node.SetAttribute("DICOM.instanceUIDs", " ".join(one.SOPInstanceUID for one in headers))
-    hierarchy, item = file_under(node, headers[0].get("PatientID") or "P1", "Study")
+    patient = headers[0].get("PatientID") or f"Patient-{headers[0].StudyInstanceUID}"
+    hierarchy, item = file_under(node, patient, "Study")
     hierarchy.SetItemAttribute(item, "DICOM.Modality", headers[0].Modality)
     return node
 
