@@ -40,8 +40,8 @@ def label_units(patients: pd.Series, labels: pd.Series, cells: pd.DataFrame, set
     if conflicts := _conflicts(units, labels):
         raise InputError(
             f"Conflicting labels for one {'patient' if units is patients else 'lesion'}: {listing(conflicts)}. Correct "
-            "them. If a patient's lesions do differ, name each in a `lesion` column, or set `analysis.labels_per` to "
-            "`lesion`."
+            "them. If they are different people, as when two hospitals number from 1, give them different IDs. If a "
+            "patient's lesions do differ, name each in a `lesion` column, or set `analysis.labels_per` to `lesion`."
         )
     return units
 
