@@ -29,7 +29,13 @@ Views = list[Floats]
 
 
 def confounding(
-    acquisition: pd.DataFrame, site: str, units: Units, prediction: Prediction, *, refitted: bool = True
+    acquisition: pd.DataFrame,
+    gaps: pd.DataFrame,
+    site: str,
+    units: Units,
+    prediction: Prediction,
+    *,
+    refitted: bool = True,
 ) -> Confounding | None:
     """Divide the units until no column is a confounder within the groups, and judge the predictions there.
 
@@ -38,6 +44,7 @@ def confounding(
 
     Args:
         acquisition: One row a unit. The groups start as the units' own, which are those of its column `site`.
+        gaps: The units' missing values, from `unit_gaps`. These columns are tested singly, and not in pairs.
 
     Returns:
         None where no column is a confounder.
@@ -48,6 +55,8 @@ def confounding(
     singles: dict[tuple[str, ...], Views] = {(name,): own for name, own in views.items() if name != site}
     pairs = _interactions(views)
     pair_p = LABEL_P / max(len(pairs), 1)
+    singles |= {(str(name),): acquisition_views(cells) for name, cells in gaps.items()}
+    acquisition = acquisition.assign(**{str(name): cells for name, cells in gaps.items()})
 
     def clearest(candidates: dict[tuple[str, ...], Views], groups: Integers, limit: float) -> tuple[str, ...]:
         """Of those that go with the labels and the predictions, name the one that goes most clearly with the labels."""

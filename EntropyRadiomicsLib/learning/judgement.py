@@ -17,6 +17,7 @@ from EntropyRadiomicsLib.learning.comparators import (
     unit_values,
 )
 from EntropyRadiomicsLib.learning.confounding import confounding
+from EntropyRadiomicsLib.learning.data.gaps import unit_gaps
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.outcomes import Performance, Units
 from EntropyRadiomicsLib.learning.results import Confounding, Subgroups
@@ -56,11 +57,10 @@ def judge(
 
     site, (rows, unit) = data.site_column, _validated_rows(validation)
     acquisition = without_tissue(unit_acquisition(data, rows, unit, site), data.tissue, units)
-    confounded = confounding(acquisition, site, units, headline.prediction)
+    confounded = confounding(acquisition, unit_gaps(data, rows, unit), site, units, headline.prediction)
     if acquisition.shape[1]:
-        rivals["acquisition"] = acquisition_comparator(
-            acquisition, confounded.columns if confounded else (), validation
-        )
+        recorded = [name for name in confounded.columns if name in acquisition] if confounded else []
+        rivals["acquisition"] = acquisition_comparator(acquisition, recorded, validation)
 
     models = rivals | ({"score": score} if score else {}) | nested
     performances = {name: model.performance() for name, model in models.items()}

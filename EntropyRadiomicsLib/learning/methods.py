@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from EntropyRadiomicsLib.core.wording import counted, listed, listing
+from EntropyRadiomicsLib.learning.data.gaps import has_gaps
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.estimators import ESTIMATORS
 from EntropyRadiomicsLib.learning.outcomes.base import Outcome
@@ -244,6 +245,11 @@ def _comparisons(data: StudyData, alternatives: Sequence[str], words: Wording) -
             f"Acquisition was described by {listed(map(_in_words, columns), most=20)}. Where one of these was "
             "associated with both the outcome and the predictions (generalised Cochran–Mantel–Haenszel test), the "
             f"patients were divided by it until none was, and the {words.score} was computed again within those groups."
+        )
+    if has_gaps(data):
+        yield (
+            f"Where missing values were associated with both the outcome and the predictions, the {words.score} was "
+            "computed again among patients who were alike in them."
         )
     if searched := [name for name in alternatives if name not in (*COMPARATORS, "score")]:
         names = listed(map(_searched, searched), most=30)

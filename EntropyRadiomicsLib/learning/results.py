@@ -62,7 +62,7 @@ class Confounding(Generic[PerformanceT]):
     """Acquisition that goes with both the labels and the predictions.
 
     Attributes:
-        columns: The columns that do, of `StudyData.acquisition` or the site's.
+        columns: The columns that do, of `StudyData.acquisition` or of `unit_gaps`, or the site's.
         pooled: The score over all patients together, which credits those columns.
         within: The performance among patients who are alike in them and in their site.
     """

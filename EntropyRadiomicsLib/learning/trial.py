@@ -14,6 +14,7 @@ from EntropyRadiomicsLib.learning.comparators import Judged, unit_acquisition, u
 from EntropyRadiomicsLib.learning.confounding import confounding
 from EntropyRadiomicsLib.learning.data.dataset import predictor_table, units_of
 from EntropyRadiomicsLib.learning.data.encoding import encode
+from EntropyRadiomicsLib.learning.data.gaps import unit_gaps
 from EntropyRadiomicsLib.learning.data.sites import site_groups, site_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.explain.importance import fitted_ensemble
@@ -25,7 +26,7 @@ from EntropyRadiomicsLib.learning.validation.configurations import HEADLINE, Con
 from EntropyRadiomicsLib.learning.validation.folds import among
 from EntropyRadiomicsLib.learning.validation.nested import CrossValidation
 from EntropyRadiomicsLib.learning.validation.training import Training
-from EntropyRadiomicsLib.stats.arrays import group_means
+from EntropyRadiomicsLib.stats.arrays import Integers, group_means
 
 
 class Unseen(NamedTuple):
@@ -94,15 +95,23 @@ class FinalModels:
             differences = comparisons(models, self.searches, refitted=False)
             compared += [{"test": name} | line for line in differences.to_dict("records")]
             if name == "external":  # the folds have shown how the held-out patients' cohort was scanned
-                confounded = self._confounding(unseen.cohort, acquisition, models[HEADLINE])
+                confounded = self._confounding(unseen, acquisition, models[HEADLINE])
         return Trials(tests, alternatives, pd.DataFrame(compared), confounded)
 
     def _site_column(self, cohort: StudyData) -> str:
         return "" if cohort.site is None else self.data.site_column or cohort.site_column
 
-    def _confounding(self, cohort: StudyData, acquisition: pd.DataFrame, headline: Judged) -> Confounding | None:
+    def _confounding(self, unseen: Unseen, acquisition: pd.DataFrame, headline: Judged) -> Confounding | None:
+        cohort, gaps = unseen.cohort, unit_gaps(unseen.cohort, unseen.rows, self._units(unseen)[1])
         acquisition = without_tissue(acquisition, cohort.tissue, headline.units)
-        return confounding(acquisition, self._site_column(cohort), headline.units, headline.prediction, refitted=False)
+        return confounding(
+            acquisition, gaps, self._site_column(cohort), headline.units, headline.prediction, refitted=False
+        )
+
+    def _units(self, unseen: Unseen) -> tuple[Units, Integers]:
+        cohort = unseen.cohort
+        roles = (cohort.patients, cohort.labels, cohort.units, site_groups(cohort.site, cohort.patients))
+        return units_of(self.data.outcome, *(role.loc[unseen.rows] for role in roles))
 
     def _predicted(self, unseen: Unseen) -> tuple[dict[str, Judged], pd.DataFrame]:
         """Give each model's predictions, and how each unit was scanned.
@@ -110,8 +119,7 @@ class FinalModels:
         Leave out a comparator whose inputs the cohort lacks: it could only guess, and flatter the headline.
         """
         design, cohort, rows = unseen
-        roles = (cohort.patients, cohort.labels, cohort.units, site_groups(cohort.site, cohort.patients))
-        units, unit = units_of(self.data.outcome, *(role.loc[rows] for role in roles))
+        units, unit = self._units(unseen)
         values = encode(predictor_table(cohort).loc[rows], self.validation.dataset.inputs)
         preparation, sites = self.training.preparation, np.full(len(rows), "")
         if cohort.site is not None:

@@ -145,7 +145,8 @@ def _chance(result: StudyResult) -> str:
 
 def _acquisition(result: StudyResult) -> str:
     if "acquisition" not in result.alternatives:
-        return "The table does not say how the images were acquired, so the scanner may explain the result."
+        text = "The table does not say how the images were acquired, so the scanner may explain the result."
+        return f"{text} {_scanned_alike(result, result.confounding)}" if result.confounding else text
     words = _words(result)
     text = f"Acquisition alone gave {words.a_score} of {interval(*result.alternatives['acquisition'].score)}"
     if not (confounding := result.confounding):

@@ -1,0 +1,48 @@
+"""Missing values that go with the labels make no finding."""
+
+import numpy as np
+import pytest
+
+from EntropyRadiomicsLib.learning.finding import finding
+from EntropyRadiomicsLib.report.sections.conclusion import conclusion, verdict
+from Testing.unit.learning.cohorts import judged, quick, run
+from Testing.unit.learning.scanned import FEATURES, plain
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def with_gaps(seed, *, scattered=False, signal=0.0):
+    """Skewed features, of which most of one class lacks many. Their mean then stands far from the usual value."""
+    table = plain(seed, patients=120, signal=signal)
+    table[FEATURES] = np.exp(2 * table[FEATURES])
+    chances = np.random.default_rng([seed, 3]).random((len(table), 16 if scattered else 1))
+    lacking = chances < np.where(table["diagnosis"] == "b", 0.7, 0.05)[:, None]
+    table[FEATURES[4:]] = table[FEATURES[4:]].mask(np.broadcast_to(lacking, (len(table), 16)))
+    return table
+
+
+@pytest.mark.parametrize("scattered", [False, True])
+def test_missing_values_alone_are_confounded(scattered):
+    for seed in range(3):
+        result = judged(with_gaps(seed, scattered=scattered), quick(imputation="mean"))
+        assert finding(result) == "confounded"
+        assert "missing values" in verdict(result)
+
+
+def test_a_signal_beyond_the_missing_values_is_shown_and_the_scanner_is_still_unknown():
+    result, _ = run(with_gaps(0, signal=2), quick(imputation="mean"))
+    text = " ".join(conclusion(result))
+    assert finding(result) == "shown"
+    assert "went with missing values" in text and "does not say how the images were acquired" in text
+
+
+def test_an_external_cohort_confirms_nothing_by_its_missing_values():
+    external = with_gaps(1).assign(patient=lambda table: "X" + table["patient"])
+    result, _ = run(with_gaps(0), quick(imputation="mean"), external=external)
+    assert result.tests["external"].score.low > 0.5 > result.external_confounding.within.score.low
+
+
+def test_values_that_our_own_measuring_left_undefined_are_the_lesions():
+    table = with_gaps(0).rename(columns={name: f"original_firstorder_F{at}" for at, name in enumerate(FEATURES)})
+    assert judged(table, quick(imputation="mean")).confounding
+    assert judged(table.assign(diagnostics_size=100), quick(imputation="mean")).confounding is None
