@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import listed
+from EntropyRadiomicsLib.learning.data.gaps import GAPS
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 
@@ -17,7 +18,7 @@ SYNTHETIC = "These lesions are synthetic. The study shows how the software works
 _FINDINGS = {
     "shown": "Its study showed that it predicts better than chance.",
     "not shown": "Its study did not show that it predicts better than chance.",
-    "confounded": "Its study was confounded: it may recognise how a patient was scanned, and nothing else.",
+    "confounded": "Its study was confounded: it may recognise only how a patient was scanned or recorded.",
 }
 _MODELS = {
     "headline": "The study's model",
@@ -52,6 +53,14 @@ def acquisition_words(columns: Iterable[str]) -> str:
     """
     names = [re.sub(r"(?<=pacing)_[xyz]$", "", column.replace(DIAGNOSTICS, "")).replace("_", " ") for column in columns]
     return listed(dict.fromkeys(names), most=4)
+
+
+def likeness(columns: Iterable[str]) -> str:
+    """Say what patients share who do not differ in these confounders, to follow "who were"."""
+    gaps = [column.startswith(GAPS) for column in columns]
+    if not any(gaps):
+        return "scanned alike"
+    return f"alike in their {GAPS}" if all(gaps) else f"alike in scan and in {GAPS}"
 
 
 def unit_name(data: StudyData) -> str:

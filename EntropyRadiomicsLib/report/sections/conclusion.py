@@ -27,6 +27,7 @@ from EntropyRadiomicsLib.report.wording import (
     SYNTHETIC,
     acquisition_words,
     interval,
+    likeness,
     p_phrase,
     scores,
     unit_name,
@@ -158,12 +159,12 @@ def _acquisition(result: StudyResult) -> str:
 
 
 def _scanned_alike(result: StudyResult, confounding: Confounding) -> str:
-    words = _words(result)
+    words, alike = _words(result), likeness(confounding.columns)
     text = f"The {words.labels} and the predictions both went with {acquisition_words(confounding.columns)}. "
     text += f"The model's {words.score} was {interval(*confounding.pooled)} over all patients"
     if math.isnan(confounding.within.score.value):
-        return f"{text}, but no group scanned alike has {words.comparable}, so scan and disease cannot be separated."
-    text += f", and {interval(*confounding.within.score)} among those who were scanned alike"
+        return f"{text}, but no group {alike} has {words.comparable}, so scan and disease cannot be separated."
+    text += f", and {interval(*confounding.within.score)} among those who were {alike}"
     holds = above_chance(result, confounding.within.score)
     return f"{text}, which is still better than chance." if holds else f"{text}, which does not rule out chance."
 

@@ -1,7 +1,7 @@
 """What each outcome tells the sections that all outcomes share, and Slicer's page of a prediction."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
@@ -12,7 +12,7 @@ from EntropyRadiomicsLib.learning.results import PublishedScore, StudyResult
 from EntropyRadiomicsLib.report.charts import Chart, Range
 from EntropyRadiomicsLib.report.document import Block, Table
 from EntropyRadiomicsLib.report.metrics import METRICS, written
-from EntropyRadiomicsLib.report.wording import model_title
+from EntropyRadiomicsLib.report.wording import acquisition_words, likeness, model_title
 from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
@@ -79,11 +79,11 @@ class Presenter(ABC):
     def goal(self) -> str:
         """What a model should be able to do, such as "predict “age”"."""
 
-    def confounded(self, causes: str) -> str:
+    def confounded(self, columns: Sequence[str]) -> str:
         """Say how the labels go with acquisition, and what is then not shown."""
         return (
-            f"The result is confounded by acquisition: the {self.labels} go with {causes}, and the model is not shown "
-            f"to {self.goal} among patients who were scanned alike."
+            f"The result is confounded by acquisition: the {self.labels} go with {acquisition_words(columns)}, and the "
+            f"model is not shown to {self.goal} among patients who were {likeness(columns)}."
         )
 
     @abstractmethod
@@ -190,12 +190,12 @@ class Presenter(ABC):
     def graded(self, result: StudyResult, *, at_best: int = 0) -> str:
         """Grade the least favourable evidence, as "well in patients it had not seen"."""
         evidence = {"in patients it had not seen": result.headline.score}
-        if result.confounding:
-            evidence["in unseen patients who were scanned alike"] = result.confounding.within.score
+        if alike := result.confounding:
+            evidence[f"in unseen patients who were {likeness(alike.columns)}"] = alike.within.score
         tests = {f"in the {name} test": test.score for name, test in result.tests.items()}
         evidence |= {where: score for where, score in tests.items() if above_chance(result, score)}
         if alike := result.external_confounding:
-            evidence["in external patients who were scanned alike"] = alike.within.score
+            evidence[f"in external patients who were {likeness(alike.columns)}"] = alike.within.score
         grades = {where: max(self.grade(score.value), at_best) for where, score in evidence.items()}
         where = max(grades, key=grades.__getitem__)
         uncertain = ", though the estimate is uncertain" if self.is_wide(evidence[where]) else ""

@@ -4,14 +4,13 @@ from EntropyRadiomicsLib.core.wording import listed
 from EntropyRadiomicsLib.learning.finding import above_chance, beats_chance, finding, unconfirmed_by
 from EntropyRadiomicsLib.learning.results import StudyResult
 from EntropyRadiomicsLib.report.sections.outcomes import presenter_of
-from EntropyRadiomicsLib.report.wording import acquisition_words
 
 
 def verdict(result: StudyResult) -> str:
     """Sum up the study in one sentence."""
     presenter, found = presenter_of(result.data.outcome), finding(result)
     if found == "confounded" and result.confounding:
-        return presenter.confounded(acquisition_words(result.confounding.columns))
+        return presenter.confounded(result.confounding.columns)
     if found == "shown":
         return presenter.shown(result)
     return f"This study does not show that the model can {presenter.goal}{_disagreement(result)}."

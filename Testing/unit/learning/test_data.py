@@ -97,7 +97,7 @@ def test_unusable_labels_are_refused(labels, message):
 def test_a_patient_with_conflicting_labels_is_named():
     table = cohort().assign(segment="1")
     table.loc[:2, "diagnosis"] = ["a", "b", "a"]
-    with pytest.raises(InputError, match=r"one patient: P000 \(a and b\)"):
+    with pytest.raises(InputError, match=r"one patient: P000 \(a and b\).*give them different IDs"):
         check_labels(Classification("diagnosis"), table["patient"], table, AnalysisSettings())
 
 

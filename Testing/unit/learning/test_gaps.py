@@ -1,6 +1,7 @@
 """Missing values that go with the labels make no finding."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from EntropyRadiomicsLib.learning.finding import finding
@@ -9,6 +10,8 @@ from Testing.unit.learning.cohorts import judged, quick, run
 from Testing.unit.learning.scanned import FEATURES, plain
 
 pytestmark = pytest.mark.filterwarnings("error")
+MARKERS = ["cea", "psa"]
+FOREST = [{"method": "forest", "trees": 30}]
 
 
 def with_gaps(seed, *, scattered=False, signal=0.0):
@@ -46,3 +49,27 @@ def test_values_that_our_own_measuring_left_undefined_are_the_lesions():
     table = with_gaps(0).rename(columns={name: f"original_firstorder_F{at}" for at, name in enumerate(FEATURES)})
     assert judged(table, quick(imputation="mean")).confounding
     assert judged(table.assign(diagnostics_size=100), quick(imputation="mean")).confounding is None
+
+
+def with_covariate_gaps(seed, missing=np.nan):
+    """Skewed markers that say nothing, and that were seldom measured in one class."""
+    table, random = plain(seed, patients=160), np.random.default_rng([seed, 4])
+    lacking = random.random(len(table)) < np.where(table["diagnosis"] == "b", 0.8, 0.05)
+    for name in MARKERS:
+        table[name] = pd.Series(np.exp(2 * random.normal(size=len(table))), dtype=object).mask(lacking, missing)
+    return table
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_missing_covariates_alone_are_confounded(seed):
+    result = judged(with_covariate_gaps(seed), quick(imputation="mean", classifiers=FOREST), MARKERS)
+    assert finding(result) == "confounded"
+    assert "missing values of cea" in verdict(result)
+    assert verdict(result).endswith("who were alike in their missing values.")
+
+
+def test_an_external_cohorts_covariates_are_missing_however_that_is_typed():
+    external = with_covariate_gaps(1, "n/a").assign(patient=lambda table: "X" + table["patient"])
+    result, _ = run(with_covariate_gaps(0), quick(classifiers=FOREST), covariates=MARKERS, external=external)
+    assert result.external_confounding.columns == ("missing values of cea",)
+    assert result.tests["external"].score.low > 0.5 > result.external_confounding.within.score.low
