@@ -80,7 +80,9 @@ def _opening(result: StudyResult, presenter: Presenter) -> Text:
         f"{interval(*result.headline.score)} for the study's model. "
     ]
     if is_confounded(result):
-        parts.append(Span("The study is confounded, so the formula may describe the scanner."))
+        parts.append(
+            Span("The study is confounded, so the formula may describe only how patients were scanned or recorded.")
+        )
     elif not above_chance(result, own):
         parts.append(Span("It is not shown to beat chance, so the formula may be noise."))
     return Text(parts)
@@ -106,9 +108,10 @@ def _formula_table(terms: pd.DataFrame, score: PublishedScore, presenter: Presen
     )
     if "class" not in terms:
         shown["SD"] = ["" if math.isnan(value) else f"{value:.6g}" for value in terms["sd"]]
-        steps = terms["coefficient"] * terms["sd"].fillna(1)
+        is_intercept = terms["predictor"] == INTERCEPT
+        steps = terms["coefficient"].mask(is_intercept) * terms["sd"].fillna(1)
         effects = amounts(*(np.exp(steps) if presenter.is_ratio else steps))
-        shown[presenter.effect] = np.where(terms["predictor"] == INTERCEPT, "", effects)
+        shown[presenter.effect] = np.where(is_intercept, "", effects)
         shown.loc[(terms["coefficient"] == 0) & terms["sd"].isna(), presenter.effect] = "reference"
         note += (
             f" The {presenter.effect.lower()} is for one SD of a number, or against the commonest category. It has no "

@@ -128,6 +128,7 @@ def test_a_feature_in_tiny_units_keeps_its_scale_in_the_nomogram():
     assert scales(result.score, presenter_of(VALUE))["scale"].nunique() == 5
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_covariate_in_tiny_units_has_its_ratio_for_a_step_within_its_range():
     def adjusted(unit):
         table = table_of(60).assign(age=lambda table: table["age"] * unit)
