@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 from subprocess import PIPE
 
@@ -119,7 +120,10 @@ def test_a_stopped_run_leaves_no_process_or_half_table_and_resumes(tmp_path, sto
     psutil = pytest.importorskip("psutil")
     cohort = write_cohort(tmp_path / "phantoms", patients=60)
     arguments = ["extract", str(cohort), "-o", str(tmp_path / "f.csv"), "--jobs", "2"]
-    with subprocess.Popen([*COMMAND, *arguments], stderr=PIPE, encoding="utf-8", start_new_session=True) as run:
+    # Tests that run in a shell's background ignore Ctrl-C, and the command would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL) if stop == "interrupt" else None
+    as_in_a_terminal = {"start_new_session": True, "preexec_fn": heed}
+    with subprocess.Popen([*COMMAND, *arguments], stderr=PIPE, encoding="utf-8", **as_in_a_terminal) as run:
         wait_for(lambda: run.poll() is not None or len(list(tmp_path.glob("f.cache/[0-9a-f]*"))) >= 3)
         children = psutil.Process(run.pid).children(recursive=True)
         if stop == "interrupt":
