@@ -89,20 +89,23 @@ class FinalModels:
         """Score every model on each set, and compare them there."""
         tests, alternatives, compared, confounded = {}, {}, [], None
         for name, unseen in sets.items():
-            models, acquisition = self._predicted(unseen)
+            units, unit = self._units(unseen)
+            models, acquisition = self._predicted(unseen, units, unit)
             alternatives[name] = {key: model.performance() for key, model in models.items()}
             tests[name] = alternatives[name].pop(HEADLINE)
             differences = comparisons(models, self.searches, refitted=False)
             compared += [{"test": name} | line for line in differences.to_dict("records")]
             if name == "external":  # the folds have shown how the held-out patients' cohort was scanned
-                confounded = self._confounding(unseen, acquisition, models[HEADLINE])
+                gaps = unit_gaps(unseen.cohort, unseen.rows, unit)
+                confounded = self._confounding(unseen.cohort, acquisition, gaps, models[HEADLINE])
         return Trials(tests, alternatives, pd.DataFrame(compared), confounded)
 
     def _site_column(self, cohort: StudyData) -> str:
         return "" if cohort.site is None else self.data.site_column or cohort.site_column
 
-    def _confounding(self, unseen: Unseen, acquisition: pd.DataFrame, headline: Judged) -> Confounding | None:
-        cohort, gaps = unseen.cohort, unit_gaps(unseen.cohort, unseen.rows, self._units(unseen)[1])
+    def _confounding(
+        self, cohort: StudyData, acquisition: pd.DataFrame, gaps: pd.DataFrame, headline: Judged
+    ) -> Confounding | None:
         acquisition = without_tissue(acquisition, cohort.tissue, headline.units)
         return confounding(
             acquisition, gaps, self._site_column(cohort), headline.units, headline.prediction, refitted=False
@@ -113,13 +116,12 @@ class FinalModels:
         roles = (cohort.patients, cohort.labels, cohort.units, site_groups(cohort.site, cohort.patients))
         return units_of(self.data.outcome, *(role.loc[unseen.rows] for role in roles))
 
-    def _predicted(self, unseen: Unseen) -> tuple[dict[str, Judged], pd.DataFrame]:
+    def _predicted(self, unseen: Unseen, units: Units, unit: Integers) -> tuple[dict[str, Judged], pd.DataFrame]:
         """Give each model's predictions, and how each unit was scanned.
 
         Leave out a comparator whose inputs the cohort lacks: it could only guess, and flatter the headline.
         """
         design, cohort, rows = unseen
-        units, unit = self._units(unseen)
         values = encode(predictor_table(cohort).loc[rows], self.validation.dataset.inputs)
         preparation, sites = self.training.preparation, np.full(len(rows), "")
         if cohort.site is not None:

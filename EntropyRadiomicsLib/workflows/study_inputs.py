@@ -28,7 +28,7 @@ from EntropyRadiomicsLib.workflows.study_sources import (
     only_subgroups,
     patient_cells,
     read_source,
-    with_labels,
+    with_external,
     without_people,
 )
 
@@ -69,10 +69,11 @@ class StudyInputs:
         if roles.external_site and external is not None:
             raise InputError("A study has one external cohort. Give either --external or --external-site.")
         own, others = read_source(source, roles, chosen, segment), roles._replace(subgroups=())
-        protocol, warnings = _protocol_for(own(labels, ()), chosen)
+        main = own(labels, ())
+        protocol, warnings = _protocol_for(main, chosen)
         outside = None if external is None else read_source(external, others, protocol, segment)
         repeated = None if second_reader is None else read_source(second_reader, others, protocol, segment)(None, ())
-        main, tested = with_labels(own, outside, roles, labels)
+        main, tested = (main, None) if outside is None else with_external(main, own, outside, roles, labels)
         main = without_people(main, roles)
         apart = _external_patients(main, roles)
         if isinstance(main, FeatureTable) and protocol.augmentation:

@@ -68,29 +68,30 @@ def read_source(source: Table, roles: Roles, likely: Protocol | None, segment: S
     return partial(labelled, cases)
 
 
-def with_labels(
-    main: Joiner, external: Joiner | None, roles: Roles, labels: str | Path | None
-) -> tuple[Opened, Opened | None]:
-    """Both cohorts. An external one with labels of its own takes none from a table that lists only the study's IDs."""
-    if external is None:
-        return main(labels, ()), None
-    if labels is None:
-        return main(None, ()), external(None, ())
+def with_external(
+    main: Opened, own: Joiner, external: Joiner, roles: Roles, labels: str | Path | None
+) -> tuple[Opened, Opened]:
+    """Both cohorts. An external one with labels of its own takes none from a table that lists only the study's IDs.
+
+    Where the table serves both, `own` joins `main` again, so that the external patients are not called unmatched.
+    """
     alone = external(None, ())
-    cells, own_ids = patient_cells(alone), as_text(patient_cells(main(labels, ()))["patient"])
+    if labels is None:
+        return main, alone
+    cells, own_ids = patient_cells(alone), as_text(patient_cells(main)["patient"])
     other_ids = as_text(cells["patient"])
     if all(match_column(cells.columns, name) for name in (*roles.outcome.columns, *roles.covariates)):
         ids = pd.concat([own_ids, other_ids], ignore_index=True)
         joined = join_labels(ids.to_frame(roles.patient), labels, patient=roles.patient)[0]
         if (joined[~ids.isin(own_ids)].drop(columns=roles.patient) == "").all(axis=None):
-            return main(labels, ()), alone
+            return main, alone
     if both := list(other_ids[other_ids.map(plain_id).isin(own_ids.map(plain_id))].unique()):
         raise InputError(
             f"Both cohorts have the IDs {listing(both)}, so --labels would give the external patients the labels of "
             "the study's. If they are other people, give them other IDs, or put their labels and covariates in their "
             "own table. If they are the same, leave them out of one cohort."
         )
-    return main(labels, list(other_ids)), external(labels, list(own_ids))
+    return own(labels, list(other_ids)), external(labels, list(own_ids))
 
 
 def patient_cells(opened: Opened) -> pd.DataFrame:
