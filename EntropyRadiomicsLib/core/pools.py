@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import atexit
 import logging
 import multiprocessing
@@ -96,25 +97,24 @@ class ClusterPool:
         except ModuleNotFoundError:
             raise InputError("A scheduler needs Dask: install entropy-radiomics with the extra [cluster].") from None
         try:
-            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
             threads = sum(self._client.nthreads().values())
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-        logging.getLogger("tornado.application").addFilter(_is_no_cancellation)
         self._address = address
-        self._executor = self._client.get_executor(pure=False)
         self.death: type[BaseException] = KilledWorker
         if not threads:
             logging.getLogger(__name__).warning("The scheduler at %s has no workers yet; waiting for one.", address)
         self.capacity = max(2 * threads, 64)
 
     def submit(self, task: Callable[[], Any]) -> Future[Any]:
+        """Dask's own executor takes a result for an error if its worker goes just after handing it over."""
         try:
-            future: Future[Any] = self._executor.submit(task)
+            remote = self._client.submit(task, pure=False)
         except Exception:  # Dask has no one class for this
             self._require_scheduler()
             raise
-        return future
+        return asyncio.run_coroutine_threadsafe(self._fetch(remote), self._client.loop.asyncio_loop)
 
     def finished(self, futures: Collection[Future[Any]]) -> set[Future[Any]]:
         done = wait(futures, timeout=1, return_when=FIRST_COMPLETED).done
@@ -134,6 +134,16 @@ class ClusterPool:
         finally:
             log.disabled = was_disabled
 
+    async def _fetch(self, remote: Any) -> Any:
+        """The task's result or error. Losing the scheduler cancels the fetch instead, which `finished` reports."""
+        try:
+            return await remote
+        except Exception as error:
+            cut_off = isinstance(error, CancelledError | OSError) or self._client.status != "running"
+            if cut_off and remote.status != "error":
+                raise asyncio.CancelledError from error
+            raise
+
     def _require_scheduler(self) -> None:
         with suppress(OSError):
             if self._client.status == "running":
@@ -143,11 +153,6 @@ class ClusterPool:
 
     def _lost(self) -> ConnectionError:
         return ConnectionError(f"The Dask scheduler at {self._address} was lost, or dropped the work. Start it again.")
-
-
-def _is_no_cancellation(record: logging.LogRecord) -> bool:
-    """Dask's event loop logs a traceback if the scheduler goes while a result is fetched. `finished` reports that."""
-    return not (record.exc_info and isinstance(record.exc_info[1], CancelledError))
 
 
 def _begin(quiet: bool) -> None:

@@ -168,6 +168,24 @@ def test_a_study_on_a_cluster_survives_a_killed_worker_and_equals_a_local_one(co
     )
 
 
+def test_a_cluster_gives_the_result_whose_worker_went_just_after_handing_it_over_and_a_tasks_own_error(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    gather = distributed.Client._gather
+
+    async def gather_and_lose(client, futures, **options):
+        results = await gather(client, futures, **options)
+        futures[0]._state.lose()
+        return results
+
+    monkeypatch.setattr(distributed.Client, "_gather", gather_and_lose)
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**options) as cluster:
+        workers = Workers(scheduler=cluster.scheduler_address)
+        assert workers.map(abs, [-1, -2], stage="Sizes") == [1, 2]
+        with pytest.raises(FileNotFoundError):
+            workers.map(os.stat, [""], stage="Files")
+
+
 def test_losing_the_scheduler_gives_a_plain_message_and_a_run_that_resumes(cohort, tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
