@@ -15,7 +15,7 @@ from EntropyRadiomicsLib.learning.data.groups import group_size, shared_names
 from EntropyRadiomicsLib.learning.data.sites import site_names
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.learning.data.subgroups import MOST_CODES
-from EntropyRadiomicsLib.learning.data.unrecorded import measurement_codes
+from EntropyRadiomicsLib.learning.data.unrecorded import covariate_codes
 from EntropyRadiomicsLib.learning.model.domain import sequence_of
 from EntropyRadiomicsLib.learning.model.trained import TrainedModel
 from EntropyRadiomicsLib.learning.outcomes import Outcome
@@ -97,11 +97,11 @@ def _rare_categories(data: StudyData) -> Iterator[str]:
 
 
 def _coded_covariates(cohort: StudyData) -> Iterator[str]:
-    """Warn of a -1 or a 999 in a measurement that is otherwise positive. Zero may well be a true count."""
+    """Warn of a -1 or a 999 among measurements."""
     for column, cells in cohort.covariates.items():
         numbers = as_numbers(cells)[0]
-        coded = measurement_codes(numbers) & (numbers != 0)
-        if coded.any() and numbers[numbers < 0].nunique() < 2 and numbers.nunique() > MOST_CODES:
+        coded = covariate_codes(numbers)
+        if coded.any() and numbers.nunique() > MOST_CODES:
             yield (
                 f"The covariate '{column}' is {listing(map(text_of, np.unique(numbers[coded])))} for "
                 f"{counted(cohort.patients[coded].nunique(), 'patient')}, which counted as measured. If that stands "

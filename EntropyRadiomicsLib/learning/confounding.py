@@ -21,6 +21,8 @@ PREDICTION_P = 0.1
 
 A result that comes from the column alone is no clearer than either link, so it cannot rule out chance and pass these.
 """
+GAPS_P = 0.25
+"""Where there are many patterns of missing values, they share this, or some would divide the patients by chance."""
 MOST_CUTS = 200
 MOST_CELLS = 64
 """Two columns with more combinations of categories than this are not tested together."""
@@ -55,8 +57,9 @@ def confounding(
     singles: dict[tuple[str, ...], Views] = {(name,): own for name, own in views.items() if name != site}
     pairs = _interactions(views)
     pair_p = LABEL_P / max(len(pairs), 1)
-    singles |= {(str(name),): acquisition_views(cells) for name, cells in gaps.items()}
-    acquisition = acquisition.assign(**{str(name): cells for name, cells in gaps.items()})
+    patterns: dict[tuple[str, ...], Views] = {(str(name),): acquisition_views(cells) for name, cells in gaps.items()}
+    pattern_p = min(LABEL_P, GAPS_P / max(len(patterns), 1))
+    acquisition = pd.concat([acquisition.drop(columns=gaps.columns, errors="ignore"), gaps], axis=1)
 
     def clearest(candidates: dict[tuple[str, ...], Views], groups: Integers, limit: float) -> tuple[str, ...]:
         """Of those that go with the labels and the predictions, name the one that goes most clearly with the labels."""
@@ -68,15 +71,17 @@ def confounding(
     groups = together if units.groups is None else _numbered(units.groups)
     if found:
         groups = _numbered(np.column_stack([groups, _unknown(acquisition[found], views[site], response, together)]))
-    while names := clearest(singles, groups, LABEL_P) or clearest(pairs, groups, pair_p):
+    kinds = ((singles, LABEL_P), (patterns, pattern_p), (pairs, pair_p))
+    while names := next(filter(None, (clearest(candidates, groups, limit) for candidates, limit in kinds)), ()):
+        among = next(candidates for candidates, _ in kinds if names in candidates)
         if len(names) == 1:
             parts = [_parts(acquisition[names[0]], response, groups)]
         else:
             parts = [views[name][-1].argmax(axis=1) for name in names]
-        unknown = _unknown(acquisition[list(names)], (singles | pairs)[names], response, groups)
+        unknown = _unknown(acquisition[list(names)], among[names], response, groups)
         finer = _numbered(np.column_stack([groups, *parts, unknown]))
         if finer.max() == groups.max():
-            del (singles if len(names) == 1 else pairs)[names]
+            del among[names]
         groups, found = finer, [*found, *names]
     if not found:
         return None

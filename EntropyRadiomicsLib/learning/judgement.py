@@ -57,7 +57,7 @@ def judge(
 
     site, (rows, unit) = data.site_column, _validated_rows(validation)
     acquisition = without_tissue(unit_acquisition(data, rows, unit, site), data.tissue, units)
-    confounded = confounding(acquisition, unit_gaps(data, rows, unit), site, units, headline.prediction)
+    confounded = confounding(acquisition, unit_gaps(data, rows, unit, data), site, units, headline.prediction)
     if acquisition.shape[1]:
         recorded = [name for name in confounded.columns if name in acquisition] if confounded else []
         rivals["acquisition"] = acquisition_comparator(acquisition, recorded, validation)

@@ -96,7 +96,7 @@ class FinalModels:
             differences = comparisons(models, self.searches, refitted=False)
             compared += [{"test": name} | line for line in differences.to_dict("records")]
             if name == "external":  # the folds have shown how the held-out patients' cohort was scanned
-                gaps = unit_gaps(unseen.cohort, unseen.rows, unit)
+                gaps = unit_gaps(unseen.cohort, unseen.rows, unit, self.data)
                 confounded = self._confounding(unseen.cohort, acquisition, gaps, models[HEADLINE])
         return Trials(tests, alternatives, pd.DataFrame(compared), confounded)
 

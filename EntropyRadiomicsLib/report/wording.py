@@ -50,9 +50,18 @@ def acquisition_words(columns: Iterable[str]) -> str:
     Example:
         >>> acquisition_words(["diagnostics_t1_spacing_x", "diagnostics_t1_spacing_y", "scanner"])
         't1 spacing and scanner'
+        >>> acquisition_words(["missing values of cea", "scanner", "missing values of psa"])
+        'scanner and missing values of cea and psa'
     """
     names = [re.sub(r"(?<=pacing)_[xyz]$", "", column.replace(DIAGNOSTICS, "")).replace("_", " ") for column in columns]
-    return listed(dict.fromkeys(names), most=4)
+    lacked = [name.removeprefix(f"{GAPS} of ") for name in names if name.startswith(f"{GAPS} of ")]
+    gaps = [f"{GAPS} of {listed(lacked, most=3)}"] if lacked and GAPS not in names else []
+    return listed(dict.fromkeys([*(name for name in names if not name.startswith(f"{GAPS} of ")), *gaps]), most=4)
+
+
+def confounder(columns: Iterable[str]) -> str:
+    """Name the kind of these confounders."""
+    return listed(sorted({GAPS if column.startswith(GAPS) else "acquisition" for column in columns}))
 
 
 def likeness(columns: Iterable[str]) -> str:

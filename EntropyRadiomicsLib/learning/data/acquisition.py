@@ -30,13 +30,13 @@ _ANYWHERE = re.compile(
 )
 _WHOLE = re.compile(
     r"((ct|mri?|pet|image|imaging|scan|study|clinical) )?"
-    r"(kernel|modality|spacing|resolution|kvp?|tesla|coil|machine|device|batch|site|cent(er|re)|institution|hospital)"
-    r"( ?(name|id|code|type|model|number|num|no|nr|mm))?|(spacing|resolution) ?[xyz]( mm)?|[xyz] spacing|model ?name"
-    r"|(ct|mri?|pet) thickness( mm)?|t[re]( ms)?"
+    r"(kernel|modality|spacing|resolution|kvp?|tesla|coil|machine|device|batch|site|cent(er|re)|institution|hospital"
+    r"|clinic)( ?(name|id|code|type|model|number|num|no|nr|mm))?|(spacing|resolution) ?[xyz]( mm)?|[xyz] spacing"
+    r"|model ?name|(ct|mri?|pet) thickness( mm)?|t[re]( ms)?"
 )
 _CODED = re.compile(
     r"scanner|manufacturer|vendor|kernel|station|institution|hospital|site|cent(er|re)|batch|machine|device|coil|model"
-    r"|protocol|modality|phase"
+    r"|protocol|modality|phase|clinic(?!al)"
 )
 """Whole numbers under such a heading are names, in no order."""
 _MOST_WORDS = 4

@@ -7,14 +7,24 @@ import re
 import numpy as np
 import pandas as pd
 
-from EntropyRadiomicsLib.io.tables.values import as_numbers, text_of
+from EntropyRadiomicsLib.io.tables.values import as_numbers, as_text, text_of
 
+_UNKNOWN = (
+    r"unk(nown)?|missing|un(recorded|specified|available)|no data"
+    r"|not[ _](known|recorded|reported|available|specified|stated)"
+)
 _WORDS = re.compile(
-    r"|\W*(unk(nown)?|missing|others?|un(recorded|specified|available)|anonym(ous|i[sz]ed)|no data"
-    r"|not[ _](known|recorded|reported|available|specified|stated))\W*"
-    r"|−\d+|(0|[-−]\d+|999+)(\.0+)? ?(mm|t|kvp?|mas?|ms)",
+    rf"|\W*({_UNKNOWN}|others?|anonym(ous|i[sz]ed))\W*|−\d+|(0|[-−]\d+|999+)(\.0+)? ?(mm|t|kvp?|mas?|ms)",
     re.IGNORECASE,
 )
+_NO_ANSWER = re.compile(
+    rf"\W*({_UNKNOWN}|un(tested|determined)|pending|n\W?[dkr]"
+    r"|(not|cannot be)[ _-](done|tested|performed|measured|assessed|evaluated|determined|collected))\W*",
+    re.IGNORECASE,
+)
+"""In a covariate, "other" is an answer."""
+_STAGE = r"[cp]?[tnmg]"
+"""Among stages and grades, an X after this could not be assessed. Elsewhere, Tx may be a treatment."""
 _HIGH_CODE = re.compile(r"9+(\.9+)?|99+[78]|888+|777+")
 _APART = 2
 """How many times greater than all other measurements a high code is. An echo time may well be 99 ms."""
@@ -47,6 +57,26 @@ def measurement_codes(numbers: pd.Series) -> pd.Series:
         low = pd.Series(False, numbers.index)
     others = numbers[~high & ~low]
     return (low & others.notna().any()) | (high & (numbers > _APART * others.max()))
+
+
+def unanswered(cells: pd.Series) -> pd.Series:
+    """Tell which cells of a covariate have a word or a number that stands for no value.
+
+    Example:
+        >>> unanswered(pd.Series(["other", "Not done", "0", "-999"])).tolist()
+        [False, True, False, True]
+    """
+    text = as_text(cells).str.casefold()
+    unstaged = text.str.fullmatch(f"{_STAGE}x") & text.str.match(rf"{_STAGE}\d").any()
+    return text.str.fullmatch(_NO_ANSWER) | unstaged | covariate_codes(as_numbers(cells)[0])
+
+
+def covariate_codes(numbers: pd.Series) -> pd.Series:
+    """Find a lone negative number, and a 9 or ±999 far from the rest. Zero may well be a true count."""
+    lone_negative = measurement_codes(numbers) & (numbers < 0) & (numbers[numbers < 0].nunique() == 1)
+    sizes = numbers.abs()
+    high = _look_high(sizes)
+    return lone_negative | (high & (sizes > _APART * np.fmax(sizes[~high].max(), 1)))
 
 
 def _name_codes(cells: pd.Series) -> pd.Series:

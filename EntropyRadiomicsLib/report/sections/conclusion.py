@@ -26,6 +26,7 @@ from EntropyRadiomicsLib.report.wording import (
     RESEARCH_ONLY,
     SYNTHETIC,
     acquisition_words,
+    confounder,
     interval,
     likeness,
     p_phrase,
@@ -126,8 +127,8 @@ def _chance(result: StudyResult) -> str:
     shuffles = "" if p is None else f"{p_phrase(p)} against {counted(len(result.permutation), 'shuffle')} of the labels"
     if beats_chance(result):
         subject = (
-            "With acquisition's help, it"
-            if is_confounded(result)
+            f"With the help of {confounder(result.confounding.columns)}, it"
+            if result.confounding and is_confounded(result)
             else "In cross-validation, it"
             if result.tests
             else "It"
@@ -163,7 +164,8 @@ def _scanned_alike(result: StudyResult, confounding: Confounding) -> str:
     text = f"The {words.labels} and the predictions both went with {acquisition_words(confounding.columns)}. "
     text += f"The model's {words.score} was {interval(*confounding.pooled)} over all patients"
     if math.isnan(confounding.within.score.value):
-        return f"{text}, but no group {alike} has {words.comparable}, so scan and disease cannot be separated."
+        cause = confounder(confounding.columns)
+        return f"{text}, but no group {alike} has {words.comparable}, so the disease cannot be separated from {cause}."
     text += f", and {interval(*confounding.within.score)} among those who were {alike}"
     holds = above_chance(result, confounding.within.score)
     return f"{text}, which is still better than chance." if holds else f"{text}, which does not rule out chance."

@@ -12,7 +12,7 @@ from EntropyRadiomicsLib.learning.results import PublishedScore, StudyResult
 from EntropyRadiomicsLib.report.charts import Chart, Range
 from EntropyRadiomicsLib.report.document import Block, Table
 from EntropyRadiomicsLib.report.metrics import METRICS, written
-from EntropyRadiomicsLib.report.wording import acquisition_words, likeness, model_title
+from EntropyRadiomicsLib.report.wording import acquisition_words, confounder, likeness, model_title
 from EntropyRadiomicsLib.stats.arrays import Floats
 from EntropyRadiomicsLib.stats.intervals import Estimate
 
@@ -82,8 +82,9 @@ class Presenter(ABC):
     def confounded(self, columns: Sequence[str]) -> str:
         """Say how the labels go with acquisition, and what is then not shown."""
         return (
-            f"The result is confounded by acquisition: the {self.labels} go with {acquisition_words(columns)}, and the "
-            f"model is not shown to {self.goal} among patients who were {likeness(columns)}."
+            f"The result is confounded by {confounder(columns)}: the {self.labels} go with "
+            f"{acquisition_words(columns)}, and the model is not shown to {self.goal} among patients who were "
+            f"{likeness(columns)}."
         )
 
     @abstractmethod

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import EntropyRadiomicsLib as er
+from EntropyRadiomicsLib.learning.data.unrecorded import unanswered
 from EntropyRadiomicsLib.learning.finding import finding
 from EntropyRadiomicsLib.report.sections.conclusion import conclusion, verdict
 from Testing.unit.learning.cohorts import judged, quick, run
@@ -64,6 +66,7 @@ def with_covariate_gaps(seed, missing=np.nan):
 def test_missing_covariates_alone_are_confounded(seed):
     result = judged(with_covariate_gaps(seed), quick(imputation="mean", classifiers=FOREST), MARKERS)
     assert finding(result) == "confounded"
+    assert verdict(result).startswith("The result is confounded by missing values:")
     assert "missing values of cea" in verdict(result)
     assert verdict(result).endswith("who were alike in their missing values.")
 
@@ -73,3 +76,65 @@ def test_an_external_cohorts_covariates_are_missing_however_that_is_typed():
     result, _ = run(with_covariate_gaps(0), quick(classifiers=FOREST), covariates=MARKERS, external=external)
     assert result.external_confounding.columns == ("missing values of cea",)
     assert result.tests["external"].score.low > 0.5 > result.external_confounding.within.score.low
+
+
+def with_one_covariate(answers, in_a, in_b, share_of_a=0.05):
+    """A covariate that says nothing, and that each class lacks in its own way."""
+    table, random = plain(0, patients=160), np.random.default_rng(5)
+    is_b = table["diagnosis"] == "b"
+    lacking = random.random(len(table)) < np.where(is_b, 0.7, share_of_a)
+    cells = pd.Series(random.choice(answers, len(table)), dtype=object)
+    return table.assign(marker=cells.mask(lacking & is_b, in_b).mask(lacking & ~is_b, in_a))
+
+
+@pytest.mark.parametrize(
+    ("answers", "missing"),
+    [(["low", "high"], "Unknown"), (["N0", "N1"], "NX"), ([0, 1], 9), (np.linspace(-2, 2, 30), -999)],
+)
+def test_a_word_or_a_code_is_as_missing_as_an_empty_cell(answers, missing):
+    result = judged(with_one_covariate(answers, missing, missing), quick(classifiers=FOREST), ["marker"])
+    assert finding(result) == "confounded"
+
+
+def test_how_each_class_writes_a_missing_value_is_no_finding():
+    table = with_one_covariate(["low", "high"], "not done", "unknown", share_of_a=0.7)
+    assert finding(judged(table, quick(), ["marker"])) == "confounded"
+
+
+def test_categories_too_rare_for_the_model_are_missing():
+    table = with_one_covariate(["low", "high"], "lost", "lost").iloc[:100]
+    lost = table["marker"] == "lost"
+    table.loc[lost, "marker"] = [f"note {number}" for number in range(lost.sum())]
+    assert judged(table, quick(classifiers=FOREST), ["marker"]).confounding.columns == ("missing values of marker",)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["other", "none", "ductal"],
+        ["Tx", "control"],
+        ["x", "no"],
+        [6, 7, 9],
+        [0, 1, 40],
+        [-1, 1],
+        [-2, -1, 3],
+        [60, 99],
+    ],
+)
+def test_a_true_answer_is_not_missing(answers):
+    assert not unanswered(pd.Series(answers)).any()
+
+
+def test_larger_gaps_at_random_do_not_hide_the_one_that_tells():
+    table, random = with_one_covariate(["low", "high"], "", ""), np.random.default_rng(6)
+    others = {f"lab_{name}": np.where(random.random(160) < 0.45, np.nan, random.normal(size=160)) for name in "abcdef"}
+    result = judged(table.assign(**others), quick(classifiers=FOREST), ["marker", *others])
+    assert "missing values of marker" in result.confounding.columns
+
+
+def test_another_tools_columns_beside_ours_are_still_checked():
+    ours = {name: f"original_firstorder_F{at}" for at, name in enumerate(FEATURES[:4])}
+    deep = {name: f"deep_{at}" for at, name in enumerate(FEATURES[4:])}
+    table = with_gaps(0, scattered=True).rename(columns=ours | deep).assign(diagnostics_size=100)
+    study = er.run_study(table, "diagnosis", protocol=quick(imputation="mean"), features="*_F*,deep_*", jobs=1)
+    assert study.finding == "confounded"

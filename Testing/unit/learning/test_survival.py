@@ -102,7 +102,7 @@ def test_times_that_are_no_follow_up_are_refused(times, message):
 
 def test_too_few_events_and_settings_for_classes_are_refused():
     table = patients_with(60)
-    with pytest.raises(InputError, match="Too few events: column 'died' has one for 9 patients"):
+    with pytest.raises(InputError, match="Too few events: column 'died' marks an event for 9 patients"):
         data_of(table.assign(died=np.arange(60) < 9))
     with pytest.raises(InputError, match="of whom 8 are not held out"):
         data_of(table.assign(died=np.arange(60) < 11), validation={"held_out": 0.3})

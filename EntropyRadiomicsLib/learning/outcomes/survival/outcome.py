@@ -81,8 +81,8 @@ class Survival(Outcome[SurvivalPerformance]):
         if (training := events - settings.validation.held_out_of(events)) < FEWEST_EVENTS:
             left = f", of whom {training} are not held out" if 0 < training < events else ""
             raise InputError(
-                f"Too few events: column '{self.event}' has one for {counted(events, 'patient')}{left}. A survival "
-                f"study needs at least {FEWEST_EVENTS}, and many more for a firm answer."
+                f"Too few events: column '{self.event}' marks an event for {counted(events, 'patient')}{left}. A "
+                f"survival study needs at least {FEWEST_EVENTS}, and many more for a firm answer."
             )
         self.learned_from(labels[~pd.DataFrame({"patient": patients.array, "label": labels.array}).duplicated().array])
 

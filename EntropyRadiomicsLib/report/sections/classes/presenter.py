@@ -14,7 +14,7 @@ from EntropyRadiomicsLib.report.charts import Bars, Chart, Range
 from EntropyRadiomicsLib.report.document import Block, Table
 from EntropyRadiomicsLib.report.sections.classes import comparisons, measures
 from EntropyRadiomicsLib.report.sections.presenter import Answer, JudgedCase, Presenter, chance_marks, unbeaten_rival
-from EntropyRadiomicsLib.report.wording import acquisition_words, interval, likeness, percents, scores
+from EntropyRadiomicsLib.report.wording import acquisition_words, confounder, interval, likeness, percents, scores
 
 _LEAST_SENSITIVITIES = (0.75, 0.6, 0.5)
 """The sensitivity that the weakest class needs for each grade. Below the last, the model misses most of it."""
@@ -37,8 +37,8 @@ class ClassPresenter(Presenter):
 
     def confounded(self, columns: Sequence[str]) -> str:
         return (
-            f"The result is confounded by acquisition: {self._names} differ in {acquisition_words(columns)}, and the "
-            f"model is not shown to tell them apart among patients who were {likeness(columns)}."
+            f"The result is confounded by {confounder(columns)}: {self._names} differ in {acquisition_words(columns)}, "
+            f"and the model is not shown to tell them apart among patients who were {likeness(columns)}."
         )
 
     def shown(self, result: StudyResult) -> str:

@@ -115,7 +115,7 @@ blind split:
   - {if: [surveyed, not external], author: "The split was by patient, and every model step was blind to it. But the preprocessing was chosen from all scans, without their outcomes."}
   - {in: [Methods], done: "The split was by patient and seeded, and every learned step was fitted after it."}
 confounders:
-  - {if: [confounded], not done: "The study is confounded: its result does not hold among patients scanned alike."}
+  - {if: [confounded], not done: "The study is confounded: its result does not hold among patients who were scanned and recorded alike."}
   - {if: [confounders], in: [Conclusion], partly: "The model was checked against {confounders}. Consider any others."}
   - {author: "The table gave no size, covariate or acquisition to check."}
 output:
