@@ -55,7 +55,7 @@ def acquisition_words(columns: Iterable[str]) -> str:
     """
     names = [re.sub(r"(?<=pacing)_[xyz]$", "", column.replace(DIAGNOSTICS, "")).replace("_", " ") for column in columns]
     lacked = [name.removeprefix(f"{GAPS} of ") for name in names if name.startswith(f"{GAPS} of ")]
-    gaps = [f"{GAPS} of {listed(lacked, most=3)}"] if lacked and GAPS not in names else []
+    gaps = [f"{GAPS} of {listed(lacked, most=3)}"] if lacked else []
     return listed(dict.fromkeys([*(name for name in names if not name.startswith(f"{GAPS} of ")), *gaps]), most=4)
 
 

@@ -18,12 +18,12 @@ _WORDS = re.compile(
     re.IGNORECASE,
 )
 _NO_ANSWER = re.compile(
-    rf"\W*({_UNKNOWN}|un(tested|determined)|pending|n\W?[dkr]"
-    r"|(not|cannot be)[ _-](done|tested|performed|measured|assessed|evaluated|determined|collected))\W*",
+    rf"'--|\W*({_UNKNOWN}|un(tested|determined)|pending|n\W?[dkr]|(not|cannot be)[ _-](done|tested|performed|measured"
+    r"|assessed|evaluated|determined|collected|applicable))(\W*|( ?/| or ).+)",
     re.IGNORECASE,
 )
 """In a covariate, "other" is an answer."""
-_STAGE = r"[cp]?[tnmg]"
+_STAGE = r"([cp]?[tnmg])?"
 """Among stages and grades, an X after this could not be assessed. Elsewhere, Tx may be a treatment."""
 _HIGH_CODE = re.compile(r"9+(\.9+)?|99+[78]|888+|777+")
 _APART = 2
@@ -72,11 +72,13 @@ def unanswered(cells: pd.Series) -> pd.Series:
 
 
 def covariate_codes(numbers: pd.Series) -> pd.Series:
-    """Find a lone negative number, and a 9 or ±999 far from the rest. Zero may well be a true count."""
-    lone_negative = measurement_codes(numbers) & (numbers < 0) & (numbers[numbers < 0].nunique() == 1)
+    """Find one or two negative numbers among others, and a 9 or ±999 far from the rest. Zero may be a true count."""
+    negatives = numbers[numbers < 0].nunique()
+    is_signed = negatives > 2 or (negatives == 2 and numbers.min() == -numbers.max())
+    low = measurement_codes(numbers) & (numbers < 0) & (not is_signed)
     sizes = numbers.abs()
     high = _look_high(sizes)
-    return lone_negative | (high & (sizes > _APART * np.fmax(sizes[~high].max(), 1)))
+    return low | (high & (sizes > _APART * np.fmax(sizes[~high].max(), 1)))
 
 
 def _name_codes(cells: pd.Series) -> pd.Series:

@@ -89,11 +89,34 @@ def with_one_covariate(answers, in_a, in_b, share_of_a=0.05):
 
 @pytest.mark.parametrize(
     ("answers", "missing"),
-    [(["low", "high"], "Unknown"), (["N0", "N1"], "NX"), ([0, 1], 9), (np.linspace(-2, 2, 30), -999)],
+    [
+        (["low", "high"], "Unknown/not reported"),
+        (["N0", "N1"], "NX"),
+        (["0", "1a"], "X"),
+        ([0, 1], 9),
+        (np.linspace(-2, 2, 30), -999),
+    ],
 )
 def test_a_word_or_a_code_is_as_missing_as_an_empty_cell(answers, missing):
     result = judged(with_one_covariate(answers, missing, missing), quick(classifiers=FOREST), ["marker"])
     assert finding(result) == "confounded"
+    assert f"missing values of marker (counting “{str(missing).casefold()}”)" in verdict(result)
+
+
+def test_two_negative_codes_are_both_missing():
+    assert unanswered(pd.Series([0, 1, -8, -9])).tolist() == [False, False, True, True]
+
+
+def test_a_code_in_another_tools_features_is_missing():
+    assert finding(judged(with_gaps(0).fillna(-999), quick())) == "confounded"
+
+
+def test_gaps_that_are_spread_thinly_over_many_covariates_add_up():
+    table, random = plain(0, patients=400), np.random.default_rng(7)
+    lacking = random.random((400, 20)) < np.where(table["diagnosis"] == "b", 0.2, 0.1)[:, None]
+    cells = pd.DataFrame(np.where(lacking, "unknown", random.choice(["yes", "no"], lacking.shape))).add_prefix("lab_")
+    result = judged(table.join(cells), quick(), list(cells))
+    assert finding(result) == "confounded" and "missing values of the covariates" in verdict(result)
 
 
 def test_how_each_class_writes_a_missing_value_is_no_finding():
@@ -105,7 +128,8 @@ def test_categories_too_rare_for_the_model_are_missing():
     table = with_one_covariate(["low", "high"], "lost", "lost").iloc[:100]
     lost = table["marker"] == "lost"
     table.loc[lost, "marker"] = [f"note {number}" for number in range(lost.sum())]
-    assert judged(table, quick(classifiers=FOREST), ["marker"]).confounding.columns == ("missing values of marker",)
+    result = judged(table, quick(classifiers=FOREST), ["marker"])
+    assert result.confounding.columns == ("missing values of marker (counting rare categories)",)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +141,8 @@ def test_categories_too_rare_for_the_model_are_missing():
         [6, 7, 9],
         [0, 1, 40],
         [-1, 1],
-        [-2, -1, 3],
+        [-2, -1, 0, 2],
+        [-3, -2, -1, 8],
         [60, 99],
     ],
 )
@@ -129,7 +154,7 @@ def test_larger_gaps_at_random_do_not_hide_the_one_that_tells():
     table, random = with_one_covariate(["low", "high"], "", ""), np.random.default_rng(6)
     others = {f"lab_{name}": np.where(random.random(160) < 0.45, np.nan, random.normal(size=160)) for name in "abcdef"}
     result = judged(table.assign(**others), quick(classifiers=FOREST), ["marker", *others])
-    assert "missing values of marker" in result.confounding.columns
+    assert finding(result) == "confounded" and "missing values of marker" in result.confounding.columns
 
 
 def test_another_tools_columns_beside_ours_are_still_checked():
