@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import atexit
 import logging
 import multiprocessing
@@ -109,6 +108,8 @@ class ClusterPool:
 
     def submit(self, task: Callable[[], Any]) -> Future[Any]:
         """Dask's own executor takes a result for an error if its worker goes just after handing it over."""
+        import asyncio
+
         try:
             remote = self._client.submit(task, pure=False)
         except Exception:  # Dask has no one class for this
@@ -136,6 +137,8 @@ class ClusterPool:
 
     async def _fetch(self, remote: Any) -> Any:
         """The task's result or error. Losing the scheduler cancels the fetch instead, which `finished` reports."""
+        import asyncio
+
         try:
             return await remote
         except Exception as error:

@@ -71,9 +71,10 @@ def confounding(
     groups = together if units.groups is None else _numbered(units.groups)
     if found:
         groups = _numbered(np.column_stack([groups, _unknown(acquisition[found], views[site], response, together)]))
-    kinds = ((singles, LABEL_P), (patterns, pattern_p), (pairs, pair_p))
-    while names := next(filter(None, (clearest(candidates, groups, limit) for candidates, limit in kinds)), ()):
-        among = next(candidates for candidates, _ in kinds if names in candidates)
+    while names := (
+        clearest(singles, groups, LABEL_P) or clearest(patterns, groups, pattern_p) or clearest(pairs, groups, pair_p)
+    ):
+        among = next(each for each in (singles, patterns, pairs) if names in each)
         if len(names) == 1:
             parts = [_parts(acquisition[names[0]], response, groups)]
         else:

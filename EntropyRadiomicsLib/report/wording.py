@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from EntropyRadiomicsLib.core.wording import listed
-from EntropyRadiomicsLib.learning.data.gaps import GAPS
+from EntropyRadiomicsLib.learning.data.gaps import GAPS, GAPS_OF
 from EntropyRadiomicsLib.learning.data.study import StudyData
 from EntropyRadiomicsLib.protocol.names import DIAGNOSTICS, parse
 
@@ -54,22 +54,32 @@ def acquisition_words(columns: Iterable[str]) -> str:
         'scanner and missing values of cea and psa'
     """
     names = [re.sub(r"(?<=pacing)_[xyz]$", "", column.replace(DIAGNOSTICS, "")).replace("_", " ") for column in columns]
-    lacked = [name.removeprefix(f"{GAPS} of ") for name in names if name.startswith(f"{GAPS} of ")]
-    gaps = [f"{GAPS} of {listed(lacked, most=3)}"] if lacked else []
-    return listed(dict.fromkeys([*(name for name in names if not name.startswith(f"{GAPS} of ")), *gaps]), most=4)
+    scans, lacked = _scans_and_gaps(names)
+    gaps = [GAPS_OF + listed(lacked, most=3)] if lacked else []
+    return listed(dict.fromkeys(scans + gaps), most=4)
 
 
 def confounder(columns: Iterable[str]) -> str:
     """Name the kind of these confounders."""
-    return listed(sorted({GAPS if column.startswith(GAPS) else "acquisition" for column in columns}))
+    scans, lacked = _scans_and_gaps(columns)
+    if not lacked:
+        return "acquisition"
+    return f"acquisition and {GAPS}" if scans else GAPS
 
 
 def likeness(columns: Iterable[str]) -> str:
     """Say what patients share who do not differ in these confounders, to follow "who were"."""
-    gaps = [column.startswith(GAPS) for column in columns]
-    if not any(gaps):
+    scans, lacked = _scans_and_gaps(columns)
+    if not lacked:
         return "scanned alike"
-    return f"alike in their {GAPS}" if all(gaps) else f"alike in scan and in {GAPS}"
+    return f"alike in scan and in {GAPS}" if scans else f"alike in their {GAPS}"
+
+
+def _scans_and_gaps(columns: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Part confounders into the columns of acquisition, and the predictors whose values are missing."""
+    names = list(columns)
+    lacked = [name.removeprefix(GAPS_OF) for name in names if name.startswith(GAPS_OF)]
+    return [name for name in names if not name.startswith(GAPS_OF)], lacked
 
 
 def unit_name(data: StudyData) -> str:

@@ -14,6 +14,7 @@ from EntropyRadiomicsLib.protocol.names import parse
 from EntropyRadiomicsLib.stats.arrays import Flags, Integers
 
 GAPS = "missing values"
+GAPS_OF = f"{GAPS} of "
 """How the name of each column of `unit_gaps` starts."""
 FEWEST_UNITS = 3
 """A pattern in fewer teaches a model nothing, and its test would not hold."""
@@ -36,7 +37,7 @@ def unit_gaps(data: StudyData, rows: pd.Index, unit: Integers, trained: StudyDat
         patterns, share = _patterns(own.groupby(unit).mean()), (own > 0).mean(axis=1).groupby(unit).mean().round(12)
         repeats_a_pattern = len(patterns) == 1 and share.nunique() <= 2
         if np.count_nonzero(share) >= FEWEST_UNITS and not repeats_a_pattern:
-            columns[f"{GAPS} of {kind}"] = share
+            columns[GAPS_OF + kind] = share
         columns |= patterns
     return pd.DataFrame(columns)
 
@@ -79,4 +80,4 @@ def _patterns(shares: pd.DataFrame) -> dict[str, pd.Series]:
     patterns: dict[bytes, str] = {}
     for name in sorted(shares.columns[(shares > 0).sum() >= FEWEST_UNITS]):
         patterns.setdefault(shares[name].to_numpy().tobytes(), name)
-    return {f"{GAPS} of {name}": shares[name] for name in patterns.values()}
+    return {GAPS_OF + name: shares[name] for name in patterns.values()}
